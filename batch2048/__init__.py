@@ -1,0 +1,24 @@
+"""Exact batch solver for 2048 without new tiles: the largest tile, and the moves that make it.
+
+The names in `__all__` are the public API. Every submodule is private.
+"""
+
+__version__ = "0.1.0"
+__all__ = ["Solution", "compare", "move", "read_results", "solve", "solve_many"]
+
+# Nothing is imported here, not even `typing`: see __main__.py. It also keeps `--help` quick.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from batch2048.api import Solution, compare, move, read_results, solve, solve_many
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'batch2048' has no attribute {name!r}")
+    from batch2048 import api
+
+    return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

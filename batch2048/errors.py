@@ -1,0 +1,14 @@
+"""Failures that the user can mend, and notices that need no action."""
+
+import logging
+
+notice = logging.getLogger("batch2048").warning
+
+
+class UserError(ValueError):
+    """The job can't be done. The command line prints it as one line and exits with status 2."""
+
+
+def excerpt(text: str, length: int = 40) -> str:
+    """Users' text, quoted and short enough for a message."""
+    return repr(text if len(text) <= length else text[:length] + "…")

@@ -1,0 +1,1 @@
+"""The default solver: vector moves, the mass bound and a transposition table. See docs/design.md."""

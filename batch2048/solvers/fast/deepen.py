@@ -1,0 +1,89 @@
+"""Solves boards by asking, for one depth after another, whether twice the best tile is reachable.
+
+One more move at most doubles the best tile, so no tile is passed over. Each "yes" comes at the
+least depth that allows it, so its path is the shortest, and the search finds the first of those.
+"""
+
+import numpy as np
+
+from batch2048.boards import Array
+from batch2048.compiling import compiled, entry_point
+from batch2048.solvers.fast.grid import GRID, ROW
+from batch2048.solvers.fast.search import NO_PATH, NODE, OUT_OF_TIME, STATE, ask
+from batch2048.solvers.fast.table import FEWEST_SLOTS, MOST_SLOTS, SLOT
+from batch2048.solvers.fast.vectors import splat, store
+from batch2048.solvers.ledger import LONGEST_PATH, ceiling, close_entry, count_tiles, keep_solution, mass
+from batch2048.solvers.watch import Record, start_board
+
+_HASH_CONSTANTS = np.random.default_rng(2048).integers(256, size=GRID, dtype=np.uint8)
+
+
+def workspace(levels: int) -> tuple[Array, ...]:
+    """The system hands out these pages only as a search touches them."""
+    memory = np.zeros((2 * levels + 6) * GRID, np.uint8)
+    grids = memory[-memory.ctypes.data % 64 :]
+    grids[GRID : 2 * GRID] = _HASH_CONSTANTS
+    state = np.zeros(1, STATE)
+    state["constants"], state["scratch"], state["children"] = (grids.ctypes.data + n * GRID for n in (1, 2, 5))
+    return grids, np.zeros(levels + 1, NODE), np.zeros(MOST_SLOTS, SLOT), state
+
+
+@entry_point
+def solve_boards(
+    cells: Array,
+    entries: Array,
+    text: Array,
+    watches: Array,
+    stop: Array,
+    counts: Array,
+    path: Array,
+    grids: Array,
+    nodes: Array,
+    table: Array,
+    states: Array,
+) -> int:
+    watch, state = watches[0], states[0]
+    written = 0
+    for index in range(len(entries)):
+        if not start_board(watch, stop) or written + len(path) >= len(text):
+            return index
+        entry, board = entries[index], cells[index]
+        entry.written = written
+        top = count_tiles(board, entry.size, counts)
+        entry.tile = max(entry.tile, top)
+        entry.bound = ceiling(counts, top, entry.depth)
+        _place_root(board, entry.size, grids, nodes[0])
+        state.first_question, state.slots = state.question + 1, FEWEST_SLOTS
+
+        while entry.searched < min(entry.depth, LONGEST_PATH) and entry.tile < entry.bound:
+            target, limit = entry.tile + 1, entry.searched + 1
+            slack = mass(counts, target - limit, top) - (1 << (target - 1))
+            if slack >= 0:
+                while state.slots < min(4 * watch.nodes, MOST_SLOTS):
+                    state.slots *= 8
+                length = ask(target, limit, slack, path, nodes, table, state, watch, stop)
+                if length == OUT_OF_TIME:
+                    break
+                if length != NO_PATH:
+                    keep_solution(entry, target, path, length, text)
+                elif not state.limit_mattered:  # every reachable board was seen
+                    entry.bound = entry.tile
+            entry.searched = limit
+
+        # The best tile in `searched` moves can at most double with each move after those.
+        entry.bound = min(entry.bound, entry.tile + entry.depth - entry.searched)
+        if entry.tile >= entry.bound:
+            entry.searched = entry.depth
+        written = close_entry(entry, watch, text)
+    return len(entries)
+
+
+@compiled
+def _place_root(board: Array, size: int, grids: Array, root: Record) -> None:
+    root.grid = np.int64(grids.ctypes.data)
+    root.height = root.width = size
+    root.up, root.left = 2, 0
+    for row in range(size):
+        store(root.grid + row * ROW, splat(0))
+        for column in range(size):
+            grids[row * ROW + column] = board[row, column]

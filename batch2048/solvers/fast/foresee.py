@@ -1,0 +1,45 @@
+"""What the next move would merge, read off a grid without playing it."""
+
+from batch2048.compiling import inlined
+from batch2048.solvers.fast.grid import ROW
+from batch2048.solvers.fast.vectors import bit_count, bits, load, splat
+
+
+@inlined
+def unmerged(grid: int, height: int, width: int, code: int) -> tuple[int, int]:
+    """How many tiles of that code a vertical move leaves unmerged, and how many a horizontal one.
+
+    A run of n equal tiles gives n // 2 merges from either end, so the direction does not matter.
+    Each row becomes bit sets. Along the row, a carry runs through the gaps to the next tile:
+
+        lane                     0 1 2 3 4 5
+        cells                    8 . . 8 2 8
+        ours << 1                . 1 . . 1 .
+        gaps                     . 1 1 . . .
+        their sum, and ours      . . . 1 . .     the 8 that follows an 8
+    """
+    lanes = (1 << width) - 1
+    wanted, zero = splat(code), splat(0)
+    count = vertical = horizontal = waiting = 0
+    for row in range(grid, grid + height * ROW, ROW):
+        cells = load(row)
+        ours, gaps = bits(cells == wanted) & lanes, bits(cells == zero)
+        count += bit_count(ours)
+        vertical += bit_count(ours & waiting)
+        waiting = (ours & ~waiting) | (waiting & gaps)
+        followers = ((ours << 1) + gaps) & ours
+        while followers:
+            merging = followers & -followers
+            followers &= ~(merging | (((merging << 1) + gaps) & ~gaps))
+            horizontal += 1
+    return count - 2 * vertical, count - 2 * horizontal
+
+
+@inlined
+def merges_vertically(grid: int, height: int, width: int) -> bool:
+    """For a grid whose columns have no gaps."""
+    found = zero = splat(0)
+    for row in range(grid + ROW, grid + height * ROW, ROW):
+        cells = load(row)
+        found = found | ((cells == load(row - ROW)) & (cells > zero))
+    return bits(found) & ((1 << width) - 1) != 0

@@ -1,0 +1,15 @@
+"""How the search keeps a board: as a *grid* of 32 rows of 32 bytes, found by its address.
+
+A grid is turned so that its last move went up, toward row 0. Its tiles then hang from the top, and
+only `height` rows and `width` lanes are in use:
+
+             width                  Empty rows and columns change nothing about which tiles meet,
+           ┌───────┐                so a grid shrinks as its tiles merge.
+    height │3 1 4 2│0 0 ...
+           │1 5 0 3│0 0 ...         Lanes past the width are 0 up to the next multiple of 16.
+           │2 0 0 0│0 0 ...         Other bytes may hold anything.
+           └───────┘
+"""
+
+ROW = 32
+GRID = 32 * ROW

@@ -1,0 +1,54 @@
+"""The transposition table: at which level of the search was this grid met?
+
+A grid is known by a 128-bit key, the NH hash: the sum of (a + k1) * (b + k2) over its pairs of
+64-bit words, with random constants k for each position. A slot holds one grid, and the newer wins.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+
+from batch2048.boards import Array
+from batch2048.compiling import inlined
+from batch2048.solvers.fast.grid import ROW
+from batch2048.solvers.fast.vectors import HALF, WORD, integer, load_word, operation
+from batch2048.solvers.watch import Record
+
+SLOT = np.dtype([("low", np.int64), ("high", np.int64), ("question", np.int32), ("level", np.int32)])
+MOST_SLOTS = 2**22
+FEWEST_SLOTS = 2**10
+
+_WIDE = ir.IntType(128)
+_SPREAD = 0x2545F4914F6CDD1D  # odd, so multiplying by it carries every bit upward
+
+
+@operation(types.UniTuple(integer, 2)(integer, integer, integer, integer))
+def _add_product(builder: Any, low: Any, high: Any, left: Any, right: Any) -> Any:
+    total = builder.or_(builder.zext(low, _WIDE), builder.shl(builder.zext(high, _WIDE), _WIDE(64)))
+    total = builder.add(total, builder.mul(builder.zext(left, _WIDE), builder.zext(right, _WIDE)))
+    halves = builder.insert_value(ir.ArrayType(WORD, 2)(None), builder.trunc(total, WORD), 0)
+    return builder.insert_value(halves, builder.trunc(builder.lshr(total, _WIDE(64)), WORD), 1)
+
+
+@inlined
+def met_before(table: Array, state: Record, grid: int, height: int, width: int, level: int) -> bool:
+    """Whether a shorter path reached this grid, or an earlier one as long. If not, notes this one.
+
+    Whatever follows this path could follow that one and be a better solution, so this one is
+    dropped. That holds for a turned or mirrored copy as well, which has the same future.
+    """
+    low = high = 0
+    for lane in range(0, width, HALF):
+        for at in range(lane, height * ROW, ROW):
+            left = load_word(grid + at) + load_word(state.constants + at)
+            right = load_word(grid + at + 8) + load_word(state.constants + at + 8)
+            low, high = _add_product(low, high, left, right)
+    slot = table[((low ^ high) * _SPREAD >> 40) & (state.slots - 1)]
+    if slot.low == low and slot.high == high and slot.question >= state.first_question:
+        # At the same level, an entry from an earlier question may be this very path.
+        if slot.level < level + (slot.question == state.question):
+            return True
+    slot.low, slot.high, slot.question, slot.level = low, high, state.question, level
+    return False
