@@ -3,7 +3,7 @@
 import numpy as np
 
 from batch2048.boards import Array
-from batch2048.compiling import compiled
+from batch2048.compiling import compiled, inlined
 from batch2048.solvers.watch import Record, board_time
 
 LONGEST_PATH = 2**15  # where a search with no depth limit gives up
@@ -73,6 +73,13 @@ def keep_solution(entry: Record, tile: int, path: Array, length: int, text: Arra
         text[entry.written + step] = _LETTERS >> 8 * path[step]
 
 
+@inlined
+def keep_if_better(entry: Record, made: int, path: Array, length: int, text: Array) -> None:
+    """For a search in L, R, U, D order, where the first solution of a length is the one to keep."""
+    if made > entry.tile or (made == entry.tile and length < entry.length):
+        keep_solution(entry, made, path, length, text)
+
+
 @compiled
 def close_entry(entry: Record, watch: Record, text: Array) -> int:
     """Returns where the next solution starts in the text."""
@@ -82,3 +89,13 @@ def close_entry(entry: Record, watch: Record, text: Array) -> int:
     entry.nanoseconds = board_time(watch)
     text[entry.written + entry.length] = ord("\n")
     return entry.written + entry.length + 1
+
+
+@compiled
+def open_entry(entry: Record, board: Array, written: int, counts: Array) -> int:
+    """Starts from the unmoved board, and returns its largest code."""
+    top = count_tiles(board, entry.size, counts)
+    entry.written = written
+    entry.tile = max(entry.tile, top)
+    entry.bound = ceiling(counts, top, entry.depth)
+    return top

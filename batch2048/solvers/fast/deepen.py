@@ -11,20 +11,20 @@ from batch2048.compiling import compiled, entry_point
 from batch2048.solvers.fast.grid import GRID, ROW
 from batch2048.solvers.fast.search import NO_PATH, NODE, OUT_OF_TIME, STATE, ask
 from batch2048.solvers.fast.table import FEWEST_SLOTS, MOST_SLOTS, SLOT
-from batch2048.solvers.fast.vectors import splat, store
-from batch2048.solvers.ledger import LONGEST_PATH, ceiling, close_entry, count_tiles, keep_solution, mass
+from batch2048.solvers.fast.vectors import store, zeros32
+from batch2048.solvers.ledger import LONGEST_PATH, close_entry, keep_solution, mass, open_entry
 from batch2048.solvers.watch import Record, start_board
 
 _HASH_CONSTANTS = np.random.default_rng(2048).integers(256, size=GRID, dtype=np.uint8)
 
 
-def workspace(levels: int) -> tuple[Array, ...]:
+def workspace(levels: int, _side: int) -> tuple[Array, ...]:
     """The system hands out these pages only as a search touches them."""
-    memory = np.zeros((2 * levels + 6) * GRID, np.uint8)
+    memory = np.zeros((2 * levels + 7) * GRID, np.uint8)
     grids = memory[-memory.ctypes.data % 64 :]
     grids[GRID : 2 * GRID] = _HASH_CONSTANTS
     state = np.zeros(1, STATE)
-    state["constants"], state["scratch"], state["children"] = (grids.ctypes.data + n * GRID for n in (1, 2, 5))
+    state["constants"], state["scratch"], state["children"] = (grids.ctypes.data + n * GRID for n in (1, 2, 6))
     return grids, np.zeros(levels + 1, NODE), np.zeros(MOST_SLOTS, SLOT), state
 
 
@@ -45,13 +45,10 @@ def solve_boards(
     watch, state = watches[0], states[0]
     written = 0
     for index in range(len(entries)):
-        if not start_board(watch, stop) or written + len(path) >= len(text):
+        if not start_board(watch, stop) or written + len(path) > len(text):
             return index
         entry, board = entries[index], cells[index]
-        entry.written = written
-        top = count_tiles(board, entry.size, counts)
-        entry.tile = max(entry.tile, top)
-        entry.bound = ceiling(counts, top, entry.depth)
+        top = open_entry(entry, board, written, counts)
         _place_root(board, entry.size, grids, nodes[0])
         state.first_question, state.slots = state.question + 1, FEWEST_SLOTS
 
@@ -84,6 +81,6 @@ def _place_root(board: Array, size: int, grids: Array, root: Record) -> None:
     root.height = root.width = size
     root.up, root.left = 2, 0
     for row in range(size):
-        store(root.grid + row * ROW, splat(0))
+        store(root.grid + row * ROW, zeros32())
         for column in range(size):
             grids[row * ROW + column] = board[row, column]

@@ -1,8 +1,8 @@
 """What the next move would merge, read off a grid without playing it."""
 
 from batch2048.compiling import inlined
-from batch2048.solvers.fast.grid import ROW
-from batch2048.solvers.fast.vectors import bit_count, bits, load, splat
+from batch2048.solvers.fast.grid import BLOCK, ROW
+from batch2048.solvers.fast.vectors import Vector, bit_count, bits, load, splat, zeros16, zeros32
 
 
 @inlined
@@ -18,12 +18,18 @@ def unmerged(grid: int, height: int, width: int, code: int) -> tuple[int, int]:
         gaps                     . 1 1 . . .
         their sum, and ours      . . . 1 . .     the 8 that follows an 8
     """
-    lanes = (1 << width) - 1
-    wanted, zero = splat(code), splat(0)
+    if width <= BLOCK:
+        return _unmerged(zeros16(), grid, height, code)
+    return _unmerged(zeros32(), grid, height, code)
+
+
+@inlined
+def _unmerged(zero: Vector, grid: int, height: int, code: int) -> tuple[int, int]:
+    wanted = splat(zero, code)
     count = vertical = horizontal = waiting = 0
     for row in range(grid, grid + height * ROW, ROW):
-        cells = load(row)
-        ours, gaps = bits(cells == wanted) & lanes, bits(cells == zero)
+        cells = load(zero, row)
+        ours, gaps = bits(cells == wanted), bits(cells == zero)
         count += bit_count(ours)
         vertical += bit_count(ours & waiting)
         waiting = (ours & ~waiting) | (waiting & gaps)
@@ -38,8 +44,8 @@ def unmerged(grid: int, height: int, width: int, code: int) -> tuple[int, int]:
 @inlined
 def merges_vertically(grid: int, height: int, width: int) -> bool:
     """For a grid whose columns have no gaps."""
-    found = zero = splat(0)
+    found = zero = zeros32()
     for row in range(grid + ROW, grid + height * ROW, ROW):
-        cells = load(row)
-        found = found | ((cells == load(row - ROW)) & (cells > zero))
+        cells = load(zero, row)
+        found = found | ((cells == load(zero, row - ROW)) & (cells > zero))
     return bits(found) & ((1 << width) - 1) != 0

@@ -13,3 +13,4 @@ only `height` rows and `width` lanes are in use:
 
 ROW = 32
 GRID = 32 * ROW
+BLOCK = 16  # lanes that are worked on together

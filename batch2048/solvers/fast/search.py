@@ -17,7 +17,7 @@ from batch2048.solvers.fast.transpose import transpose
 from batch2048.solvers.watch import Record, out_of_time
 
 NO_PATH, OUT_OF_TIME = -1, -2
-TABLE_FROM_MOVES_LEFT = 3  # nearer the leaves, a look-up costs more than it saves
+TABLE_FROM_MOVES_LEFT = 5  # nearer the leaves, a look-up costs more than it saves
 
 # Moves are numbered L R U D = 0 1 2 3, so `move >> 1` is the axis and `move ^ 1` the opposite move.
 NODE = np.dtype(
@@ -42,7 +42,7 @@ STATE = np.dtype(
     [
         (name, np.int64)
         for name in (
-            "scratch",  # the address of three grids
+            "scratch",  # the address of four grids
             "children",  # of two grids for each level
             "constants",  # of the hash's constants
             "slots",  # how much of the table is in use
@@ -80,14 +80,14 @@ def ask(
 
         # 2. Twins give the same board after another move on their axis, so the second need not
         #    try one. If that move merges nothing, it gives one of the twins again, a move later.
-        if twins and to_visit & vertical_moves:
-            if second_twin or not merges_vertically(node.grid, node.height, node.width):
-                to_visit &= ~vertical_moves
+        same_axis = to_visit & vertical_moves if twins else 0
+        if same_axis and (second_twin or not merges_vertically(node.grid, node.height, node.width)):
+            to_visit -= same_axis
 
         # 3. Drop a board that a better path has reached.
-        if to_visit and moves_left >= TABLE_FROM_MOVES_LEFT and level:
-            if met_before(table, state, node.grid, node.height, node.width, level):
-                to_visit = 0
+        worth_a_look = to_visit != 0 and moves_left >= TABLE_FROM_MOVES_LEFT
+        if worth_a_look and met_before(table, state, node.grid, node.height, node.width, level):
+            to_visit = 0
         node.to_visit, node.unplayed = to_visit, 3
 
         # 4. Find the next child, here or further up. A move that changes nothing only wastes a move.
@@ -138,8 +138,8 @@ def _axes_with_slack(node: Record, threshold: int, slack: int, state: Record) ->
 def _play_axis(node: Record, axis: int, children: int, scratch: int) -> None:
     grid, height, width, up = node.grid, node.height, node.width, node.up
     if axis != up >> 1:
-        transpose(grid, height, width, scratch + 2 * GRID)
-        grid, height, width, up = scratch + 2 * GRID, width, height, node.left
+        transpose(grid, height, width, scratch + 3 * GRID)
+        grid, height, width, up = scratch + 3 * GRID, width, height, node.left
     side = up & 1
     node.child_height, flags = slide(grid, height, width, children + side * GRID, children + (side ^ 1) * GRID, scratch)
     node.twins = not flags & TRIPLE

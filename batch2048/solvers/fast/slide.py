@@ -1,6 +1,6 @@
 """Both vertical moves of a grid at once.
 
-Each lane of a vector follows one column. The low half reads 16 columns downward, which plays "up",
+Each lane of a vector follows one column. The low half reads 8 or 16 columns downward, which plays "up",
 and the high half reads the same columns upward, which plays "down" and leaves it upside down.
 
 One pass finds, for each cell, the latest tile and how far that has to travel. The tiles then
@@ -20,72 +20,77 @@ one hop below has those same bits too.
 """
 
 from batch2048.compiling import inlined
-from batch2048.solvers.fast.grid import GRID, ROW
+from batch2048.solvers.fast.grid import BLOCK, GRID, ROW
 from batch2048.solvers.fast.vectors import (
-    HALF,
     Vector,
     bits,
     choose,
+    halves_in_use,
     largest_in_low_half,
     load,
     load_halves,
     splat,
     store,
     store_halves,
+    zeros16,
+    zeros32,
 )
 
 _MERGED = 0x40  # marks a tile that may not merge again; codes stay below it
 _CODE = _MERGED - 1
 
-UP_CHANGED, DOWN_CHANGED, TRIPLE = 1, 2, 4
+# Bit 0 of the flags says that "up" changed the grid, and bit 1 that "down" did. TRIPLE says that
+# some column has a run of three equal tiles. Without one, each column ends with the same tiles in
+# the same order whichever way it moves.
+TRIPLE = 4
 
 
 @inlined
 def slide(grid: int, height: int, width: int, up: int, down: int, scratch: int) -> tuple[int, int]:
-    """Writes both results, and returns their height and flags. `scratch` has room for two grids.
-
-    TRIPLE says that some column has three equal tiles in a run. Without one, each column ends with
-    the same tiles in the same order whichever way it moves.
-    """
-    new_height = changed = triples = 0
-    end = height * ROW
-    for lane in range(0, width, HALF):
-        lengths, moved, triple = _merge(grid + lane, end, scratch)
-        _travel(scratch, end)
-        row_number = splat(0)
-        for row in range(0, end, ROW):
-            tiles = load(scratch + row) & splat(_CODE) & (lengths > row_number)
-            store_halves(up + lane + row, down + lane + row, tiles)
-            row_number = row_number + splat(1)
-        new_height = max(new_height, largest_in_low_half(lengths))
-        changed |= moved
-        triples |= triple
-    flags = UP_CHANGED * (changed & 0xFFFF != 0) | DOWN_CHANGED * (changed >> HALF != 0)
-    return new_height, flags | TRIPLE * (triples != 0)
+    """Writes both results, and returns their height and flags. `scratch` has room for three grids."""
+    new_height = flags = lane = 0
+    while width - lane > BLOCK // 2:
+        longest, seen = _slide_block(zeros32(), grid + lane, height, up + lane, down + lane, scratch)
+        new_height, flags, lane = max(new_height, longest), flags | seen, lane + BLOCK
+    if lane < width:
+        longest, seen = _slide_block(zeros16(), grid + lane, height, up + lane, down + lane, scratch)
+        new_height, flags = max(new_height, longest), flags | seen
+    return new_height, flags
 
 
 @inlined
-def _merge(grid: int, end: int, scratch: int) -> tuple[Vector, int, int]:
-    """Writes `latest` and `distance`. Returns the columns' new lengths, and two sets of lanes."""
-    zero, mark = splat(0), splat(_MERGED + 1)
-    latest = splat(_MERGED)
-    distance = moved = triple = zero
-    for row in range(0, end, ROW):
-        cell = load_halves(grid + row, grid + end - ROW - row)
-        empty = cell == zero
-        merges = cell == latest
+def _slide_block(zero: Vector, grid: int, height: int, up: int, down: int, scratch: int) -> tuple[int, int]:
+    end, tiles, distances = height * ROW, scratch + GRID, scratch + 2 * GRID
+
+    # Merge. Hops 1 and 2 trail behind in registers, and spill junk into the rows before `tiles`.
+    mark, latest = splat(zero, _MERGED + 1), splat(zero, _MERGED)
+    distance = moved = triple = hopped = hopped_before = zero
+    row = 0
+    while row < end:
+        cell = load_halves(zero, grid + row, grid + end - ROW - row)
+        empty, merges = cell == zero, cell == latest
         triple = triple | (cell + mark == latest)
-        latest = (cell + (merges & mark)) | (latest & empty)
-        distance = distance - (empty | merges)
-        moved = moved | (distance & ~empty)
-        store(scratch + row, latest)
-        store(scratch + GRID + row, distance)
-    return splat(end // ROW) - distance, bits(moved > zero), bits(triple)
+        new_latest = (cell + (merges & mark)) | (latest & empty)
+        new_distance = distance - (empty | merges)
+        moved = moved | (new_distance & ~empty)
+        new_hopped = choose(new_distance, 0, new_latest, latest)
+        store(tiles + row - 3 * ROW, choose(distance, 1, new_hopped, hopped_before))
+        store(distances + row, new_distance)
+        latest, distance, hopped, hopped_before = new_latest, new_distance, new_hopped, hopped
+        row += ROW
+    store(tiles + end - 3 * ROW, choose(distance, 1, latest, hopped_before))
+    store(tiles + end - 2 * ROW, hopped)
+    store(tiles + end - ROW, latest)
 
+    for bit in range(2, 5):
+        hop, at = ROW << bit, tiles
+        while at + hop < tiles + end:
+            store(at, choose(load(zero, at + hop + GRID), bit, load(zero, at + hop), load(zero, at)))
+            at += ROW
 
-@inlined
-def _travel(scratch: int, end: int) -> None:
-    for bit in range(5):
-        hop = ROW << bit
-        for row in range(scratch, scratch + end - hop, ROW):
-            store(row, choose(load(row + hop + GRID), bit, load(row + hop), load(row)))
+    lengths = left = splat(zero, height) - distance
+    row = 0
+    while row < end:
+        store_halves(up + row, down + row, load(zero, tiles + row) & splat(zero, _CODE) & (left > zero))
+        left, row = left - splat(zero, 1), row + ROW
+    return largest_in_low_half(lengths), halves_in_use(moved > zero) | TRIPLE * (bits(triple) != 0)

@@ -12,8 +12,8 @@ from numba import types
 
 from batch2048.boards import Array
 from batch2048.compiling import inlined
-from batch2048.solvers.fast.grid import ROW
-from batch2048.solvers.fast.vectors import HALF, WORD, integer, load_word, operation
+from batch2048.solvers.fast.grid import BLOCK, ROW
+from batch2048.solvers.fast.vectors import WORD, integer, load_word, operation
 from batch2048.solvers.watch import Record
 
 SLOT = np.dtype([("low", np.int64), ("high", np.int64), ("question", np.int32), ("level", np.int32)])
@@ -24,7 +24,7 @@ _WIDE = ir.IntType(128)
 _SPREAD = 0x2545F4914F6CDD1D  # odd, so multiplying by it carries every bit upward
 
 
-@operation(types.UniTuple(integer, 2)(integer, integer, integer, integer))
+@operation(types.UniTuple(integer, 2))
 def _add_product(builder: Any, low: Any, high: Any, left: Any, right: Any) -> Any:
     total = builder.or_(builder.zext(low, _WIDE), builder.shl(builder.zext(high, _WIDE), _WIDE(64)))
     total = builder.add(total, builder.mul(builder.zext(left, _WIDE), builder.zext(right, _WIDE)))
@@ -40,7 +40,7 @@ def met_before(table: Array, state: Record, grid: int, height: int, width: int, 
     dropped. That holds for a turned or mirrored copy as well, which has the same future.
     """
     low = high = 0
-    for lane in range(0, width, HALF):
+    for lane in range(0, width, BLOCK):
         for at in range(lane, height * ROW, ROW):
             left = load_word(grid + at) + load_word(state.constants + at)
             right = load_word(grid + at + 8) + load_word(state.constants + at + 8)
@@ -48,7 +48,8 @@ def met_before(table: Array, state: Record, grid: int, height: int, width: int, 
     slot = table[((low ^ high) * _SPREAD >> 40) & (state.slots - 1)]
     if slot.low == low and slot.high == high and slot.question >= state.first_question:
         # At the same level, an entry from an earlier question may be this very path.
-        if slot.level < level + (slot.question == state.question):
+        beaten_below = level + (slot.question == state.question)
+        if slot.level < beaten_below:
             return True
     slot.low, slot.high, slot.question, slot.level = low, high, state.question, level
     return False

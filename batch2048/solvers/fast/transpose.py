@@ -11,35 +11,27 @@ column by column:
 
 from typing import Any
 
-from numba import types
+from llvmlite import ir
 
 from batch2048.compiling import inlined
-from batch2048.solvers.fast.grid import ROW
-from batch2048.solvers.fast.vectors import (
-    HALF,
-    HALF_VECTOR,
-    WORD,
-    integer,
-    operation,
-    read,
-    shuffle,
-    write,
-)
+from batch2048.solvers.fast.grid import BLOCK, ROW
+from batch2048.solvers.fast.vectors import BYTE, WORD, nothing, operation, read, repeat, shuffle, write
 
-_ZIPS = [[start + lane // 2 + lane % 2 * HALF for lane in range(HALF)] for start in (0, HALF // 2)]
-_ZEROS = HALF_VECTOR(None)
+_ZIPS = [[start + lane // 2 + lane % 2 * BLOCK for lane in range(BLOCK)] for start in (0, BLOCK // 2)]
+_LINE = ir.VectorType(BYTE, BLOCK)
+_ZEROS = _LINE(None)
 
 
 @inlined
 def transpose(grid: int, height: int, width: int, turned: int) -> None:
-    for row in range(0, height, HALF):
-        for lane in range(0, width, HALF):
+    for row in range(0, height, BLOCK):
+        for lane in range(0, width, BLOCK):
             _block(grid + row * ROW + lane, height - row, width - lane, turned + lane * ROW + row)
 
 
-@operation(types.void(integer, integer, integer, integer))
+@operation(nothing)
 def _block(builder: Any, source: Any, height: Any, width: Any, target: Any) -> None:
-    def by_side(side: Any, emit: Any, sides: tuple[int, ...] = (4, 8, HALF)) -> None:
+    def by_side(side: Any, emit: Any, sides: tuple[int, ...] = (4, 8, BLOCK)) -> None:
         if len(sides) == 1:
             return emit(sides[0])
         with builder.if_else(builder.icmp_signed("<=", side, WORD(sides[0]))) as (fits, too_large):
@@ -56,14 +48,13 @@ def _block(builder: Any, source: Any, height: Any, width: Any, target: Any) -> N
 
 def _emit(builder: Any, source: Any, height: Any, row_count: int, column_count: int, target: Any) -> None:
     """LLVM drops the shuffles that feed no stored column."""
-    rows = [read(builder, builder.add(source, WORD(row * ROW)), HALF_VECTOR) for row in range(row_count)]
+    rows = [read(builder, builder.add(source, WORD(row * ROW)), _LINE) for row in range(row_count)]
     for _ in range(row_count.bit_length() - 1):
         pairs = zip(rows, rows[row_count // 2 :])
         rows = [shuffle(builder, upper, lower, lanes) for upper, lower in pairs for lanes in _ZIPS]
     # Rows past the height hold anything, and become lanes that must be 0.
-    heights = builder.insert_element(_ZEROS, builder.trunc(height, HALF_VECTOR.element), WORD(0))
-    in_use = builder.icmp_signed("<", HALF_VECTOR(list(range(HALF))), shuffle(builder, heights, heights, [0] * HALF))
+    in_use = builder.icmp_signed("<", _LINE(list(range(BLOCK))), repeat(builder, _LINE, height))
     for column in range(column_count):
-        index, start = divmod(column * row_count, HALF)
-        cells = shuffle(builder, rows[index], _ZEROS, range(start, start + HALF))
+        index, start = divmod(column * row_count, BLOCK)
+        cells = shuffle(builder, rows[index], _ZEROS, range(start, start + BLOCK))
         write(builder, builder.add(target, WORD(column * ROW)), builder.select(in_use, cells, _ZEROS))

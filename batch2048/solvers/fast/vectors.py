@@ -1,7 +1,8 @@
-"""32 bytes as one value, for numba. Only generic LLVM operations, so it compiles for any CPU.
+"""16 or 32 bytes as one value, for numba. Only generic LLVM operations, so any CPU will do.
 
 `+ - & | ~` work lane by lane. A comparison gives a *mask*: 0xFF (that is, -1) where it holds, else 0.
-Memory is reached by address, and nothing checks bounds.
+An operation that makes a vector takes another, `like`, for its length. Memory is reached by address,
+and nothing checks bounds.
 """
 
 import operator
@@ -15,36 +16,35 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 Vector = Any
 
-HALF = 16
 BYTE, INDEX, WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
-HALF_VECTOR, VECTOR = ir.VectorType(BYTE, HALF), ir.VectorType(BYTE, 2 * HALF)
+integer, nothing = types.int64, types.void
 
 
 class VectorType(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="batch2048.Vector")
+    def __init__(self, lanes: int) -> None:
+        self.lanes = lanes
+        super().__init__(name=f"batch2048.Vector{lanes}")
 
 
 @register_model(VectorType)
 class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, VECTOR)
+    def __init__(self, manager: Any, vector: VectorType) -> None:
+        super().__init__(manager, vector, ir.VectorType(BYTE, vector.lanes))
 
 
-vector, integer = VectorType(), types.int64
+def operation(result: Any = None) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Makes `emit(builder, *values)`, which writes LLVM code, callable from compiled functions.
 
-
-def operation(signature: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Makes `emit(builder, *values)`, which writes LLVM code, callable from compiled functions."""
+    Without a `result` type, the operation returns the type of its first argument.
+    """
 
     def define(emit: Callable[..., Any]) -> Callable[..., Any]:
         def generate(target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            values = zip(cgutils.unpack_tuple(builder, arguments[0]), _signature.args[0], signature.args)
-            result = emit(builder, *(target.cast(builder, *value) for value in values))
-            return target.get_dummy_value() if result is None else result
+            value = emit(builder, *cgutils.unpack_tuple(builder, arguments[0]))
+            return target.get_dummy_value() if value is None else value
 
         def resolve(_context: Any, *arguments: Any) -> Any:
-            return signature.return_type(types.StarArgTuple.from_types(arguments)), generate
+            return (result or arguments[0])(types.StarArgTuple.from_types(arguments)), generate
 
         resolve.__name__ = emit.__name__
         return intrinsic(resolve)
@@ -54,17 +54,17 @@ def operation(signature: Any) -> Callable[[Callable[..., Any]], Callable[..., An
 
 def _define_operator(symbol: Any, operands: int, emit: Callable[..., Any]) -> None:
     def one(value: Any) -> Any:
-        return vector if value == vector else None
+        return value if isinstance(value, VectorType) else None
 
     def two(left: Any, right: Any) -> Any:
-        return one(left) and one(right)
+        return one(left) if left == right else None
 
     type_callable(symbol)(lambda _context: one if operands == 1 else two)
     lower_builtin(symbol, *[VectorType] * operands)(lambda _t, builder, _s, values: emit(builder, *values))
 
 
 def _comparison(relation: str) -> Callable[..., Any]:
-    return lambda builder, left, right: builder.sext(builder.icmp_signed(relation, left, right), VECTOR)
+    return lambda builder, left, right: builder.sext(builder.icmp_signed(relation, left, right), left.type)
 
 
 _define_operator(operator.add, 2, ir.IRBuilder.add)
@@ -73,12 +73,17 @@ _define_operator(operator.and_, 2, ir.IRBuilder.and_)
 _define_operator(operator.or_, 2, ir.IRBuilder.or_)
 _define_operator(operator.eq, 2, _comparison("=="))
 _define_operator(operator.gt, 2, _comparison(">"))
-_define_operator(operator.invert, 1, lambda builder, value: builder.xor(value, VECTOR([-1] * 2 * HALF)))
+_define_operator(operator.invert, 1, ir.IRBuilder.not_)
 
 
 def shuffle(builder: Any, first: Any, second: Any, lanes: Iterable[int]) -> Any:
     order = list(lanes)
     return builder.shuffle_vector(first, second, ir.VectorType(INDEX, len(order))(order))
+
+
+def repeat(builder: Any, kind: Any, value: Any) -> Any:
+    first = builder.insert_element(kind(None), builder.trunc(value, kind.element), INDEX(0))
+    return shuffle(builder, first, first, [0] * kind.count)
 
 
 def read(builder: Any, address: Any, kind: Any) -> Any:
@@ -89,68 +94,94 @@ def write(builder: Any, address: Any, value: Any) -> None:
     builder.store(value, builder.inttoptr(address, value.type.as_pointer()), align=1)
 
 
-def _call(builder: Any, name: str, result: Any, value: Any) -> Any:
-    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(result, [value.type]), name)
-    return builder.call(function, [value])
+def _half(builder: Any, value: Any, which: int) -> Any:
+    lanes = value.type.count // 2
+    return shuffle(builder, value, value, range(which * lanes, (which + 1) * lanes))
 
 
-@operation(vector(integer))
-def splat(builder: Any, value: Any) -> Any:
+@operation(VectorType(16))
+def zeros16(_builder: Any) -> Any:
+    return ir.VectorType(BYTE, 16)(None)
+
+
+@operation(VectorType(32))
+def zeros32(_builder: Any) -> Any:
+    return ir.VectorType(BYTE, 32)(None)
+
+
+@operation()
+def splat(builder: Any, like: Any, value: Any) -> Any:
     """The value in every lane."""
-    first = builder.insert_element(VECTOR(None), builder.trunc(value, BYTE), INDEX(0))
-    return shuffle(builder, first, first, [0] * 2 * HALF)
+    return repeat(builder, like.type, value)
 
 
-@operation(vector(integer))
-def load(builder: Any, address: Any) -> Any:
-    return read(builder, address, VECTOR)
+@operation()
+def load(builder: Any, like: Any, address: Any) -> Any:
+    return read(builder, address, like.type)
 
 
-@operation(types.void(integer, vector))
+@operation(nothing)
 def store(builder: Any, address: Any, value: Any) -> None:
     write(builder, address, value)
 
 
-@operation(vector(integer, integer))
-def load_halves(builder: Any, low: Any, high: Any) -> Any:
-    return shuffle(builder, read(builder, low, HALF_VECTOR), read(builder, high, HALF_VECTOR), range(2 * HALF))
+@operation()
+def load_halves(builder: Any, like: Any, low: Any, high: Any) -> Any:
+    half = ir.VectorType(BYTE, like.type.count // 2)
+    return shuffle(builder, read(builder, low, half), read(builder, high, half), range(like.type.count))
 
 
-@operation(types.void(integer, integer, vector))
+@operation(nothing)
 def store_halves(builder: Any, low: Any, high: Any, value: Any) -> None:
-    write(builder, low, shuffle(builder, value, value, range(HALF)))
-    write(builder, high, shuffle(builder, value, value, range(HALF, 2 * HALF)))
+    """Each half is padded with zeros to 16 bytes."""
+    for which, address in enumerate((low, high)):
+        half = _half(builder, value, which)
+        write(builder, address, shuffle(builder, half, half.type(None), range(16)))
 
 
-@operation(vector(vector, integer, vector, vector))
+@operation()
 def choose(builder: Any, flags: Any, bit: Any, if_set: Any, if_clear: Any) -> Any:
     """Lane by lane, by one bit of `flags`."""
     # Shifting 16-bit lanes brings that bit to the top of both bytes, and every CPU can do it.
-    pairs = ir.VectorType(ir.IntType(16), HALF)
-    distance = builder.trunc(builder.sub(WORD(7), bit), pairs.element)
-    distances = builder.insert_element(pairs(None), distance, INDEX(0))
-    shifted = builder.shl(builder.bitcast(flags, pairs), shuffle(builder, distances, distances, [0] * HALF))
-    is_set = builder.icmp_signed("<", builder.bitcast(shifted, VECTOR), VECTOR(None))
+    pairs = ir.VectorType(ir.IntType(16), flags.type.count // 2)
+    shifted = builder.shl(builder.bitcast(flags, pairs), repeat(builder, pairs, builder.sub(WORD(7), bit)))
+    is_set = builder.icmp_signed("<", builder.bitcast(shifted, flags.type), flags.type(None))
     return builder.select(is_set, if_set, if_clear)
 
 
-@operation(integer(vector))
+def _top_bits(builder: Any, mask: Any) -> Any:
+    is_set = builder.icmp_signed("<", mask, mask.type(None))
+    return builder.zext(builder.bitcast(is_set, ir.IntType(mask.type.count)), WORD)
+
+
+@operation(integer)
 def bits(builder: Any, mask: Any) -> Any:
     """Bit i is lane i of the mask."""
-    return builder.zext(builder.bitcast(builder.icmp_signed("<", mask, VECTOR(None)), INDEX), WORD)
+    return _top_bits(builder, mask)
 
 
-@operation(integer(vector))
+@operation(integer)
+def halves_in_use(builder: Any, mask: Any) -> Any:
+    """Bit 0 says that the mask holds somewhere in its low half, bit 1 in its high half."""
+    lanes, half = _top_bits(builder, mask), mask.type.count // 2
+    low = builder.icmp_unsigned("!=", builder.and_(lanes, WORD((1 << half) - 1)), WORD(0))
+    high = builder.icmp_unsigned(">=", lanes, WORD(1 << half))
+    return builder.or_(builder.zext(low, WORD), builder.select(high, WORD(2), WORD(0)))
+
+
+@operation(integer)
 def largest_in_low_half(builder: Any, value: Any) -> Any:
-    low = shuffle(builder, value, value, range(HALF))
-    return builder.zext(_call(builder, "llvm.vector.reduce.umax.v16i8", BYTE, low), WORD)
+    low = _half(builder, value, 0)
+    name = f"llvm.vector.reduce.umax.v{low.type.count}i8"
+    reduce = cgutils.get_or_insert_function(builder.module, ir.FunctionType(BYTE, [low.type]), name)
+    return builder.zext(builder.call(reduce, [low]), WORD)
 
 
-@operation(integer(integer))
+@operation(integer)
 def bit_count(builder: Any, value: Any) -> Any:
     return builder.ctpop(value)
 
 
-@operation(integer(integer))
+@operation(integer)
 def load_word(builder: Any, address: Any) -> Any:
     return read(builder, address, WORD)

@@ -1,0 +1,88 @@
+"""Depth-first search on one board, saved before its moves and restored after each."""
+
+import numpy as np
+
+from batch2048.boards import Array
+from batch2048.compiling import compiled, entry_point, inlined
+from batch2048.solvers.ledger import close_entry, keep_if_better, open_entry
+from batch2048.solvers.scalar import copy_cells, flatten, walk
+from batch2048.solvers.watch import Record, out_of_time, start_board
+
+_UNCHANGED = -1
+
+
+def workspace(levels: int, side: int) -> tuple[Array, ...]:
+    return np.zeros(side * side, np.uint8), np.zeros((levels + 1, side * side), np.uint8)
+
+
+@entry_point
+def solve_boards(
+    cells: Array,
+    entries: Array,
+    text: Array,
+    watches: Array,
+    stop: Array,
+    counts: Array,
+    path: Array,
+    board: Array,
+    saved: Array,
+) -> int:
+    watch, written = watches[0], 0
+    for index, entry in enumerate(entries):
+        if not start_board(watch, stop) or written + len(path) > len(text):
+            return index
+        open_entry(entry, cells[index], written, counts)
+        flatten(cells[index], entry.size, board)
+        _search(entry, board, saved, path, text, watch, stop)
+        written = close_entry(entry, watch, text)
+    return len(entries)
+
+
+@compiled
+def _search(entry: Record, board: Array, saved: Array, path: Array, text: Array, watch: Record, stop: Array) -> None:
+    level, area = 0, entry.size**2
+    path[0] = -1
+    while level >= 0:
+        path[level] += 1
+        if level == entry.depth or path[level] == 4:
+            level -= 1
+            continue
+        if path[level] == 0:
+            copy_cells(board, saved[level], area)
+        else:
+            copy_cells(saved[level], board, area)
+        made = _slide(board, entry.size, path[level])
+        watch.nodes += 1
+        # Without a move that changes nothing, a sequence ends on the same board and is shorter.
+        if made != _UNCHANGED:
+            level += 1
+            keep_if_better(entry, made, path, level, text)
+            path[level] = -1
+        if out_of_time(watch, stop):
+            return
+    entry.searched = entry.depth
+
+
+@inlined
+def _slide(board: Array, size: int, move: int) -> int:
+    """Merges with a stack of one tile. Returns the largest code made, or _UNCHANGED."""
+    start, across, along = walk(move, size, size)
+    made = _UNCHANGED
+    for line in range(size):
+        write = first = start + line * across
+        held = 0
+        for offset in range(size):
+            read = first + offset * along
+            code = np.int64(board[read])
+            if code == 0:
+                continue
+            board[read] = 0
+            if code == held:
+                board[write - along] = code + 1
+                made, held = max(made, code + 1), 0
+            else:
+                if write != read:
+                    made = max(made, 0)
+                board[write] = held = code
+                write += along
+    return made

@@ -1,0 +1,68 @@
+"""The compiled solvers behind the solver interface."""
+
+import importlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from batch2048 import __version__
+from batch2048.boards import TILE_OF_CODE, UNLIMITED, Boards
+from batch2048.solvers.interface import OK, TIMEOUT, Outcomes, Stop, Work
+from batch2048.solvers.ledger import ENTRY, LONGEST_PATH
+from batch2048.solvers.watch import new_watch
+
+_USUAL_LENGTH = 32  # room per solution; a kernel that runs out of room returns early
+
+
+@dataclass
+class BuiltIn:
+    name: str
+    kernel: str  # a module with `workspace` and `solve_boards`
+    max_depth: int
+    deepens: bool = False
+    version: str = __version__
+    built_in: bool = True
+
+    def prepare(self) -> None:
+        self.solve(Work(Boards.from_lists([[[2]]], depth=0)), Stop())
+
+    def release(self) -> None:
+        pass
+
+    def solve(self, work: Work, stop: Stop) -> Outcomes:
+        kernel, boards = importlib.import_module(f"batch2048.solvers.{self.kernel}"), work.boards
+        entries = np.zeros(len(boards), ENTRY)
+        entries["size"], entries["depth"] = boards.sizes, boards.depths
+        entries["tile"], entries["searched"] = work.floor.bit_length(), work.searched
+        levels = min(int(boards.depths.max(initial=0)), LONGEST_PATH)
+        text = np.zeros(len(boards) * (_USUAL_LENGTH + 1) + levels + 1, np.uint8)
+        count = kernel.solve_boards(
+            np.require(boards.cells, requirements="CW"),  # another layout would compile anew
+            entries,
+            text,
+            new_watch(work.per_board, work.time_slice),
+            stop.flag,
+            np.zeros(len(TILE_OF_CODE), np.int64),
+            np.zeros(levels + 1, np.int64),
+            *kernel.workspace(levels, boards.cells.shape[1]),
+        )
+        entries = entries[:count]
+        return Outcomes.blank(count).set(
+            slice(None),
+            status=np.where(entries["searched"] >= entries["depth"], OK, TIMEOUT),
+            tile=TILE_OF_CODE[entries["tile"]],
+            moves=np.array(text.tobytes().decode().split("\n")[:count], object),
+            bound=TILE_OF_CODE[entries["bound"]],
+            searched=entries["searched"] if self.deepens else 0,
+            nodes=entries["nodes"],
+            seconds=entries["nanoseconds"] / 1e9,
+        )
+
+
+# Past their limits, the plain solvers would need some 2^48 moves: months, even on a tiny board.
+BUILT_IN = {
+    "fast": BuiltIn("fast", "fast.deepen", UNLIMITED, deepens=True),
+    "backtrack": BuiltIn("backtrack", "backtrack", max_depth=48),
+    "exhaustive": BuiltIn("exhaustive", "exhaustive", max_depth=24),
+}
+FAST = BUILT_IN["fast"]

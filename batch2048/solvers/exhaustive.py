@@ -1,0 +1,48 @@
+"""The reference solver: all 4^depth sequences, each move on a fresh copy of the board."""
+
+import numpy as np
+
+from batch2048.boards import Array
+from batch2048.compiling import compiled, entry_point
+from batch2048.solvers.ledger import close_entry, keep_if_better, open_entry
+from batch2048.solvers.scalar import copy_cells, flatten, slide_in_place
+from batch2048.solvers.watch import Record, out_of_time, start_board
+
+
+def workspace(levels: int, side: int) -> tuple[Array, ...]:
+    return (np.zeros((levels + 1, side * side), np.uint8),)
+
+
+@entry_point
+def solve_boards(
+    cells: Array, entries: Array, text: Array, watches: Array, stop: Array, counts: Array, path: Array, copies: Array
+) -> int:
+    watch, written = watches[0], 0
+    for index, entry in enumerate(entries):
+        if not start_board(watch, stop) or written + len(path) > len(text):
+            return index
+        open_entry(entry, cells[index], written, counts)
+        flatten(cells[index], entry.size, copies[0])
+        _search(entry, copies, path, text, watch, stop)
+        written = close_entry(entry, watch, text)
+    return len(entries)
+
+
+@compiled
+def _search(entry: Record, copies: Array, path: Array, text: Array, watch: Record, stop: Array) -> None:
+    level, area = 0, entry.size**2
+    path[0] = -1
+    while level >= 0:
+        path[level] += 1
+        if level == entry.depth or path[level] == 4:
+            level -= 1
+            continue
+        copy_cells(copies[level], copies[level + 1], area)
+        made = slide_in_place(copies[level + 1], entry.size, entry.size, path[level])
+        level += 1
+        keep_if_better(entry, made, path, level, text)
+        path[level] = -1
+        watch.nodes += 1
+        if out_of_time(watch, stop):
+            return
+    entry.searched = entry.depth

@@ -1,0 +1,99 @@
+"""What the runner asks of a solver, and what it gets back."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from batch2048.boards import Array, Boards
+
+STATUSES = ("ok", "timeout", "crashed", "invalid")
+OK, TIMEOUT, CRASHED, INVALID = range(len(STATUSES))
+UNKNOWN = np.iinfo(np.int64).min
+
+# Each field of an outcome, with its type and its value where nothing is known.
+_FIELDS = {
+    "status": (np.int8, INVALID),
+    "tile": (np.int64, UNKNOWN),
+    "moves": (object, None),
+    "bound": (np.int64, UNKNOWN),
+    "searched": (np.int64, 0),  # `tile` and `moves` are exact for this depth
+    "nodes": (np.int64, UNKNOWN),
+    "seconds": (np.float64, math.nan),
+    "peak_mb": (np.float64, math.nan),
+    "error": (object, None),
+}
+PER_MOVE = ("best_left", "best_right", "best_up", "best_down")
+
+
+@dataclass
+class Outcomes:
+    """How each of some boards ended, as one array per field."""
+
+    fields: dict[str, Array]
+
+    @classmethod
+    def blank(cls, count: int, per_move: bool = False) -> "Outcomes":
+        kinds = _FIELDS | dict.fromkeys(PER_MOVE * per_move, _FIELDS["tile"])
+        return cls({name: np.full(count, value, kind) for name, (kind, value) in kinds.items()})
+
+    def __len__(self) -> int:
+        return len(self["status"])
+
+    def __getitem__(self, name: str) -> Array:
+        return self.fields[name]
+
+    def take(self, rows: Array | slice) -> "Outcomes":
+        return Outcomes({name: values[rows] for name, values in self.fields.items()})
+
+    def put(self, rows: Array, source: "Outcomes") -> None:
+        for name in self.fields.keys() & source.fields.keys():
+            self[name][rows] = source[name]
+
+    def set(self, rows: Array | slice | int, **values: object) -> "Outcomes":
+        for name, value in values.items():
+            self[name][rows] = value
+        return self
+
+
+@dataclass(frozen=True)
+class Work:
+    boards: Boards
+    per_board: float = math.inf  # seconds, after which a board is a timeout
+    time_slice: float = math.inf  # seconds, after which no further board is started
+    # Known already, so a search may skip it: no tile beats `floor` within `searched` moves.
+    floor: int = 0
+    searched: int = 0
+
+
+@dataclass
+class Stop:
+    """Set from another thread, it ends a solver's work at once. The outcomes are then worthless."""
+
+    flag: Array = field(default_factory=lambda: np.zeros(1, np.bool_))
+
+    def set(self) -> None:
+        self.flag[0] = True
+
+    def is_set(self) -> bool:
+        return bool(self.flag[0])
+
+
+class Solver(Protocol):
+    """A solver is sent to the workers with every task, so it is small and can be pickled."""
+
+    name: str
+    version: str
+    built_in: bool  # gives exact answers with moves, so its boards can be cut into subtrees
+    deepens: bool  # makes use of `Work.floor` and `Work.searched`
+    max_depth: int
+
+    def prepare(self) -> None:
+        """Compiles, or raises UserError if the solver can't start."""
+
+    def release(self) -> None:
+        """Ends any process that this thread started for the solver."""
+
+    def solve(self, work: Work, stop: Stop) -> Outcomes:
+        """Outcomes for the first boards: at least one, and all unless the time slice ran out."""

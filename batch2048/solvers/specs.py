@@ -1,0 +1,25 @@
+"""From the text of `--solver` to a solver."""
+
+from batch2048.errors import UserError, excerpt
+from batch2048.solvers.built_in import BUILT_IN
+from batch2048.solvers.interface import Solver
+
+USERS_TIME_LIMIT = 10.0
+
+
+def solver_from(spec: str) -> Solver:
+    if spec in BUILT_IN:
+        return BUILT_IN[spec]
+    name, _, definition = spec.partition("=")
+    kind, _, target = definition.partition(":")
+    if not name.strip() or kind not in ("cmd", "py") or not target.strip():
+        raise UserError(
+            f"unknown solver {excerpt(spec, 80)}; use {', '.join(BUILT_IN)}, "
+            "NAME=cmd:COMMAND or NAME=py:MODULE_OR_FILE:FUNCTION"
+        )
+    if name in BUILT_IN:
+        raise UserError(f"{name} is the name of a built-in solver; give yours another")
+
+    from batch2048.solvers.external.solver import Command, Function
+
+    return Command(name, target) if kind == "cmd" else Function(name, target)
