@@ -1,0 +1,196 @@
+"""Which row of a table is its header, and which columns hold the board."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from batch2048.errors import UserError, excerpt
+from batch2048.formats.sheet import Reading, plain_name
+
+Row = Sequence[str]
+
+_NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*(e[-+]?\d+)?\s*", re.IGNORECASE)
+_TILES = re.compile(r"\s*(array)?[\s\[({]*(\d+\.?0*[\s,/;|\[\](){}]+){3}\d|\s*\[\s*\[\s*\d")
+_COLUMN_FIRST = re.compile(r"(.*[^a-z])?(c|col|column|x)_?#_?(r|row|y)_?#")
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: Row  # positions from 1, if there is no header
+    board: Sequence[int]  # one column, or one for each cell
+    header_row: int | None = None
+    first_row: int = 0  # of the data
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def holds_tiles(cell: str) -> bool:
+    return _TILES.match(cell) is not None
+
+
+def filled(row: Row) -> list[str]:
+    return [cell for cell in row if cell.strip()]
+
+
+def is_square(count: int) -> bool:
+    return math.isqrt(count) ** 2 == count > 0
+
+
+def refuse_if_grid_or_flat(origin: str, width: int, for_grid: str, for_flat: str) -> None:
+    if is_square(width):
+        side = math.isqrt(width)
+        raise UserError(
+            f"{origin}: {width} lines of {width} numbers are either one {width} × {width} board ({for_grid}) "
+            f"or {width} flat {side} × {side} boards ({for_flat})"
+        )
+
+
+def board_columns(names: Row, origin: str, wanted: str | None) -> list[int]:
+    """The columns of a header that hold the board; none if it names no board."""
+    if wanted is not None:
+        return _by_name(names, wanted)
+    if single := _by_name(names, "board"):
+        return single
+    families = _families(names)
+    if len(families) > 1:
+        choices = " or ".join(f"--board-columns {_span(names, family)}" for family in families[:3])
+        raise UserError(f"{origin}: several groups of columns could be the board; choose one with {choices}")
+    return families[0] if families else []
+
+
+def by_position(wanted: str, width: int, origin: str) -> list[int]:
+    match = re.fullmatch(r"(\d{1,6})(?::(\d{1,6}))?", wanted.strip())
+    if not match:
+        return []
+    first, last = int(match[1]), int(match[2] or match[1])
+    if not 1 <= first <= last <= width:
+        raise UserError(f"{origin}: --board-columns {wanted} is outside its columns, 1 to {width}")
+    return list(range(first - 1, last))
+
+
+def no_board_column(origin: str, names: Row, wanted: str | None) -> UserError:
+    shown = ", ".join(excerpt(name, 20) for name in filled(names)[:8]) + ", …" * (len(filled(names)) > 8)
+    if wanted is not None:
+        return UserError(f"{origin}: no columns match --board-columns {wanted}; found {shown}")
+    return UserError(
+        f"{origin}: no board column among {shown}; name one `board`, or use --board-columns NAME or FIRST:LAST"
+    )
+
+
+def _span(names: Row, columns: list[int]) -> str:
+    span = f"{names[min(columns)].strip()}:{names[max(columns)].strip()}"
+    return f'"{span}"' if " " in span else span
+
+
+def _by_name(names: Row, wanted: str) -> list[int]:
+    plain = [plain_name(name) for name in names]
+    if plain_name(wanted) in plain:
+        return [plain.index(plain_name(wanted))]
+    first, _, last = map(plain_name, wanted.partition(":"))
+    if first and last and first in plain and last in plain:
+        return list(range(plain.index(first), plain.index(last) + 1))
+    return []
+
+
+def _families(names: Row) -> list[list[int]]:
+    """Columns named alike but for their numbers, that make a square. Each comes in reading order."""
+    groups = defaultdict(list)
+    for index, name in enumerate(map(plain_name, names)):
+        pattern, numbers = re.sub(r"\d+", "#", name), tuple(map(int, re.findall(r"\d{1,9}", name)))
+        if numbers:
+            groups[pattern].append((numbers[::-1] if _COLUMN_FIRST.fullmatch(pattern) else numbers, index))
+    return [
+        [index for _, index in sorted(group)]
+        for group in groups.values()
+        if len(group) > 1 and is_square(len(group)) and _count_cells([numbers for numbers, _ in group])
+    ]
+
+
+def _count_cells(numbers: list[tuple[int, ...]]) -> bool:
+    """Whether they count the cells from 0 or 1: straight through, or by row and column."""
+    side = math.isqrt(len(numbers))
+    orders = []
+    for first in (0, 1):
+        pairs = [(row + first, column + first) for row in range(side) for column in range(side)]
+        orders += [[(cell + first,) for cell in range(side**2)], pairs, [(10 * row + column,) for row, column in pairs]]
+    return sorted(numbers) in orders
+
+
+def find_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout | None:
+    """Looks among the rows above the data. Of several that name a board, the fullest is the header."""
+    best = None
+    for number, row in enumerate(rows):
+        cells = filled(row)
+        if any(map(holds_tiles, cells)):
+            break
+        if not cells:
+            continue
+        if 2 * sum(map(is_number, cells)) > len(cells) > 1 and not _numbers_its_columns(row, origin, reading):
+            break
+        board = board_columns(row, origin, reading.board_columns)
+        if board and (best is None or len(cells) > len(filled(best.names))):
+            best = Layout(row, board, number, number + 1)
+        elif best:
+            break
+    return best
+
+
+def _numbers_its_columns(row: Row, origin: str, reading: Reading) -> bool:
+    """pandas writes 0, 1, 2, 3, ... over an array. No row of tiles reads so, but one of exponents may."""
+    numbers = [cell.strip() for cell in row if is_number(cell)]
+    counts = len(numbers) >= 4 and numbers in ([str(n + first) for n in range(len(numbers))] for first in (0, 1))
+    if not counts or not reading.log2 or len(numbers) < len(filled(row)) or not row[0].strip():
+        return counts
+    if reading.board_columns is None:
+        raise UserError(
+            f"{origin}: the line {', '.join(numbers[:4])}, … is either a header (name the columns c0, c1, …) "
+            f"or exponents (--board-columns 1:{len(numbers)})"
+        )
+    return reading.board_columns.startswith("0:")
+
+
+def without_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout:
+    """For a table in which no header names a board."""
+    wanted = reading.board_columns
+    start = next((number for number, row in enumerate(rows) if _is_data(row, rows[number + 1 :])), None)
+    above = [row for row in rows[:start] if filled(row)]
+    if start is None:
+        raise no_board_column(origin, max(above[:5], key=lambda row: len(filled(row))), wanted)
+    data = [row for row in rows[start:] if filled(row)]
+    width = max(map(len, data))
+    names = [str(position + 1) for position in range(width)]
+    used = [index for index in range(width) if any(index < len(row) and row[index].strip() for row in data)]
+    # A title is shorter than the data. A line as wide is a header, or a first record with a fault.
+    header = above[-1] if above and len(filled(above[-1])) >= max(len(used) - 1, 2) else None
+    if wanted is not None and (board := by_position(wanted, width, origin)):
+        return Layout(header or names, board, start - 1 if header else None, start)
+    if header or wanted is not None:
+        raise no_board_column(origin, header or data[0], wanted)
+
+    if holds_tiles(data[0][used[-1]] if used[-1] < len(data[0]) else ""):
+        board = used[-1:]
+    else:
+        numbered = [index for index in used if all(is_number(cell) for cell in filled(data[0][index : index + 1]))]
+        after_id = used[0] + 1 if used[0] not in numbered else 0
+        spans = [range(after_id, width), range(after_id, used[-1] + 1), range(max(after_id, used[0]), used[-1] + 1)]
+        board = list(next((span for span in spans if is_square(len(span))), ()))
+    others = [index for index in used if index not in board]
+    if not board or len(others) > 1:
+        raise UserError(
+            f"{origin}: it has no header, and its {len(used)} columns are not just a board; "
+            "add a header, or give the board's positions, as in --board-columns 1:16"
+        )
+    return Layout(["id" if index in others else name for index, name in enumerate(names)], board, None, start)
+
+
+def _is_data(row: Row, later: Sequence[Row]) -> bool:
+    cells = filled(row)
+    if any(map(holds_tiles, cells)):
+        return True
+    if len(cells) == 1 and is_number(cells[0]):  # a sparse board, unless it is a title such as 2048
+        return len(row) > 1 or not any(len(filled(other)) > 1 for other in later)
+    return 2 * sum(map(is_number, cells)) > len(cells)
