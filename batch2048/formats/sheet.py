@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from batch2048.boards import Array
+from batch2048.errors import UserError
+from batch2048.formats.names import INPUT_FORMATS
 
 Column = Sequence[str | None]
 Item = TypeVar("Item")
@@ -24,6 +26,10 @@ class Reading:
     encoding: str | None = None
     log2: bool = False
     board_columns: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.format not in (None, *INPUT_FORMATS):
+            raise UserError(f"format must be one of {', '.join(INPUT_FORMATS)}, not {self.format!r}")
 
 
 @dataclass

@@ -6,7 +6,7 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
 from pathlib import Path
@@ -42,13 +42,15 @@ class MemorySource:
     origin, rereadable = memory.ORIGIN, False
 
     def __init__(self, boards: object) -> None:
-        self.boards = boards
+        self.boards, self._read = boards, 0
 
     def sheets(self, reading: Reading) -> Iterator[Sheet]:
-        return memory.read_memory(self.boards, reading)
+        for sheet in memory.read_memory(self.boards, reading):
+            self._read += len(sheet)
+            yield sheet
 
     def share_read(self) -> float:
-        return 0
+        return self._read / len(self.boards) if isinstance(self.boards, Sized) else 0
 
 
 class FileSource:

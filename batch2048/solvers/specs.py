@@ -7,6 +7,15 @@ from batch2048.solvers.interface import Solver
 USERS_TIME_LIMIT = 10.0
 
 
+def prepared(solver: Solver) -> Solver:
+    """Compiled here, before any worker starts: several workers would race to fill a cold cache."""
+    try:
+        solver.prepare()
+    finally:
+        solver.release()
+    return solver
+
+
 def solver_from(spec: str) -> Solver:
     if spec in BUILT_IN:
         return BUILT_IN[spec]
