@@ -2,27 +2,24 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from batch2048 import rules
-from batch2048.boards import Boards
-from batch2048.errors import UserError
 from batch2048.formats import results
-from batch2048.formats.board_text import parse_boards
-from batch2048.formats.dataset import Dataset, depth_number
+from batch2048.formats.board_text import one_board
+from batch2048.formats.dataset import Dataset
 from batch2048.formats.memory import text_of
 from batch2048.formats.notation import parse_depth
 from batch2048.formats.sheet import Reading
 from batch2048.formats.sources import FileSource, MemorySource
 from batch2048.runner.options import Options
+from batch2048.runner.progress import progress_bar
 from batch2048.runner.run import Run
 from batch2048.solvers.built_in import FAST
-from batch2048.solvers.interface import OK, Stop, Work
+from batch2048.solvers.direct import solve_now
+from batch2048.solvers.interface import OK
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,7 +41,7 @@ def move(board: BoardLike, direction: str) -> list[list[int]]:
 
     Raises ValueError for anything but a square board of up to 32 × 32 zeros and powers of two.
     """
-    return rules.move(_one_board(board, 0, rules.MAX_ANSWER).as_list(0), direction)
+    return rules.move(one_board(text_of(board) or "", 0, rules.MAX_ANSWER).as_list(0), direction)
 
 
 def solve(board: BoardLike, depth: float | None = rules.DEFAULT_DEPTH) -> Solution:
@@ -54,12 +51,8 @@ def solve(board: BoardLike, depth: float | None = rules.DEFAULT_DEPTH) -> Soluti
     in this process, and Ctrl-C stops it. For a time limit or another solver, use `solve_many`.
     Raises ValueError for a bad board or depth.
     """
-    work, stop = Work(_one_board(board, rules.DEFAULT_DEPTH if depth is None else depth, rules.MAX_TILE)), Stop()
-    with ThreadPoolExecutor(1) as thread:  # compiled code takes no signals, so this thread waits for them
-        try:
-            outcome = thread.submit(FAST.solve, work, stop).result()
-        finally:
-            stop.set()
+    depth = rules.DEFAULT_DEPTH if depth is None else parse_depth(str(depth))
+    outcome = solve_now(FAST, one_board(text_of(board) or "", depth))
     if outcome["status"][0] != OK:
         raise RuntimeError(f"the search gave up after {outcome['searched'][0]} moves")
     return Solution(int(outcome["tile"][0]), outcome["moves"][0])
@@ -119,7 +112,9 @@ def compare(
     Each of `solvers` is written as for `--solver`. Where the input has no `expected`, that column
     holds a built-in solver's answer, and `correct` is judged by it. The rest is as in `solve_many`.
     """
-    options = Options(_listed(solvers), jobs, split, per_move, time_limit, scheduler, comparing=True, repeat=repeat)
+    options = Options(
+        _listed(solvers), jobs, split, per_move, time_limit, scheduler, comparing=True, repeat=repeat
+    )
     return _frame(boards, depth, keep, Reading(format, encoding, log2, board_columns), options, quiet)
 
 
@@ -132,22 +127,18 @@ def read_results(path: str | os.PathLike[str], *, encoding: str | None = None) -
 
 
 def _frame(
-    boards: Any, depth: float | None, keep: str | Sequence[str], reading: Reading, options: Options, quiet: bool
+    boards: Any,
+    depth: float | None,
+    keep: str | Sequence[str],
+    reading: Reading,
+    options: Options,
+    quiet: bool,
 ) -> "pd.DataFrame":
-    from batch2048.runner.progress import progress_bar
-
     source = FileSource(boards) if isinstance(boards, str | os.PathLike) else MemorySource(boards)
     depth = None if depth is None else parse_depth(str(depth))
     run = Run(Dataset([source], reading, depth, _listed(keep), bool(options.retry)), options)
     with progress_bar(run, quiet) as tick, closing(run.tables(tick=tick)) as tables:
         return results.to_frame(tables, run.schema)
-
-
-def _one_board(board: Any, depth: float, largest: int) -> Boards:
-    cells, sizes, faults = parse_boards([text_of(board) or ""], largest=largest)
-    if faults:
-        raise UserError(faults[0].replace("use --log2", "raise 2 to each"))
-    return Boards(cells, sizes, np.array([depth_number(parse_depth(str(depth)))]))
 
 
 def _listed(names: str | Sequence[str] | None) -> list[str]:

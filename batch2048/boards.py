@@ -6,6 +6,7 @@ A cell is one byte, its *code*: 0 for empty, else the tile's exponent plus one.
     code   0  1  2  3  4  ...  43
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -53,6 +54,16 @@ class Boards:
         return TILE_OF_CODE[self.cells.max(axis=(1, 2))]
 
 
+def depth_number(depth: float) -> int:
+    return UNLIMITED if depth == math.inf else int(depth)
+
+
 def codes_of(tiles: Array) -> Array:
     """Right for 0 and for powers of two."""
     return np.frexp(tiles)[1].astype(np.uint8)
+
+
+def on_board(sizes: Array) -> Array:
+    """Which cells of the padded array belong to boards of these sizes."""
+    inside = np.arange(sizes.max(initial=1)) < sizes[:, None]
+    return inside[:, :, None] & inside[:, None, :]

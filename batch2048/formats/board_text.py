@@ -11,19 +11,22 @@ from decimal import Decimal
 import numpy as np
 import pyarrow as pa
 
-from batch2048.boards import TILE_OF_CODE, Array
+from batch2048.boards import TILE_OF_CODE, Array, Boards, depth_number, on_board
 from batch2048.compiling import compiled, entry_point
-from batch2048.errors import excerpt
+from batch2048.errors import UserError, excerpt
 from batch2048.rules import MAX_SIZE, MAX_TILE
 
 # What the scan says of each board: its size, or one of these with a number that tells more.
-_EMPTY, _NOT_WHOLE, _NOT_A_TILE, _TOO_MANY, _RAGGED, _OBLONG, _NOT_SQUARE, _BRACKETS, _NO_TILE = range(0, -9, -1)
+_EMPTY, _NOT_WHOLE, _NOT_A_TILE, _TOO_MANY, _RAGGED, _OBLONG, _NOT_SQUARE, _BRACKETS, _NO_TILE = range(
+    0, -9, -1
+)
 
 _OTHER, _DIGIT, _SPACE, _COMMA, _LINE_BREAK, _ROW_END, _OPEN, _CLOSE = range(8)
 _KINDS = np.full(256, _OTHER, np.uint8)
 for _kind, _characters in enumerate((b"0123456789", b" \t", b",", b"\r\n", b"/;|", b"[({", b"])}"), _DIGIT):
     _KINDS[list(_characters)] = _kind
 
+_LOG2_HINT = "; if the numbers are exponents, use --log2"
 _MOST_CELLS = MAX_SIZE**2
 _PAST_ANY_TILE = 2**56
 
@@ -48,17 +51,25 @@ def parse_boards(
     flat, sizes, details = _scan_all(texts, log2, largest)
     respelled = {row: _respell(texts[row]) for row in np.flatnonzero(sizes <= 0).tolist()}
     if any(text != texts[row] for row, text in respelled.items()):
-        flat, sizes, details = _scan_all([respelled.get(row, text) for row, text in enumerate(texts)], log2, largest)
+        flat, sizes, details = _scan_all(
+            [respelled.get(row, text) for row, text in enumerate(texts)], log2, largest
+        )
     faults = {
         row: _cause(respelled[row], sizes[row], details[row], log2, largest)
         for row in np.flatnonzero(sizes <= 0).tolist()
     }
     sizes = np.maximum(sizes, 0)
-    side = sizes.max(initial=1)
-    inside = np.arange(side) < sizes[:, None]
-    cells = np.zeros((len(sizes), side, side), np.uint8)
-    cells[inside[:, :, None] & inside[:, None, :]] = flat[: (sizes**2).sum()]
+    inside = on_board(sizes)
+    cells = np.zeros(inside.shape, np.uint8)
+    cells[inside] = flat[: (sizes**2).sum()]
     return cells, sizes, faults
+
+
+def one_board(text: str, depth: float, largest: int = MAX_TILE) -> Boards:
+    cells, sizes, faults = parse_boards([text], largest=largest)
+    if faults:
+        raise UserError(faults[0].removesuffix(_LOG2_HINT))
+    return Boards(cells, sizes, np.array([depth_number(depth)]))
 
 
 def _respell(text: str) -> str:
@@ -78,7 +89,14 @@ def _scan_all(texts: Sequence[str], log2: bool, largest: int) -> tuple[Array, Ar
 
 @entry_point
 def _scan(
-    data: Array, ends: Array, kinds: Array, log2: bool, top_code: int, flat: Array, sizes: Array, details: Array
+    data: Array,
+    ends: Array,
+    kinds: Array,
+    log2: bool,
+    top_code: int,
+    flat: Array,
+    sizes: Array,
+    details: Array,
 ) -> None:
     start = written = np.int64(0)
     for index in range(len(ends)):
@@ -150,7 +168,7 @@ def _cause(text: str, fault: int, detail: int, log2: bool, largest: int) -> str:
         value = int(token.partition(".")[0])
         if log2 or value > largest:
             return f"{'exponent' if log2 else 'tile'} {excerpt(token, 20)} is past the limit of 2^{largest.bit_length() - 1}"
-        hint = "; if the numbers are exponents, use --log2" * (value < MAX_TILE.bit_length())
+        hint = _LOG2_HINT * (value < MAX_TILE.bit_length())
         return f"{excerpt(token, 20)} is not a power of two{hint}"
     return {
         _EMPTY: "the board is missing or empty",
@@ -173,7 +191,9 @@ def format_boards(cells: Array, sizes: Array) -> pa.Array:
     data, offsets = np.empty(room, np.uint8), np.zeros(len(sizes) + 1, np.int32)
     _spell(cells, sizes, _SPELLINGS, _LENGTHS, data, offsets)
     present = pa.py_buffer(np.packbits(sizes > 0, bitorder="little"))
-    return pa.StringArray.from_buffers(len(sizes), pa.py_buffer(offsets), pa.py_buffer(data[: offsets[-1]]), present)
+    return pa.StringArray.from_buffers(
+        len(sizes), pa.py_buffer(offsets), pa.py_buffer(data[: offsets[-1]]), present
+    )
 
 
 @entry_point

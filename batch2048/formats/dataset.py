@@ -1,6 +1,5 @@
 """From the sheets of all inputs to records that are ready to solve."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -9,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import UNLIMITED, Array, Boards
+from batch2048.boards import Array, Boards, depth_number
 from batch2048.errors import UserError, excerpt, notice
 from batch2048.formats import results
 from batch2048.formats.board_text import parse_boards
@@ -30,14 +29,10 @@ class Records:
     faults: dict[int, str]  # with file and line
     kept: dict[str, pa.Array]
     place: Callable[[int], str]
-    earlier: pa.Table | None  # the input's own results, if some are to be tried again
+    earlier: pa.Table | None  # the input's own results, if it has them and they are wanted
 
     def __len__(self) -> int:
         return len(self.boards)
-
-
-def depth_number(depth: float) -> int:
-    return UNLIMITED if depth == math.inf else int(depth)
 
 
 class Dataset:
@@ -49,10 +44,10 @@ class Dataset:
         reading: Reading,
         depth: float | None = None,
         keep: Sequence[str] = (),
-        retrying: bool = False,
+        with_results: bool = False,
     ) -> None:
-        self.sources, self.reading, self.depth, self.retrying = sources, reading, depth, retrying
-        self.has_per_move = False
+        self.sources, self.reading, self.depth, self.with_results = sources, reading, depth, with_results
+        self.has_per_move, self.all_are_results = False, True
         self.kept: dict[str, str] = {}  # name in the results: name in the input
         self._opened: dict[int, Iterator[Sheet]] = {}
         self._unseen = set(keep)
@@ -63,7 +58,7 @@ class Dataset:
             sheets = map(results.as_typed, source.sheets(reading))
             first = next(sheets, None)
             if first is not None:
-                self._inspect(first, source)
+                self._inspect(first)
                 more_names_may_come |= first.more_names_may_come
             elif not isinstance(source, MemorySource):
                 raise UserError(f"{source.origin}: it is empty: no boards found")
@@ -75,16 +70,18 @@ class Dataset:
             column = name
             while results.is_result_column(column) or self.kept.get(column, name) != name:
                 column = "input_" + column
-            if not any(plain_name(name) == plain_name(own) == plain_name(column) for own in self.kept.keys() - keep):
+            if not any(
+                plain_name(name) == plain_name(own) == plain_name(column) for own in self.kept.keys() - keep
+            ):
                 self.kept[column] = name
 
-    def _inspect(self, sheet: Sheet, source: Source) -> None:
+    def _inspect(self, sheet: Sheet) -> None:
         self._unseen = {name for name in self._unseen if not sheet.find(name)}
         if results.is_result_sheet(sheet):
             self.kept |= {name: name for name in results.kept_names(sheet)}
             self.has_per_move |= bool(sheet.find(PER_MOVE[0]))
-        elif self.retrying:
-            raise UserError(f"{source.origin}: --retry needs a result file as input")
+        else:
+            self.all_are_results = False
 
     def estimated_count(self) -> int | None:
         return self._estimate or None
@@ -104,7 +101,7 @@ class Dataset:
             notice(f"--keep: no record had a column {excerpt(name)}")
 
     def _records(self, sheet: Sheet, origin: str, first: int) -> Records:
-        earlier = results.table_of(sheet, origin) if self.retrying else None
+        earlier = results.table_of(sheet, origin) if self.with_results and self.all_are_results else None
         ids = self._ids(sheet, origin, first)
         kept = {name: _texts(sheet, sheet.named(own, exact_first=True)) for name, own in self.kept.items()}
         self._unseen = {name for name in self._unseen if not sheet.find(name)}
@@ -131,7 +128,9 @@ class Dataset:
         cells, sizes, faults = parse_boards(texts, self.reading.log2 and not results.is_result_sheet(sheet))
         if sheet.sizes is not None:
             for row in np.flatnonzero((sizes != sheet.sizes) & (sizes > 0)).tolist():
-                faults[row] = f"expected a board of size {sheet.sizes[row]}, but found one of size {sizes[row]}"
+                faults[row] = (
+                    f"expected a board of size {sheet.sizes[row]}, but found one of size {sizes[row]}"
+                )
         if faults and results.is_result_sheet(sheet):  # it was invalid before, so keep the first cause
             errors = sheet.named("error") or [None] * len(sheet)
             faults |= {row: str(errors[row]) for row in faults if errors[row] and not texts[row]}
@@ -151,7 +150,9 @@ class Dataset:
             overruled[list(depth_faults)] = True
             if not self._noticed and (expected[overruled] != UNKNOWN).any():
                 self._noticed = True
-                notice(f"--depth {self.depth} overrules the depth of some records, so their `expected` is set aside")
+                notice(
+                    f"--depth {self.depth} overrules the depth of some records, so their `expected` is set aside"
+                )
             depths[:], expected[overruled] = depth_number(self.depth), UNKNOWN
         sheet.faults = faults | sheet.faults
         return depths, expected

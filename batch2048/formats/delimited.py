@@ -44,7 +44,9 @@ def read_table(text: Iterator[str], origin: str, reading: Reading) -> Iterator[S
     if (found is None or all(map(layout.is_number, filled(found.names)))) and reading.board_columns is None:
         grids = _grids(sample, found, origin, reading)
         if grids is not None:
-            yield from _read_grids(islice(_records(chain(head, remaining), separator), grids[0], None), grids[1])
+            yield from _read_grids(
+                islice(_records(chain(head, remaining), separator), grids[0], None), grids[1]
+            )
             return
     found = found or layout.without_header(rows, origin, reading)
     # `id, board` says that the space belongs to the separator. Otherwise ids keep theirs.
@@ -72,7 +74,12 @@ def _separator(head: list[str], origin: str, reading: Reading) -> str:
     """The one that reveals the fullest header or, failing that, the most numbers and whole boards."""
 
     def merit(separator: str) -> tuple[int, int]:
-        rows = [cells for _, cells, _, _ in _records(map(_tabbed, head) if separator == " " else head, _split_at(separator))]
+        rows = [
+            cells
+            for _, cells, _, _ in _records(
+                map(_tabbed, head) if separator == " " else head, _split_at(separator)
+            )
+        ]
         with suppress(UserError):
             found = layout.find_header(rows, origin, reading)
             if found is None:
@@ -135,7 +142,9 @@ def _sheet(batch: list[Record], found: Layout, origin: str) -> Sheet:
         if fault not in _SOUND:
             faults[row] = str(fault)
         elif len(cells) > width and filled(cells[width:]):
-            faults[row] = f"{len(cells)} columns where {width} are expected; a cell that holds the separator needs quotes"
+            faults[row] = (
+                f"{len(cells)} columns where {width} are expected; a cell that holds the separator needs quotes"
+            )
         elif len(cells) < len(filled(found.names)) and fault == _UNFINISHED and found.header_row is not None:
             faults[row] = f"the last line has {len(cells)} of {width} columns; is the file truncated?"
         elif wide and len(cells) <= max(found.board):
@@ -149,10 +158,14 @@ def _sheet(batch: list[Record], found: Layout, origin: str) -> Sheet:
     return take_board(sheet, found.board, origin)
 
 
-def _grids(sample: list[Record], found: Layout | None, origin: str, reading: Reading) -> tuple[int, range] | None:
+def _grids(
+    sample: list[Record], found: Layout | None, origin: str, reading: Reading
+) -> tuple[int, range] | None:
     """If the table is square grids with a line for each row: its first record, and their columns."""
     rows = [cells for _, cells, _, _ in sample]
-    numeric = [n for n, row in enumerate(rows) if n >= (found.first_row if found else 0) and _is_grid_row(row)]
+    numeric = [
+        n for n, row in enumerate(rows) if n >= (found.first_row if found else 0) and _is_grid_row(row)
+    ]
     if not numeric:
         if reading.format == "grid":
             raise UserError(f"{origin}: no line is a row of numbers")
@@ -196,11 +209,15 @@ def _read_grids(records: Iterator[Record], columns: range) -> Iterator[Sheet]:
             yield grid
 
     def board(grid: list[Record]) -> str:
-        rows = [cells[columns.start : columns.stop] + filled(cells[columns.stop :]) for _, cells, _, _ in grid]
+        rows = [
+            cells[columns.start : columns.stop] + filled(cells[columns.stop :]) for _, cells, _, _ in grid
+        ]
         return "/".join(map(join_cells, rows))
 
     for batch in in_batches(grids(), lambda grid: sum(record[2] for record in grid)):
-        faults = {row: str(fault) for row, grid in enumerate(batch) for *_, fault in grid if fault not in _SOUND}
+        faults = {
+            row: str(fault) for row, grid in enumerate(batch) for *_, fault in grid if fault not in _SOUND
+        }
         sheet = Sheet.of([grid[0][0] for grid in batch], {"board": list(map(board, batch))}, faults)
         sheet.sizes = [len(columns)] * len(batch)
         yield sheet

@@ -48,5 +48,7 @@ def _read_test(file: Path, answer_file: Path | None, reading: Reading) -> Test:
     if answer_file is None:
         return file, block, None
     with answer_file.open("rb") as stream:
-        answer = "".join(piece[:100] for piece in islice(pieces(stream, str(answer_file), reading.encoding), 100))
+        answer = "".join(
+            piece[:100] for piece in islice(pieces(stream, str(answer_file), reading.encoding), 100)
+        )
     return file, block, answer.strip()

@@ -116,7 +116,11 @@ def _count_cells(numbers: list[tuple[int, ...]]) -> bool:
     orders = []
     for first in (0, 1):
         pairs = [(row + first, column + first) for row in range(side) for column in range(side)]
-        orders += [[(cell + first,) for cell in range(side**2)], pairs, [(10 * row + column,) for row, column in pairs]]
+        orders += [
+            [(cell + first,) for cell in range(side**2)],
+            pairs,
+            [(10 * row + column,) for row, column in pairs],
+        ]
     return sorted(numbers) in orders
 
 
@@ -142,7 +146,9 @@ def find_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout | 
 def _numbers_its_columns(row: Row, origin: str, reading: Reading) -> bool:
     """pandas writes 0, 1, 2, 3, ... over an array. No row of tiles reads so, but one of exponents may."""
     numbers = [cell.strip() for cell in row if is_number(cell)]
-    counts = len(numbers) >= 4 and numbers in ([str(n + first) for n in range(len(numbers))] for first in (0, 1))
+    counts = len(numbers) >= 4 and numbers in (
+        [str(n + first) for n in range(len(numbers))] for first in (0, 1)
+    )
     if not counts or not reading.log2 or len(numbers) < len(filled(row)) or not row[0].strip():
         return counts
     if reading.board_columns is None:
@@ -174,9 +180,15 @@ def without_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout
     if holds_tiles(data[0][used[-1]] if used[-1] < len(data[0]) else ""):
         board = used[-1:]
     else:
-        numbered = [index for index in used if all(is_number(cell) for cell in filled(data[0][index : index + 1]))]
+        numbered = [
+            index for index in used if all(is_number(cell) for cell in filled(data[0][index : index + 1]))
+        ]
         after_id = used[0] + 1 if used[0] not in numbered else 0
-        spans = [range(after_id, width), range(after_id, used[-1] + 1), range(max(after_id, used[0]), used[-1] + 1)]
+        spans = [
+            range(after_id, width),
+            range(after_id, used[-1] + 1),
+            range(max(after_id, used[0]), used[-1] + 1),
+        ]
         board = list(next((span for span in spans if is_square(len(span))), ()))
     others = [index for index in used if index not in board]
     if not board or len(others) > 1:

@@ -80,7 +80,9 @@ def read_tables(path: str | os.PathLike[str], encoding: str | None = None) -> It
 def table_of(sheet: Sheet, origin: str) -> pa.Table:
     if not is_result_sheet(sheet):
         missing = ", ".join(name for name in _TELLTALE if not sheet.find(name))
-        raise UserError(f"{origin}: not a result file: it has no column {missing}; `batch2048 solve` makes one")
+        raise UserError(
+            f"{origin}: not a result file: it has no column {missing}; `batch2048 solve` makes one"
+        )
     runs = sum(REPEAT_COLUMN.fullmatch(name) is not None for name in sheet.names)
     columns = {}
     for field in result_schema(bool(sheet.find(PER_MOVE[0])), runs, kept_names(sheet)):
@@ -136,9 +138,17 @@ def to_frame(tables: Iterable[pa.Table], schema: pa.Schema | None = None) -> Any
     """A DataFrame in which integers stay integers beside empty cells."""
     import pandas as pd
 
-    table = pa.concat_tables(list(tables) or [(schema or result_schema()).empty_table()], promote_options="default")
+    table = pa.concat_tables(
+        list(tables) or [(schema or result_schema()).empty_table()], promote_options="default"
+    )
     frame = table.to_pandas(types_mapper={WHOLE: pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}.get)
     unlimited = pc.equal(table["depth"], "inf").fill_null(False)
-    depths = pc.if_else(unlimited, None, table["depth"]).cast(WHOLE).to_pandas(types_mapper={WHOLE: pd.Int64Dtype()}.get)
-    frame["depth"] = depths.astype(object).mask(unlimited.to_numpy(), math.inf) if pc.any(unlimited).as_py() else depths
+    depths = (
+        pc.if_else(unlimited, None, table["depth"])
+        .cast(WHOLE)
+        .to_pandas(types_mapper={WHOLE: pd.Int64Dtype()}.get)
+    )
+    frame["depth"] = (
+        depths.astype(object).mask(unlimited.to_numpy(), math.inf) if pc.any(unlimited).as_py() else depths
+    )
     return frame

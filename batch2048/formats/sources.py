@@ -102,7 +102,9 @@ class FileSource:
                 return
             text = pieces(stream, self.origin, reading.encoding)
             head = preview(text, 20)
-            yield from _TEXT_READERS[reading.format or _by_first_lines(kind, head)](chain(head, text), self.origin, reading)
+            yield from _TEXT_READERS[reading.format or _by_first_lines(kind, head)](
+                chain(head, text), self.origin, reading
+            )
 
     def _open(self) -> AbstractContextManager[Any]:
         if self._copy:
@@ -123,7 +125,9 @@ def _by_first_lines(kind: str | None, head: list[str]) -> str:
     if kind in ("json", "jsonl") or (kind is None and start[:1] in ("[", "{")):
         if _JSON_DOCUMENT.match(start):
             return "json"
-        whole_lines = sum(not line.isspace() for line in head) > 1 and re.match(r"[^\n]*[\]}]\s*\n\s*[\[{]", start)
+        whole_lines = sum(not line.isspace() for line in head) > 1 and re.match(
+            r"[^\n]*[\]}]\s*\n\s*[\[{]", start
+        )
         return "jsonl" if whole_lines else kind or "jsonl"
     if kind in ("judge", None):
         return "judge" if starts_like_judge_text(head) else "csv"

@@ -22,7 +22,9 @@ def with_board_columns(sheet: Sheet, origin: str, reading: Reading, required: bo
 
 def take_board(sheet: Sheet, columns: Sequence[int], origin: str) -> Sheet:
     if len(columns) == 1:
-        sheet.boards = sheet.named(sheet.names[columns[0]]) if sheet.names[columns[0]] else sheet.column(columns[0])
+        sheet.boards = (
+            sheet.named(sheet.names[columns[0]]) if sheet.names[columns[0]] else sheet.column(columns[0])
+        )
         return sheet
     if not is_square(len(columns)):
         raise UserError(f"{origin}: {len(columns)} columns don't make a square board")

@@ -41,6 +41,8 @@ def _json_lines(table: pa.Table) -> bytes:
     for record in records:
         if (record.get("depth") or "").isdigit():
             record["depth"] = int(record["depth"])
+        if "status" not in record:  # a dataset, not results
+            record["board"] = msgspec.Raw(f"[[{record['board'].replace(' ', ',').replace('/', '],[')}]]")
     return msgspec.json.Encoder().encode_lines(records)
 
 
@@ -67,10 +69,17 @@ def _write_parquet(stream: Any, schema: pa.Schema, tables: Iterable[pa.Table]) -
             writer.write_table(table)
 
 
+def _write_judge(stream: Any, _schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
+    for table in tables:
+        boards = (f"{board.count('/') + 1}/{board}/" for board in table["board"].to_pylist())
+        stream.write("".join(boards).replace("/", "\n").encode())
+
+
 WRITERS: dict[str, Writer] = {
     "csv": partial(_write_delimited, ","),
     "tsv": partial(_write_delimited, "\t"),
     "jsonl": _write_jsonl,
     "json": _write_json,
     "parquet": _write_parquet,
+    "judge": _write_judge,  # boards only
 }

@@ -19,7 +19,9 @@ from batch2048.solvers.interface import Outcomes, Solver, Stop, Work
 try:
     import distributed
 except ImportError:
-    raise UserError("a scheduler needs Dask: install batch2048 with its extra, as in pip install '.[dask]'") from None
+    raise UserError(
+        "a scheduler needs Dask: install batch2048 with its extra, as in pip install '.[dask]'"
+    ) from None
 
 CONNECT_SECONDS = 5
 LOOK_SECONDS = 1
@@ -111,7 +113,9 @@ class ClusterPool:
     def workers(self) -> int:
         if time.monotonic() > self._looked_at + LOOK_SECONDS:
             try:
-                threads = sum(self._client.sync(self._client.scheduler.ncores_running, callback_timeout=30).values())
+                threads = sum(
+                    self._client.sync(self._client.scheduler.ncores_running, callback_timeout=30).values()
+                )
             except Exception as error:  # Dask has no one class for a closed connection
                 raise self._gone(error) from None
             if self._threads and not threads:

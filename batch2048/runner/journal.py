@@ -65,18 +65,28 @@ class Journal:
 
     def has_work(self) -> bool:
         version = self._value("PRAGMA user_version")
-        return version > FORMAT_VERSION or (version > 0 and self._value("SELECT EXISTS (SELECT 1 FROM pieces)"))
+        return version > FORMAT_VERSION or (
+            version > 0 and self._value("SELECT EXISTS (SELECT 1 FROM pieces)")
+        )
 
     def _check(self, settings: dict[str, Any], resume: bool) -> None:
         if not resume:
-            raise UserError(f"{self.folder} holds an interrupted run; continue it with --resume, or drop it with --restart")
+            raise UserError(
+                f"{self.folder} holds an interrupted run; continue it with --resume, or drop it with --restart"
+            )
         if self._value("PRAGMA user_version") > FORMAT_VERSION:
             raise UserError(f"can't resume: {self.folder} was saved by a later batch2048")
         saved = json.loads(self._value("SELECT json FROM settings"))
         for name, before in saved.items():
             if settings.get(name) != before:
-                values = "" if name == "input" else f" (it was {json.dumps(before)}, it is {json.dumps(settings.get(name))})"
-                raise UserError(f"can't resume: the {name} changed{values}; change it back, or start over with --restart")
+                values = (
+                    ""
+                    if name == "input"
+                    else f" (it was {json.dumps(before)}, it is {json.dumps(settings.get(name))})"
+                )
+                raise UserError(
+                    f"can't resume: the {name} changed{values}; change it back, or start over with --restart"
+                )
 
     def saved(self, solver: str, run: int, first: int, count: int) -> Iterator[tuple[Array, Outcomes]]:
         """What an earlier run finished among those records. Rows count from `first`."""
@@ -84,7 +94,9 @@ class Journal:
             return
         with self._reporting():
             query = "SELECT arrow FROM pieces WHERE solver = ? AND run = ? AND first BETWEEN ? AND ? AND last >= ?"
-            pieces = self._database.execute(query, [solver, run, first - self._widest, first + count - 1, first])
+            pieces = self._database.execute(
+                query, [solver, run, first - self._widest, first + count - 1, first]
+            )
             for (piece,) in pieces.fetchall():
                 table = pa.ipc.open_stream(piece).read_all()
                 fields = {name: table[name].to_numpy() for name in table.column_names}

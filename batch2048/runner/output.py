@@ -18,7 +18,11 @@ DRAFT_SUFFIX = ".draft"
 
 def is_stream(path: Path | None) -> bool:
     """Standard output, a pipe or a device: written as rows come, with nothing to resume."""
-    return path is None or (path.exists() and not path.is_dir() and not path.is_file()) or path == Path("/dev/stdout")
+    return (
+        path is None
+        or (path.exists() and not path.is_dir() and not path.is_file())
+        or path == Path("/dev/stdout")
+    )
 
 
 def output_format(path: Path | None, allowed: Iterable[str]) -> str:
@@ -41,7 +45,9 @@ def check_writable(path: Path | None, inputs: Iterable[Path | None] = ()) -> Non
         for other in inputs:
             if os.path.samestat(path.stat(), other.stat() if other else os.fstat(0)):
                 raise UserError(f"{path}: the output is also an input; choose another name")
-        if not os.access(path, os.W_OK) or not path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH):
+        if not os.access(path, os.W_OK) or not path.stat().st_mode & (
+            stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+        ):
             raise UserError(f"{path}: can't write there: the file is read-only")
     try:
         tempfile.TemporaryFile(dir=path.resolve().parent).close()

@@ -12,7 +12,9 @@ from batch2048.runner.jobs import Chunk, Lane
 from batch2048.solvers.interface import OK, PER_MOVE, STATUSES, UNKNOWN, Outcomes
 
 
-def result_rows(chunk: Chunk, lanes: Sequence[Lane], shown: Sequence[str], schema: pa.Schema, comparing: bool) -> pa.Table:
+def result_rows(
+    chunk: Chunk, lanes: Sequence[Lane], shown: Sequence[str], schema: pa.Schema, comparing: bool
+) -> pa.Table:
     """A row for each board and `shown` solver, board by board."""
     records, boards = chunk.records, chunk.records.boards
     truth = records.expected.copy()
@@ -37,7 +39,9 @@ def result_rows(chunk: Chunk, lanes: Sequence[Lane], shown: Sequence[str], schem
         tables.append(pa.table([columns[name] for name in schema.names], schema=schema))
     if len(tables) == 1:
         return tables[0]
-    return pa.concat_tables(tables).take(np.arange(len(tables) * len(records)).reshape(len(tables), -1).T.ravel())
+    return pa.concat_tables(tables).take(
+        np.arange(len(tables) * len(records)).reshape(len(tables), -1).T.ravel()
+    )
 
 
 def with_earlier_rows(table: pa.Table, earlier: pa.Table, solved_again: Array) -> pa.Table:
@@ -69,7 +73,9 @@ def _answered(runs: list[Outcomes], truth: Array) -> dict[str, pa.Array]:
         "peak_mb": _real(np.fmax.reduce([run["peak_mb"] for run in runs])),
         "error": pa.array(outcomes["error"], pa.string()),
     }
-    columns |= {name: _whole(np.where(ok, outcomes[name], UNKNOWN)) for name in PER_MOVE if name in outcomes.fields}
+    columns |= {
+        name: _whole(np.where(ok, outcomes[name], UNKNOWN)) for name in PER_MOVE if name in outcomes.fields
+    }
     return columns | {f"seconds_run_{number}": _real(run["seconds"]) for number, run in enumerate(runs, 1)}
 
 

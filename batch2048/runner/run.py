@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 class Run:
     def __init__(self, dataset: Dataset, options: Options) -> None:
         self.dataset, self.options = dataset, options
+        if options.retry and not dataset.all_are_results:
+            raise UserError("--retry needs a result file as input")
         self.per_move = options.per_move or (bool(options.retry) and dataset.has_per_move)
         self.solvers = [solver_from(spec) for spec in options.solvers]
         self.names = [solver.name for solver in self.solvers]
@@ -60,7 +62,9 @@ class Run:
             "option --time-limit": self.options.time_limit and str(self.options.time_limit),
             "option --repeat": self.options.repeat,
             "option --retry": sorted(self.options.retry),
-        } | {f"option --{name.replace('_', '-')}": value for name, value in vars(self.dataset.reading).items()}
+        } | {
+            f"option --{name.replace('_', '-')}": value for name, value in vars(self.dataset.reading).items()
+        }
 
     def tables(
         self, journal: "Journal | None" = None, tick: Callable[[], None] = lambda: None
@@ -68,7 +72,10 @@ class Run:
         """Close the generator to end the run early."""
         self._journal = journal
         with closing(self._pool()) as pool, closing(self._reorder):
-            if any(lane.split == "always" or not lane.solver.built_in for lane in self.lanes) and pool.can_grow():
+            if (
+                any(lane.split == "always" or not lane.solver.built_in for lane in self.lanes)
+                and pool.can_grow()
+            ):
                 pool.grow()
             for _ in Scheduler(pool, self._feed(), self._finish).steps():
                 if journal:

@@ -28,7 +28,11 @@ class Tree:
         self.depth, self.deepens, self.bound = int(root.depths[0]), deepens, bound
         self.tile, self.moves, self.searched = int(root.largest_tiles()[0]), "", 0
         if start is not None and deepens:
-            self.tile, self.moves, self.searched = int(start["tile"][0]), start["moves"][0], int(start["searched"][0])
+            self.tile, self.moves, self.searched = (
+                int(start["tile"][0]),
+                start["moves"][0],
+                int(start["searched"][0]),
+            )
         self.subtrees, self.prefixes = root, [""]
         self.waiting: list[int] = []
         self.running = self.round_depth = self.floor = 0
@@ -69,7 +73,9 @@ class Tree:
 
     def outcome(self) -> Outcomes:
         status, bound = (OK, self.tile) if self.is_solved() else (TIMEOUT, self.bound)
-        return Outcomes.blank(1).set(0, status=status, tile=self.tile, moves=self.moves, bound=bound, nodes=0, seconds=0)
+        return Outcomes.blank(1).set(
+            0, status=status, tile=self.tile, moves=self.moves, bound=bound, nodes=0, seconds=0
+        )
 
     def _consider(self, tile: int, moves: str) -> None:
         if rank(tile, moves) < rank(self.tile, self.moves):
@@ -88,13 +94,20 @@ class Tree:
 class SplitBoard:
     """One tree, or with --per-move one for each first move. Its clock runs while any of its tasks does."""
 
-    def __init__(self, chunk: Chunk, lane: Lane, row: Array, start: Outcomes, whole: bool, apart: bool) -> None:
+    def __init__(
+        self, chunk: Chunk, lane: Lane, row: Array, start: Outcomes, whole: bool, apart: bool
+    ) -> None:
         """`start` is what the first try found: on the `whole` board, or else merged from its subtrees."""
         self.chunk, self.lane, self.row, self.start, self.apart = chunk, lane, row, start, apart
         self.board = chunk.records.boards[row]
         roots = first_moves(self.board) if lane.per_move else self.board
         self.trees = [
-            Tree(roots[index : index + 1], lane.solver.deepens, int(start["bound"][0]), start if whole else None)
+            Tree(
+                roots[index : index + 1],
+                lane.solver.deepens,
+                int(start["bound"][0]),
+                start if whole else None,
+            )
             for index in range(len(roots))
         ]
         self.nodes, self.seconds = int(start["nodes"][0]), float(start["seconds"][0])

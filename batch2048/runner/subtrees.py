@@ -20,7 +20,9 @@ def first_moves(boards: Boards) -> Boards:
     four = boards[np.arange(len(boards)).repeat(len(MOVES))]
     cells = after(four, np.arange(len(four)) % len(MOVES))
     cells[four.depths == 0] = four.cells[four.depths == 0]
-    return Boards(cells, four.sizes, np.where(four.depths == UNLIMITED, UNLIMITED, np.maximum(four.depths - 1, 0)))
+    return Boards(
+        cells, four.sizes, np.where(four.depths == UNLIMITED, UNLIMITED, np.maximum(four.depths - 1, 0))
+    )
 
 
 def merge(boards: Boards, subtrees: list[Outcomes], per_move: bool) -> Outcomes:

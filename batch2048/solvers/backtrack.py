@@ -39,7 +39,9 @@ def solve_boards(
 
 
 @compiled
-def _search(entry: Record, board: Array, saved: Array, path: Array, text: Array, watch: Record, stop: Array) -> None:
+def _search(
+    entry: Record, board: Array, saved: Array, path: Array, text: Array, watch: Record, stop: Array
+) -> None:
     level, area = 0, entry.size**2
     path[0] = -1
     while level >= 0:

@@ -24,7 +24,9 @@ def workspace(levels: int, _side: int) -> tuple[Array, ...]:
     grids = memory[-memory.ctypes.data % 64 :]
     grids[GRID : 2 * GRID] = _HASH_CONSTANTS
     state = np.zeros(1, STATE)
-    state["constants"], state["scratch"], state["children"] = (grids.ctypes.data + n * GRID for n in (1, 2, 6))
+    state["constants"], state["scratch"], state["children"] = (
+        grids.ctypes.data + n * GRID for n in (1, 2, 6)
+    )
     return grids, np.zeros(levels + 1, NODE), np.zeros(MOST_SLOTS, SLOT), state
 
 

@@ -129,7 +129,9 @@ def _axes_with_slack(node: Record, threshold: int, slack: int, state: Record) ->
         vertical, horizontal = unmerged(node.grid, node.height, node.width, threshold)
         node.vertical_slack -= vertical << (threshold - 1)
         node.horizontal_slack -= horizontal << (threshold - 1)
-    moves = 3 * (node.vertical_slack >= 0) << (node.up & 2) | 3 * (node.horizontal_slack >= 0) << (node.left & 2)
+    moves = 3 * (node.vertical_slack >= 0) << (node.up & 2) | 3 * (node.horizontal_slack >= 0) << (
+        node.left & 2
+    )
     state.limit_mattered |= moves != 15
     return moves
 
@@ -141,7 +143,9 @@ def _play_axis(node: Record, axis: int, children: int, scratch: int) -> None:
         transpose(grid, height, width, scratch + 3 * GRID)
         grid, height, width, up = scratch + 3 * GRID, width, height, node.left
     side = up & 1
-    node.child_height, flags = slide(grid, height, width, children + side * GRID, children + (side ^ 1) * GRID, scratch)
+    node.child_height, flags = slide(
+        grid, height, width, children + side * GRID, children + (side ^ 1) * GRID, scratch
+    )
     node.twins = not flags & TRIPLE
     node.unplayed &= ~(1 << axis)
     node.to_visit &= ~((~flags & 1) << up | (~flags >> 1 & 1) << (up ^ 1))

@@ -1,0 +1,60 @@
+"""One board's solution, by its id."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+
+from batch2048 import rules
+from batch2048.analysis.solutions import true_solution
+from batch2048.errors import UserError, excerpt
+from batch2048.formats.dataset import Dataset, Records
+from batch2048.formats.sheet import Reading
+from batch2048.formats.sources import Source
+
+
+@dataclass(frozen=True)
+class Found:
+    board: rules.Board
+    tile: int
+    moves: str
+    remark: str = ""
+
+
+def look_up(source: Source, reading: Reading, wanted: str, nth: int | None, depth: float | None) -> Found:
+    """The saved solution if there is one, else a fresh one."""
+    rows_by_board: dict[object, list[tuple[Records, int]]] = {}  # compare has a row for each solver
+    for records in Dataset([source], reading, depth, with_results=True):
+        for row in np.flatnonzero(pc.equal(records.ids, wanted)).tolist():
+            key = str(records.boards.as_list(row)), records.boards.depths[row]
+            rows_by_board.setdefault(key, []).append((records, row))
+    boards = list(rows_by_board.values())
+    if not boards or (nth or 1) > len(boards):
+        raise UserError(f"{source.origin}: {len(boards) or 'no'} boards have the id {excerpt(wanted, 80)}")
+    if len(boards) > 1 and nth is None:
+        places = "; ".join(records.place(row) for (records, row), *_ in boards[:5])
+        raise UserError(
+            f"the id {excerpt(wanted, 80)} is ambiguous: {len(boards)} boards have it ({places}); pick one with --nth"
+        )
+
+    rows = boards[(nth or 1) - 1]
+    records, row = rows[0]
+    if row in records.faults:
+        raise UserError(records.faults[row])
+    board = records.boards.as_list(row)
+    saved = [own.earlier.slice(at, 1).to_pylist()[0] for own, at in rows if own.earlier and depth is None]
+    for result in sorted(saved, key=lambda result: result["status"] != "ok"):
+        if result["moves"] is not None and set(result["moves"]) <= set(rules.MOVES):
+            tile = rules.largest_tile(rules.replay(board, result["moves"])[-1])
+            remark = "" if result["status"] == "ok" else f" (the best before its {result['status']})"
+            return Found(
+                board,
+                tile,
+                result["moves"],
+                remark + f" (the row says {result['max_tile']})" * (tile != result["max_tile"]),
+            )
+    solution = true_solution(records.boards[row : row + 1], math.inf)
+    if solution is None:
+        raise UserError(f"{records.place(row)}: the search gave up")
+    return Found(board, *solution, " (solved now: the row has no moves)" * bool(saved))

@@ -1,0 +1,69 @@
+"""Smaller boards that may show the same mistake."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from batch2048.boards import Array
+from batch2048.rules import Board, tile_count
+
+SMALLEST_TILE = 2
+
+
+def weight(board: Board) -> tuple[int, int, int]:
+    """What shrinking lowers."""
+    return len(board) + tile_count(board), tile_count(board), sum(map(sum, board))
+
+
+def simpler(board: Board) -> Iterator[Board]:
+    """Each weighs less than the board. The boldest cuts come first."""
+    for tiles in _cuts(np.array(board)):
+        if tiles.any() and not (tiles == 1).any() and weight(tiles.tolist()) < weight(board):
+            yield tiles.tolist()
+
+
+def _cuts(tiles: Array) -> Iterator[Array]:
+    size, places = len(tiles), np.flatnonzero(tiles)
+    for kept in dict.fromkeys((size // 2, size - 1)):
+        sides = slice(kept), slice(size - kept, size)
+        yield from (tiles[rows, columns] for rows in sides for columns in sides)
+    yield tiles // (tiles.flat[places].min() // SMALLEST_TILE)
+
+    length = len(places)
+    while length > 1:
+        length = (length + 1) // 2
+        for start in range(0, len(places), length):
+            yield _with(tiles, places[start : start + length], 0)
+
+    emptiest_rows, emptiest_columns = (
+        np.argsort((tiles > 0).sum(axis), kind="stable")[:4] for axis in (1, 0)
+    )
+    for row in emptiest_rows:
+        yield from (np.delete(np.delete(tiles, row, 0), column, 1) for column in emptiest_columns)
+
+    for value in np.unique(tiles.flat[places]):
+        yield np.where(tiles >= value, tiles // 2, tiles)
+        yield np.where(tiles == value, 0, tiles)
+        yield np.where(tiles == value, SMALLEST_TILE, tiles)
+    if len(places) <= 32:
+        for place in places:
+            yield _with(tiles, place, SMALLEST_TILE)
+            for twin in places[(tiles.flat[places] == tiles.flat[place]) & (places != place)]:
+                if 2 * tiles.flat[place] <= tiles.max():  # two tiles, merged beforehand
+                    yield _with(_with(tiles, twin, 0), place, 2 * tiles.flat[place])
+
+
+def neighbour(board: Board, rng: Generator) -> Board:
+    """The board turned or mirrored, with some cells swapped and one tile less."""
+    tiles = np.rot90(np.array(board).T if rng.integers(2) else np.array(board), rng.integers(4)).copy()
+    for _ in range(rng.integers(3)):
+        pair = rng.integers(tiles.size, size=2)
+        tiles.flat[pair] = tiles.flat[pair[::-1]]
+    return _with(tiles, rng.choice(np.flatnonzero(tiles)), 0).tolist()
+
+
+def _with(tiles: Array, places: Array | int, value: int) -> Array:
+    changed = tiles.copy()
+    changed.flat[places] = value
+    return changed

@@ -1,0 +1,20 @@
+"""The boards and solutions of result rows."""
+
+from batch2048.boards import Boards
+from batch2048.formats.board_text import one_board
+from batch2048.formats.notation import parse_depth
+from batch2048.solvers.built_in import FAST
+from batch2048.solvers.direct import solve_now
+from batch2048.solvers.interface import OK
+from batch2048.solvers.specs import USERS_TIME_LIMIT
+
+
+def row_board(board: str | None, depth: str | None) -> Boards:
+    """Raises ValueError if the row holds no board."""
+    return one_board(board or "", parse_depth(depth or ""))
+
+
+def true_solution(boards: Boards, time_limit: float = USERS_TIME_LIMIT) -> tuple[int, str] | None:
+    """The tile and the moves, for a row whose solver gave none."""
+    outcome = solve_now(FAST, boards, time_limit)
+    return (int(outcome["tile"][0]), outcome["moves"][0]) if outcome["status"][0] == OK else None

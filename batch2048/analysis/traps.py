@@ -1,0 +1,136 @@
+"""Boards built to expose mistakes in a solver.
+
+A run of a user's program costs as much as solving a thousand small boards here. So some families
+draw a large pool, and keep the few boards on which the right answer is hardest to come by.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from batch2048.boards import Array, Boards, on_board
+from batch2048.generate import Span, random_boards, uniform
+from batch2048.rules import MOVES, Board
+from batch2048.runner.subtrees import first_moves
+from batch2048.solvers.built_in import FAST
+from batch2048.solvers.direct import solve_now
+from batch2048.solvers.scalar import after
+
+SMALLEST_CODE = 2  # the judge has no tile 1
+POOL = 1000
+SCORED_UP_TO = 10  # moves
+
+
+@dataclass(frozen=True)
+class Traps:
+    rng: Generator
+    depth: int
+    max_size: int
+    top_code: int
+
+    def forever(self) -> Iterator[Board]:
+        """The plainest boards come first, since a failure there needs little shrinking."""
+        while True:
+            families = (
+                self._random(6, (1, 2)),
+                self._stuck(4),
+                self._random(8, (2, 4), values=2),
+                self._chains(8),
+                self._random(6, (2, 5), values=3, highest=True),
+                self.delicate(self._random(POOL, (3, 4), values=5), 20),
+                self.delicate(self._random(POOL, (4, 6), values=6, fill=(0.15, 0.7)), 20),
+                self._edges(4),
+                self._random(3, (7, self.max_size), values=10),
+                self._random(2, (self.max_size, self.max_size), values=10, fill=(0.8, 1.5)),
+            )
+            for family in families:
+                yield from (family.as_list(row) for row in np.flatnonzero(family.largest_tiles()))
+
+    def with_few_tiles(self, most: int, max_size: int) -> Boards:
+        pool = self._random(
+            POOL, (min(3, max_size), max_size), values=max(most // 2, 2), fill=(1, 1), highest=False
+        )
+        order = np.where(pool.cells > 0, self.rng.random(pool.cells.shape), 2).reshape(POOL, -1)
+        kept = order.argsort(axis=1).argsort(axis=1) < uniform(self.rng, (max(most - 2, 1), most), (POOL, 1))
+        return replace(pool, cells=pool.cells * kept.reshape(pool.cells.shape))
+
+    def delicate(self, pool: Boards, count: int) -> Boards:
+        """Half need the most moves, and forgive the fewest slips. Half must pass up an early merge."""
+        depth = min(self.depth, SCORED_UP_TO)
+        pool = replace(pool, depths=np.full(len(pool), depth))
+        solved = solve_now(FAST, pool)
+        lengths = np.array([len(moves) for moves in solved["moves"]])
+        slips, lag = np.zeros((2, len(pool)), np.int64)
+        along = pool
+        for step in range(lengths.max(initial=0)):
+            going = lengths > step
+            best_next = solve_now(FAST, first_moves(along))["tile"].reshape(-1, len(MOVES))
+            slips += going * (best_next < solved["tile"][:, None]).sum(axis=1)
+            moves = np.array([MOVES.index(moves[step : step + 1]) for moves in solved["moves"]])
+            along = Boards(after(along, moves), pool.sizes, along.depths - 1)
+            greedy = solve_now(FAST, replace(pool, depths=np.full(len(pool), step + 1)))["tile"]
+            lag += going * (along.largest_tiles() < greedy)
+        by_slips, by_lag = (
+            np.argsort(-slips, kind="stable"),
+            np.argsort(-(slips + 100 * (lag > 0)), kind="stable"),
+        )
+        chosen = np.array(list(dict.fromkeys(np.stack([by_lag, by_slips], axis=1).ravel()))[:count])
+        return pool[chosen]
+
+    def _sizes(self, span: Span) -> Span:
+        return min(span[0], self.max_size), min(span[1], self.max_size)
+
+    def _random(
+        self,
+        count: int,
+        sizes: Span,
+        values: int = 2,
+        fill: tuple[float, float] = (0.3, 1.2),
+        highest: bool | None = None,
+    ) -> Boards:
+        """Tiles from a few neighbouring `values`: the highest allowed, the lowest, or by default any."""
+        spare = max(self.top_code - SMALLEST_CODE + 1 - values, 0)
+        low = SMALLEST_CODE + (self.rng.integers(spare + 1) if highest is None else spare * highest)
+        codes = low, min(low + values - 1, self.top_code)
+        return random_boards(
+            self.rng, count, self._sizes(sizes), self.rng.uniform(*fill, count), codes, self.depth
+        )
+
+    def _stuck(self, count: int) -> Boards:
+        """Chequered, so that no move changes them; or with one hole, so that few do."""
+        boards = self._random(count, (1, 5), fill=(1, 1))
+        side = boards.cells.shape[1]
+        colours = uniform(self.rng, (SMALLEST_CODE, max(self.top_code - 1, SMALLEST_CODE)), (count, 1, 1))
+        cells = np.minimum(colours + np.indices((side, side)).sum(axis=0) % 2, self.top_code) * on_board(
+            boards.sizes
+        )
+        cells[::2, 0, 0] = 0
+        return replace(boards, cells=cells.astype(np.uint8))
+
+    def _chains(self, count: int) -> Boards:
+        """2 2 4 8 16 ... along a line or a snake: each merge needs one more move."""
+        boards = self._random(count, (3, 9), fill=(0, 0))
+        for cells, size in zip(boards.cells, boards.sizes):
+            length = min(self.depth + self.rng.integers(3), size * size, self.top_code)
+            chain = np.maximum(np.arange(length) - 1, 0)
+            low = self.rng.integers(SMALLEST_CODE, self.top_code - chain.max(initial=0) + 1)
+            snake = np.zeros((size, size), np.uint8)
+            snake.flat[:length] = (low + chain)[:: self.rng.choice([1, -1])]
+            snake[1::2] = snake[1::2, ::-1]
+            cells[:size, :size] = self._turned(snake)
+        return boards
+
+    def _edges(self, count: int) -> Boards:
+        """Full size, with the deciding tiles on the outermost lines."""
+        boards = self._random(count, (self.max_size, self.max_size), fill=(0, 0.02), values=1)
+        for cells in boards.cells:
+            cells[-1, [self.rng.integers(len(cells)), -1]] = self.rng.integers(
+                SMALLEST_CODE, self.top_code + 1
+            )
+            cells[:] = self._turned(cells)
+        return boards
+
+    def _turned(self, cells: Array) -> Array:
+        return np.rot90(cells.T if self.rng.integers(2) else cells, self.rng.integers(4)).copy()

@@ -1,0 +1,33 @@
+"""Draw a board after each move of its solution.
+
+example:
+  batch2048 show data/sample.csv --id sample
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from batch2048.cli.arguments import add_reading, depth, whole
+from batch2048.errors import printable
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a result file, or a dataset (the board is then solved)")
+    add("--id", required=True, help="the board's id")
+    add("--nth", metavar="N", type=whole(1), help="which of the boards that share this id, from 1")
+    add("--depth", metavar="K", type=depth, help="solve it at this depth instead")
+    add_reading(parser)
+
+
+def run(arguments: Namespace) -> int:
+    from batch2048.analysis.drawing import describe_moves, draw_solution
+    from batch2048.analysis.lookup import look_up
+    from batch2048.cli.batch import reading_of
+    from batch2048.formats.sources import FileSource
+
+    found = look_up(
+        FileSource(arguments.file), reading_of(arguments), arguments.id, arguments.nth, arguments.depth
+    )
+    print(f"{printable(arguments.id)}: {found.tile}, {describe_moves(found.moves)}{found.remark}\n")
+    print(draw_solution(found.board, found.moves))
+    return 0

@@ -1,0 +1,37 @@
+"""Solve a dataset: one result row per board, in input order, then a summary.
+
+examples:
+  batch2048 solve data/sample.csv
+  batch2048 solve data/sample.jsonl --depth 10 -o results.csv
+"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from batch2048.cli.arguments import SOLVER_HELP, add_run
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_run(parser)
+    parser.add_argument("--solver", metavar="SPEC", default="fast", help=SOLVER_HELP)
+    parser.add_argument(
+        "--retry",
+        metavar="STATUS",
+        action="append",
+        default=[],
+        help="the input is a result file: solve its rows of that status, and copy the others; repeatable",
+    )
+
+
+def run(arguments: Namespace) -> int:
+    from batch2048.analysis.summary import Summary
+    from batch2048.analysis.tally import Tally
+    from batch2048.analysis.terminal import as_text
+    from batch2048.cli.batch import Batch
+
+    tally = None if arguments.quiet else Tally()
+    batch = Batch(arguments, tally, solvers=[arguments.solver], retry=arguments.retry)
+    seconds = batch.run()
+    if tally:
+        print(as_text(Summary(tally, seconds)), file=sys.stderr)
+    return 0 if batch.all_is_well else 1

@@ -1,0 +1,32 @@
+"""Replay every row's moves with the plain rules. That proves the tile reachable, not optimal.
+
+example:
+  batch2048 verify results.csv
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from batch2048.cli.arguments import add_encoding
+from batch2048.errors import printable
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("results", metavar="RESULTS", help="a file written by solve or compare")
+    add_encoding(parser)
+
+
+def run(arguments: Namespace) -> int:
+    from batch2048.analysis.verify import UNCHECKED, verify
+    from batch2048.formats.results import read_tables
+
+    verified = unchecked = failed = 0
+    for name, fault in verify(read_tables(arguments.results, arguments.encoding)):
+        if fault is None:
+            verified += 1
+        elif fault == UNCHECKED:
+            unchecked += 1
+        else:
+            failed += 1
+            print(printable(f"{name}: {fault}"))
+    print(f"{verified:,} verified, {failed:,} failed, {unchecked:,} unchecked (no moves)")
+    return 1 if failed else 0
