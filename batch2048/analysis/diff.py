@@ -10,6 +10,7 @@ import pyarrow as pa
 from batch2048.analysis.summary import duration
 from batch2048.analysis.tally import Frame
 from batch2048.errors import printable
+from batch2048.formats.results import to_pandas
 from batch2048.solvers.interface import PER_MOVE
 
 LISTED = 20
@@ -75,7 +76,7 @@ def diff(old_tables: Iterable[pa.Table], new_tables: Iterable[pa.Table]) -> Diff
 def _load(tables: Iterable[pa.Table]) -> Frame:
     parts = []
     for table in tables:
-        rows = table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+        rows = to_pandas(table)
         rows["board"] = pd.util.hash_pandas_object(rows["board"].fillna(""), index=False, categorize=False)
         rows["depth"] = rows["depth"].fillna("none")
         parts.append(rows.reindex(columns=["id", "solver", "board", "depth", "status", "seconds", *_ANSWER]))

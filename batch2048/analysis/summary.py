@@ -65,7 +65,7 @@ class Summary:
             tables += [
                 self._distribution("Largest tile", "max_tile", self.tally.tiles),
                 self._distribution("Solution length", "moves", self.tally.lengths),
-                self._by_size_and_depth(),
+                *self._by_size_and_depth(),
                 self._time_table(),
             ]
         return [table for table in tables if len(table.cells)]
@@ -144,18 +144,20 @@ class Summary:
         table = counts.unstack(0, fill_value=0).sort_index()
         return table[[solver for solver in self.solvers if solver in table]]
 
-    def _by_size_and_depth(self) -> Table:
-        groups = self.tally.groups.reset_index()
-        groups = groups.assign(order=groups["depth"].astype(float)).sort_values(
-            ["size", "order"], kind="stable"
-        )
-        shown = groups.head(MOST_TABLE_ROWS)
-        cells = shown[["size", "depth"]].astype(str).join(shown[["boards", "ok"]].map(_count))
-        cells["largest tile"] = shown["max_tile"].astype(str).fillna("-")
-        cells["mean time"] = (shown["seconds"] / shown["boards"]).map(duration)
-        if len(self.solvers) > 1:
-            cells.insert(2, "solver", shown["solver"].map(_name))
-        return _capped("By size and depth", cells, len(groups))
+    def _by_size_and_depth(self) -> list[Table]:
+        """One table, unless two are needed to keep it short."""
+        together = len(self.tally.groups) <= MOST_TABLE_ROWS
+        return [self._by(keys) for keys in ([["size", "depth"]] if together else [["size"], ["depth"]])]
+
+    def _by(self, keys: list[str]) -> Table:
+        labels = [*keys, "solver"] if len(self.solvers) > 1 else keys
+        sums = dict.fromkeys(("boards", "ok", "seconds"), "sum") | {"max_tile": "max"}
+        groups = self.tally.groups.groupby(labels).agg(sums).reset_index()
+        groups = groups.sort_values(keys, key=lambda column: column.astype(float), kind="stable")
+        cells = groups[labels].astype(str).map(_name).join(groups[["boards", "ok"]].map(_count))
+        cells["largest tile"] = groups["max_tile"].astype(str).fillna("-")
+        cells["mean time"] = (groups["seconds"] / groups["boards"]).map(duration)
+        return _capped("By " + " and ".join(keys), cells)
 
     def _time_table(self) -> Table:
         rows = [
@@ -204,8 +206,8 @@ def _case(row: Frame, story: str) -> Case:
     return Case(_short(row.id, 80), _text(row.depth), printable(_text(row.board)), story)
 
 
-def _capped(title: str, cells: Frame, rows: int | None = None) -> Table:
-    left_out = (rows or len(cells)) - MOST_TABLE_ROWS
+def _capped(title: str, cells: Frame) -> Table:
+    left_out = len(cells) - MOST_TABLE_ROWS
     return Table(
         title, cells.head(MOST_TABLE_ROWS), f"{left_out:,} more rows are left out." if left_out > 0 else ""
     )

@@ -5,17 +5,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from batch2048.formats.results import REPEAT_COLUMN
+from batch2048.formats.results import REPEAT_COLUMN, to_pandas
+from batch2048.solvers.interface import STATUSES
 
 Frame = Any  # a pandas DataFrame or Series
 
-VERDICTS = ["right", "wrong", "unchecked", "timeout", "crashed", "invalid"]
+VERDICTS = ["right", "wrong", "unchecked", *STATUSES[1:]]  # the first three are the status ok
 BOARD_KEY = ["id", "depth", "board"]
 LISTED = 10
 SLOWEST = 5
 PAIRED_ROWS = 100_000
-_BUFFER_BYTES = 2**23
+_BUFFER_BYTES = 2**24
 
 
 class Tally:
@@ -49,16 +51,15 @@ class Tally:
         if not self._buffer:
             return
         table, self._buffer = pa.concat_tables(self._buffer, promote_options="default"), []
-        rows = table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}.get)
-        rows["solver"] = self._labels(rows)
-        rows["ok"] = rows["status"] == "ok"
+        rows = to_pandas(table)
+        rows["solver"], rows["ok"] = self._labels(rows), rows["status"] == "ok"
         checked = rows["ok"] & rows["expected"].notna()
         rows["wrong"] = checked & (rows["max_tile"] != rows["expected"]).fillna(True).astype(bool)
-        verdict = (
-            rows["status"].mask(rows["ok"], "unchecked").mask(checked, "right").mask(rows["wrong"], "wrong")
-        )
+        by_status = pc.index_in(table["status"], pa.array(["", "", *STATUSES])).to_numpy()
+        rows["verdict"] = pd.Categorical.from_codes(np.where(checked, rows["wrong"], by_status), VERDICTS)
+        rows["length"] = to_pandas(pc.binary_length(table["moves"]).cast(pa.int64()))
+        rows["rounded"] = _three_digits(rows["seconds"])
         self.rows += len(rows)
-        self.verdicts = _plus(self.verdicts, rows.groupby(["solver", verdict], observed=True).size())
         self._add_distributions(rows)
         self._add_listed_rows(rows)
         if self.pairing:
@@ -66,33 +67,29 @@ class Tally:
 
     def _labels(self, rows: Frame) -> Frame:
         """Two versions of one solver are told apart."""
-        pairs = rows[["solver", "solver_version"]].fillna("")
-        groups = pairs.groupby(["solver", "solver_version"], sort=False).ngroup()
+        groups = rows.groupby(["solver", "solver_version"], sort=False, dropna=False).ngroup()
         labels = []
-        for name, version in pairs[~groups.duplicated()].itertuples(index=False):
+        for name, version in rows.loc[~groups.duplicated(), ["solver", "solver_version"]].fillna("").values:
             label = f"{name}@{version}" if name in self.solvers.values() else name
             labels.append(self.solvers.setdefault((name, version), label))
-        return pd.Series(labels, dtype="str").take(groups).set_axis(rows.index)
+        return pd.Categorical(labels).take(groups.to_numpy())
 
     def _add_distributions(self, rows: Frame) -> None:
-        solved = rows.loc[rows["ok"], ["solver", "max_tile", "moves", "seconds"]]
+        solved = rows.loc[rows["ok"], ["solver", "max_tile", "length", "rounded"]]
+        self.verdicts = _plus(self.verdicts, rows.groupby(["solver", "verdict"]).size())
         self.tiles = _plus(self.tiles, solved.groupby(["solver", "max_tile"]).size())
-        self.lengths = _plus(
-            self.lengths, solved.groupby(["solver", solved["moves"].str.len().astype("Int64")]).size()
-        )
-        self.times = _plus(self.times, solved.groupby(["solver", _three_digits(solved["seconds"])]).size())
-        groups = rows.groupby(["solver", "size", "depth"]).agg(
-            boards=("ok", "size"), ok=("ok", "sum"), seconds=("seconds", "sum"), max_tile=("max_tile", "max")
-        )
-        self.groups = _plus(self.groups, groups, largest=["max_tile"])
-        by_solver = rows.groupby("solver")
-        totals = by_solver[["seconds", "nodes"]].sum(min_count=1).join(by_solver["peak_mb"].max())
-        self.totals = _plus(
-            self.totals, totals.assign(worst=by_solver["seconds"].max()), largest=["peak_mb", "worst"]
-        )
+        self.lengths = _plus(self.lengths, solved.groupby(["solver", "length"]).size())
+        self.times = _plus(self.times, solved.groupby(["solver", "rounded"]).size())
+        groups = rows.groupby(["solver", "size", "depth"])
+        sums = groups[["ok", "seconds"]].sum().assign(boards=groups.size(), max_tile=groups["max_tile"].max())
+        self.groups = _plus(self.groups, sums, largest=["max_tile"])
+        solvers = rows.groupby("solver")
+        peaks = solvers[["peak_mb", "seconds"]].max().rename(columns={"seconds": "worst"})
+        totals = solvers[["seconds", "nodes"]].sum(min_count=1).join(peaks)
+        self.totals = _plus(self.totals, totals, largest=["peak_mb", "worst"])
 
     def _add_listed_rows(self, rows: Frame) -> None:
-        timed = _joined(self.slowest, rows.nlargest(SLOWEST, "seconds")).dropna(subset="seconds")
+        timed = _joined(self.slowest, rows.loc[rows["seconds"].nlargest(SLOWEST).index]).dropna(subset="seconds")
         self.slowest = timed.nlargest(SLOWEST, "seconds")
         self.problems = _joined(self.problems, rows[~rows["ok"]].head(LISTED)).head(LISTED)
 

@@ -61,7 +61,7 @@ class Batch:
             raise UserError("--resume needs the -o FILE of the interrupted run")
 
     def run(self, writing: bool = True) -> float:
-        """Returns the seconds that it took, compiling aside."""
+        """Returns the seconds that it took, from when the solvers were ready."""
         arguments, saving = self.arguments, not is_stream(self.path)
         digests = [source.digest() for source in self.sources if saving]
         dataset = Dataset(

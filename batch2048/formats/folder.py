@@ -8,7 +8,7 @@ from pathlib import Path
 from batch2048.errors import UserError, printable
 from batch2048.formats.judge import Block, blocks, sheet_of
 from batch2048.formats.sheet import MAX_RECORD, Reading, Sheet, in_batches
-from batch2048.formats.text import lines, pieces
+from batch2048.formats.text import decoded, lines
 
 Test = tuple[Path, Block, str | None]
 
@@ -41,14 +41,12 @@ def read_folder(folder: Path, reading: Reading) -> Iterator[Sheet]:
 
 def _read_test(file: Path, answer_file: Path | None, reading: Reading) -> Test:
     with file.open("rb") as stream:
-        found = list(islice(blocks(lines(pieces(stream, str(file), reading.encoding))), 2))
+        found = list(islice(blocks(lines(decoded(stream, str(file), reading.encoding))), 2))
     block = found[0] if found else Block(1, 0, fault="the file holds no board")
     if len(found) > 1:
         block = Block(found[1].line, 0, fault="more follows the board, but a folder's test holds just one")
     if answer_file is None:
         return file, block, None
     with answer_file.open("rb") as stream:
-        answer = "".join(
-            piece[:100] for piece in islice(pieces(stream, str(answer_file), reading.encoding), 100)
-        )
-    return file, block, answer.strip()
+        answer = next(decoded(stream, str(answer_file), reading.encoding), "")
+    return file, block, answer.strip()[:100]

@@ -1,26 +1,25 @@
 """JSON Lines, and a JSON array. Values stay the text that was typed, so no number is ever rounded."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from contextlib import suppress
+from itertools import chain, islice, repeat
+from typing import Any
 
 import msgspec
 
-from batch2048.errors import UserError, notice
+from batch2048.errors import notice
+from batch2048.formats.json_values import TOO_DEEP, Numbered, json_values
 from batch2048.formats.layout import refuse_if_grid_or_flat
-from batch2048.formats.sheet import MAX_RECORD, TOO_LONG, Column, Reading, Sheet, in_batches, is_full
+from batch2048.formats.sheet import TOO_LONG, Column, Reading, Sheet, in_batches, is_full
 from batch2048.formats.table import with_board_columns
 from batch2048.formats.text import OVERLONG, lines
 from batch2048.rules import MAX_SIZE
 
-Numbered = tuple[int, str]  # a record's line and text
-
 _decode_record = msgspec.json.Decoder(dict[str, msgspec.Raw] | list[msgspec.Raw]).decode
-_decode_string = msgspec.json.Decoder(str).decode
+_decode_strings = msgspec.json.Decoder(list[str | None]).decode
 _FLAT_LIST = re.compile(r"\s*\[[^\[\]{}]*\]\s*")
 _NULL = msgspec.Raw(b"null")
-_TOO_DEEP = "the JSON is nested too deeply"
 
 
 def read_jsonl(text: Iterator[str], origin: str, reading: Reading) -> Iterator[Sheet]:
@@ -37,7 +36,7 @@ def read_jsonl(text: Iterator[str], origin: str, reading: Reading) -> Iterator[S
 
 
 def read_json(text: Iterator[str], origin: str, reading: Reading) -> Iterator[Sheet]:
-    records = _values(text, origin)
+    records = json_values(text, origin)
     head = list(islice(records, 1))
     if head and head[0][1][0] not in '{"':
         head += islice(records, MAX_SIZE**2)
@@ -61,93 +60,44 @@ def _as_one_board(rows: list[Numbered]) -> Numbered:
     return rows[0][0], "[" + ",".join(text for _, text in rows) + "]"
 
 
-def _values(text: Iterator[str], origin: str) -> Iterator[Numbered]:
-    """The elements of a top-level array, or else the top-level values, through a sliding window."""
-    skip = json.JSONDecoder(parse_int=str, parse_float=str, strict=False).raw_decode
-    window, at, line = "", 0, 1
-    expected = "[v"  # what may come next: a value (v), or that punctuation
-    in_array = False
-    while True:
-        if len(window) - at <= MAX_RECORD and (more := _take(text, 2 * MAX_RECORD)):
-            window, at = window[at:] + more, 0
-        if at == len(window):
-            if in_array:
-                raise UserError(f"{origin}, line {line}: the JSON array never closes; is the file truncated?")
-            return
-        if window[at].isspace():
-            end = len(window) if (found := _NOT_SPACE.search(window, at)) is None else found.start()
-        elif window[at] in expected.strip("v"):
-            end, in_array = at + 1, window[at] != "]"
-            expected = "v]" if in_array else ""
-        elif "v" in expected:
-            try:
-                end = skip(window, at)[1]
-            except json.JSONDecodeError as error:
-                cut = len(window) - at > MAX_RECORD and (
-                    error.pos - at > MAX_RECORD or "Unterminated" in error.msg
-                )
-                line += 0 if cut else window.count("\n", at, error.pos)
-                raise UserError(
-                    f"{origin}, line {line}: {TOO_LONG if cut else 'not JSON: ' + error.msg}"
-                ) from None
-            except RecursionError:
-                raise UserError(f"{origin}, line {line}: {_TOO_DEEP}") from None
-            yield line, window[at:end] if end - at <= MAX_RECORD else OVERLONG
-            expected = ",]" if in_array else "v"
-        else:
-            advice = (
-                "expected a comma"
-                if in_array
-                else "text follows the array; for JSON Lines, use --format jsonl"
-            )
-            raise UserError(f"{origin}, line {line}: not JSON: {advice}")
-        line, at = line + window.count("\n", at, end), end
-
-
-_NOT_SPACE = re.compile(r"\S")
-
-
-def _take(text: Iterator[str], length: int) -> str:
-    taken = []
-    while length > 0 and (piece := next(text, "")):
-        taken.append(piece)
-        length -= len(piece)
-    return "".join(taken)
-
-
 def _sheets(records: Iterable[Numbered], origin: str, reading: Reading) -> Iterator[Sheet]:
     for number, batch in enumerate(in_batches(records, lambda record: len(record[1]))):
         yield with_board_columns(_sheet(batch), origin, reading, required=number == 0)
 
 
 def _sheet(batch: list[Numbered]) -> Sheet:
-    objects, faults = [], {}
+    objects: list[dict[str, msgspec.Raw]] = []
+    faults = {}
     for row, (_, text) in enumerate(batch):
         try:
             value = _decode_record(text)
         except (msgspec.DecodeError, RecursionError) as error:
             value, faults[row] = {}, _cause(text, error)
-        objects.append(value if isinstance(value, dict) else {"board": msgspec.Raw(text)})
+        objects.append(value if isinstance(value, dict) else {"board": msgspec.Raw(text.strip())})
     names = list(dict.fromkeys(chain.from_iterable(objects)))
 
     def column(index: int) -> Column:
-        name = names[index]
-        texts = [str(record.get(name, _NULL), "utf-8") for record in objects]
-        return [_unquoted(text) if text[0] == '"' else None if text == "null" else text for text in texts]
+        return _texts(list(map(dict.get, objects, repeat(names[index]), repeat(_NULL))))
 
     full = is_full(len(batch), sum(len(text) for _, text in batch))
     return Sheet([line for line, _ in batch], names, column, faults, more_names_may_come=full)
 
 
-def _unquoted(text: str) -> str:
-    return _decode_string(text) if "\\" in text else text[1:-1]
+def _texts(values: list[Any]) -> Column:
+    """A string without its quotes, None for null, and any other value as it was typed."""
+    joined = b"\0".join(values)
+    if b'"' not in joined and b"null" not in joined:
+        return joined.decode().split("\0")
+    with suppress(msgspec.ValidationError):
+        return _decode_strings(b"[" + joined.replace(b"\0", b",") + b"]")
+    return [msgspec.json.decode(text) if text[0] in '"n' else text for text in joined.decode().split("\0")]
 
 
 def _cause(text: str, error: Exception) -> str:
     if text == OVERLONG:
         return TOO_LONG
     if isinstance(error, RecursionError):
-        return _TOO_DEEP
+        return TOO_DEEP
     if isinstance(error, msgspec.ValidationError):
         return "the record is neither a JSON object nor a list"
     word = re.search(r"\b(NaN|Infinity)\b", text)

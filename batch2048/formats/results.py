@@ -134,21 +134,20 @@ def _converted(values: pa.Array, field: pa.Field) -> pa.Array:
     return values.cast(field.type)
 
 
-def to_frame(tables: Iterable[pa.Table], schema: pa.Schema | None = None) -> Any:
-    """A DataFrame in which integers stay integers beside empty cells."""
+def to_pandas(data: pa.Table | pa.ChunkedArray) -> Any:
+    """Integers stay integers beside empty cells."""
     import pandas as pd
 
-    table = pa.concat_tables(
-        list(tables) or [(schema or result_schema()).empty_table()], promote_options="default"
-    )
-    frame = table.to_pandas(types_mapper={WHOLE: pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}.get)
-    unlimited = pc.equal(table["depth"], "inf").fill_null(False)
-    depths = (
-        pc.if_else(unlimited, None, table["depth"])
-        .cast(WHOLE)
-        .to_pandas(types_mapper={WHOLE: pd.Int64Dtype()}.get)
-    )
-    frame["depth"] = (
-        depths.astype(object).mask(unlimited.to_numpy(), math.inf) if pc.any(unlimited).as_py() else depths
-    )
+    nullable = {WHOLE: pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+    return data.to_pandas(types_mapper=nullable.get, use_threads=False)
+
+
+def to_frame(tables: Iterable[pa.Table], schema: pa.Schema | None = None) -> Any:
+    """The DataFrame of the API, in which a depth is an integer or `math.inf`."""
+    parts = list(tables) or [(schema or result_schema()).empty_table()]
+    table = pa.concat_tables(parts, promote_options="default")
+    frame, unlimited = to_pandas(table), pc.equal(table["depth"], "inf").fill_null(False)
+    frame["depth"] = to_pandas(pc.if_else(unlimited, None, table["depth"]).cast(WHOLE))
+    if pc.any(unlimited).as_py():
+        frame["depth"] = frame["depth"].astype(object).mask(unlimited.to_numpy(), math.inf)
     return frame

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import TypeVar
 
 from batch2048.boards import Array
@@ -81,15 +82,15 @@ def plain_name(name: str) -> str:
 
 
 def is_full(count: int, characters: int) -> bool:
-    return count == SHEET_ROWS or characters > SHEET_TEXT
+    return count >= SHEET_ROWS or characters > SHEET_TEXT
 
 
 def in_batches(items: Iterable[Item], weigh: Callable[[Item], int]) -> Iterator[list[Item]]:
     """Lists small enough for a sheet, by count and by characters."""
-    batch, weight = [], 0
-    for item in items:
-        batch.append(item)
-        weight += weigh(item)
+    remaining, batch, weight = iter(items), list[Item](), 0
+    while some := list(islice(remaining, 32)):
+        batch += some
+        weight += sum(map(weigh, some))
         if is_full(len(batch), weight):
             yield batch
             batch, weight = [], 0

@@ -20,12 +20,13 @@ from batch2048.formats.json_records import read_json, read_jsonl
 from batch2048.formats.judge import read_judge, starts_like_judge_text
 from batch2048.formats.names import INPUT_FORMATS, format_of
 from batch2048.formats.sheet import Reading, Sheet
-from batch2048.formats.text import pieces, preview
+from batch2048.formats.text import decoded, preview
 
 _TEXT_READERS = {"jsonl": read_jsonl, "json": read_json, "judge": read_judge} | dict.fromkeys(
     ("csv", "tsv", "grid"), read_table
 )
 _JSON_DOCUMENT = re.compile(r"\s*(\[\s*\{|\[\s*\[\s*\[|[\[{][ \t]*[\r\n]|\[\s*\]\s*$)")
+_JSON_LINES = re.compile(r"[^\r\n]*[\]}][ \t]*[\r\n]\s*[\[{]")
 
 
 class Source(Protocol):
@@ -100,11 +101,10 @@ class FileSource:
 
                 yield from read_parquet(stream, self.origin, reading)
                 return
-            text = pieces(stream, self.origin, reading.encoding)
-            head = preview(text, 20)
-            yield from _TEXT_READERS[reading.format or _by_first_lines(kind, head)](
-                chain(head, text), self.origin, reading
-            )
+            text = decoded(stream, self.origin, reading.encoding)
+            head = preview(text, 1)
+            read = _TEXT_READERS[reading.format or _by_first_lines(kind, "".join(head).lstrip())]
+            yield from read(chain(head, text), self.origin, reading)
 
     def _open(self) -> AbstractContextManager[Any]:
         if self._copy:
@@ -119,16 +119,12 @@ class FileSource:
         self._copy, self.rereadable = copy, True
 
 
-def _by_first_lines(kind: str | None, head: list[str]) -> str:
+def _by_first_lines(kind: str | None, start: str) -> str:
     """A pipe has no extension, .json and .jsonl are often swapped, and a .txt may be a table."""
-    start = "".join(head).lstrip()
     if kind in ("json", "jsonl") or (kind is None and start[:1] in ("[", "{")):
         if _JSON_DOCUMENT.match(start):
             return "json"
-        whole_lines = sum(not line.isspace() for line in head) > 1 and re.match(
-            r"[^\n]*[\]}]\s*\n\s*[\[{]", start
-        )
-        return "jsonl" if whole_lines else kind or "jsonl"
+        return "jsonl" if _JSON_LINES.match(start) else kind or "jsonl"
     if kind in ("judge", None):
-        return "judge" if starts_like_judge_text(head) else "csv"
+        return "judge" if starts_like_judge_text(start.splitlines()[:20]) else "csv"
     return str(kind)

@@ -5,6 +5,7 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from batch2048.errors import UserError
@@ -12,11 +13,12 @@ from batch2048.formats.sheet import MAX_RECORD
 
 OVERLONG = "\0\n"  # stands for a line past the limit; real text has no NUL
 
+_BLOCK = 2**16
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
-def pieces(stream: Any, origin: str, encoding: str | None) -> Iterator[str]:
-    """Lines with their endings. One that is longer than a record may be comes in several pieces."""
+def decoded(stream: Any, origin: str, encoding: str | None) -> Iterator[str]:
+    """The text in blocks of whole lines. Only a line that is longer than a record may be is cut."""
     encoding = encoding or "utf-8"
     line = 1
     try:
@@ -24,39 +26,49 @@ def pieces(stream: Any, origin: str, encoding: str | None) -> Iterator[str]:
         unzipped = gzip.GzipFile(fileobj=stream) if stream.peek(2)[:2] == _GZIP_MAGIC else stream
         text = io.TextIOWrapper(unzipped, codec, errors="surrogateescape", newline="")
         try:
-            while piece := text.readline(MAX_RECORD + 2):
-                if not piece.isascii():
-                    piece.encode()  # fails on an escaped byte, on the very line that holds it
-                if "\0" in piece:
-                    raise UnicodeError
-                yield piece
-                line += piece[-1] in "\r\n"
+            while block := text.read(_BLOCK) + text.readline(MAX_RECORD + 2):
+                if "\0" in block:
+                    raise UnicodeEncodeError(encoding, block, block.index("\0"), 0, "")
+                block.encode()  # fails on an escaped byte, and says where
+                yield block
+                line += block.count("\n")
         finally:
             if not stream.closed:
                 text.detach()
     except LookupError:
         raise UserError(f"unknown encoding {encoding!r}") from None
-    except UnicodeError:
+    except UnicodeError as error:
+        line += error.object.count("\n", 0, error.start) if isinstance(error, UnicodeEncodeError) else 0
         raise UserError(
             f"{origin}, line {line}: not {encoding} text; name its encoding, "
             "as in --encoding cp949, --encoding cp1252 or --encoding utf-16"
         ) from None
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise UserError(f"{origin}, line {line}: the gzip data is truncated or damaged ({error})") from None
+        raise UserError(
+            f"{origin}, from line {line}: the gzip data is truncated or damaged ({error})"
+        ) from None
 
 
 def lines(text: Iterator[str]) -> Iterator[str]:
-    for piece in text:
-        if len(piece) <= MAX_RECORD + 1:
-            yield piece
+    """Lines with their endings."""
+
+    return chain.from_iterable(_lines_by_block(text))
+
+
+def _lines_by_block(text: Iterator[str]) -> Iterator[list[str]]:
+    cut = False  # whether the last block ended inside an overlong line
+    for block in text:
+        if cut and "\n" not in block and "\r" not in block:
             continue
-        while piece[-1] not in "\r\n":
-            piece = next(text, "\n")
-        yield OVERLONG
+        found = io.StringIO(block, newline="").readlines()[cut:]
+        cut = False
+        if found and len(found[-1]) > MAX_RECORD + 1:
+            cut, found[-1] = block[-1] not in "\r\n", OVERLONG
+        yield found
 
 
-def preview(text: Iterator[str], most: int = 200) -> list[str]:
-    """Takes the first lines that aren't blank, with the blank ones between. Chain them back on."""
+def preview(text: Iterator[str], most: int) -> list[str]:
+    """Takes the first pieces that aren't blank, with the blank ones between. Chain them back on."""
     head, filled, length = [], 0, 0
     for piece in text:
         head.append(piece)

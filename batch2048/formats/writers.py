@@ -20,7 +20,7 @@ def _write_delimited(separator: str, stream: Any, schema: pa.Schema, tables: Ite
     def write(table: pa.Table) -> None:
         columns, quoting = table.columns, "none"
         for index, field in enumerate(table.schema):
-            if field.type == pa.string() and field.name not in _OUR_OWN_TEXT:
+            if field.type == pa.string() and field.name not in _OUR_OWN_TEXT and _has_marks(columns[index]):
                 columns[index] = escape(columns[index])
                 if pc.any(pc.match_substring_regex(columns[index], '[",;\t\r\n]')).as_py():
                     quoting = "needed"  # Arrow then quotes all text, so plain tables go without
@@ -34,6 +34,12 @@ def _write_delimited(separator: str, stream: Any, schema: pa.Schema, tables: Ite
     write(header)
     for table in tables:
         write(table)
+
+
+def _has_marks(texts: pa.ChunkedArray) -> bool:
+    """A quick look at the raw bytes, for anything that might need escaping or quotes."""
+    data = (bytes(chunk.buffers()[2] or b"") for chunk in texts.chunks)
+    return any(len(text.translate(None, b'=+-@",;\t\r\n')) < len(text) for text in data)
 
 
 def _json_lines(table: pa.Table) -> bytes:
