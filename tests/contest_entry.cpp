@@ -70,11 +70,10 @@ void search(Board& board, int level, int last) {
         if (mistake == no_repeat && move == last) continue;
         Board copy = board;
         Board& next = mistake == shared_board ? board : copy;
-        if (mistake == rotation_not_undone) {
-            // Meant as "turn a quarter more each time, then play left", but the turns add up.
-            for (int turn = 0; turn < move; ++turn) board = rotated(board);
-            copy = board;
-            play(copy, 0);
+        if (mistake == rotation_not_undone && move >= 2) {
+            // Plays a vertical move as a horizontal one on the turned board, and never turns it back.
+            copy = board = rotated(board);
+            play(copy, move - 2);
         } else {
             play(next, move);
         }

@@ -89,7 +89,9 @@ class Tally:
         self.totals = _plus(self.totals, totals, largest=["peak_mb", "worst"])
 
     def _add_listed_rows(self, rows: Frame) -> None:
-        timed = _joined(self.slowest, rows.loc[rows["seconds"].nlargest(SLOWEST).index]).dropna(subset="seconds")
+        timed = _joined(self.slowest, rows.loc[rows["seconds"].nlargest(SLOWEST).index]).dropna(
+            subset="seconds"
+        )
         self.slowest = timed.nlargest(SLOWEST, "seconds")
         self.problems = _joined(self.problems, rows[~rows["ok"]].head(LISTED)).head(LISTED)
 

@@ -47,7 +47,10 @@ def _ended_by(error: BaseException, received: int | None) -> int:
     if received:  # a library may have wrapped the interrupt in an error of its own
         message, status = "interrupted", 128 + received
     elif isinstance(error, OSError):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the last flush fails again
+        try:
+            sys.stdout.flush()
+        except OSError:  # or the interpreter's last flush would complain too
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
             return 141
         message, status = f"{f'{error.filename}: ' * bool(error.filename)}{error.strerror or error}", 2

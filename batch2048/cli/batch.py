@@ -107,7 +107,8 @@ class Batch:
             if started and (saved or isinstance(error, KeyboardInterrupt)):
                 advice = "repeat the command with --resume to continue" if saved else "nothing is saved"
                 hint = " (a run with -o FILE can be resumed)" * (journal is None)
-                error.add_note(f"{run.finished_boards:,} boards were finished; {advice}{hint}")
+                done = f"{run.finished_boards:,} board{'s' * (run.finished_boards != 1)} finished"
+                error.add_note(f"{done}; {advice}{hint}")
             raise
         if journal:
             journal.close(keep=False)

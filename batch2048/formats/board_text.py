@@ -17,8 +17,8 @@ from batch2048.errors import UserError, excerpt
 from batch2048.rules import MAX_SIZE, MAX_TILE
 
 # What the scan says of each board: its size, or one of these with a number that tells more.
-_EMPTY, _NOT_WHOLE, _NOT_A_TILE, _TOO_MANY, _RAGGED, _OBLONG, _NOT_SQUARE, _BRACKETS, _NO_TILE = range(
-    0, -9, -1
+_EMPTY, _EMPTY_ROW, _NOT_WHOLE, _NOT_A_TILE, _TOO_MANY, _RAGGED, _OBLONG, _NOT_SQUARE, _BRACKETS, _NO_TILE = (
+    range(0, -10, -1)
 )
 
 _OTHER, _DIGIT, _SPACE, _COMMA, _LINE_BREAK, _ROW_END, _OPEN, _CLOSE = range(8)
@@ -36,7 +36,7 @@ _RESPELLINGS = [
     for pattern, replacement in (
         (r"[^\S\r\n]|[\u200b\ufeff]", " "),
         (r"\b(?:np|numpy)\.u?(?:int|float)\d+\(([^()]{1,40})\)", r"\1"),
-        (r"\b(?:(?:np|numpy)\.)?array(?=\()|,\s{0,99}dtype=\w+", ""),
+        (r"\b(?:(?:np|numpy)\.)?array\((\[[^()]*\])(?:,\s*dtype=\w+)?\)", r"\1"),
         (r"\b(?:null|None)\b", "0"),
         (r"""(["'])([\d.]{1,40})\1""", r"\2"),
         (r"(?<![\w.])\d\.?\d{0,20}[eE]\+?\d\d?(?![\w.])", lambda match: format(Decimal(match[0]), "f")),
@@ -110,7 +110,7 @@ def _scan_board(
     data: Array, start: int, end: int, kinds: Array, log2: bool, top_code: int, flat: Array, written: int
 ) -> tuple[int, int]:
     count = rows = width = row_start = brackets = 0
-    comma_allowed = False
+    previous, nesting = _COMMA, 0  # the last kind that was no space; the brackets around the tiles
     at = start
     while at <= end:
         kind = kinds[data[at]] if at < end else _ROW_END
@@ -134,14 +134,17 @@ def _scan_board(
                 return _NOT_A_TILE, token
             if count == _MOST_CELLS:
                 return _TOO_MANY, 0
+            if brackets > 2 or (count and brackets != nesting):
+                return _BRACKETS, 0
             flat[written + count] = code
-            count += 1
-            comma_allowed = True
+            count, previous, nesting = count + 1, _DIGIT, brackets
             continue
-        if kind == _COMMA:
-            if not comma_allowed:
-                return _NO_TILE, count + 1
-            comma_allowed = False
+        if kind == _COMMA and previous != _DIGIT and previous != _CLOSE:
+            return _NO_TILE, count + 1
+        if (kind == _CLOSE and previous == _OPEN) or (kind == previous == _ROW_END and at < end):
+            return _EMPTY_ROW, rows + 1
+        if kind != _SPACE and kind != _LINE_BREAK:
+            previous = kind
         brackets += (kind == _OPEN) - (kind == _CLOSE)
         if brackets < 0:
             return _BRACKETS, 0
@@ -155,7 +158,7 @@ def _scan_board(
         size += 1
     if brackets:
         return _BRACKETS, 0
-    if rows > 1 and rows != width:
+    if rows != width and (rows > 1 or nesting == 2):
         return _OBLONG, rows * 4096 + width
     return size if size * size == count else _NOT_SQUARE, count
 
@@ -172,11 +175,12 @@ def _cause(text: str, fault: int, detail: int, log2: bool, largest: int) -> str:
         return f"{excerpt(token, 20)} is not a power of two{hint}"
     return {
         _EMPTY: "the board is missing or empty",
+        _EMPTY_ROW: f"row {detail} of the board is empty",
         _TOO_MANY: f"the board is larger than the limit of {MAX_SIZE} × {MAX_SIZE}",
         _RAGGED: f"row {detail} of the board is not as long as row 1",
-        _OBLONG: f"the board is not square: {detail // 4096} rows of {detail % 4096}",
+        _OBLONG: f"the board is not square: it is {detail // 4096} × {detail % 4096}",
         _NOT_SQUARE: f"{detail} tiles don't make a square board",
-        _BRACKETS: "the board's brackets don't match",
+        _BRACKETS: "the board's brackets are unmatched, or nested wrongly",
         _NO_TILE: f"tile {detail} is missing before a comma; write 0 for an empty cell",
     }[fault]
 

@@ -1,8 +1,7 @@
 """CSV, TSV and their relatives: finds the separator and the header, and yields the columns."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from operator import itemgetter
 
@@ -17,6 +16,7 @@ from batch2048.formats.text import lines, preview
 
 _LINES_SAMPLED = 200
 _SEPARATORS = ",;\t|"
+_SPACED_NUMBERS = re.compile(r"[\d\s.]+")
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 
 
@@ -27,10 +27,7 @@ def read_table(text: Iterator[str], origin: str, reading: Reading) -> Iterator[S
         head[0], separator = "\n", stated[1]
     else:
         separator = _separator(head, origin, reading)
-    if separator == " ":
-        head, remaining = list(map(_tabbed, head)), map(_tabbed, remaining)
-        separator = "\t"
-    sample = list(csv_records.records(head, separator))
+    sample = list(_split(head, separator))
     rows = [cells for _, cells, _, _ in sample]
     if not any(map(filled, rows)):
         if faulty := [record for record in sample if record[3] not in (None, UNFINISHED)]:
@@ -41,14 +38,12 @@ def read_table(text: Iterator[str], origin: str, reading: Reading) -> Iterator[S
     if (found is None or all(map(layout.is_number, filled(found.names)))) and reading.board_columns is None:
         grids = find_grids(sample, found, origin, reading)
         if grids is not None:
-            yield from read_grids(
-                islice(csv_records.records(chain(head, remaining), separator), grids[0], None), grids[1]
-            )
+            yield from read_grids(islice(_split(chain(head, remaining), separator), grids[0], None), grids[1])
             return
     found = found or layout.without_header(rows, origin, reading)
     # `id, board` says that the space belongs to the separator. Otherwise ids keep theirs.
     spaced = len(found.names) > 1 and all(name.startswith(" ") for name in found.names[1:] if name)
-    records = islice(csv_records.records(chain(head, remaining), separator, spaced), found.first_row, None)
+    records = islice(_split(chain(head, remaining), separator, spaced), found.first_row, None)
     header = list(found.names)
     data = (record for record in records if record[3] not in SOUND or _is_data(record[1], header))
     for batch in in_batches(data, itemgetter(2)):
@@ -60,34 +55,29 @@ def _is_data(cells: list[str], header: list[str]) -> bool:
     return bool("".join(cells).strip()) and (cells != header or layout.is_number(cells[-1]))
 
 
-def _tabbed(line: str) -> str:
-    return "\t".join(line.split()) + "\n"
-
-
 def _separator(head: list[str], origin: str, reading: Reading) -> str:
     """The one that reveals the fullest header or, failing that, the most numbers and whole boards."""
 
-    def merit(separator: str) -> tuple[int, int]:
-        rows = [
-            cells
-            for _, cells, _, _ in csv_records.records(
-                map(_tabbed, head) if separator == " " else head, _split_at(separator)
-            )
-        ]
-        with suppress(UserError):
+    def merit(separator: str) -> tuple[int, ...]:
+        rows = [cells for _, cells, _, _ in _split(head, separator)]
+        try:
             found = layout.find_header(rows, origin, reading)
-            if found is None:
-                return 0, sum(_sense(row, separator) for row in rows)
-            return len(filled(found.names)), sum(len(row) == len(found.names) for row in rows)
-        return MAX_RECORD, 0  # a header that needs an option; say which
+        except UserError:  # a header that needs an option; reading it says which
+            return (MAX_RECORD,)
+        if found is None:
+            return 0, sum(_sense(row, separator) for row in rows)
+        return len(filled(found.names)), len(found.names), sum(len(row) == len(found.names) for row in rows)
 
-    separator = max(_SEPARATORS, key=merit)
-    only_spaces = not any(mark in line for line in head for mark in ",;\t|/[" if line.lstrip()[:1].isdigit())
-    return " " if only_spaces and merit(separator)[0] == 0 and merit(" ") > merit(separator) else separator
+    best = max(_SEPARATORS, key=merit)
+    last_line = "".join(head).rstrip().rpartition("\n")[2]
+    only_spaces = _SPACED_NUMBERS.fullmatch(last_line) and merit(best)[0] == 0 and merit(" ") > merit(best)
+    return " " if only_spaces else best
 
 
-def _split_at(separator: str) -> str:
-    return separator.replace(" ", "\t")
+def _split(lines: Iterable[str], separator: str, spaced: bool = False) -> Iterator[Record]:
+    if separator == " ":  # any run of them
+        lines, separator = ("\t".join(line.split()) + "\n" for line in lines), "\t"
+    return csv_records.records(lines, separator, spaced)
 
 
 def _sense(row: list[str], separator: str) -> int:

@@ -10,6 +10,7 @@ from batch2048.formats.text import OVERLONG, lines
 from batch2048.rules import MAX_SIZE
 
 _NUMBERS = re.compile(r"[-+]?\d[\d\s.,;|+-]*")
+_HEADER = re.compile(r'(^|[,;\t|])[ "]{0,9}board[ "]{0,9}([,;\t|]|$)', re.IGNORECASE)
 
 
 @dataclass
@@ -27,13 +28,11 @@ class Block:
 
 
 def starts_like_judge_text(head: list[str]) -> bool:
-    """Whether the first line of numbers gives a size, and no table's header comes before it."""
-    for line in map(str.strip, head):
-        if _NUMBERS.fullmatch(line):
-            return line.isdecimal() or _is_whole_board(line.split())
-        if re.search(r"(?i)(^|[,;\t|])\W*board\W*([,;\t|]|$)", line):
-            break
-    return False
+    """Whether the first line of numbers gives a size, and no line is a table's header."""
+    first = next(filter(_NUMBERS.fullmatch, map(str.strip, head)), None)
+    if first is None or any(map(_HEADER.search, head)):
+        return False
+    return first.isdecimal() or _is_whole_board(first.split())
 
 
 def _is_whole_board(words: list[str]) -> bool:

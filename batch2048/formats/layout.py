@@ -133,7 +133,8 @@ def find_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout | 
             break
         if not cells:
             continue
-        if 2 * sum(map(is_number, cells)) > len(cells) > 1 and not _numbers_its_columns(row, origin, reading):
+        numbers = sum(map(is_number, cells))
+        if numbers >= 4 and 2 * numbers > len(cells) and not _numbers_its_columns(row, origin, reading):
             break
         board = board_columns(row, origin, reading.board_columns)
         if board and (best is None or len(cells) > len(filled(best.names))):
@@ -177,8 +178,8 @@ def without_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout
     if header or wanted is not None:
         raise no_board_column(origin, header or data[0], wanted)
 
-    if holds_tiles(data[0][used[-1]] if used[-1] < len(data[0]) else ""):
-        board = used[-1:]
+    if any(map(holds_tiles, data[0])):
+        board = [index for index in used[-1:] if any(map(holds_tiles, data[0][index:]))]
     else:
         numbered = [
             index for index in used if all(is_number(cell) for cell in filled(data[0][index : index + 1]))

@@ -128,7 +128,7 @@ def _converted(values: pa.Array, field: pa.Field) -> pa.Array:
     if field.type == REAL:
         return pc.replace_substring(values, ",", ".").cast(REAL)
     if not pc.all(pc.ascii_is_decimal(values), min_count=0).as_py():
-        values = pc.replace_substring_regex(pc.utf8_lower(values), r"\.0{0,2}$", "")
+        values = pc.replace_substring_regex(pc.utf8_lower(values), r"[.,]0{0,2}$", "")
     if field.name == "depth":
         pc.if_else(pc.equal(values, "inf"), None, values).cast(pa.uint16())
     return values.cast(field.type)

@@ -14,8 +14,9 @@ import numpy as np
 from batch2048.boards import Array
 from batch2048.rules import MOVES
 from batch2048.runner.jobs import MOST_DEATHS, Chunk, Job, Lane, Load, Lost, Progress, Task, crashed
-from batch2048.runner.split import ROUNDS_UP_TO, SplitBoard
+from batch2048.runner.split import SplitBoard
 from batch2048.runner.subtrees import first_moves, merge
+from batch2048.runner.tree import ROUNDS_UP_TO
 from batch2048.solvers.interface import TIMEOUT, Outcomes, Work
 
 TASK_SECONDS = 0.2

@@ -1,5 +1,6 @@
 """What runs inside a worker process. It imports little, so that the watch on the parent starts early."""
 
+import gc
 import os
 import signal
 import threading
@@ -14,6 +15,7 @@ SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def start(parent: int) -> None:
+    gc.freeze()  # a collection would touch, and so copy, every page shared with the parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if os.name == "posix":

@@ -34,6 +34,7 @@ class BuiltIn:
         entries = np.zeros(len(boards), ENTRY)
         entries["size"], entries["depth"] = boards.sizes, boards.depths
         entries["tile"], entries["searched"] = work.floor.bit_length(), work.searched
+        entries["first_moves"] = 0b1111 if work.first_moves is None else 1 << work.first_moves
         levels = min(int(boards.depths.max(initial=0)), LONGEST_PATH)
         text = np.zeros(len(boards) * (_USUAL_LENGTH + 1) + levels + 1, np.uint8)
         count = kernel.solve_boards(

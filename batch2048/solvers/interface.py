@@ -65,6 +65,7 @@ class Work:
     # Known already, so a search may skip it: no tile beats `floor` within `searched` moves.
     floor: int = 0
     searched: int = 0
+    first_moves: Array | None = None  # if given, each board's solution must start with its move
 
 
 @dataclass
@@ -86,7 +87,7 @@ class Solver(Protocol):
     name: str
     version: str
     built_in: bool  # gives exact answers with moves, so its boards can be cut into subtrees
-    deepens: bool  # makes use of `Work.floor` and `Work.searched`
+    deepens: bool  # heeds `Work.floor`, `Work.searched` and `Work.first_moves`
     max_depth: int
 
     def prepare(self) -> None:

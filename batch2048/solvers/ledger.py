@@ -15,6 +15,7 @@ ENTRY = np.dtype(
         for name in (
             "size",
             "depth",
+            "first_moves",  # a bit for each that is allowed
             "tile",  # the best so far
             "searched",  # no larger tile is reachable in this many moves
             "length",  # of the solution

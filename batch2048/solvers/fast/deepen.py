@@ -4,6 +4,8 @@ One more move at most doubles the best tile, so no tile is passed over. Each "ye
 least depth that allows it, so its path is the shortest, and the search finds the first of those.
 """
 
+import threading
+
 import numpy as np
 
 from batch2048.boards import Array
@@ -16,18 +18,24 @@ from batch2048.solvers.ledger import LONGEST_PATH, close_entry, keep_solution, m
 from batch2048.solvers.watch import Record, start_board
 
 _HASH_CONSTANTS = np.random.default_rng(2048).integers(256, size=GRID, dtype=np.uint8)
+_QUESTIONS_BEFORE_RESET = 2**30  # a slot numbers them in 32 bits
+_kept = threading.local()
 
 
 def workspace(levels: int, _side: int) -> tuple[Array, ...]:
-    """The system hands out these pages only as a search touches them."""
-    memory = np.zeros((2 * levels + 7) * GRID, np.uint8)
-    grids = memory[-memory.ctypes.data % 64 :]
-    grids[GRID : 2 * GRID] = _HASH_CONSTANTS
-    state = np.zeros(1, STATE)
-    state["constants"], state["scratch"], state["children"] = (
-        grids.ctypes.data + n * GRID for n in (1, 2, 6)
-    )
-    return grids, np.zeros(levels + 1, NODE), np.zeros(MOST_SLOTS, SLOT), state
+    """Kept from call to call. The system hands out its pages only as a search touches them."""
+    if getattr(_kept, "levels", -1) < levels or _kept.arrays[-1]["question"] > _QUESTIONS_BEFORE_RESET:
+        memory = np.zeros((2 * levels + 7) * GRID, np.uint8)
+        grids = memory[-memory.ctypes.data % 64 :]
+        grids[GRID : 2 * GRID] = _HASH_CONSTANTS
+        state = np.zeros(1, STATE)
+        for name, grid in (("constants", 1), ("scratch", 2), ("children", 6)):  # grid 0 is the root
+            state[name] = grids.ctypes.data + grid * GRID
+        _kept.levels, _kept.arrays = (
+            levels,
+            (grids, np.zeros(levels + 1, NODE), np.zeros(MOST_SLOTS, SLOT), state),
+        )
+    return _kept.arrays
 
 
 @entry_point
@@ -53,12 +61,15 @@ def solve_boards(
         top = open_entry(entry, board, written, counts)
         _place_root(board, entry.size, grids, nodes[0])
         state.first_question, state.slots = state.question + 1, FEWEST_SLOTS
+        state.first_moves = entry.first_moves
 
         while entry.searched < min(entry.depth, LONGEST_PATH) and entry.tile < entry.bound:
             target, limit = entry.tile + 1, entry.searched + 1
             slack = mass(counts, target - limit, top) - (1 << (target - 1))
             if slack >= 0:
-                while state.slots < min(4 * watch.nodes, MOST_SLOTS):
+                while state.slots < min(
+                    max(watch.nodes, 1 << min(limit, 13)), MOST_SLOTS
+                ):  # a small table stays cached
                     state.slots *= 8
                 length = ask(target, limit, slack, path, nodes, table, state, watch, stop)
                 if length == OUT_OF_TIME:

@@ -45,6 +45,7 @@ STATE = np.dtype(
             "scratch",  # the address of four grids
             "children",  # of two grids for each level
             "constants",  # of the hash's constants
+            "first_moves",  # a bit for each that is allowed
             "slots",  # how much of the table is in use
             "question",  # counts up over all boards
             "first_question",  # of this board
@@ -88,7 +89,7 @@ def ask(
         worth_a_look = to_visit != 0 and moves_left >= TABLE_FROM_MOVES_LEFT
         if worth_a_look and met_before(table, state, node.grid, node.height, node.width, level):
             to_visit = 0
-        node.to_visit, node.unplayed = to_visit, 3
+        node.to_visit, node.unplayed = to_visit if level else to_visit & state.first_moves, 3
 
         # 4. Find the next child, here or further up. A move that changes nothing only wastes a move.
         while True:

@@ -1,0 +1,166 @@
+#!/usr/bin/env python3
+"""Kill a run's parent and workers at seeded random moments, resume it, and check its result file.
+
+It fails if a row is lost, doubled or changed, if saved work is solved again, if a partial file
+appears, or if a process outlives its parent by two seconds. Needs a POSIX system.
+"""
+
+import argparse
+import itertools
+import os
+import random
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import closing, suppress
+from pathlib import Path
+
+import psutil
+import pyarrow as pa
+
+import batch2048
+
+COMMAND = [sys.executable, "-m", "batch2048"]
+MEASUREMENTS = ["nodes", "seconds", "peak_mb"]
+BLOWS = ("SIGKILL to the parent", "SIGKILL to all", "SIGTERM", "Ctrl-C", "SIGKILL to a worker")
+JOBS = [
+    ("out.csv", ["solve"]),
+    ("out.parquet", ["compare", "--solver", "fast"]),
+    ("out.jsonl", ["solve", "--keep", "depth"]),
+]
+MOST_WORKER_KILLS = 2  # in one run: a third on the same board would rightly make a crashed row
+
+
+def make_dataset(file: Path, seed: int) -> None:
+    """Cheap boards around boards of a few milliseconds, and some that are slow enough to be split."""
+    with file.open("wb") as stream:
+        for count, size, depth in ((2, 20, 14), (20_000, 4, 5), (500, 20, 10), (1, 20, 15), (10_000, 5, 6)):
+            shape = ["--count", count, "--size", size, "--depth", depth, "--seed", seed, "--fill", 1]
+            subprocess.run(
+                [*COMMAND, "generate", "--format", "jsonl", *map(str, shape)], stdout=stream, check=True
+            )
+
+
+def saved_seconds(output: Path) -> dict[int, float]:
+    """Each saved record's time, which tells later whether it was solved again."""
+    saved: dict[int, float] = {}
+    with tempfile.TemporaryDirectory() as copy, suppress(FileNotFoundError, sqlite3.OperationalError):
+        shutil.copytree(f"{output}.partial", copy, dirs_exist_ok=True)  # recovery is left to the run itself
+        with closing(sqlite3.connect(Path(copy, "run.sqlite"))) as database:
+            for (piece,) in database.execute("SELECT arrow FROM pieces"):
+                table = pa.ipc.open_stream(piece).read_all()
+                records = dict(zip(table["record"].to_pylist(), table["seconds"].to_pylist()))
+                require(not saved.keys() & records.keys(), "a record was saved twice")
+                saved |= records
+    return saved
+
+
+def require(condition: object, fault: str) -> None:
+    if not condition:
+        sys.exit(f"FAILED: {fault}")
+
+
+def running(processes: list[psutil.Process]) -> list[psutil.Process]:
+    alive = []
+    for process in processes:
+        with suppress(psutil.Error):
+            alive += [process] * (process.is_running() and process.status() != psutil.STATUS_ZOMBIE)
+    return alive
+
+
+class Chaos:
+    def __init__(self, dataset: Path, seed: int, kills: int) -> None:
+        self.dataset, self.rng, self.kills = dataset, random.Random(seed), kills
+        self.blows: Counter[str] = Counter()
+
+    def start(self, output: Path, job: list[str], *options: str) -> subprocess.Popen[str]:
+        command = [*COMMAND, *job, str(self.dataset), "-o", str(output), "--quiet", *options]
+        return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
+
+    def survive(self, output: Path, job: list[str]) -> None:
+        """Resumes until the file is there, and compares it with an undisturbed run's."""
+        reference = output.with_stem("undisturbed")
+        if not reference.exists():
+            require(self.start(reference, job).wait() == 0, "the undisturbed run failed")
+        saved: dict[int, float] = {}
+        while not output.exists():
+            self.disturb(self.start(output, job, "--resume", "--jobs", str(self.rng.randint(2, 3))))
+            now = saved_seconds(output)
+            require(output.exists() or saved.items() <= now.items(), "saved work was lost")
+            saved |= now
+        result, expected = batch2048.read_results(output), batch2048.read_results(reference)
+        require(
+            result.drop(columns=MEASUREMENTS).equals(expected.drop(columns=MEASUREMENTS)), "the rows differ"
+        )
+        require(
+            result["seconds"][list(saved)].tolist() == list(saved.values()), "saved work was solved again"
+        )
+        output.unlink()
+        shutil.rmtree(f"{output}.partial", ignore_errors=True)
+
+    def disturb(self, run: subprocess.Popen[str]) -> None:
+        parent, family, fatal, worker_kills = psutil.Process(run.pid), [], False, 0
+        if self.rng.random() < 0.9:  # most blows are to land after the imports
+            while run.poll() is None and not any("run.sqlite" in file.path for file in open_files(parent)):
+                time.sleep(0.01)
+        while self.blows.total() < self.kills and not fatal:
+            time.sleep(self.rng.uniform(0.1, 1.5))
+            if run.poll() is not None:
+                break
+            family = parent.children(recursive=True)
+            blow = self.rng.choice(
+                BLOWS if running(family) and worker_kills < MOST_WORKER_KILLS else BLOWS[:-1]
+            )
+            self.blows[blow] += 1
+            fatal = blow != "SIGKILL to a worker"
+            worker_kills += not fatal
+            self.strike(blow, run.pid, family)
+        status, deadline = run.wait(timeout=300), time.monotonic() + 2
+        while running(family) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        require(not running(family), "a worker outlived its parent")
+        errors = run.communicate()[1]
+        require("Traceback" not in errors, f"a traceback:\n{errors}")
+        require(
+            status == 0 or (fatal and status in (-9, -15, -2, 130, 143)), f"exit status {status}:\n{errors}"
+        )
+
+    def strike(self, blow: str, parent: int, family: list[psutil.Process]) -> None:
+        with suppress(ProcessLookupError, psutil.Error):
+            if blow == "SIGKILL to a worker":
+                self.rng.choice(family).kill()
+            elif blow in ("SIGKILL to all", "Ctrl-C"):
+                os.killpg(parent, signal.SIGINT if blow == "Ctrl-C" else signal.SIGKILL)
+            else:
+                os.kill(parent, signal.SIGTERM if blow == "SIGTERM" else signal.SIGKILL)
+
+
+def open_files(process: psutil.Process) -> list:
+    with suppress(psutil.Error):
+        return process.open_files()
+    return []
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        chaos = Chaos(Path(folder, "boards.jsonl"), arguments.seed, arguments.kills)
+        make_dataset(chaos.dataset, arguments.seed)
+        for files, (name, job) in enumerate(itertools.cycle(JOBS), 1):
+            chaos.survive(Path(folder, name), job)
+            print(f"{chaos.blows.total()} kills, {files} result files whole and right", flush=True)
+            if chaos.blows.total() >= arguments.kills:
+                break
+    print(dict(chaos.blows))
+
+
+if __name__ == "__main__":
+    main()

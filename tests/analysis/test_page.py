@@ -1,0 +1,84 @@
+"""The HTML page, as a real browser builds it."""
+
+import os
+import subprocess
+from html.parser import HTMLParser
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+import batch2048
+from batch2048.analysis.page import as_html
+from batch2048.analysis.summary import Summary
+from batch2048.analysis.tally import Tally
+from batch2048.formats.results import read_tables
+from tests.support import SAMPLE, posix_only, program, random_board, write_jsonl
+
+ATTACK = "</td><script>document.title='run'</script><img src=x>$\\x$"
+OFFLINE = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+
+
+class Page(HTMLParser):
+    def __init__(self, file):
+        super().__init__()
+        self.tags, self.texts, self.links = [], [], []
+        flags = ["--headless", *OFFLINE.split(), f"--user-data-dir={Path('profile').resolve()}", "--dump-dom"]
+        flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+        browser = program("chromium", "chromium-browser", "google-chrome")
+        self.feed(
+            subprocess.run(
+                [browser, *flags, Path(file).resolve().as_uri()], capture_output=True, check=True, timeout=120
+            ).stdout.decode()
+        )
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.links += [
+            value for name, value in attributes if name.endswith(("src", "href")) and value[0] != "#"
+        ]
+
+    def handle_data(self, text):
+        self.texts += [text.strip()] * bool(text.strip())
+
+
+@posix_only
+def test_the_page_of_a_comparison(cli):
+    write_jsonl("in.jsonl", [{"id": ATTACK, "board": SAMPLE}, {"board": [[2]]}])
+    Path("noisy.py").write_text(f"def f(board, depth):\n  assert len(board) > 1, {ATTACK!r}\n  return 8")
+    name = "<script>$\\x$"
+    cli("compare", "in.jsonl", "--solver", "fast", "--solver", f"{name}=py:noisy.py:f", "--html", "page.html")
+    page = Page("page.html")
+    assert not {"script", "img", "link", "iframe"} & set(page.tags)
+    assert page.links == []
+    assert page.tags.count("svg") == 3
+    text = "|".join(page.texts)
+    assert "|fast|2|0|0|0|" in text
+    assert f"|{name}|0|1|0|1|" in text
+    assert f"|{ATTACK}|at depth 5|{name} says 8; the true answer is 16, by L|2|2|2|4|4|4|8|8|8|" in text
+    assert f"AssertionError: {ATTACK}" in text
+
+
+def test_a_page_with_nothing_solved(cli):
+    cli("solve", "-", "-o", "out.csv", stdin="board\n3\n")
+    assert cli("report", "out.csv", "--html", "page.html").status == 1
+    assert "1 board: 1 invalid." in Page("page.html").texts
+
+
+def test_a_million_rows_stay_under_two_megabytes(cli):
+    records = [
+        {"id": "x" * 5000, "board": [[2**32] * 32] * 32, "expected": 1, "depth": depth} for depth in range(12)
+    ]
+    records += [
+        {"board": random_board(size, size), "depth": depth} for size in range(1, 33) for depth in range(4)
+    ]
+    batch2048.solve_many(records).to_csv("out.csv", index=False)
+    varied, rng, tally = next(read_tables("out.csv")), np.random.default_rng(1), Tally(pairing=True)
+    table = pa.concat_tables([varied, varied.take(np.full(100_000, 12))])
+    columns = dict(zip(table.column_names, table.columns))
+    columns["id"] = varied["id"].to_pylist() + list(map(str, range(100_000)))
+    for solver in range(10):
+        own = {"solver": pa.repeat(f"s{solver}", len(table)), "seconds": rng.lognormal(-8, 3, len(table))}
+        tally.add(pa.table(columns | own))
+    assert len(as_html(Summary(tally), "title").encode()) < 2_000_000
+    assert tally.rows > 1_000_000

@@ -1,0 +1,194 @@
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from batch2048 import read_results
+from batch2048.runner import run as run_module
+from batch2048.solvers.built_in import FAST
+from scripts.chaos import saved_seconds
+from tests.support import (
+    ENDLESS,
+    MEASUREMENTS,
+    ROOT,
+    SAMPLE,
+    posix_only,
+    random_board,
+    start,
+    wait_until,
+    write_jsonl,
+)  # fmt: skip
+
+BOARDS = [{"id": f"={seed}", "board": random_board(seed, 5, 0.8, 4)} for seed in range(300)] + [
+    {"board": [[3]]}
+]
+COMMANDS = {
+    "solve": ["solve", "--per-move"],
+    "compare": ["compare", "--solver", "fast", "--solver", "backtrack"],
+}
+
+
+@pytest.fixture
+def interrupted(cli, monkeypatch):
+    """Runs a command, with Ctrl-C after its first task."""
+
+    def run(*arguments, **options):
+        finish = run_module.Run._finish
+
+        def finish_and_stop(*parts):
+            finish(*parts)
+            signal.raise_signal(signal.SIGINT)
+
+        handlers = [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)]
+        with monkeypatch.context() as patch:
+            patch.setattr(run_module.Run, "_finish", finish_and_stop)
+            assert cli(*arguments, **options).status == 130
+        for number, handler in zip((signal.SIGINT, signal.SIGTERM), handlers):
+            signal.signal(number, handler)
+
+    write_jsonl("in.jsonl", BOARDS)
+    return run
+
+
+@pytest.mark.parametrize("kind", ["csv", "jsonl", "parquet"])
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_resumed_run_equals_an_undisturbed_one(cli, interrupted, command, kind):
+    out = Path(f"out.{kind}")
+    cli(*COMMANDS[command], "in.jsonl", "-o", out)
+    undisturbed, earlier = read_results(out), out.read_bytes()
+    interrupted(*COMMANDS[command], "in.jsonl", "-o", out, "--jobs", 1)
+    assert out.read_bytes() == earlier
+    saved = saved_seconds(out)
+    assert 0 < len(saved) < len(BOARDS)
+
+    assert cli(*COMMANDS[command], "in.jsonl", "-o", out, "--jobs", 2, "--resume").status == 1
+    resumed = read_results(out)
+    assert resumed.drop(columns=MEASUREMENTS).equals(undisturbed.drop(columns=MEASUREMENTS))
+    assert list(resumed.query("solver == 'fast'")["seconds"].iloc[list(saved)]) == list(saved.values())
+    assert sorted(map(str, Path().iterdir())) == ["in.jsonl", out.name]
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (["--resume", "--depth", "6"], "the depth changed"),
+        (["--resume", "--solver", "backtrack"], "the solver changed"),
+        (["--resume", "--log2"], "--log2 changed"),
+        (["--resume", "input"], "the input changed"),
+        (["--resume", "version"], "the solver version changed"),
+        (["--resume", "format"], "a later batch2048"),
+        ([], "--resume"),
+    ],
+    ids=str,
+)
+def test_a_changed_run_is_refused_and_the_saved_work_stays(cli, interrupted, monkeypatch, change, said):
+    interrupted("solve", "in.jsonl", "-o", "out.csv")
+    if "input" in change:
+        write_jsonl("in.jsonl", [*BOARDS, {"board": SAMPLE}])
+    if "version" in change:
+        monkeypatch.setattr(FAST, "version", "99")
+    if "format" in change:
+        with closing(sqlite3.connect("out.csv.partial/run.sqlite")) as database:
+            database.execute("PRAGMA user_version = 99")
+    saved = saved_seconds(Path("out.csv"))
+    refused = cli(
+        "solve",
+        "in.jsonl",
+        "-o",
+        "out.csv",
+        *(word for word in change if word not in ("input", "version", "format")),
+    )
+    assert refused.status == 2
+    assert said in refused.err
+    assert saved_seconds(Path("out.csv")) == saved != {}
+    assert cli("solve", "in.jsonl", "-o", "out.csv", "--restart").status == 1
+
+
+def test_standard_input_resumes_too(cli, interrupted):
+    text = Path("in.jsonl").read_text()
+    interrupted("solve", "-", "-o", "out.csv", stdin=text)
+    assert "input changed" in cli("solve", "-", "-o", "out.csv", "--resume", stdin=text + text).err
+    cli("solve", "-", "-o", "out.csv", "--resume", stdin=text)
+    assert len(read_results("out.csv")) == len(BOARDS)
+
+
+@posix_only
+def test_rows_behind_a_slow_board_are_saved_and_a_second_run_is_kept_out(cli):
+    write_jsonl("in.jsonl", [ENDLESS, *BOARDS[:100]])
+    with start("solve", "in.jsonl", "-o", "out.csv", "--jobs", 2) as first:
+        try:
+            wait_until(lambda: len(saved_seconds(Path("out.csv"))) == 100)
+            for option in ("--resume", "--restart"):
+                assert "another run is writing" in cli("solve", "in.jsonl", "-o", "out.csv", option).err
+        finally:
+            first.kill()
+    assert len(saved_seconds(Path("out.csv"))) == 100
+    assert not Path("out.csv").exists()
+
+
+@posix_only
+@pytest.mark.parametrize("room", [40_000, 400_000], ids=["for the journal", "for the result file"])
+def test_a_full_disk(cli, room):
+    import resource
+
+    cli("generate", "--count", 9000, "-o", "in.csv")
+    limit = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))  # noqa: E731
+    with start("solve", "in.csv", "-o", "out.csv", preexec_fn=limit) as run:
+        err = run.communicate()[1]
+    assert (run.returncode, Path("out.csv").exists()) == (2, False)
+    assert "Traceback" not in err
+    assert cli("solve", "in.csv", "-o", "out.csv", "--resume").status == 0
+    assert len(read_results("out.csv")) == 9000
+
+
+def test_retry_solves_only_those_rows(cli):
+    slow = {"id": "slow", "board": random_board(1, 20), "depth": 12, "note": "007"}
+    write_jsonl("in.jsonl", [{"board": SAMPLE, "note": "=a"}, slow, {"board": [[3]]}])
+    cli("solve", "in.jsonl", "--time-limit", 0.001, "--keep", "note", "--per-move", "-o", "first.csv")
+    cli("solve", "first.csv", "--retry", "timeout", "-o", "second.csv")
+    first, second = read_results("first.csv"), read_results("second.csv")
+    assert (list(first["status"]), list(second["status"])) == (
+        ["ok", "timeout", "invalid"],
+        ["ok", "ok", "invalid"],
+    )
+    assert second.drop(1).equals(first.drop(1))
+    assert (second["note"][1], second["best_up"].notna()[1]) == ("007", True)
+
+
+@posix_only
+def test_a_few_rounds_of_chaos():
+    done = subprocess.run(
+        [sys.executable, ROOT / "scripts/chaos.py", "--kills", "5"], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert "whole and right" in done.stdout
+
+
+class TestFormatVersion1:
+    """These files were saved by the first release. They are never to be made anew."""
+
+    FOLDER = ROOT / "tests/released/1"
+
+    @pytest.mark.parametrize("kind", ["csv", "jsonl", "parquet"])
+    def test_results_open(self, kind):
+        frame = read_results(self.FOLDER / f"results.{kind}")
+        assert frame[["id", "status", "moves", "note"]].fillna("-").values.tolist() == [
+            ["=1+1", "ok", "L", "007"],
+            ["보드", "ok", "", "NA"],
+            ["3", "invalid", "-", "x"],
+        ]
+        assert list(frame["depth"]) == [5, float("inf"), 5]
+
+    def test_an_interrupted_run_resumes(self, cli, monkeypatch):
+        monkeypatch.setattr(FAST, "version", "0.1.0")
+        shutil.copy(self.FOLDER / "boards.csv", ".")
+        Path("out.csv.partial").mkdir()
+        shutil.copy(self.FOLDER / "run.sqlite", "out.csv.partial")
+        saved = saved_seconds(Path("out.csv"))
+        assert cli("solve", "boards.csv", "-o", "out.csv", "--resume").status == 0
+        assert list(read_results("out.csv")["seconds"][list(saved)]) == list(saved.values()) != []
