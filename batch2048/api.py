@@ -112,9 +112,7 @@ def compare(
     Each of `solvers` is written as for `--solver`. Where the input has no `expected`, that column
     holds a built-in solver's answer, and `correct` is judged by it. The rest is as in `solve_many`.
     """
-    options = Options(
-        _listed(solvers), jobs, split, per_move, time_limit, scheduler, comparing=True, repeat=repeat
-    )
+    options = Options(_listed(solvers), jobs, split, per_move, time_limit, scheduler, comparing=True, repeat=repeat)
     return _frame(boards, depth, keep, Reading(format, encoding, log2, board_columns), options, quiet)
 
 
@@ -127,12 +125,7 @@ def read_results(path: str | os.PathLike[str], *, encoding: str | None = None) -
 
 
 def _frame(
-    boards: Any,
-    depth: float | None,
-    keep: str | Sequence[str],
-    reading: Reading,
-    options: Options,
-    quiet: bool,
+    boards: Any, depth: float | None, keep: str | Sequence[str], reading: Reading, options: Options, quiet: bool
 ) -> "pd.DataFrame":
     source = FileSource(boards) if isinstance(boards, str | os.PathLike) else MemorySource(boards)
     depth = None if depth is None else parse_depth(str(depth))

@@ -15,16 +15,12 @@ def uniform(rng: Generator, span: Span, shape: int | tuple[int, ...]) -> Array:
     return span[0] + (rng.random(shape) * (span[1] - span[0] + 1)).astype(np.int64)
 
 
-def random_boards(
-    rng: Generator, count: int, sizes: Span, fill: float | Array, codes: Span, depth: int
-) -> Boards:
+def random_boards(rng: Generator, count: int, sizes: Span, fill: float | Array, codes: Span, depth: int) -> Boards:
     """Each cell holds a tile with the chance `fill`, and all codes are equally likely."""
     chosen = uniform(rng, sizes, count)
     inside = on_board(chosen)
     holds_tile = inside & (rng.random(inside.shape) < np.reshape(fill, (-1, 1, 1)))
-    return Boards(
-        (uniform(rng, codes, inside.shape) * holds_tile).astype(np.uint8), chosen, np.full(count, depth)
-    )
+    return Boards((uniform(rng, codes, inside.shape) * holds_tile).astype(np.uint8), chosen, np.full(count, depth))
 
 
 def played_boards(rng: Generator, count: int, sizes: Span, most_moves: int, depth: int) -> Boards:

@@ -57,27 +57,19 @@ class Bench:
     def __init__(self, folder: Path, seed: int, rounds: int) -> None:
         self.folder, self.seed, self.rounds = folder, seed, rounds
         self.contest = folder / "contest"
-        subprocess.run(
-            ["g++", "-O2", Path(__file__).with_name("contest.cpp"), "-o", self.contest], check=True
-        )
+        subprocess.run(["g++", "-O2", Path(__file__).with_name("contest.cpp"), "-o", self.contest], check=True)
 
-    def run(
-        self, *command: object, stdin: Path | str = os.devnull, env: dict[str, str] | None = None
-    ) -> Cost:
+    def run(self, *command: object, stdin: Path | str = os.devnull, env: dict[str, str] | None = None) -> Cost:
         with open(stdin) as text, tempfile.NamedTemporaryFile("r") as figures:
             launch = [sys.executable, "-S", "-c", LAUNCHER, figures.name, *map(str, command)]
-            done = subprocess.run(
-                launch, stdin=text, capture_output=True, text=True, env=os.environ | (env or {})
-            )
+            done = subprocess.run(launch, stdin=text, capture_output=True, text=True, env=os.environ | (env or {}))
             if done.returncode:
                 sys.exit(f"{command} failed:\n{done.stderr}")
             wall, cpu, megabytes = map(float, figures.read().split())
         return Cost(wall, cpu, megabytes, done.stdout)
 
     def solve(self, file: Path, jobs: int, *options: object, env: dict[str, str] | None = None) -> Cost:
-        return self.run(
-            *COMMAND, "solve", file, "-o", self.folder / "out.csv", "--jobs", jobs, *options, env=env
-        )
+        return self.run(*COMMAND, "solve", file, "-o", self.folder / "out.csv", "--jobs", jobs, *options, env=env)
 
     def results(self, *columns: str) -> Any:
         return pd.read_csv(self.folder / "out.csv", usecols=columns, keep_default_na=False)
@@ -119,9 +111,7 @@ def spread(values: list[float], digits: int = 1) -> str:
 
 def search(bench: Bench) -> None:
     """CPU time of a warm solve_many(array, jobs=1)."""
-    header(
-        "set", "depth", "baseline, ms a board", "fast, ms a board", "nodes a board", "times as fast", "target"
-    )
+    header("set", "depth", "baseline, ms a board", "fast, ms a board", "nodes a board", "times as fast", "target")
     medians = {}
     for name in [*HARD, "easy-dense20"]:
         boards, depth = bench.boards(name), make_sets.SETS[name].depth
@@ -138,26 +128,11 @@ def search(bench: Bench) -> None:
         medians[name] = median(ratios)
         times = (f"{1000 * median(seconds) / len(boards):.3g}" for seconds in (theirs, ours))
         row(name, depth, *times, f"{frames[0]['nodes'].mean():,.0f}", spread(ratios), 12)
-    row(
-        "geometric mean of hard-*",
-        10,
-        "",
-        "",
-        "",
-        f"{geometric_mean(medians[name] for name in HARD):.1f}",
-        25,
-    )
+    row("geometric mean of hard-*", 10, "", "", "", f"{geometric_mean(medians[name] for name in HARD):.1f}", 25)
 
 
 def deep(bench: Bench) -> None:
-    header(
-        "set",
-        "depth",
-        "fast, s a board",
-        "nodes a board",
-        "times the baseline's board at depth 10",
-        "at most",
-    )
+    header("set", "depth", "fast, s a board", "nodes a board", "times the baseline's board at depth 10", "at most")
     for name, (shallow_name, target) in DEEP.items():
         boards, shallow, depth = bench.boards(name), bench.boards(shallow_name), make_sets.SETS[name].depth
         timed_solve(boards, 1)
@@ -184,14 +159,7 @@ def plain(bench: Bench) -> None:
             if list(frame["moves"]) != list(timed_solve(boards[: len(frame)], depth)[1]["moves"]):
                 sys.exit(f"the moves of {solver} and fast differ")
             each = f"{1000 * seconds / len(frame):,.2f}"
-            row(
-                name,
-                solver,
-                len(frame),
-                each,
-                f"{frame['nodes'].mean():,.0f}",
-                f"{baseline.cpu / seconds:.2g}",
-            )
+            row(name, solver, len(frame), each, f"{frame['nodes'].mean():,.0f}", f"{baseline.cpu / seconds:.2g}")
 
 
 def unlimited(bench: Bench) -> None:
@@ -234,15 +202,11 @@ def parallel(bench: Bench) -> None:
     """Wall time of the whole command."""
     header("two jobs against one", "one job, s", "speed-up", "target")
     rng = np.random.default_rng(bench.seed)
-    long = bench.judge_file(2 << rng.integers(10, size=(LONG_DATASET_BOARDS, 20, 20))).rename(
-        bench.folder / "long.txt"
-    )
+    long = bench.judge_file(2 << rng.integers(10, size=(LONG_DATASET_BOARDS, 20, 20))).rename(bench.folder / "long.txt")
     copy = f"'{bench.contest}' 10 < '{bench.judge_file(bench.boards('hard-dense20'))}' > /dev/null"
     theirs, ours, alone = [], [], []
     for _ in range(bench.rounds):
-        theirs.append(
-            2 * bench.run("sh", "-c", copy).wall / bench.run("sh", "-c", f"{copy} & {copy}; wait").wall
-        )
+        theirs.append(2 * bench.run("sh", "-c", copy).wall / bench.run("sh", "-c", f"{copy} & {copy}; wait").wall)
         alone.append(bench.solve(long, 1, "--depth", 10).wall)
         ours.append(alone[-1] / bench.solve(long, 2, "--depth", 10).wall)
     row("two copies of the baseline", "", spread(theirs, 2), "")
@@ -283,9 +247,7 @@ def feeding(bench: Bench) -> None:
     boards = np.repeat(bench.boards("hard-classic4")[:1], 2000, axis=0)
     usual, backlog.TASK_SECONDS = backlog.TASK_SECONDS, 1e-9  # one board to a task
     try:
-        seconds = parent_seconds(lambda: batch2048.solve_many(boards, 1, jobs=2, split="always", quiet=True))[
-            0
-        ]
+        seconds = parent_seconds(lambda: batch2048.solve_many(boards, 1, jobs=2, split="always", quiet=True))[0]
     finally:
         backlog.TASK_SECONDS = usual
     each = seconds / (4 * len(boards))
@@ -312,17 +274,7 @@ def parent_seconds(action: Callable[[], Any]) -> tuple[float, Any]:
 
 
 def cost_in_parent(bench: Bench, file: Path, depth: int) -> tuple[float, float]:
-    command = [
-        "solve",
-        str(file),
-        "--depth",
-        str(depth),
-        "--jobs",
-        "2",
-        "--quiet",
-        "-o",
-        str(bench.folder / "out.csv"),
-    ]
+    command = ["solve", str(file), "--depth", str(depth), "--jobs", "2", "--quiet", "-o", str(bench.folder / "out.csv")]
     return parent_seconds(lambda: main(command))[0], bench.results("seconds")["seconds"].sum()
 
 

@@ -41,9 +41,7 @@ def make_dataset(file: Path, seed: int) -> None:
     with file.open("wb") as stream:
         for count, size, depth in ((2, 20, 14), (20_000, 4, 5), (500, 20, 10), (1, 20, 15), (10_000, 5, 6)):
             shape = ["--count", count, "--size", size, "--depth", depth, "--seed", seed, "--fill", 1]
-            subprocess.run(
-                [*COMMAND, "generate", "--format", "jsonl", *map(str, shape)], stdout=stream, check=True
-            )
+            subprocess.run([*COMMAND, "generate", "--format", "jsonl", *map(str, shape)], stdout=stream, check=True)
 
 
 def saved_seconds(output: Path) -> dict[int, float]:
@@ -94,12 +92,8 @@ class Chaos:
             require(output.exists() or saved.items() <= now.items(), "saved work was lost")
             saved |= now
         result, expected = batch2048.read_results(output), batch2048.read_results(reference)
-        require(
-            result.drop(columns=MEASUREMENTS).equals(expected.drop(columns=MEASUREMENTS)), "the rows differ"
-        )
-        require(
-            result["seconds"][list(saved)].tolist() == list(saved.values()), "saved work was solved again"
-        )
+        require(result.drop(columns=MEASUREMENTS).equals(expected.drop(columns=MEASUREMENTS)), "the rows differ")
+        require(result["seconds"][list(saved)].tolist() == list(saved.values()), "saved work was solved again")
         output.unlink()
         shutil.rmtree(f"{output}.partial", ignore_errors=True)
 
@@ -113,9 +107,7 @@ class Chaos:
             if run.poll() is not None:
                 break
             family = parent.children(recursive=True)
-            blow = self.rng.choice(
-                BLOWS if running(family) and worker_kills < MOST_WORKER_KILLS else BLOWS[:-1]
-            )
+            blow = self.rng.choice(BLOWS if running(family) and worker_kills < MOST_WORKER_KILLS else BLOWS[:-1])
             self.blows[blow] += 1
             fatal = blow != "SIGKILL to a worker"
             worker_kills += not fatal
@@ -126,9 +118,7 @@ class Chaos:
         require(not running(family), "a worker outlived its parent")
         errors = run.communicate()[1]
         require("Traceback" not in errors, f"a traceback:\n{errors}")
-        require(
-            status == 0 or (fatal and status in (-9, -15, -2, 130, 143)), f"exit status {status}:\n{errors}"
-        )
+        require(status == 0 or (fatal and status in (-9, -15, -2, 130, 143)), f"exit status {status}:\n{errors}")
 
     def strike(self, blow: str, parent: int, family: list[psutil.Process]) -> None:
         with suppress(ProcessLookupError, psutil.Error):

@@ -110,9 +110,7 @@ def is_running(pid):
 def busy_children(pid, count, cpu_seconds=0.3):
     def found():
         with suppress(psutil.Error):
-            busy = [
-                child.pid for child in psutil.Process(pid).children() if child.cpu_times().user > cpu_seconds
-            ]
+            busy = [child.pid for child in psutil.Process(pid).children() if child.cpu_times().user > cpu_seconds]
             return busy if len(busy) >= count else None
 
     return wait_until(found)

@@ -21,9 +21,7 @@ def test_move_leaves_its_board_alone_and_takes_its_own_output():
     assert batch2048.move([[2**41, 2**41], [0, 0]], "R") == [[0, 2**42], [0, 0]]
 
 
-@pytest.mark.parametrize(
-    "board", [SAMPLE, np.array(SAMPLE), np.array(SAMPLE, float), tuple(map(tuple, SAMPLE))]
-)
+@pytest.mark.parametrize("board", [SAMPLE, np.array(SAMPLE), np.array(SAMPLE, float), tuple(map(tuple, SAMPLE))])
 def test_solve(board):
     assert batch2048.solve(board) == batch2048.Solution(16, "L")
     assert batch2048.solve(board, depth=0) == batch2048.Solution(8, "")
@@ -81,13 +79,9 @@ def test_solve_many_takes_any_dataset(dataset):
 
 
 def test_a_result_frame_is_a_dataset():
-    first = batch2048.solve_many(
-        [{"id": "007", "board": SAMPLE, "depth": INF, "expected": 16}, {"board": [[3]]}]
-    )
+    first = batch2048.solve_many([{"id": "007", "board": SAMPLE, "depth": INF, "expected": 16}, {"board": [[3]]}])
     again = batch2048.solve_many(first)
-    assert (
-        again.drop(columns="seconds").drop(columns="error").equals(first.drop(columns=["seconds", "error"]))
-    )
+    assert again.drop(columns="seconds").drop(columns="error").equals(first.drop(columns=["seconds", "error"]))
     assert list(first["depth"]) == [INF, 5]
 
 

@@ -45,9 +45,7 @@ def charts(summary: Summary) -> list[tuple[str, str]]:
         for title, plot in plots.items():
             figure, svg = Figure(figsize=(4.8, 3.2), layout="constrained"), io.StringIO()
             if plot(figure.subplots()):
-                figure.savefig(
-                    svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
-                )
+                figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
                 pictures.append((title, svg.getvalue()[svg.getvalue().index("<svg") :]))
     return pictures
 
@@ -71,9 +69,7 @@ def _solved(axes: Axes, summary: Summary, solvers: list[str]) -> bool:
     lines = []
     for solver in solvers:
         solved = summary.times_of(solver).cumsum()
-        solved = solved.iloc[
-            np.unique(np.linspace(0, len(solved) - 1, min(len(solved), MOST_POINTS)).astype(int))
-        ]
+        solved = solved.iloc[np.unique(np.linspace(0, len(solved) - 1, min(len(solved), MOST_POINTS)).astype(int))]
         seconds = np.maximum(solved.index.to_numpy(float), 1e-9)
         lines += axes.step([*seconds[:1], *seconds], [0] * len(seconds[:1]) + list(solved), where="post")
     axes.set(xlabel="seconds allowed per board", ylabel="boards solved")

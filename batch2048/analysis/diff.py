@@ -37,16 +37,12 @@ def diff(old_tables: Iterable[pa.Table], new_tables: Iterable[pa.Table]) -> Diff
     # A field that only one side has, such as the moves of a user's solver, is no change.
     differs = pd.DataFrame(
         {
-            field: (both_ok[field] != both_ok[f"{field}_new"])
-            & both_ok[[field, f"{field}_new"]].notna().all(axis=1)
+            field: (both_ok[field] != both_ok[f"{field}_new"]) & both_ok[[field, f"{field}_new"]].notna().all(axis=1)
             for field in _ANSWER
         }
     ).fillna(False)
     changes = {
-        "Changed answers": (
-            both_ok[differs.any(axis=1)],
-            lambda row: _answer_change(row, differs.loc[row.name]),
-        ),
+        "Changed answers": (both_ok[differs.any(axis=1)], lambda row: _answer_change(row, differs.loc[row.name])),
         "Changed statuses": (
             same[same["status"] != same["status_new"]],
             lambda row: f": {row['status']} -> {row['status_new']}",
@@ -56,14 +52,10 @@ def diff(old_tables: Iterable[pa.Table], new_tables: Iterable[pa.Table]) -> Diff
         "Only in NEW": (added, lambda _: ""),
     }
     changed = any(len(rows) for rows, _ in changes.values())
-    sections = [
-        f"{len(same):,} rows match by {' and '.join(name)}" + ("." if changed else ", and nothing changed.")
-    ]
+    sections = [f"{len(same):,} rows match by {' and '.join(name)}" + ("." if changed else ", and nothing changed.")]
     if len(ambiguous):
         shown = printable(", ".join(ambiguous["id"].head(LISTED).str[:80]))
-        sections.append(
-            f"Ambiguous ids, on more than one row, were matched by board and then by order: {shown}"
-        )
+        sections.append(f"Ambiguous ids, on more than one row, were matched by board and then by order: {shown}")
     for title, (rows, describe) in changes.items():
         if len(rows):
             lines = [printable(row["label"][:120] + describe(row)) for _, row in rows.head(LISTED).iterrows()]
@@ -96,11 +88,7 @@ def _answer_change(row: Frame, differs: Frame) -> str:
 
 
 def _clash(row: Frame) -> str:
-    return (
-        ": different boards"
-        if row["board"] != row["board_new"]
-        else f": depth {row['depth']} -> {row['depth_new']}"
-    )
+    return ": different boards" if row["board"] != row["board_new"] else f": depth {row['depth']} -> {row['depth_new']}"
 
 
 def _speed(pairs: Frame, by_solver: bool) -> str:

@@ -57,9 +57,7 @@ class Hunt:
 
     def _smaller(self, board: Board) -> Iterator[Board]:
         yield from simpler(board)
-        others = (
-            other for other in self._others(board) if tile_count(other) and weight(other) < weight(board)
-        )
+        others = (other for other in self._others(board) if tile_count(other) and weight(other) < weight(board))
         if tile_count(board) > 2:
             yield from islice(others, min(LOOKS_PER_TILE * (tile_count(board) - 2), MOST_LOOKS))
 
@@ -68,15 +66,11 @@ class Hunt:
         traps = self.traps
         while True:
             near = [neighbour(board, traps.rng) for _ in range(POOL // 4 if len(board) <= 8 else 20)]
-            fresh = traps.with_few_tiles(
-                min(tile_count(board) - 1, 10), min(len(board) + 1, traps.max_size, 6)
-            )
+            fresh = traps.with_few_tiles(min(tile_count(board) - 1, 10), min(len(board) + 1, traps.max_size, 6))
             for pool in (traps.delicate(Boards.from_lists(near, traps.depth), 20), traps.delicate(fresh, 40)):
                 yield from map(pool.as_list, range(len(pool)))
 
-    def _first_failure(
-        self, boards: Iterable[Board], limit: float, hangs_count: bool = True
-    ) -> Failure | None:
+    def _first_failure(self, boards: Iterable[Board], limit: float, hangs_count: bool = True) -> Failure | None:
         for board in boards:
             if time.monotonic() > self._deadline:
                 self.ran_out_of_time = True
@@ -98,6 +92,4 @@ class Hunt:
             self._slowest = max(self._slowest, float(np.nan_to_num(outcome["seconds"][0])))
         if (status == OK and outcome["tile"][0] == truth[0]) or (status == TIMEOUT and self.solver.built_in):
             return None
-        return Failure(
-            board, *truth, status, str(outcome["tile"][0]) if status == OK else outcome["error"][0]
-        )
+        return Failure(board, *truth, status, str(outcome["tile"][0]) if status == OK else outcome["error"][0])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
+from batch2048.analysis.traps import turned
 from batch2048.boards import Array
 from batch2048.rules import Board, tile_count
 
@@ -36,9 +37,7 @@ def _cuts(tiles: Array) -> Iterator[Array]:
         for start in range(0, len(places), length):
             yield _with(tiles, places[start : start + length], 0)
 
-    emptiest_rows, emptiest_columns = (
-        np.argsort((tiles > 0).sum(axis), kind="stable")[:4] for axis in (1, 0)
-    )
+    emptiest_rows, emptiest_columns = (np.argsort((tiles > 0).sum(axis), kind="stable")[:4] for axis in (1, 0))
     for row in emptiest_rows:
         yield from (np.delete(np.delete(tiles, row, 0), column, 1) for column in emptiest_columns)
 
@@ -47,7 +46,7 @@ def _cuts(tiles: Array) -> Iterator[Array]:
         yield np.where(tiles == value, 0, tiles)
         yield np.where(tiles == value, SMALLEST_TILE, tiles)
     if len(places) <= 32:
-        for place in places:
+        for place in places.tolist():
             yield _with(tiles, place, SMALLEST_TILE)
             for twin in places[(tiles.flat[places] == tiles.flat[place]) & (places != place)]:
                 if 2 * tiles.flat[place] <= tiles.max():  # two tiles, merged beforehand
@@ -56,7 +55,7 @@ def _cuts(tiles: Array) -> Iterator[Array]:
 
 def neighbour(board: Board, rng: Generator) -> Board:
     """The board turned or mirrored, with some cells swapped and one tile less."""
-    tiles = np.rot90(np.array(board).T if rng.integers(2) else np.array(board), rng.integers(4)).copy()
+    tiles = turned(np.array(board), rng)
     for _ in range(rng.integers(3)):
         pair = rng.integers(tiles.size, size=2)
         tiles.flat[pair] = tiles.flat[pair[::-1]]

@@ -48,9 +48,7 @@ class Summary:
         counts, rows = self.counts.sum(), self.tally.rows
         statuses = {"ok": counts[VERDICTS[:3]].sum()} | counts[VERDICTS[3:]].to_dict()
         noun = "board" if len(self.solvers) == 1 else "row"
-        text = f"{rows:,} {noun}{'s' * (rows != 1)}: " + ", ".join(
-            f"{n:,} {name}" for name, n in statuses.items() if n
-        )
+        text = f"{rows:,} {noun}{'s' * (rows != 1)}: " + ", ".join(f"{n:,} {name}" for name, n in statuses.items() if n)
         if counts["right"] or counts["wrong"]:
             text += f"; {counts['right']:,} as expected, {counts['wrong']:,} not"
         seconds = self.wall_seconds or self.tally.totals["seconds"].sum()
@@ -87,10 +85,7 @@ class Summary:
         sample = self.tally.sample
         sample = sample[sample["ok"]] if only_ok else sample
         left, right = (
-            sample[sample["solver"] == name]
-            .drop_duplicates("key")
-            .set_index("key")
-            .drop(columns=["solver", "ok"])
+            sample[sample["solver"] == name].drop_duplicates("key").set_index("key").drop(columns=["solver", "ok"])
             for name in (first, second)
         )
         return left.align(right, join="inner", axis=0)
@@ -173,9 +168,7 @@ class Summary:
         cases = []
         for _, rows in self.tally.disagreements.groupby(BOARD_KEY, sort=False, dropna=False):
             first = next(rows.itertuples())
-            said = ", ".join(
-                dict.fromkeys(f"{_name(row.solver)} says {row.max_tile}" for row in rows.itertuples())
-            )
+            said = ", ".join(dict.fromkeys(f"{_name(row.solver)} says {row.max_tile}" for row in rows.itertuples()))
             cases.append(_case(first, f"{_short(said, 400)}; {_truth(first)}"))
         return cases
 
@@ -184,9 +177,7 @@ def _truth(row: Frame) -> str:
     if pd.isna(row.expected):
         return "the true answer is not known"
     if not pd.isna(row.moves):  # a built-in solver's own solution
-        return (
-            f"expected {row.expected}, but {row.max_tile} is made {describe_moves(_short(row.moves, 1000))}"
-        )
+        return f"expected {row.expected}, but {row.max_tile} is made {describe_moves(_short(row.moves, 1000))}"
     try:
         solution = true_solution(row_board(_text(row.board), _text(row.depth)))
     except ValueError:
@@ -208,9 +199,7 @@ def _case(row: Frame, story: str) -> Case:
 
 def _capped(title: str, cells: Frame) -> Table:
     left_out = len(cells) - MOST_TABLE_ROWS
-    return Table(
-        title, cells.head(MOST_TABLE_ROWS), f"{left_out:,} more rows are left out." if left_out > 0 else ""
-    )
+    return Table(title, cells.head(MOST_TABLE_ROWS), f"{left_out:,} more rows are left out." if left_out > 0 else "")
 
 
 def _text(value: object) -> str:
@@ -232,9 +221,7 @@ def _count(value: float) -> str:
 def _figure(value: float) -> str:
     if pd.isna(value):
         return "-"
-    return (
-        f"{value:,.0f}" if value >= 100 else np.format_float_positional(value, 3, fractional=False, trim="-")
-    )
+    return f"{value:,.0f}" if value >= 100 else np.format_float_positional(value, 3, fractional=False, trim="-")
 
 
 def duration(seconds: float) -> str:

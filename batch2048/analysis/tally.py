@@ -89,9 +89,7 @@ class Tally:
         self.totals = _plus(self.totals, totals, largest=["peak_mb", "worst"])
 
     def _add_listed_rows(self, rows: Frame) -> None:
-        timed = _joined(self.slowest, rows.loc[rows["seconds"].nlargest(SLOWEST).index]).dropna(
-            subset="seconds"
-        )
+        timed = _joined(self.slowest, rows.loc[rows["seconds"].nlargest(SLOWEST).index]).dropna(subset="seconds")
         self.slowest = timed.nlargest(SLOWEST, "seconds")
         self.problems = _joined(self.problems, rows[~rows["ok"]].head(LISTED)).head(LISTED)
 
@@ -102,12 +100,8 @@ class Tally:
         self.disagreeing_rows += int(differs.sum())
         if differs.any():
             found = rows[differs].assign(tiles=rows.loc[differs, "board"].str.count(r"(^|[ /])[1-9]"))
-            found = _joined(self.disagreements, found).sort_values(
-                ["size", "tiles", "expected"], kind="stable"
-            )
-            self.disagreements = found[
-                found.groupby(BOARD_KEY, sort=False, dropna=False).ngroup() < LISTED
-            ].head(500)
+            found = _joined(self.disagreements, found).sort_values(["size", "tiles", "expected"], kind="stable")
+            self.disagreements = found[found.groupby(BOARD_KEY, sort=False, dropna=False).ngroup() < LISTED].head(500)
 
     def _add_sample(self, rows: Frame) -> None:
         rows = rows[rows["status"].isin(["ok", "timeout"])]

@@ -46,12 +46,10 @@ class Traps:
                 self._random(2, (self.max_size, self.max_size), values=10, fill=(0.8, 1.5)),
             )
             for family in families:
-                yield from (family.as_list(row) for row in np.flatnonzero(family.largest_tiles()))
+                yield from (family.as_list(row) for row in np.flatnonzero(family.largest_tiles()).tolist())
 
     def with_few_tiles(self, most: int, max_size: int) -> Boards:
-        pool = self._random(
-            POOL, (min(3, max_size), max_size), values=max(most // 2, 2), fill=(1, 1), highest=False
-        )
+        pool = self._random(POOL, (min(3, max_size), max_size), values=max(most // 2, 2), fill=(1, 1), highest=False)
         order = np.where(pool.cells > 0, self.rng.random(pool.cells.shape), 2).reshape(POOL, -1)
         kept = order.argsort(axis=1).argsort(axis=1) < uniform(self.rng, (max(most - 2, 1), most), (POOL, 1))
         return replace(pool, cells=pool.cells * kept.reshape(pool.cells.shape))
@@ -72,10 +70,7 @@ class Traps:
             along = Boards(after(along, moves), pool.sizes, along.depths - 1)
             greedy = solve_now(FAST, replace(pool, depths=np.full(len(pool), step + 1)))["tile"]
             lag += going * (along.largest_tiles() < greedy)
-        by_slips, by_lag = (
-            np.argsort(-slips, kind="stable"),
-            np.argsort(-(slips + 100 * (lag > 0)), kind="stable"),
-        )
+        by_slips, by_lag = (np.argsort(-slips, kind="stable"), np.argsort(-(slips + 100 * (lag > 0)), kind="stable"))
         chosen = np.array(list(dict.fromkeys(np.stack([by_lag, by_slips], axis=1).ravel()))[:count])
         return pool[chosen]
 
@@ -92,20 +87,16 @@ class Traps:
     ) -> Boards:
         """Tiles from a few neighbouring `values`: the highest allowed, the lowest, or by default any."""
         spare = max(self.top_code - SMALLEST_CODE + 1 - values, 0)
-        low = SMALLEST_CODE + (self.rng.integers(spare + 1) if highest is None else spare * highest)
+        low = SMALLEST_CODE + (int(self.rng.integers(spare + 1)) if highest is None else spare * highest)
         codes = low, min(low + values - 1, self.top_code)
-        return random_boards(
-            self.rng, count, self._sizes(sizes), self.rng.uniform(*fill, count), codes, self.depth
-        )
+        return random_boards(self.rng, count, self._sizes(sizes), self.rng.uniform(*fill, count), codes, self.depth)
 
     def _stuck(self, count: int) -> Boards:
         """Chequered, so that no move changes them; or with one hole, so that few do."""
         boards = self._random(count, (1, 5), fill=(1, 1))
         side = boards.cells.shape[1]
         colours = uniform(self.rng, (SMALLEST_CODE, max(self.top_code - 1, SMALLEST_CODE)), (count, 1, 1))
-        cells = np.minimum(colours + np.indices((side, side)).sum(axis=0) % 2, self.top_code) * on_board(
-            boards.sizes
-        )
+        cells = np.minimum(colours + np.indices((side, side)).sum(axis=0) % 2, self.top_code) * on_board(boards.sizes)
         cells[::2, 0, 0] = 0
         return replace(boards, cells=cells.astype(np.uint8))
 
@@ -119,18 +110,18 @@ class Traps:
             snake = np.zeros((size, size), np.uint8)
             snake.flat[:length] = (low + chain)[:: self.rng.choice([1, -1])]
             snake[1::2] = snake[1::2, ::-1]
-            cells[:size, :size] = self._turned(snake)
+            cells[:size, :size] = turned(snake, self.rng)
         return boards
 
     def _edges(self, count: int) -> Boards:
         """Full size, with the deciding tiles on the outermost lines."""
         boards = self._random(count, (self.max_size, self.max_size), fill=(0, 0.02), values=1)
         for cells in boards.cells:
-            cells[-1, [self.rng.integers(len(cells)), -1]] = self.rng.integers(
-                SMALLEST_CODE, self.top_code + 1
-            )
-            cells[:] = self._turned(cells)
+            cells[-1, [self.rng.integers(len(cells)), -1]] = self.rng.integers(SMALLEST_CODE, self.top_code + 1)
+            cells[:] = turned(cells, self.rng)
         return boards
 
-    def _turned(self, cells: Array) -> Array:
-        return np.rot90(cells.T if self.rng.integers(2) else cells, self.rng.integers(4)).copy()
+
+def turned(grid: Array, rng: Generator) -> Array:
+    """One of the eight rotations and mirror images."""
+    return np.rot90(grid.T if rng.integers(2) else grid, int(rng.integers(4))).copy()

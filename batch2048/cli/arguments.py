@@ -23,9 +23,7 @@ def whole(least: int, most: float = math.inf) -> Callable[[str], int]:
     def parse(text: str) -> int:
         number = whole_number(text)
         if number is None or not least <= number <= most:
-            raise ArgumentTypeError(
-                f"{text!r} is not a whole number from {least}" + f" to {most}" * (most < math.inf)
-            )
+            raise ArgumentTypeError(f"{text!r} is not a whole number from {least}" + f" to {most}" * (most < math.inf))
         return number
 
     return parse
@@ -49,59 +47,31 @@ def output(text: str) -> Path | None:
 
 
 def add_encoding(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--encoding", metavar="NAME", help="the text's encoding, such as cp949 (default: utf-8)"
-    )
+    parser.add_argument("--encoding", metavar="NAME", help="the text's encoding, such as cp949 (default: utf-8)")
 
 
 def add_reading(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "--format",
-        choices=INPUT_FORMATS,
-        type=str.lower,
-        help="the input's format (default: by its extension)",
-    )
+    add("--format", choices=INPUT_FORMATS, type=str.lower, help="the input's format (default: by its extension)")
     add_encoding(parser)
     add("--log2", action="store_true", help="the numbers are exponents: 3 means 8, and 0 is empty")
-    add(
-        "--board-columns", metavar="NAME|FIRST:LAST", help="where the board is, by name or by position from 1"
-    )
+    add("--board-columns", metavar="NAME|FIRST:LAST", help="where the board is, by name or by position from 1")
 
 
 def add_run(parser: ArgumentParser) -> None:
     """What `solve` and `compare` both take."""
     add = parser.add_argument
-    add(
-        "inputs",
-        metavar="INPUT",
-        nargs="+",
-        help="a file, a folder of NAME.in files, or - for standard input",
-    )
+    add("inputs", metavar="INPUT", nargs="+", help="a file, a folder of NAME.in files, or - for standard input")
     add("-o", "--output", metavar="FILE", help="the result file: .csv, .tsv, .jsonl, .json or .parquet")
-    add(
-        "--depth",
-        metavar="K",
-        type=depth,
-        help="moves allowed, 0 to 1000 or inf (default: the record's, else 5)",
-    )
+    add("--depth", metavar="K", type=depth, help="moves allowed, 0 to 1000 or inf (default: the record's, else 5)")
     add("--jobs", metavar="N", type=whole(1), help="worker processes (default: all usable cores)")
     add("--split", choices=("auto", "always", "never"), default="auto", help="spread one board over workers")
     add("--per-move", action="store_true", help="add the best tile after each first move")
-    add(
-        "--time-limit",
-        metavar="SECONDS",
-        type=seconds,
-        help="per board (default: none; 10 for your own solvers)",
-    )
+    add("--time-limit", metavar="SECONDS", type=seconds, help="per board (default: none; 10 for your own solvers)")
     add("--keep", metavar="COLUMN", action="append", default=[], help="copy an input column; repeatable")
     add("--scheduler", metavar="ADDRESS", help="run on that Dask cluster")
     add("--quiet", action="store_true", help="no progress bar and no summary")
     saved = parser.add_mutually_exclusive_group()
-    saved.add_argument(
-        "--resume", action="store_true", help="continue an interrupted run of the same command"
-    )
-    saved.add_argument(
-        "--restart", action="store_true", help="drop an interrupted run's work, and start over"
-    )
+    saved.add_argument("--resume", action="store_true", help="continue an interrupted run of the same command")
+    saved.add_argument("--restart", action="store_true", help="drop an interrupted run's work, and start over")
     add_reading(parser)

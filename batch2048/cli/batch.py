@@ -37,7 +37,7 @@ def open_inputs(names: list[str], *outputs: Path | None) -> list[FileSource]:
         raise UserError("standard input can be read only once")
     sources = [FileSource(name) for name in names]
     for path in outputs:
-        check_writable(path, [file for source in sources for file in source.files() or [None]])
+        check_writable(path, [file for source in sources for file in source.files()])
     files = [path.resolve() for path in outputs if path and not is_stream(path)]
     if len(set(files)) < len(files):
         raise UserError(f"{files[0]}: two outputs can't share one file")
@@ -45,14 +45,10 @@ def open_inputs(names: list[str], *outputs: Path | None) -> list[FileSource]:
 
 
 class Batch:
-    def __init__(
-        self, arguments: Namespace, tally: "Tally | None", page: Path | None = None, **own: object
-    ) -> None:
+    def __init__(self, arguments: Namespace, tally: "Tally | None", page: Path | None = None, **own: object) -> None:
         self.arguments, self.tally = arguments, tally
         self.all_is_well = True
-        shared = {
-            name: vars(arguments)[name] for name in ("jobs", "split", "per_move", "time_limit", "scheduler")
-        }
+        shared = {name: vars(arguments)[name] for name in ("jobs", "split", "per_move", "time_limit", "scheduler")}
         self.options = Options(**shared, **own)  # type: ignore[arg-type]
         self.path = output(arguments.output or "-")
         self.sources = open_inputs(arguments.inputs, self.path, page)
@@ -75,7 +71,7 @@ class Batch:
             closing(run.tables(journal, tick)) as tables,
         ):
             if writing:
-                with whole_file(self.path, journal and journal.folder) as stream:
+                with whole_file(self.path, journal.folder if journal else None) as stream:
                     self.write(stream, run.schema, map(self._note, tables))
             else:
                 for table in tables:
@@ -95,9 +91,7 @@ class Batch:
         try:
             if self.path and not is_stream(self.path):
                 journal = Journal(self.path.resolve())
-                journal.begin(
-                    {"input": digests} | run.settings(), self.arguments.resume, self.arguments.restart
-                )
+                journal.begin({"input": digests} | run.settings(), self.arguments.resume, self.arguments.restart)
                 for draft in journal.folder.glob(f".*{DRAFT_SUFFIX}"):  # of a run that was killed
                     draft.unlink()
             started = True

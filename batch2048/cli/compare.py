@@ -13,9 +13,7 @@ from batch2048.cli.report import add_page, write_page
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_run(parser)
-    parser.add_argument(
-        "--solver", metavar="SPEC", action="append", required=True, help=SOLVER_HELP + "; repeatable"
-    )
+    parser.add_argument("--solver", metavar="SPEC", action="append", required=True, help=SOLVER_HELP + "; repeatable")
     parser.add_argument("--repeat", metavar="N", type=whole(1, 1000), default=1, help="runs of each board")
     add_page(parser)
 
@@ -27,9 +25,7 @@ def run(arguments: Namespace) -> int:
     from batch2048.cli.batch import Batch
 
     tally = Tally(pairing=True)
-    batch = Batch(
-        arguments, tally, arguments.html, solvers=arguments.solver, repeat=arguments.repeat, comparing=True
-    )
+    batch = Batch(arguments, tally, arguments.html, solvers=arguments.solver, repeat=arguments.repeat, comparing=True)
     summary = Summary(tally, batch.run(writing=arguments.output is not None))
     if not arguments.quiet:
         print(as_text(summary, brief=True), file=sys.stderr if arguments.output == "-" else sys.stdout)

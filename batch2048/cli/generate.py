@@ -19,9 +19,7 @@ CELLS_AT_ONCE = 2**18
 
 
 def sizes(text: str) -> tuple[int, int]:
-    smallest, largest = (
-        whole(1, MAX_SIZE)(part) for part in (text.partition("-")[0], text.split("-", 1)[-1])
-    )
+    smallest, largest = (whole(1, MAX_SIZE)(part) for part in (text.partition("-")[0], text.split("-", 1)[-1]))
     if smallest > largest:
         raise ArgumentTypeError(f"{text!r} runs backwards")
     return smallest, largest
@@ -37,20 +35,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--count", metavar="N", type=whole(1), default=100, help="how many boards (default: 100)")
     add("--size", metavar="N[-M]", type=sizes, default=(4, 4), help="their size, or a range (default: 4)")
-    add(
-        "--seed",
-        metavar="S",
-        type=whole(0),
-        default=0,
-        help="the same seed gives the same boards (default: 0)",
-    )
-    add(
-        "--fill",
-        metavar="P",
-        type=chance,
-        default=0.7,
-        help="the chance that a cell holds a tile (default: 0.7)",
-    )
+    add("--seed", metavar="S", type=whole(0), default=0, help="the same seed gives the same boards (default: 0)")
+    add("--fill", metavar="P", type=chance, default=0.7, help="the chance that a cell holds a tile (default: 0.7)")
     add("--min-tile", metavar="T", type=tile, default=2, help="(default: 2)")
     add("--max-tile", metavar="T", type=tile, default=1024, help="(default: 1024)")
     add(
@@ -97,10 +83,7 @@ def _tables(arguments: Namespace, schema: Any) -> Iterator[Any]:
     from batch2048.solvers.built_in import FAST
     from batch2048.solvers.direct import solve_now
 
-    rng, moves = (
-        np.random.default_rng(arguments.seed),
-        DEFAULT_DEPTH if arguments.depth is None else arguments.depth,
-    )
+    rng, moves = (np.random.default_rng(arguments.seed), DEFAULT_DEPTH if arguments.depth is None else arguments.depth)
     codes = arguments.min_tile.bit_length(), arguments.max_tile.bit_length()
     at_once = CELLS_AT_ONCE // arguments.size[1] ** 2
     for first in range(0, arguments.count, at_once):

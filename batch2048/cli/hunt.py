@@ -18,22 +18,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--solver", metavar="SPEC", required=True, help=SOLVER_HELP)
     add("--depth", metavar="K", type=depth, default=DEFAULT_DEPTH, help="moves allowed (default: 5)")
-    add(
-        "--seed",
-        metavar="N",
-        type=whole(0),
-        default=0,
-        help="the same seed gives the same board (default: 0)",
-    )
+    add("--seed", metavar="N", type=whole(0), default=0, help="the same seed gives the same board (default: 0)")
     add("--seconds", metavar="T", type=seconds, default=30, help="how long to look (default: 30)")
     add("--time-limit", metavar="SECONDS", type=seconds, help="longer on one board is a hang (default: 10)")
-    add(
-        "--max-size",
-        metavar="N",
-        type=whole(1, MAX_SIZE),
-        default=JUDGE_MAX_SIZE,
-        help="(default: the judge's 20)",
-    )
+    add("--max-size", metavar="N", type=whole(1, MAX_SIZE), default=JUDGE_MAX_SIZE, help="(default: the judge's 20)")
     add("--max-tile", metavar="T", type=tile, default=JUDGE_MAX_TILE, help="(default: the judge's 1024)")
     add("-o", "--output", metavar="FILE", type=output, help="also write the board there, in judge format")
 
@@ -64,10 +52,7 @@ def run(arguments: Namespace) -> int:
             print(f"{solver.name} was right on all {len(hunt.tried):,} boards tried.", file=sys.stderr)
             return 0
         size, tiles = len(found.board), tile_count(found.board)
-        print(
-            f"Board {len(hunt.tried):,} fails ({size} × {size}, {tiles} tiles). Shrinking it.",
-            file=sys.stderr,
-        )
+        print(f"Board {len(hunt.tried):,} fails ({size} × {size}, {tiles} tiles). Shrinking it.", file=sys.stderr)
         found = hunt.shrink(found, arguments.seconds / 3)
     finally:
         solver.release()

@@ -12,13 +12,9 @@ from batch2048.errors import UserError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--depth", metavar="K", type=depth, help="moves allowed, 0 to 1000 or inf (default: 5)"
-    )
+    parser.add_argument("--depth", metavar="K", type=depth, help="moves allowed, 0 to 1000 or inf (default: 5)")
     parser.add_argument("--solver", metavar="SPEC", default="fast", help=SOLVER_HELP)
-    parser.add_argument(
-        "--jobs", metavar="N", type=whole(1), help="worker processes (default: all usable cores)"
-    )
+    parser.add_argument("--jobs", metavar="N", type=whole(1), help="worker processes (default: all usable cores)")
     add_encoding(parser)
 
 

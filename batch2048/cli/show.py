@@ -25,9 +25,7 @@ def run(arguments: Namespace) -> int:
     from batch2048.cli.batch import reading_of
     from batch2048.formats.sources import FileSource
 
-    found = look_up(
-        FileSource(arguments.file), reading_of(arguments), arguments.id, arguments.nth, arguments.depth
-    )
+    found = look_up(FileSource(arguments.file), reading_of(arguments), arguments.id, arguments.nth, arguments.depth)
     print(f"{printable(arguments.id)}: {found.tile}, {describe_moves(found.moves)}{found.remark}\n")
     print(draw_solution(found.board, found.moves))
     return 0

@@ -12,9 +12,7 @@ class Signals:
     def __init__(self) -> None:
         self.received: int | None = None
         self._unwinding = False
-        self._handlers = {
-            number: signal.signal(number, self._interrupt) for number in (signal.SIGINT, signal.SIGTERM)
-        }
+        self._handlers = {number: signal.signal(number, self._interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
         self._hook, sys.unraisablehook = sys.unraisablehook, self._swallowed
 
     def restore(self) -> None:

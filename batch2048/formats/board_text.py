@@ -6,19 +6,19 @@ at a line break outside brackets. A single row is a flat board.
 
 import re
 from collections.abc import Sequence
-from decimal import Decimal
 
 import numpy as np
 import pyarrow as pa
 
 from batch2048.boards import TILE_OF_CODE, Array, Boards, depth_number, on_board
-from batch2048.compiling import compiled, entry_point
+from batch2048.compiling import compiled, entry_point, int64
 from batch2048.errors import UserError, excerpt
+from batch2048.formats.notation import plain_digits
 from batch2048.rules import MAX_SIZE, MAX_TILE
 
 # What the scan says of each board: its size, or one of these with a number that tells more.
-_EMPTY, _EMPTY_ROW, _NOT_WHOLE, _NOT_A_TILE, _TOO_MANY, _RAGGED, _OBLONG, _NOT_SQUARE, _BRACKETS, _NO_TILE = (
-    range(0, -10, -1)
+_EMPTY, _EMPTY_ROW, _NOT_WHOLE, _NOT_A_TILE, _TOO_MANY, _RAGGED, _OBLONG, _NOT_SQUARE, _BRACKETS, _NO_TILE = range(
+    0, -10, -1
 )
 
 _OTHER, _DIGIT, _SPACE, _COMMA, _LINE_BREAK, _ROW_END, _OPEN, _CLOSE = range(8)
@@ -39,7 +39,6 @@ _RESPELLINGS = [
         (r"\b(?:(?:np|numpy)\.)?array\((\[[^()]*\])(?:,\s*dtype=\w+)?\)", r"\1"),
         (r"\b(?:null|None)\b", "0"),
         (r"""(["'])([\d.]{1,40})\1""", r"\2"),
-        (r"(?<![\w.])\d\.?\d{0,20}[eE]\+?\d\d?(?![\w.])", lambda match: format(Decimal(match[0]), "f")),
     )
 ]
 
@@ -51,9 +50,7 @@ def parse_boards(
     flat, sizes, details = _scan_all(texts, log2, largest)
     respelled = {row: _respell(texts[row]) for row in np.flatnonzero(sizes <= 0).tolist()}
     if any(text != texts[row] for row, text in respelled.items()):
-        flat, sizes, details = _scan_all(
-            [respelled.get(row, text) for row, text in enumerate(texts)], log2, largest
-        )
+        flat, sizes, details = _scan_all([respelled.get(row, text) for row, text in enumerate(texts)], log2, largest)
     faults = {
         row: _cause(respelled[row], sizes[row], details[row], log2, largest)
         for row in np.flatnonzero(sizes <= 0).tolist()
@@ -74,8 +71,8 @@ def one_board(text: str, depth: float, largest: int = MAX_TILE) -> Boards:
 
 def _respell(text: str) -> str:
     for pattern, replacement in _RESPELLINGS:
-        text = pattern.sub(replacement, text)  # type: ignore[call-overload]
-    return text
+        text = pattern.sub(replacement, text)
+    return plain_digits(text)
 
 
 def _scan_all(texts: Sequence[str], log2: bool, largest: int) -> tuple[Array, Array, Array]:
@@ -89,16 +86,9 @@ def _scan_all(texts: Sequence[str], log2: bool, largest: int) -> tuple[Array, Ar
 
 @entry_point
 def _scan(
-    data: Array,
-    ends: Array,
-    kinds: Array,
-    log2: bool,
-    top_code: int,
-    flat: Array,
-    sizes: Array,
-    details: Array,
+    data: Array, ends: Array, kinds: Array, log2: bool, top_code: int, flat: Array, sizes: Array, details: Array
 ) -> None:
-    start = written = np.int64(0)
+    start = written = int64(0)
     for index in range(len(ends)):
         size, details[index] = _scan_board(data, start, ends[index], kinds, log2, top_code, flat, written)
         sizes[index], start = size, ends[index]
@@ -170,7 +160,8 @@ def _cause(text: str, fault: int, detail: int, log2: bool, largest: int) -> str:
             return f"{excerpt(token, 20)} is not a tile: tiles are 0 or a power of two"
         value = int(token.partition(".")[0])
         if log2 or value > largest:
-            return f"{'exponent' if log2 else 'tile'} {excerpt(token, 20)} is past the limit of 2^{largest.bit_length() - 1}"
+            noun = "exponent" if log2 else "tile"
+            return f"{noun} {excerpt(token, 20)} is past the limit of 2^{largest.bit_length() - 1}"
         hint = _LOG2_HINT * (value < MAX_TILE.bit_length())
         return f"{excerpt(token, 20)} is not a power of two{hint}"
     return {
@@ -195,9 +186,7 @@ def format_boards(cells: Array, sizes: Array) -> pa.Array:
     data, offsets = np.empty(room, np.uint8), np.zeros(len(sizes) + 1, np.int32)
     _spell(cells, sizes, _SPELLINGS, _LENGTHS, data, offsets)
     present = pa.py_buffer(np.packbits(sizes > 0, bitorder="little"))
-    return pa.StringArray.from_buffers(
-        len(sizes), pa.py_buffer(offsets), pa.py_buffer(data[: offsets[-1]]), present
-    )
+    return pa.StringArray.from_buffers(len(sizes), pa.py_buffer(offsets), pa.py_buffer(data[: offsets[-1]]), present)
 
 
 @entry_point

@@ -43,9 +43,7 @@ def _runs(lines: Iterator[str], dialect: dict[str, Any]) -> Iterator[Iterable[Re
             number += line_count
 
 
-def _one_record(
-    number: int, stack: list[str], more: Iterator[str], dialect: dict[str, Any]
-) -> tuple[Record, int]:
+def _one_record(number: int, stack: list[str], more: Iterator[str], dialect: dict[str, Any]) -> tuple[Record, int]:
     """A broken record costs only its first line: the others go back on the stack."""
     taken: list[str] = []
 

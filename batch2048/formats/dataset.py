@@ -70,9 +70,7 @@ class Dataset:
             column = name
             while results.is_result_column(column) or self.kept.get(column, name) != name:
                 column = "input_" + column
-            if not any(
-                plain_name(name) == plain_name(own) == plain_name(column) for own in self.kept.keys() - keep
-            ):
+            if not any(plain_name(name) == plain_name(own) == plain_name(column) for own in self.kept.keys() - keep):
                 self.kept[column] = name
 
     def _inspect(self, sheet: Sheet) -> None:
@@ -128,9 +126,7 @@ class Dataset:
         cells, sizes, faults = parse_boards(texts, self.reading.log2 and not results.is_result_sheet(sheet))
         if sheet.sizes is not None:
             for row in np.flatnonzero((sizes != sheet.sizes) & (sizes > 0)).tolist():
-                faults[row] = (
-                    f"expected a board of size {sheet.sizes[row]}, but found one of size {sizes[row]}"
-                )
+                faults[row] = f"expected a board of size {sheet.sizes[row]}, but found one of size {sizes[row]}"
         if faults and results.is_result_sheet(sheet):  # it was invalid before, so keep the first cause
             errors = sheet.named("error") or [None] * len(sheet)
             faults |= {row: str(errors[row]) for row in faults if errors[row] and not texts[row]}
@@ -150,9 +146,7 @@ class Dataset:
             overruled[list(depth_faults)] = True
             if not self._noticed and (expected[overruled] != UNKNOWN).any():
                 self._noticed = True
-                notice(
-                    f"--depth {self.depth} overrules the depth of some records, so their `expected` is set aside"
-                )
+                notice(f"--depth {self.depth} overrules the depth of some records, so their `expected` is set aside")
             depths[:], expected[overruled] = depth_number(self.depth), UNKNOWN
         sheet.faults = faults | sheet.faults
         return depths, expected

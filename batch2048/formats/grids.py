@@ -11,14 +11,10 @@ from batch2048.formats.table import join_cells
 from batch2048.rules import MAX_SIZE
 
 
-def find_grids(
-    sample: list[Record], found: Layout | None, origin: str, reading: Reading
-) -> tuple[int, range] | None:
+def find_grids(sample: list[Record], found: Layout | None, origin: str, reading: Reading) -> tuple[int, range] | None:
     """If the table is square grids with a line for each row: its first record, and their columns."""
     rows = [cells for _, cells, _, _ in sample]
-    numeric = [
-        n for n, row in enumerate(rows) if n >= (found.first_row if found else 0) and _is_grid_row(row)
-    ]
+    numeric = [n for n, row in enumerate(rows) if n >= (found.first_row if found else 0) and _is_grid_row(row)]
     if not numeric:
         if reading.format == "grid":
             raise UserError(f"{origin}: no line is a row of numbers")
@@ -62,15 +58,11 @@ def read_grids(records: Iterator[Record], columns: range) -> Iterator[Sheet]:
             yield grid
 
     def board(grid: list[Record]) -> str:
-        rows = [
-            cells[columns.start : columns.stop] + filled(cells[columns.stop :]) for _, cells, _, _ in grid
-        ]
+        rows = [cells[columns.start : columns.stop] + filled(cells[columns.stop :]) for _, cells, _, _ in grid]
         return "/".join(map(join_cells, rows))
 
     for batch in in_batches(grids(), lambda grid: sum(record[2] for record in grid)):
-        faults = {
-            row: str(fault) for row, grid in enumerate(batch) for *_, fault in grid if fault not in SOUND
-        }
+        faults = {row: str(fault) for row, grid in enumerate(batch) for *_, fault in grid if fault not in SOUND}
         sheet = Sheet.of([grid[0][0] for grid in batch], {"board": list(map(board, batch))}, faults)
         sheet.sizes = [len(columns)] * len(batch)
         yield sheet

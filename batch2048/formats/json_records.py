@@ -28,9 +28,7 @@ def read_jsonl(text: Iterator[str], origin: str, reading: Reading) -> Iterator[S
     if head and _FLAT_LIST.fullmatch(head[0][1]):
         head += islice(records, MAX_SIZE)
         if _is_grid(head) and not reading.board_columns:
-            refuse_if_grid_or_flat(
-                origin, len(head), "put the rows in one list", 'write each as {"board": ...}'
-            )
+            refuse_if_grid_or_flat(origin, len(head), "put the rows in one list", 'write each as {"board": ...}')
             head = [_as_one_board(head)]
     return _sheets(chain(head, records), origin, reading)
 
@@ -42,18 +40,14 @@ def read_json(text: Iterator[str], origin: str, reading: Reading) -> Iterator[Sh
         head += islice(records, MAX_SIZE**2)
         if _is_grid(head) or all(record[0] not in '[{"' for _, record in head):
             if _is_grid(head) and len(head) in (4, 9, 16, 25):
-                notice(
-                    f'{origin}: read as one board; for {len(head)} flat boards, write each as {{"board": ...}}'
-                )
+                notice(f'{origin}: read as one board; for {len(head)} flat boards, write each as {{"board": ...}}')
             head = [_as_one_board(head)]
     return _sheets(chain(head, records), origin, reading)
 
 
 def _is_grid(records: list[Numbered]) -> bool:
     rows = [text for _, text in records]
-    return len(rows) > 1 and all(
-        _FLAT_LIST.fullmatch(row) and row.count(",") == len(rows) - 1 for row in rows
-    )
+    return len(rows) > 1 and all(_FLAT_LIST.fullmatch(row) and row.count(",") == len(rows) - 1 for row in rows)
 
 
 def _as_one_board(rows: list[Numbered]) -> Numbered:

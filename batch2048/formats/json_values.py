@@ -36,23 +36,15 @@ def json_values(text: Iterator[str], origin: str) -> Iterator[Numbered]:
             try:
                 end = skip(window, at)[1]
             except json.JSONDecodeError as error:
-                cut = len(window) - at > MAX_RECORD and (
-                    error.pos - at > MAX_RECORD or "Unterminated" in error.msg
-                )
+                cut = len(window) - at > MAX_RECORD and (error.pos - at > MAX_RECORD or "Unterminated" in error.msg)
                 line += 0 if cut else window.count("\n", at, error.pos)
-                raise UserError(
-                    f"{origin}, line {line}: {TOO_LONG if cut else 'not JSON: ' + error.msg}"
-                ) from None
+                raise UserError(f"{origin}, line {line}: {TOO_LONG if cut else 'not JSON: ' + error.msg}") from None
             except RecursionError:
                 raise UserError(f"{origin}, line {line}: {TOO_DEEP}") from None
             yield line, window[at:end] if end - at <= MAX_RECORD else OVERLONG
             expected = ",]" if in_array else "v"
         else:
-            advice = (
-                "expected a comma"
-                if in_array
-                else "text follows the array; for JSON Lines, use --format jsonl"
-            )
+            advice = "expected a comma" if in_array else "text follows the array; for JSON Lines, use --format jsonl"
             raise UserError(f"{origin}, line {line}: not JSON: {advice}")
         line, at = line + window.count("\n", at, end), end
 

@@ -22,9 +22,7 @@ class Block:
     fault: str | None = None
 
     def is_complete(self) -> bool:
-        return len(self.rows) >= self.size or (
-            len(self.rows) == 1 and len(self.rows[0].split()) == self.size**2
-        )
+        return len(self.rows) >= self.size or (len(self.rows) == 1 and len(self.rows[0].split()) == self.size**2)
 
 
 def starts_like_judge_text(head: list[str]) -> bool:
@@ -74,9 +72,7 @@ def blocks(text: Iterable[str]) -> Iterator[Block]:
 def _is_one_line_board(previous: Block | None, row: str) -> bool:
     """A line as long as the previous board's rows is more likely one row too many."""
     words = row.split()
-    return _is_whole_board(words) and not (
-        previous and len(previous.rows) > 1 and len(words) == previous.size
-    )
+    return _is_whole_board(words) and not (previous and len(previous.rows) > 1 and len(words) == previous.size)
 
 
 def _sized(line: int, size: str) -> Block:
@@ -90,9 +86,7 @@ def sheet_of(batch: list[Block]) -> Sheet:
     for row, block in enumerate(batch):
         if block.fault or not block.is_complete():
             faults[row] = block.fault or f"the size is {block.size}, but {len(block.rows)} rows follow"
-    sheet = Sheet.of(
-        [block.line for block in batch], {"board": ["\n".join(block.rows) for block in batch]}, faults
-    )
+    sheet = Sheet.of([block.line for block in batch], {"board": ["\n".join(block.rows) for block in batch]}, faults)
     sheet.sizes = [block.size for block in batch]
     return sheet
 

@@ -13,6 +13,7 @@ Row = Sequence[str]
 
 _NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*(e[-+]?\d+)?\s*", re.IGNORECASE)
 _TILES = re.compile(r"\s*(array)?[\s\[({]*(\d+\.?0*[\s,/;|\[\](){}]+){3}\d|\s*\[\s*\[\s*\d")
+_PART_OF_A_BOARD = re.compile(r"[\s\[]*\d+ +\d[\d\s/\[\]]*")  # a faulty first record, not a title
 _COLUMN_FIRST = re.compile(r"(.*[^a-z])?(c|col|column|x)_?#_?(r|row|y)_?#")
 
 
@@ -116,11 +117,7 @@ def _count_cells(numbers: list[tuple[int, ...]]) -> bool:
     orders = []
     for first in (0, 1):
         pairs = [(row + first, column + first) for row in range(side) for column in range(side)]
-        orders += [
-            [(cell + first,) for cell in range(side**2)],
-            pairs,
-            [(10 * row + column,) for row, column in pairs],
-        ]
+        orders += [[(cell + first,) for cell in range(side**2)], pairs, [(10 * row + column,) for row, column in pairs]]
     return sorted(numbers) in orders
 
 
@@ -147,9 +144,7 @@ def find_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout | 
 def _numbers_its_columns(row: Row, origin: str, reading: Reading) -> bool:
     """pandas writes 0, 1, 2, 3, ... over an array. No row of tiles reads so, but one of exponents may."""
     numbers = [cell.strip() for cell in row if is_number(cell)]
-    counts = len(numbers) >= 4 and numbers in (
-        [str(n + first) for n in range(len(numbers))] for first in (0, 1)
-    )
+    counts = len(numbers) >= 4 and numbers in ([str(n + first) for n in range(len(numbers))] for first in (0, 1))
     if not counts or not reading.log2 or len(numbers) < len(filled(row)) or not row[0].strip():
         return counts
     if reading.board_columns is None:
@@ -178,18 +173,12 @@ def without_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout
     if header or wanted is not None:
         raise no_board_column(origin, header or data[0], wanted)
 
-    if any(map(holds_tiles, data[0])):
-        board = [index for index in used[-1:] if any(map(holds_tiles, data[0][index:]))]
+    if in_one_cell := next((row for row in data if any(map(holds_tiles, row))), None):
+        board = [index for index in used[-1:] if any(map(holds_tiles, in_one_cell[index:]))]
     else:
-        numbered = [
-            index for index in used if all(is_number(cell) for cell in filled(data[0][index : index + 1]))
-        ]
+        numbered = [index for index in used if all(is_number(cell) for cell in filled(data[0][index : index + 1]))]
         after_id = used[0] + 1 if used[0] not in numbered else 0
-        spans = [
-            range(after_id, width),
-            range(after_id, used[-1] + 1),
-            range(max(after_id, used[0]), used[-1] + 1),
-        ]
+        spans = [range(after_id, width), range(after_id, used[-1] + 1), range(max(after_id, used[0]), used[-1] + 1)]
         board = list(next((span for span in spans if is_square(len(span))), ()))
     others = [index for index in used if index not in board]
     if not board or len(others) > 1:
@@ -202,7 +191,7 @@ def without_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout
 
 def _is_data(row: Row, later: Sequence[Row]) -> bool:
     cells = filled(row)
-    if any(map(holds_tiles, cells)):
+    if any(map(holds_tiles, cells)) or any(map(_PART_OF_A_BOARD.fullmatch, cells)):
         return True
     if len(cells) == 1 and is_number(cells[0]):  # a sparse board, unless it is a title such as 2048
         return len(row) > 1 or not any(len(filled(other)) > 1 for other in later)

@@ -26,9 +26,7 @@ def read_memory(boards: Any, reading: Reading) -> Iterator[Sheet]:
         if boards.dtype.kind in "iu" and 0 < boards.shape[1] <= MAX_SIZE and not reading.log2:
             return _read_array(boards, reading)
     if isinstance(boards, Mapping) or not isinstance(boards, Iterable):
-        raise UserError(
-            f"boards must be a path, a DataFrame, an array or an iterable, not {type(boards).__name__}"
-        )
+        raise UserError(f"boards must be a path, a DataFrame, an array or an iterable, not {type(boards).__name__}")
     return _read_iterable(boards, reading)
 
 
@@ -84,12 +82,10 @@ def _read_iterable(boards: Iterable[Any], reading: Reading, first: int = 1) -> I
 
 def _read_array(boards: Array, reading: Reading) -> Iterator[Sheet]:
     for start in range(0, len(boards), SHEET_ROWS):
-        tiles = np.require(boards[start : start + SHEET_ROWS], np.int64, "CWE")
+        tiles = np.require(boards[start : start + SHEET_ROWS], np.int64, ["C", "W", "E"])
         cells = np.empty(tiles.shape, np.uint8)
         if _encode(tiles.reshape(-1), cells.reshape(-1)):
-            yield Sheet(
-                range(start + 1, start + len(tiles) + 1), [], [].__getitem__, cells=cells, unit="item"
-            )
+            yield Sheet(range(start + 1, start + len(tiles) + 1), [], [].__getitem__, cells=cells, unit="item")
         else:  # the parser names the faults
             yield from _read_iterable(boards[start : start + SHEET_ROWS], reading, start + 1)
 

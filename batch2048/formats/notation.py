@@ -1,11 +1,15 @@
 """One board or depth as text, in plain Python."""
 
 import re
+from decimal import Decimal
 
 from batch2048.errors import excerpt
 from batch2048.rules import MAX_DEPTH, Board
 
-_WHOLE = re.compile(r"\+?([0-9]{1,18})(?:[.,]0{0,2})?")  # 16.000 might be sixteen thousand
+_WHOLE = re.compile(r"\+?([0-9]{1,18})(?:\.0{0,2}|\.0{4,})?")  # 16.000 might be sixteen thousand
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[, '][0-9]{3})+")
+_SCIENTIFIC = re.compile(r"(?<![\w.])[0-9]\.?[0-9]{0,20}[eE]\+?[0-9][0-9]?(?![\w.])")
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _NO_LIMIT = ("inf", "infinity", "∞")
 
 
@@ -13,8 +17,20 @@ def judge_text(board: Board) -> str:
     return f"{len(board)}\n" + "".join(" ".join(map(str, row)) + "\n" for row in board)
 
 
+def plain_digits(text: str) -> str:
+    """Writes out scientific notation and full-width characters."""
+    narrow = text if text.isascii() else text.translate(_NARROW)
+    return _SCIENTIFIC.sub(lambda match: format(Decimal(match[0]).normalize(), "f"), narrow)
+
+
+def one_number(cell: str) -> str:
+    """For a cell that holds a single number: no thousands separators, and a point for a decimal comma."""
+    text = " ".join(plain_digits(cell).split())
+    return re.sub(r"\D", "", text) if _GROUPED.fullmatch(text) else text.replace(",", ".")
+
+
 def whole_number(text: str) -> int | None:
-    match = _WHOLE.fullmatch(text.strip())
+    match = _WHOLE.fullmatch(one_number(text))
     return int(match[1]) if match else None
 
 

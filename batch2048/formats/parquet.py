@@ -18,12 +18,8 @@ _ROWS = 2048  # a row's length isn't known before it is read
 def read_parquet(stream: Any, origin: str, reading: Reading) -> Iterator[Sheet]:
     first = 1
     try:
-        for batch in pq.ParquetFile(stream, pre_buffer=False, buffer_size=2**20).iter_batches(
-            _ROWS, use_threads=False
-        ):
-            sheet = Sheet(
-                range(first, first + len(batch)), batch.schema.names, partial(_texts, batch), unit="row"
-            )
+        for batch in pq.ParquetFile(stream, pre_buffer=False, buffer_size=2**20).iter_batches(_ROWS, use_threads=False):
+            sheet = Sheet(range(first, first + len(batch)), batch.schema.names, partial(_texts, batch), unit="row")
             yield with_board_columns(sheet, origin, reading)
             first += len(batch)
     except (pa.ArrowException, OSError, UnicodeError) as error:

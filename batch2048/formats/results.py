@@ -80,9 +80,7 @@ def read_tables(path: str | os.PathLike[str], encoding: str | None = None) -> It
 def table_of(sheet: Sheet, origin: str) -> pa.Table:
     if not is_result_sheet(sheet):
         missing = ", ".join(name for name in _TELLTALE if not sheet.find(name))
-        raise UserError(
-            f"{origin}: not a result file: it has no column {missing}; `batch2048 solve` makes one"
-        )
+        raise UserError(f"{origin}: not a result file: it has no column {missing}; `batch2048 solve` makes one")
     runs = sum(REPEAT_COLUMN.fullmatch(name) is not None for name in sheet.names)
     columns = {}
     for field in result_schema(bool(sheet.find(PER_MOVE[0])), runs, kept_names(sheet)):

@@ -65,15 +65,16 @@ class FileSource:
         self._stream: Any = None
         self._size = 0
 
-    def files(self) -> list[Path]:
+    def files(self) -> list[Path | None]:
+        """None stands for standard input."""
         if self.path and self.path.is_dir():
             return [file for pair in test_files(self.path) for file in pair if file]
-        return [self.path] if self.path else []
+        return [self.path]
 
     def digest(self) -> str:
         """A hash of the content. A pipe is copied to a temporary file first, as it can be read only once."""
         if self.path and self.path.is_dir():
-            parts = [f"{file.name!r} {FileSource(file).digest()}" for file in self.files()]
+            parts = [f"{file.name!r} {FileSource(file).digest()}" for file in self.files() if file]
             return hashlib.sha256(repr(parts).encode()).hexdigest()
         if not self.rereadable:
             self._keep_copy()

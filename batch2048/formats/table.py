@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from batch2048.errors import UserError
 from batch2048.formats.layout import board_columns, by_position, is_square, no_board_column
-from batch2048.formats.notation import whole_number
+from batch2048.formats.notation import one_number, whole_number
 from batch2048.formats.sheet import Reading, Sheet
 
 
@@ -22,9 +23,7 @@ def with_board_columns(sheet: Sheet, origin: str, reading: Reading, required: bo
 
 def take_board(sheet: Sheet, columns: Sequence[int], origin: str) -> Sheet:
     if len(columns) == 1:
-        sheet.boards = (
-            sheet.named(sheet.names[columns[0]]) if sheet.names[columns[0]] else sheet.column(columns[0])
-        )
+        sheet.boards = sheet.named(sheet.names[columns[0]]) if sheet.names[columns[0]] else sheet.column(columns[0])
         return sheet
     if not is_square(len(columns)):
         raise UserError(f"{origin}: {len(columns)} columns don't make a square board")
@@ -40,5 +39,10 @@ def take_board(sheet: Sheet, columns: Sequence[int], origin: str) -> Sheet:
 
 
 def join_cells(cells: Iterable[str | None]) -> str:
-    """An empty cell is an empty square. A decimal comma becomes a point, so it can't split a cell."""
-    return " ".join([(cell and cell.strip()) or "0" for cell in cells]).replace(",", ".")
+    """An empty cell is an empty square."""
+    return " ".join(map(_tile_text, cells))
+
+
+@lru_cache(maxsize=256)  # a column has few different values
+def _tile_text(cell: str | None) -> str:
+    return one_number(cell or "") or "0"

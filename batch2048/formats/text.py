@@ -44,9 +44,7 @@ def decoded(stream: Any, origin: str, encoding: str | None) -> Iterator[str]:
             "as in --encoding cp949, --encoding cp1252 or --encoding utf-16"
         ) from None
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise UserError(
-            f"{origin}, from line {line}: the gzip data is truncated or damaged ({error})"
-        ) from None
+        raise UserError(f"{origin}, from line {line}: the gzip data is truncated or damaged ({error})") from None
 
 
 def lines(text: Iterator[str]) -> Iterator[str]:

@@ -7,39 +7,35 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from batch2048.formats.spreadsheet import escape
 
 Writer = Callable[[Any, pa.Schema, Iterable[pa.Table]], None]
 
-_OUR_OWN_TEXT = ("depth", "solver_version", "status", "board")
-
 
 def _write_delimited(separator: str, stream: Any, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
-    def write(table: pa.Table) -> None:
-        columns, quoting = table.columns, "none"
-        for index, field in enumerate(table.schema):
-            if field.type == pa.string() and field.name not in _OUR_OWN_TEXT and _has_marks(columns[index]):
-                columns[index] = escape(columns[index])
-                if pc.any(pc.match_substring_regex(columns[index], '[",;\t\r\n]')).as_py():
-                    quoting = "needed"  # Arrow then quotes all text, so plain tables go without
-        options = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator, quoting_style=quoting)
-        text = pa.BufferOutputStream()
-        pyarrow.csv.write_csv(pa.table(columns, table.column_names), text, options)
-        stream.write(text.getvalue())
-        stream.flush()
-
-    header = pa.table([[name] for name in schema.names], [str(index) for index in range(len(schema))])
-    write(header)
+    """Joined in Arrow, but not by its CSV writer, which quotes either all text or none."""
+    header = separator.join(_protected(pa.array(schema.names)).to_pylist()).encode() + b"\n"
     for table in tables:
-        write(table)
+        cells = [
+            _protected(column) if column.type == pa.string() and name != "board" else column.cast(pa.string())
+            for name, column in zip(table.column_names, map(pa.ChunkedArray.combine_chunks, table.columns))
+        ]
+        lines = pc.binary_join_element_wise(*cells, separator, null_handling="replace")
+        text = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_buffer()
+        stream.writelines([header, text, b"\n"])
+        stream.flush()
+        header = b""
 
 
-def _has_marks(texts: pa.ChunkedArray) -> bool:
-    """A quick look at the raw bytes, for anything that might need escaping or quotes."""
-    data = (bytes(chunk.buffers()[2] or b"") for chunk in texts.chunks)
-    return any(len(text.translate(None, b'=+-@",;\t\r\n')) < len(text) for text in data)
+def _protected(texts: pa.Array) -> pa.Array:
+    """Escaped for spreadsheets, and quoted where that is needed."""
+    raw = bytes(texts.buffers()[2] or b"")
+    if len(raw.translate(None, b'=+-@",;\t\r\n')) == len(raw):  # the usual case, and quick to see
+        return texts
+    texts = escape(texts)
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(texts, '[",;\t\r\n]'), quoted, texts)
 
 
 def _json_lines(table: pa.Table) -> bytes:

@@ -54,6 +54,8 @@ class Backlog:
 
     def _count(self, load: Load) -> int:
         lane = self.lane
+        if not lane.solver.built_in:  # a user's program can't be set aside, so it must hold up nothing
+            return 1
         count = FIRST_COUNT if lane.pace is None else min(TASK_SECONDS / lane.pace, 32 * lane.last_count)
         share = math.inf if load.workers == 1 else load.waiting / load.workers + 0.99
         return max(1, int(min(count, share, self.most)))
@@ -80,9 +82,7 @@ class Backlog:
         else:
             subtrees, per_board = first_moves(boards), min(patience, lane.time_limit, PATIENCE) / len(MOVES)
             if lane.split == "always":
-                works = [
-                    Work(subtrees[move :: len(MOVES)], per_board, time_slice) for move in range(len(MOVES))
-                ]
+                works = [Work(subtrees[move :: len(MOVES)], per_board, time_slice) for move in range(len(MOVES))]
             else:
                 works = [Work(subtrees, per_board, time_slice + PATIENCE)]
         results: list[Outcomes | Lost | None] = [None] * len(works)
@@ -93,9 +93,7 @@ class Backlog:
                 return Progress()
             if deaths := max(result.deaths if isinstance(result, Lost) else 0 for result in results):
                 return self._lost(rows, deaths)
-            return self._returned(
-                rows, [result for result in results if isinstance(result, Outcomes)], per_board, load
-            )
+            return self._returned(rows, [result for result in results if isinstance(result, Outcomes)], per_board, load)
 
         return [Task(work, partial(accept, index)) for index, work in enumerate(works)]
 
@@ -118,9 +116,7 @@ class Backlog:
             outcomes = merge(boards, [part.take(slice(count)) for part in parts], lane.per_move)
         tried, untried = rows[: len(outcomes)], rows[len(outcomes) :]
         if len(tried):
-            lane.pace = float(np.nansum(outcomes["seconds"])) / len(tried) + (
-                1e-6 if lane.solver.built_in else 1e-3
-            )
+            lane.pace = float(np.nansum(outcomes["seconds"])) / len(tried) + 1e-6
             lane.last_count = len(tried)
 
         set_aside = (outcomes["status"] == TIMEOUT) & (per_board < lane.time_limit)
@@ -128,9 +124,7 @@ class Backlog:
         for index in np.flatnonzero(set_aside).tolist():
             row, start = tried[index : index + 1], outcomes.take(slice(index, index + 1))
             # Deep searches of small boards live on the table, which subtrees would not share.
-            pays = self.chunk.records.boards.depths[row[0]] <= ROUNDS_UP_TO and (
-                load.workers > 1 or load.can_grow
-            )
+            pays = self.chunk.records.boards.depths[row[0]] <= ROUNDS_UP_TO and (load.workers > 1 or load.can_grow)
             apart = lane.split == "always" or (lane.split == "auto" and pays)
             if apart or lane.per_move:
                 jobs.append(SplitBoard(self.chunk, lane, row, start, whole, apart))

@@ -19,9 +19,7 @@ from batch2048.solvers.interface import Outcomes, Solver, Stop, Work
 try:
     import distributed
 except ImportError:
-    raise UserError(
-        "a scheduler needs Dask: install batch2048 with its extra, as in pip install '.[dask]'"
-    ) from None
+    raise UserError("a scheduler needs Dask: install batch2048 with its extra, as in pip install '.[dask]'") from None
 
 CONNECT_SECONDS = 5
 LOOK_SECONDS = 1
@@ -113,9 +111,7 @@ class ClusterPool:
     def workers(self) -> int:
         if time.monotonic() > self._looked_at + LOOK_SECONDS:
             try:
-                threads = sum(
-                    self._client.sync(self._client.scheduler.ncores_running, callback_timeout=30).values()
-                )
+                threads = sum(self._client.sync(self._client.scheduler.ncores_running, callback_timeout=30).values())
             except Exception as error:  # Dask has no one class for a closed connection
                 raise self._gone(error) from None
             if self._threads and not threads:
@@ -148,9 +144,11 @@ class ClusterPool:
         future.add_done_callback(finished)
 
     def close(self) -> None:
+        connected = self._client.status == "running"
         with suppress(Exception):  # the scheduler drops a client's tasks however it leaves
             self._client.close(timeout=2)
-        self._log.setLevel(self._log_level)
+        if connected:  # else its attempt to reconnect would still log a traceback
+            self._log.setLevel(self._log_level)
 
     def _gone(self, error: BaseException) -> UserError:
         return UserError(f"lost the Dask scheduler at {self._address} ({type(error).__name__})")

@@ -65,9 +65,7 @@ class Journal:
 
     def has_work(self) -> bool:
         version = self._value("PRAGMA user_version")
-        return version > FORMAT_VERSION or (
-            version > 0 and self._value("SELECT EXISTS (SELECT 1 FROM pieces)")
-        )
+        return version > FORMAT_VERSION or (version > 0 and self._value("SELECT EXISTS (SELECT 1 FROM pieces)"))
 
     def _check(self, settings: dict[str, Any], resume: bool) -> None:
         if not resume:
@@ -80,9 +78,7 @@ class Journal:
         for name, before in saved.items():
             if settings.get(name) != before:
                 values = (
-                    ""
-                    if name == "input"
-                    else f" (it was {json.dumps(before)}, it is {json.dumps(settings.get(name))})"
+                    "" if name == "input" else f" (it was {json.dumps(before)}, it is {json.dumps(settings.get(name))})"
                 )
                 raise UserError(
                     f"can't resume: the {name} changed{values}; change it back, or start over with --restart"
@@ -94,9 +90,7 @@ class Journal:
             return
         with self._reporting():
             query = "SELECT arrow FROM pieces WHERE solver = ? AND run = ? AND first BETWEEN ? AND ? AND last >= ?"
-            pieces = self._database.execute(
-                query, [solver, run, first - self._widest, first + count - 1, first]
-            )
+            pieces = self._database.execute(query, [solver, run, first - self._widest, first + count - 1, first])
             for (piece,) in pieces.fetchall():
                 table = pa.ipc.open_stream(piece).read_all()
                 fields = {name: table[name].to_numpy() for name in table.column_names}

@@ -5,7 +5,7 @@ import shutil
 import stat
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -18,17 +18,13 @@ DRAFT_SUFFIX = ".draft"
 
 def is_stream(path: Path | None) -> bool:
     """Standard output, a pipe or a device: written as rows come, with nothing to resume."""
-    return (
-        path is None
-        or (path.exists() and not path.is_dir() and not path.is_file())
-        or path == Path("/dev/stdout")
-    )
+    return path is None or (path.exists() and not path.is_dir() and not path.is_file()) or path == Path("/dev/stdout")
 
 
-def output_format(path: Path | None, allowed: Iterable[str]) -> str:
-    kind = path and format_of(path, gzipped_too=False)
-    if kind in allowed:
-        return str(kind)
+def output_format(path: Path | None, allowed: Sequence[str]) -> str:
+    kind = format_of(path, gzipped_too=False) if path else None
+    if kind and kind in allowed:
+        return kind
     if is_stream(path):
         return "csv"
     extensions = ", ".join(f".{name}".replace("judge", "txt") for name in allowed)
@@ -45,9 +41,7 @@ def check_writable(path: Path | None, inputs: Iterable[Path | None] = ()) -> Non
         for other in inputs:
             if os.path.samestat(path.stat(), other.stat() if other else os.fstat(0)):
                 raise UserError(f"{path}: the output is also an input; choose another name")
-        if not os.access(path, os.W_OK) or not path.stat().st_mode & (
-            stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
-        ):
+        if not os.access(path, os.W_OK) or not path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH):
             raise UserError(f"{path}: can't write there: the file is read-only")
     try:
         tempfile.TemporaryFile(dir=path.resolve().parent).close()

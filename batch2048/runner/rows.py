@@ -39,9 +39,7 @@ def result_rows(
         tables.append(pa.table([columns[name] for name in schema.names], schema=schema))
     if len(tables) == 1:
         return tables[0]
-    return pa.concat_tables(tables).take(
-        np.arange(len(tables) * len(records)).reshape(len(tables), -1).T.ravel()
-    )
+    return pa.concat_tables(tables).take(np.arange(len(tables) * len(records)).reshape(len(tables), -1).T.ravel())
 
 
 def with_earlier_rows(table: pa.Table, earlier: pa.Table, solved_again: Array) -> pa.Table:
@@ -73,9 +71,7 @@ def _answered(runs: list[Outcomes], truth: Array) -> dict[str, pa.Array]:
         "peak_mb": _real(np.fmax.reduce([run["peak_mb"] for run in runs])),
         "error": pa.array(outcomes["error"], pa.string()),
     }
-    columns |= {
-        name: _whole(np.where(ok, outcomes[name], UNKNOWN)) for name in PER_MOVE if name in outcomes.fields
-    }
+    columns |= {name: _whole(np.where(ok, outcomes[name], UNKNOWN)) for name in PER_MOVE if name in outcomes.fields}
     return columns | {f"seconds_run_{number}": _real(run["seconds"]) for number, run in enumerate(runs, 1)}
 
 

@@ -62,9 +62,7 @@ class Run:
             "option --time-limit": self.options.time_limit and str(self.options.time_limit),
             "option --repeat": self.options.repeat,
             "option --retry": sorted(self.options.retry),
-        } | {
-            f"option --{name.replace('_', '-')}": value for name, value in vars(self.dataset.reading).items()
-        }
+        } | {f"option --{name.replace('_', '-')}": value for name, value in vars(self.dataset.reading).items()}
 
     def tables(
         self, journal: "Journal | None" = None, tick: Callable[[], None] = lambda: None
@@ -72,10 +70,7 @@ class Run:
         """Close the generator to end the run early."""
         self._journal = journal
         with closing(self._pool()) as pool, closing(self._reorder):
-            if (
-                any(lane.split == "always" or not lane.solver.built_in for lane in self.lanes)
-                and pool.can_grow()
-            ):
+            if any(lane.split == "always" or not lane.solver.built_in for lane in self.lanes) and pool.can_grow():
                 pool.grow()
             for _ in Scheduler(pool, self._feed(), self._finish).steps():
                 if journal:

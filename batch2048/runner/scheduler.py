@@ -47,12 +47,7 @@ class Scheduler:
         return tasks < max(workers, 1)
 
     def _hand_out(self) -> None:
-        if (
-            self.pool.can_grow()
-            and self.seconds_alone >= SMALL_JOB_SECONDS
-            and not self.running
-            and self.jobs
-        ):
+        if self.pool.can_grow() and self.seconds_alone >= SMALL_JOB_SECONDS and not self.running and self.jobs:
             self.pool.grow()
         while self.running < (workers := self.pool.workers()):
             ready = [job for job in self.jobs if job.waiting()]

@@ -19,9 +19,7 @@ SUBTREES_PER_TASK = 8
 class SplitBoard:
     """One tree, or with --per-move one for each first move. Its clock runs while any of its tasks does."""
 
-    def __init__(
-        self, chunk: Chunk, lane: Lane, row: Array, start: Outcomes, whole: bool, apart: bool
-    ) -> None:
+    def __init__(self, chunk: Chunk, lane: Lane, row: Array, start: Outcomes, whole: bool, apart: bool) -> None:
         """`start` is what the first try found: on the `whole` board, or else merged from its subtrees.
 
         Unless `apart`, it has one task at a time.
@@ -30,16 +28,11 @@ class SplitBoard:
         self.board = chunk.records.boards[row]
         roots = first_moves(self.board) if lane.per_move else self.board
         self.trees = [
-            Tree(
-                roots[index : index + 1],
-                lane.solver.deepens,
-                int(start["bound"][0]),
-                start if whole else None,
-            )
+            Tree(roots[index : index + 1], lane.solver.deepens, int(start["bound"][0]), start if whole else None)
             for index in range(len(roots))
         ]
         self.nodes, self.seconds = int(start["nodes"][0]), float(start["seconds"][0])
-        self.running, self.busy_since = 0, 0.0
+        self.running, self.clock_read_at = 0, 0.0
         self.deaths: Counter[tuple[Tree, int, int]] = Counter()  # by round and first subtree
         self.is_cut = self.timed_out = self.over = False
 
@@ -60,23 +53,19 @@ class SplitBoard:
             for tree in self.trees:
                 each = SUBTREES_PER_WORKER if tree.in_rounds else 1
                 tree.cut(each * max(load.workers, 2) if self.apart else 1)
-        if not self.running:
-            self.busy_since = time.perf_counter()
+        self._read_clock()
         self.running += 1
         tree = min(self.trees, key=lambda tree: (not tree.waiting, tree.round_depth))
         if not tree.waiting:  # cutting it solved it; an empty task reports that
             return Task(Work(self.board[:0]), partial(self._accept, tree, []))
-        count = min(
-            math.ceil(len(tree.waiting) / load.workers / 2), SUBTREES_PER_TASK if tree.in_rounds else 1
-        )
-        left = self.lane.time_limit - self.seconds - (time.perf_counter() - self.busy_since)
-        taken, work = tree.take(count, max(left, 0))
+        count = min(math.ceil(len(tree.waiting) / load.workers / 2), SUBTREES_PER_TASK if tree.in_rounds else 1)
+        taken, work = tree.take(count, max(self.lane.time_limit - self.seconds, 0))
         return Task(work, partial(self._accept, tree, taken))
 
     def _accept(self, tree: Tree, taken: list[int], result: Outcomes | Lost) -> Progress:
+        self._read_clock()
         self.running -= 1
-        if not self.running:
-            self.seconds += time.perf_counter() - self.busy_since
+        self.timed_out |= self.seconds >= self.lane.time_limit
         if self.over:
             return Progress()
         if taken:
@@ -91,6 +80,11 @@ class SplitBoard:
             tree.accept(taken, result)
         self.over = not self.running and (self.timed_out or all(map(Tree.is_solved, self.trees)))
         return Progress(self.row, self._outcome()) if self.over else Progress()
+
+    def _read_clock(self) -> None:
+        now = time.perf_counter()
+        self.seconds += (now - self.clock_read_at) * (self.running > 0)
+        self.clock_read_at = now
 
     def _outcome(self) -> Outcomes:
         parts = [tree.outcome() for tree in self.trees]

@@ -20,9 +20,7 @@ def first_moves(boards: Boards) -> Boards:
     four = boards[np.arange(len(boards)).repeat(len(MOVES))]
     cells = after(four, np.arange(len(four)) % len(MOVES))
     cells[four.depths == 0] = four.cells[four.depths == 0]
-    return Boards(
-        cells, four.sizes, np.where(four.depths == UNLIMITED, UNLIMITED, np.maximum(four.depths - 1, 0))
-    )
+    return Boards(cells, four.sizes, np.where(four.depths == UNLIMITED, UNLIMITED, np.maximum(four.depths - 1, 0)))
 
 
 def merge(boards: Boards, subtrees: list[Outcomes], per_move: bool) -> Outcomes:
@@ -32,7 +30,7 @@ def merge(boards: Boards, subtrees: list[Outcomes], per_move: bool) -> Outcomes:
         return np.stack([outcomes[field] for outcomes in subtrees])
 
     tiles, moves = stacked("tile"), stacked("moves")
-    lengths = np.frompyfunc(len, 1, 1)(moves).astype(np.int64)
+    lengths = np.fromiter(map(len, moves.flat), np.int64).reshape(moves.shape)
     best_tile = tiles.max(axis=0)
     winner = np.where(tiles == best_tile, lengths, UNLIMITED).argmin(axis=0)
     solution = np.array(list(MOVES), object)[winner] + moves[winner, np.arange(len(boards))]

@@ -41,10 +41,7 @@ class Tree:
             parents, last_moves = np.divmod(firsts, len(MOVES))
             # A solver that deepens plays the last move itself, and so learns which moves may follow it.
             self.subtrees, self.prefixes = boards[parents], [paths[parent] for parent in parents]
-            boards, paths = (
-                children[firsts],
-                [path + MOVES[move] for path, move in zip(self.prefixes, last_moves)],
-            )
+            boards, paths = (children[firsts], [path + MOVES[move] for path, move in zip(self.prefixes, last_moves)])
             if self.deepens:
                 self.first_moves = last_moves
             else:
@@ -74,9 +71,7 @@ class Tree:
                 self._consider(tile, self.prefixes[subtree] + moves)
                 if self.in_rounds:  # a later subtree can at best tie, and loses the tie
                     self.wanted_below = min(self.wanted_below, subtree)
-        self.waiting = sorted(
-            other for other in self.waiting + taken[len(outcomes) :] if other < self.wanted_below
-        )
+        self.waiting = sorted(other for other in self.waiting + taken[len(outcomes) :] if other < self.wanted_below)
         if (outcomes["status"] == OK).all():  # a round with a timeout never ends
             self.running -= 1
             if not self.waiting and not self.running:

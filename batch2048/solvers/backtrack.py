@@ -3,7 +3,7 @@
 import numpy as np
 
 from batch2048.boards import Array
-from batch2048.compiling import compiled, entry_point, inlined
+from batch2048.compiling import compiled, entry_point, inlined, int64
 from batch2048.solvers.ledger import close_entry, keep_if_better, open_entry
 from batch2048.solvers.scalar import copy_cells, flatten, walk
 from batch2048.solvers.watch import Record, out_of_time, start_board
@@ -39,9 +39,7 @@ def solve_boards(
 
 
 @compiled
-def _search(
-    entry: Record, board: Array, saved: Array, path: Array, text: Array, watch: Record, stop: Array
-) -> None:
+def _search(entry: Record, board: Array, saved: Array, path: Array, text: Array, watch: Record, stop: Array) -> None:
     level, area = 0, entry.size**2
     path[0] = -1
     while level >= 0:
@@ -75,7 +73,7 @@ def _slide(board: Array, size: int, move: int) -> int:
         held = 0
         for offset in range(size):
             read = first + offset * along
-            code = np.int64(board[read])
+            code = int64(board[read])
             if code == 0:
                 continue
             board[read] = 0

@@ -38,7 +38,7 @@ class BuiltIn:
         levels = min(int(boards.depths.max(initial=0)), LONGEST_PATH)
         text = np.zeros(len(boards) * (_USUAL_LENGTH + 1) + levels + 1, np.uint8)
         count = kernel.solve_boards(
-            np.require(boards.cells, requirements="CW"),  # another layout would compile anew
+            np.require(boards.cells, requirements=["C", "W"]),  # another layout would compile anew
             entries,
             text,
             new_watch(work.per_board, work.time_slice),

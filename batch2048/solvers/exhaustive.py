@@ -15,14 +15,7 @@ def workspace(levels: int, side: int) -> tuple[Array, ...]:
 
 @entry_point
 def solve_boards(
-    cells: Array,
-    entries: Array,
-    text: Array,
-    watches: Array,
-    stop: Array,
-    counts: Array,
-    path: Array,
-    copies: Array,
+    cells: Array, entries: Array, text: Array, watches: Array, stop: Array, counts: Array, path: Array, copies: Array
 ) -> int:
     watch, written = watches[0], 0
     for index, entry in enumerate(entries):

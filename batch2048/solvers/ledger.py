@@ -3,7 +3,7 @@
 import numpy as np
 
 from batch2048.boards import Array
-from batch2048.compiling import compiled, inlined
+from batch2048.compiling import compiled, inlined, int64
 from batch2048.solvers.watch import Record, board_time
 
 LONGEST_PATH = 2**15  # where a search with no depth limit gives up
@@ -38,7 +38,7 @@ def count_tiles(board: Array, size: int, counts: Array) -> int:
     top = 0
     for row in range(size):
         for column in range(size):
-            code = np.int64(board[row, column])
+            code = int64(board[row, column])
             counts[code] += 1
             top = max(top, code)
     return top

@@ -19,10 +19,7 @@ NEVER = 2**62
 
 # Times are in nanoseconds.
 WATCH = np.dtype(
-    [
-        (name, np.int64)
-        for name in ("clock", "per_board", "slice", "began", "board_began", "next_look", "nodes")
-    ]
+    [(name, np.int64) for name in ("clock", "per_board", "slice", "began", "board_began", "next_look", "nodes")]
 )
 
 # Python's own timer needs no GIL and exists on every system. Its C name changed in 3.13.

@@ -35,29 +35,21 @@ def test_each_mistake_is_caught_and_shrunk(cli, entry, mistake):
 
 
 def test_the_same_seed_gives_the_same_board(cli, entry):
-    first, second = (
-        cli("hunt", "--solver", entry("shared_board"), "--seed", 5, "--seconds", 200) for _ in range(2)
-    )
+    first, second = (cli("hunt", "--solver", entry("shared_board"), "--seed", 5, "--seconds", 200) for _ in range(2))
     assert first.out == second.out != ""
 
 
-@pytest.mark.parametrize(
-    "options", [[], ["--depth", 0], ["--depth", 3, "--max-size", 2, "--max-tile", 2]], ids=str
-)
+@pytest.mark.parametrize("options", [[], ["--depth", 0], ["--depth", 3, "--max-size", 2, "--max-tile", 2]], ids=str)
 def test_a_correct_solver_is_not_accused(cli, entry, options):
     ended = cli("hunt", "--solver", entry("none"), "--seconds", 1.5, "-o", "board.txt", *options)
     assert (ended.status, ended.out, Path("board.txt").exists()) == (0, "", False)
 
 
-@pytest.mark.parametrize(
-    ("fault", "said"), [("sys.exit(9)", "exit status 9"), ("time.sleep(99)", "no answer in 1 s")]
-)
+@pytest.mark.parametrize(("fault", "said"), [("sys.exit(9)", "exit status 9"), ("time.sleep(99)", "no answer in 1 s")])
 def test_a_solver_that_dies_or_hangs(cli, fault, said):
     Path("mine.py").write_text(
         f"import sys, time\nsize, *tiles = map(int, sys.stdin.read().split())\nif size > 1: {fault}\nprint(*tiles)"
     )
-    ended = cli(
-        "hunt", "--solver", f"m=cmd:{sys.executable} -S mine.py", "--time-limit", 1, "-o", "board.txt"
-    )
+    ended = cli("hunt", "--solver", f"m=cmd:{sys.executable} -S mine.py", "--time-limit", 1, "-o", "board.txt")
     assert said in ended.out
     assert (len(found_board()), sum(map(sum, found_board()))) == (2, 2)

@@ -16,7 +16,10 @@ from batch2048.formats.results import read_tables
 from tests.support import SAMPLE, posix_only, program, random_board, write_jsonl
 
 ATTACK = "</td><script>document.title='run'</script><img src=x>$\\x$"
-OFFLINE = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+OFFLINE = (
+    "--disable-gpu --disable-quic --no-first-run --disable-sync "
+    "--disable-background-networking --disable-component-update"
+)
 
 
 class Page(HTMLParser):
@@ -34,9 +37,7 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.tags.append(tag)
-        self.links += [
-            value for name, value in attributes if name.endswith(("src", "href")) and value[0] != "#"
-        ]
+        self.links += [value for name, value in attributes if name.endswith(("src", "href")) and value[0] != "#"]
 
     def handle_data(self, text):
         self.texts += [text.strip()] * bool(text.strip())
@@ -66,12 +67,8 @@ def test_a_page_with_nothing_solved(cli):
 
 
 def test_a_million_rows_stay_under_two_megabytes(cli):
-    records = [
-        {"id": "x" * 5000, "board": [[2**32] * 32] * 32, "expected": 1, "depth": depth} for depth in range(12)
-    ]
-    records += [
-        {"board": random_board(size, size), "depth": depth} for size in range(1, 33) for depth in range(4)
-    ]
+    records = [{"id": "x" * 5000, "board": [[2**32] * 32] * 32, "expected": 1, "depth": depth} for depth in range(12)]
+    records += [{"board": random_board(size, size), "depth": depth} for size in range(1, 33) for depth in range(4)]
     batch2048.solve_many(records).to_csv("out.csv", index=False)
     varied, rng, tally = next(read_tables("out.csv")), np.random.default_rng(1), Tally(pairing=True)
     table = pa.concat_tables([varied, varied.take(np.full(100_000, 12))])

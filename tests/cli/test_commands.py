@@ -42,24 +42,13 @@ def test_judge(cli):
 
 
 def test_the_summary(cli):
-    records = [
-        {"board": SAMPLE, "expected": 16},
-        {"id": "off", "board": SAMPLE, "expected": 32},
-        {"board": [[3]]},
-    ]
+    records = [{"board": SAMPLE, "expected": 16}, {"id": "off", "board": SAMPLE, "expected": 32}, {"board": [[3]]}]
     ended = cli("solve", write_jsonl("in.jsonl", records), "-o", "out.csv")
     assert (ended.status, ended.out) == (1, "")
     for text in (ended.err, cli("report", "out.csv").out):
         words = " ".join(text.split())
         assert words.startswith("3 boards: 2 ok, 1 invalid; 1 as expected, 1 not.")
-        for part in (
-            "boards/s",
-            "max_tile boards 16 2",
-            "moves boards 1 2",
-            "mean time 3 5 2 2 16",
-            "99%",
-            "Slowest",
-        ):
+        for part in ("boards/s", "max_tile boards 16 2", "moves boards 1 2", "mean time 3 5 2 2 16", "99%", "Slowest"):
             assert part in words
         assert "off (depth 5): fast says 16; expected 32" in words
         assert "in.jsonl, line 3" in words
@@ -104,12 +93,8 @@ def test_played_positions(cli):
 
 
 def test_show(cli):
-    drawing = (
-        "start\n   2  2  2\n   4  4  4\n   8  8  8\n\nmove 1: L (left)\n   4  2  .\n   8  4  .\n  16  8  .\n"
-    )
-    write_jsonl(
-        "in.jsonl", [{"id": "007", "board": SAMPLE}, {"id": 7, "board": [[2]]}, {"id": 7, "board": [[4]]}]
-    )
+    drawing = "start\n   2  2  2\n   4  4  4\n   8  8  8\n\nmove 1: L (left)\n   4  2  .\n   8  4  .\n  16  8  .\n"
+    write_jsonl("in.jsonl", [{"id": "007", "board": SAMPLE}, {"id": 7, "board": [[2]]}, {"id": 7, "board": [[4]]}])
     cli("solve", "in.jsonl", "-o", "out.csv")
     for file in ("in.jsonl", "out.csv"):
         assert cli("show", file, "--id", "007").out == f"007: 16, by L\n\n{drawing}"

@@ -42,6 +42,7 @@ SAME = {
     "wide-unsorted.csv": "c9,c1,c2,c3,c4,c5,c6,c7,c8\n0,2,0,4,0,8,0,16,32\n",
     "wide-columns-first.csv": "x0y0,x0y1,x0y2,x1y0,x1y1,x1y2,x2y0,x2y1,x2y2\n2,0,16,0,8,32,4,0,0\n",
     "wide-decimal-comma.csv": f"{CELLS.replace(',', ';')}\n2,0;;4,0;;8,0;;16,0;32,0;\n",
+    "spellings.csv": f"depth,{CELLS}\n5E+00,2e0,0,\uff14,0,8.0,0,1.6E+01,32,0\n",
     "wide-pandas.csv": f",0,1,2,3,4,5,6,7,8\n0,{FLAT}\n",
     "wide-bare.csv": f"My boards\n{FLAT},\n",
     "wide-bare-id.csv": f"a,{FLAT}\n",
@@ -110,6 +111,15 @@ def test_exponents_are_never_guessed(cli):
     assert "either a header" in cli("solve", "-", "--log2", stdin="0,1,2,3\n1,1,0,0\n").err
 
 
+def test_thousands_separators(cli):
+    rows = cli("solve", "-", stdin='c1,c2,c3,c4,expected\n"1,024",1 024,0,0,"2,048"\n1.024,0,0,0,\n').rows
+    assert [(row["board"], row["correct"]) for row in rows] == [("1024 1024/0 0", "true"), ("", "")]
+
+
+def test_a_faulty_first_record_is_not_taken_for_a_title(cli):
+    assert [row["status"] for row in cli("solve", "-", stdin=f"2 2/4\n{TEXT}\n").rows] == ["invalid", "ok"]
+
+
 def test_grids_follow_one_another_and_may_have_empty_rows(cli):
     assert [row["board"] for row in cli("solve", "-", stdin=f"{GRID}\n{GRID}").rows] == [TEXT] * 2
     assert [row["board"] for row in cli("solve", "-", stdin="2,,\n,,\n,,4\n").rows] == ["2 0 0/0 0 0/0 0 4"]
@@ -118,13 +128,9 @@ def test_grids_follow_one_another_and_may_have_empty_rows(cli):
 WRITERS = {
     "list.csv": lambda lists, path: pd.DataFrame({"board": lists}).to_csv(path),
     "text.tsv": lambda lists, path: pd.DataFrame({"board": map(as_text, lists)}).to_csv(path, sep="\t"),
-    "array.csv": lambda lists, path: pd.DataFrame({"board": list(map(np.array, lists))}).to_csv(
-        path, sep=";"
-    ),
+    "array.csv": lambda lists, path: pd.DataFrame({"board": list(map(np.array, lists))}).to_csv(path, sep=";"),
     "list.parquet": lambda lists, path: pd.DataFrame({"board": lists}).to_parquet(path),
-    "records.json": lambda lists, path: pd.DataFrame({"board": lists}).to_json(
-        path, orient="records", indent=1
-    ),
+    "records.json": lambda lists, path: pd.DataFrame({"board": lists}).to_json(path, orient="records", indent=1),
     "bare.jsonl": lambda lists, path: path.write_text("".join(f"{board}\n" for board in lists)),
     "judge.txt": lambda lists, path: path.write_text(
         "".join(f"{len(b)}/{as_text(b)}/" for b in lists).replace("/", "\n")
@@ -140,12 +146,7 @@ def test_any_boards_in_any_container_read_back(tmp_path, lists):
         assert list(solve_many(tmp_path / name, 0)["board"]) == list(map(as_text, lists)), name
 
 
-@given(
-    boards(max_size=6).filter(lambda board: len(board) > 1),
-    st.sampled_from(",;\t|"),
-    st.booleans(),
-    st.booleans(),
-)
+@given(boards(max_size=6).filter(lambda board: len(board) > 1), st.sampled_from(",;\t|"), st.booleans(), st.booleans())
 def test_any_board_in_a_column_per_cell_reads_back(tmp_path, board, separator, header, floats):
     frame = pd.DataFrame([np.ravel(board)] * 2, dtype=float if floats else int).add_prefix("cell_")
     frame.to_csv(tmp_path / "wide.csv", sep=separator, header=header, index=False)
@@ -156,13 +157,7 @@ def test_any_board_in_a_column_per_cell_reads_back(tmp_path, board, separator, h
 
 def test_a_folder_of_tests(cli):
     Path("tests").mkdir()
-    for name, text in {
-        "10.in": JUDGE,
-        "10.out": "64\r\n",
-        "2.IN": "1\n2\n",
-        "3.in": JUDGE * 2,
-        "notes.md": "",
-    }.items():
+    for name, text in {"10.in": JUDGE, "10.out": "64\r\n", "2.IN": "1\n2\n", "3.in": JUDGE * 2, "notes.md": ""}.items():
         Path("tests", name).write_text(text)
     rows = cli("solve", "tests").rows
     assert [(row["id"], row["status"], row["expected"]) for row in rows] == [
@@ -175,12 +170,7 @@ def test_a_folder_of_tests(cli):
 def test_several_inputs_number_their_records_by_file(cli):
     Path("a.txt").write_text(JUDGE * 2)
     Path("b.csv").write_text(f"id,board\n,{TEXT}\nown,{TEXT}\n")
-    assert [row["id"] for row in cli("solve", "a.txt", "b.csv").rows] == [
-        "a.txt:1",
-        "a.txt:2",
-        "b.csv:1",
-        "own",
-    ]
+    assert [row["id"] for row in cli("solve", "a.txt", "b.csv").rows] == ["a.txt:1", "a.txt:2", "b.csv:1", "own"]
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "data").iterdir()), ids=lambda path: path.name)
@@ -194,15 +184,11 @@ def test_the_shipped_data(path):
 @needs_shared
 def test_the_shared_forms(cli):
     forms = SHARED / "cases/forms"
-    listed = [
-        line.split("|") for line in (forms / "README.md").read_text().splitlines() if line.startswith("| `")
-    ]
+    listed = [line.split("|") for line in (forms / "README.md").read_text().splitlines() if line.startswith("| `")]
     assert len(listed) >= 15
     for _, name, options, *_ in listed:
         file, options = forms / name.strip(" `"), options.strip(" `").split()
-        assert [row["board"] for row in cli("solve", file, *options).rows] == [
-            "2 2 4 0/0 8 0 0/16 0 0 128/0 0 0 1024"
-        ]
+        assert [row["board"] for row in cli("solve", file, *options).rows] == ["2 2 4 0/0 8 0 0/16 0 0 128/0 0 0 1024"]
         assert not options or options[-2] in cli("solve", file).err
     bad = cli("solve", forms / "bad-rows.csv")
     assert (bad.status, [row["status"] for row in bad.rows]) == (1, ["ok", *["invalid"] * 7, "ok"])

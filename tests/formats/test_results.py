@@ -11,8 +11,9 @@ from tests.support import INF, MEASUREMENTS, SAMPLE, rows_of, write_jsonl
 
 KINDS = ["csv", "tsv", "jsonl", "json", "parquet"]
 TEXTS = [
-    "007", "7", "NA", "null", "1e5", "1344800117571260417", "보드", 'say "hi"', "two\nlines", "cr\r\nlf", "'quoted", "=1+1",
-    "'=1+1", "''-x", "-5", "'-5", "+1e3", "@cell", "\ttab", " padded ", "a;b,c", "7", "2 2/4 4", "board",
+    "007", "7", "NA", "null", "1e5", "1344800117571260417", "보드", 'say "hi"', "two\nlines", "cr\r\nlf",
+    "'quoted", "=1+1", "'=1+1", "''-x", "-5", "'-5", "+1e3", "@cell", "\ttab", " padded ", "a;b,c",
+    "7", "2 2/4 4", "board",
 ]  # fmt: skip
 
 
@@ -33,11 +34,7 @@ def test_nothing_is_retyped(cli, kind):
     assert cli("show", f"first.{kind}", "--id", "'=1+1").status == 0
 
 
-@given(
-    st.lists(
-        st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1), min_size=1, max_size=4
-    )
-)
+@given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1), min_size=1, max_size=4))
 @settings(max_examples=25)
 def test_any_text_survives_csv(cli, texts):
     round_trip(cli, texts, "csv")
@@ -52,23 +49,16 @@ def test_formulas_stay_text(cli):
 def test_json_numbers_stay_as_typed(cli):
     ids = ["1e5", "1.50", "123456789012345678901234567890"]
     assert [
-        row["id"]
-        for row in cli("solve", "-", stdin="".join(f'{{"id": {id}, "board": [[2]]}}\n' for id in ids)).rows
+        row["id"] for row in cli("solve", "-", stdin="".join(f'{{"id": {id}, "board": [[2]]}}\n' for id in ids)).rows
     ] == ids
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_types(cli, kind):
-    records = [
-        {"board": SAMPLE, "expected": 16},
-        {"board": [[3]]},
-        {"board": [[2]], "depth": "inf", "expected": 4},
-    ]
+    records = [{"board": SAMPLE, "expected": 16}, {"board": [[3]]}, {"board": [[2]], "depth": "inf", "expected": 4}]
     cli("solve", write_jsonl("in.jsonl", records), "--per-move", "-o", f"out.{kind}")
     frame = read_results(f"out.{kind}")
-    assert {str(frame[name].dtype) for name in ("size", "max_tile", "expected", "nodes", "best_up")} == {
-        "Int64"
-    }
+    assert {str(frame[name].dtype) for name in ("size", "max_tile", "expected", "nodes", "best_up")} == {"Int64"}
     assert list(frame["depth"]) == [5, 5, INF]
     assert list(frame["correct"]) == [True, pd.NA, False]
     assert list(frame["moves"].fillna("none")) == ["L", "none", ""]
@@ -88,9 +78,7 @@ def test_a_file_saved_again_by_pandas(cli, options):
     cli("solve", write_jsonl("in.jsonl", [{"board": SAMPLE, "expected": 16}, {"board": []}]), "-o", "out.csv")
     pd.read_csv("out.csv").to_csv("again.csv", **options)
     assert (
-        read_results("again.csv")
-        .drop(columns=MEASUREMENTS)
-        .equals(read_results("out.csv").drop(columns=MEASUREMENTS))
+        read_results("again.csv").drop(columns=MEASUREMENTS).equals(read_results("out.csv").drop(columns=MEASUREMENTS))
     )
 
 
@@ -102,9 +90,7 @@ def test_a_damaged_result_file_names_its_line(cli):
 
 
 def test_depth_overrules_the_column_and_its_answer(cli):
-    ended = cli(
-        "solve", "-", "--depth", 0, stdin="board,depth,expected\n2 2/4 4,5,8\n2 2/4 4,0,4\n2 2/4 4,,4\n"
-    )
+    ended = cli("solve", "-", "--depth", 0, stdin="board,depth,expected\n2 2/4 4,5,8\n2 2/4 4,0,4\n2 2/4 4,,4\n")
     assert [(row["max_tile"], row["expected"]) for row in ended.rows] == [("4", ""), ("4", "4"), ("4", "4")]
     assert ended.status == 0
     assert "set aside" in ended.err

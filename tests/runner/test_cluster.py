@@ -46,17 +46,14 @@ class Cluster(ExitStack):
 
     def _dask(self, *arguments, **settings):
         command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
-        process = subprocess.Popen(
-            command, cwd=self.folder, env=os.environ | settings, stderr=subprocess.DEVNULL
-        )
+        process = subprocess.Popen(command, cwd=self.folder, env=os.environ | settings, stderr=subprocess.DEVNULL)
         self.callback(process.wait)
         self.callback(process.kill)
         return process
 
     def add_workers(self, count, **settings):
         self.workers += [
-            self._dask("worker", self.address, "--nthreads", "1", "--no-nanny", **settings)
-            for _ in range(count)
+            self._dask("worker", self.address, "--nthreads", "1", "--no-nanny", **settings) for _ in range(count)
         ]
         with distributed.Client(self.address, set_as_default=False) as client:
             client.wait_for_workers(sum(worker.poll() is None for worker in self.workers), timeout=120)
@@ -88,15 +85,7 @@ def test_the_same_results_with_resume_and_after_losing_a_worker(cli, cluster):
     wait_until(lambda: not cluster.executing())
 
     heavy = [{"board": random_board(seed, 20), "depth": 11} for seed in range(300)]
-    command = [
-        "solve",
-        write_jsonl("in.jsonl", heavy),
-        "-o",
-        "out.csv",
-        "--scheduler",
-        cluster.address,
-        "--quiet",
-    ]
+    command = ["solve", write_jsonl("in.jsonl", heavy), "-o", "out.csv", "--scheduler", cluster.address, "--quiet"]
     with start(*command) as run:
         saved = wait_until(lambda: saved_seconds(Path("out.csv")))
         run.kill()
@@ -119,7 +108,8 @@ def test_the_same_results_with_resume_and_after_losing_a_worker(cli, cluster):
 def test_a_board_that_kills_every_worker_is_a_crashed_row(tmp_path):
     killer = tmp_path / "killer.py"
     killer.write_text(
-        "import psutil\ndef f(board, depth):\n  if board == [[4]]: psutil.Process().parent().parent().kill()\n  return 2\n"
+        "import psutil\ndef f(board, depth):\n"
+        "  if board == [[4]]: psutil.Process().parent().parent().kill()\n  return 2\n"
     )
     options = {
         "n_workers": 1,
@@ -128,11 +118,7 @@ def test_a_board_that_kills_every_worker_is_a_crashed_row(tmp_path):
         "dashboard_address": None,
         "silence_logs": 60,
     }
-    options["scheduler_kwargs"] = {
-        "allowed_failures": 0,
-        "dashboard_address": "127.0.0.1:0",
-        "dashboard": False,
-    }
+    options["scheduler_kwargs"] = {"allowed_failures": 0, "dashboard_address": "127.0.0.1:0", "dashboard": False}
     with distributed.LocalCluster(**options) as local:
         frame = solve_many([[[2]], [[4]]], solver=f"k=py:{killer}:f", scheduler=local.scheduler_address)
     assert list(frame["status"]) == ["ok", "crashed"]
@@ -154,8 +140,6 @@ def test_a_worker_with_another_batch2048(cli, cluster, package, said):
 def test_an_unreachable_scheduler(cli):
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
-        ended = cli(
-            "solve", ROOT / "data/sample.csv", "--scheduler", f"127.0.0.1:{reserved.getsockname()[1]}"
-        )
+        ended = cli("solve", ROOT / "data/sample.csv", "--scheduler", f"127.0.0.1:{reserved.getsockname()[1]}")
     assert (ended.status, ended.out, ended.err.count("\n")) == (2, "", 1)
     assert "can't reach" in ended.err

@@ -24,13 +24,8 @@ from tests.support import (
     write_jsonl,
 )  # fmt: skip
 
-BOARDS = [{"id": f"={seed}", "board": random_board(seed, 5, 0.8, 4)} for seed in range(300)] + [
-    {"board": [[3]]}
-]
-COMMANDS = {
-    "solve": ["solve", "--per-move"],
-    "compare": ["compare", "--solver", "fast", "--solver", "backtrack"],
-}
+BOARDS = [{"id": f"={seed}", "board": random_board(seed, 5, 0.8, 4)} for seed in range(300)] + [{"board": [[3]]}]
+COMMANDS = {"solve": ["solve", "--per-move"], "compare": ["compare", "--solver", "fast", "--solver", "backtrack"]}
 
 
 @pytest.fixture
@@ -97,11 +92,7 @@ def test_a_changed_run_is_refused_and_the_saved_work_stays(cli, interrupted, mon
             database.execute("PRAGMA user_version = 99")
     saved = saved_seconds(Path("out.csv"))
     refused = cli(
-        "solve",
-        "in.jsonl",
-        "-o",
-        "out.csv",
-        *(word for word in change if word not in ("input", "version", "format")),
+        "solve", "in.jsonl", "-o", "out.csv", *(word for word in change if word not in ("input", "version", "format"))
     )
     assert refused.status == 2
     assert said in refused.err
@@ -152,19 +143,14 @@ def test_retry_solves_only_those_rows(cli):
     cli("solve", "in.jsonl", "--time-limit", 0.001, "--keep", "note", "--per-move", "-o", "first.csv")
     cli("solve", "first.csv", "--retry", "timeout", "-o", "second.csv")
     first, second = read_results("first.csv"), read_results("second.csv")
-    assert (list(first["status"]), list(second["status"])) == (
-        ["ok", "timeout", "invalid"],
-        ["ok", "ok", "invalid"],
-    )
+    assert (list(first["status"]), list(second["status"])) == (["ok", "timeout", "invalid"], ["ok", "ok", "invalid"])
     assert second.drop(1).equals(first.drop(1))
     assert (second["note"][1], second["best_up"].notna()[1]) == ("007", True)
 
 
 @posix_only
 def test_a_few_rounds_of_chaos():
-    done = subprocess.run(
-        [sys.executable, ROOT / "scripts/chaos.py", "--kills", "5"], capture_output=True, text=True
-    )
+    done = subprocess.run([sys.executable, ROOT / "scripts/chaos.py", "--kills", "5"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "whole and right" in done.stdout
 

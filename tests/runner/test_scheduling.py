@@ -49,15 +49,12 @@ def test_per_move_is_the_answer_after_that_move():
     frame = solve_many(MIXED[:60], per_move=True)
     for record, tiles in zip(MIXED, frame[PER_MOVE].values.tolist()):
         board, depth = record["board"], record["depth"]
-        assert tiles == [
-            breadth_first(rules.move(board, move) if depth else board, depth - 1)[0] for move in "LRUD"
-        ]
+        assert tiles == [breadth_first(rules.move(board, move) if depth else board, depth - 1)[0] for move in "LRUD"]
 
 
 @pytest.mark.parametrize(("solver", "depth"), [("fast", 11), ("backtrack", 7), ("exhaustive", 7)])
 @pytest.mark.parametrize(
-    ("split", "per_move"),
-    [("auto", False), ("always", False), ("auto", True), ("never", True), ("never", False)],
+    ("split", "per_move"), [("auto", False), ("always", False), ("auto", True), ("never", True), ("never", False)]
 )
 def test_boards_that_are_set_aside(monkeypatch, solver, depth, split, per_move):
     """With no patience, every board of a few thousand nodes goes the way of a slow one."""

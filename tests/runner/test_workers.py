@@ -82,9 +82,7 @@ def test_a_users_program_and_its_children_end_with_the_parent(jobs, kill):
         def sleeping():
             with suppress(psutil.Error):
                 family = psutil.Process(run.pid).children(recursive=True)
-                return [child.pid for child in family] * (
-                    sum(child.name() == "sleep" for child in family) == 2 * jobs
-                )
+                return [child.pid for child in family] * (sum(child.name() == "sleep" for child in family) == 2 * jobs)
 
         family = wait_until(sleeping)
         kill(run.pid, signal.SIGKILL)
@@ -93,9 +91,7 @@ def test_a_users_program_and_its_children_end_with_the_parent(jobs, kill):
 
 def test_ctrl_c_reaches_a_program_that_calls_solve():
     script = f"import batch2048; batch2048.solve([[2]]); print(flush=True); batch2048.solve({ENDLESS['board']}, 30)"
-    with subprocess.Popen(
-        [sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE
-    ) as run:
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
         run.stdout.readline()
         wait_until(lambda: psutil.Process(run.pid).cpu_times().user > 3)
         run.send_signal(signal.SIGINT)
@@ -103,10 +99,7 @@ def test_ctrl_c_reaches_a_program_that_calls_solve():
 
 
 def test_a_slow_reader_holds_the_input_back_and_a_closed_pipe_is_quiet():
-    with (
-        start("generate", "--count", 10**9) as boards,
-        start("solve", "-", "--jobs", 2, stdin=boards.stdout) as run,
-    ):
+    with start("generate", "--count", 10**9) as boards, start("solve", "-", "--jobs", 2, stdin=boards.stdout) as run:
         boards.stdout.close()
         assert run.stdout.readline().startswith("id,")
         assert run.stdout.readline().startswith("b1,")

@@ -100,12 +100,7 @@ batch2048.solve_many(dataset, 7).to_pickle({str(tmp_path / "frame")!r})
 """
     settings = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
     done = subprocess.run(
-        [sys.executable, "-c", script],
-        env=os.environ | settings,
-        cwd=ROOT,
-        capture_output=True,
-        text=True,
-        check=True,
+        [sys.executable, "-c", script], env=os.environ | settings, cwd=ROOT, capture_output=True, text=True, check=True
     )
     assert done.stderr.count("compiling") == 1
     generic = pd.read_pickle(tmp_path / "frame")

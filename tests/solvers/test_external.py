@@ -13,9 +13,7 @@ pytestmark = posix_only
 # The middle board misbehaves, and must cost only its own row.
 BOARDS = [[[2]], [[4]], [[8]]]
 PROGRAM = "import os, subprocess, sys, time\ntile = int(sys.stdin.read().split()[1])\nif tile == 4:\n{}\nprint(tile)\n"
-FUNCTION = (
-    "import os, subprocess, sys, time\ndef f(board, depth):\n  if board == [[4]]:\n{}\n  return board[0][0]\n"
-)
+FUNCTION = "import os, subprocess, sys, time\ndef f(board, depth):\n  if board == [[4]]:\n{}\n  return board[0][0]\n"
 
 
 def solver_of(template, fault):
@@ -33,12 +31,7 @@ def in_empty_folder(tmp_path, monkeypatch):
     [
         (PROGRAM, "time.sleep(999)", "timeout", "no answer in 2 s"),
         (PROGRAM, "os.close(1); os.close(2); time.sleep(999)", "timeout", "no answer"),
-        (
-            PROGRAM,
-            "sys.stderr.write('x' * 10**6 + 'the end'); sys.exit(3)",
-            "crashed",
-            "exit status 3.*the end$",
-        ),
+        (PROGRAM, "sys.stderr.write('x' * 10**6 + 'the end'); sys.exit(3)", "crashed", "exit status 3.*the end$"),
         (PROGRAM, "os.kill(os.getpid(), 11)", "crashed", "signal 11"),
         (PROGRAM, "while True: print('y' * 999)", "crashed", "flooding"),
         (PROGRAM, "print('the answer is')", "crashed", "not one number"),

@@ -46,9 +46,7 @@ def vector_moves(tiles, horizontal, code=2):
 def test_every_size(size):
     for seed in range(40):
         board = np.array(random_board(seed, size, fill=(0.1, 0.5, 0.9, 1)[seed % 4], values=1 + seed % 5))
-        tiles = (
-            board[: 1 + seed % size] if seed % 3 == 1 else board[:, : 1 + seed % size] if seed % 3 else board
-        )
+        tiles = board[: 1 + seed % size] if seed % 3 == 1 else board[:, : 1 + seed % size] if seed % 3 else board
         for horizontal, moves in ((True, "LR"), (False, "UD")):
             expected = [rules.move(tiles.tolist(), move) for move in moves]
             moved, flags, left_over = vector_moves(tiles, horizontal)

@@ -18,14 +18,7 @@ from batch2048.solvers.interface import Stop
 
 Reply = dict[str, Any]  # see warden.py
 
-_LOST: Reply = {
-    "ended": "exit",
-    "status": -9,
-    "output": "",
-    "errors": "",
-    "seconds": math.nan,
-    "peak_mb": math.nan,
-}
+_LOST: Reply = {"ended": "exit", "status": -9, "output": "", "errors": "", "seconds": math.nan, "peak_mb": math.nan}
 _WARDEN = str(Path(__file__).with_name("warden.py"))
 _thread = threading.local()
 

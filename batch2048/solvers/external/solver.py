@@ -48,9 +48,7 @@ class _UsersSolver:
             reply = ask_warden(request | {"limit": work.per_board}, stop)
             if reply["ended"] == "exit" and reply["status"] == -signal.SIGKILL:  # perhaps not its own doing
                 reply = ask_warden(request | {"limit": work.per_board}, stop)
-            outcomes.set(
-                row, seconds=reply["seconds"], peak_mb=reply["peak_mb"], **_verdict(reply, work.per_board)
-            )
+            outcomes.set(row, seconds=reply["seconds"], peak_mb=reply["peak_mb"], **_verdict(reply, work.per_board))
         return outcomes
 
 
@@ -63,22 +61,13 @@ class Command(_UsersSolver):
             raise UserError(f"solver {name}: can't split its command: {error}") from None
 
     def request(self, board: Board, depth: float) -> dict[str, Any]:
-        return {
-            "command": [word.replace("{depth}", str(depth)) for word in self.words],
-            "input": judge_text(board),
-        }
+        return {"command": [word.replace("{depth}", str(depth)) for word in self.words], "input": judge_text(board)}
 
     def prepare(self) -> None:
         reply = ask_warden(self.request([[2]], 1) | {"limit": 0}, Stop())
         if reply["ended"] == "unstarted":
-            hint = (
-                f"; write ./{self.words[0]}"
-                if Path(self.words[0]).is_file() and "/" not in self.words[0]
-                else ""
-            )
-            raise UserError(
-                f"solver {self.name}: can't start {excerpt(self.words[0], 200)}: {reply['errors']}{hint}"
-            )
+            hint = f"; write ./{self.words[0]}" if Path(self.words[0]).is_file() and "/" not in self.words[0] else ""
+            raise UserError(f"solver {self.name}: can't start {excerpt(self.words[0], 200)}: {reply['errors']}{hint}")
         files = [shutil.which(self.words[0]) or "", *self.words[1:]]
         self.version = _digest([file for file in files if os.path.isfile(file)])
 

@@ -68,10 +68,7 @@ class Child:
         kill(self.pid)  # it may have left its group
         _, status, usage = os.wait4(self.pid, 0)
         self.close(*self.pipes)
-        return {
-            "status": os.waitstatus_to_exitcode(status),
-            "peak_mb": round(usage.ru_maxrss / RSS_PER_MB, 1),
-        }
+        return {"status": os.waitstatus_to_exitcode(status), "peak_mb": round(usage.ru_maxrss / RSS_PER_MB, 1)}
 
 
 class Warden:
@@ -102,11 +99,7 @@ class Warden:
                 except (OSError, ValueError) as error:
                     reply = {"ended": "unstarted", "errors": getattr(error, "strerror", None) or str(error)}
                 with suppress(BrokenPipeError):
-                    os.write(
-                        1,
-                        json.dumps(BLANK | reply | {"output": reply.get("output", "")[:4096]}).encode()
-                        + b"\n",
-                    )
+                    os.write(1, json.dumps(BLANK | reply | {"output": reply.get("output", "")[:4096]}).encode() + b"\n")
         finally:
             self.end(*self.children)
 
@@ -123,9 +116,7 @@ class Warden:
             self.children[key] = Child(request["host"])
             exchanges.insert(0, (request["path"], LOAD_SECONDS))
         for message, limit in exchanges:
-            reply = self.talk(
-                self.children[key], json.dumps(message) + "\n", time.perf_counter(), limit, one_line=True
-            )
+            reply = self.talk(self.children[key], json.dumps(message) + "\n", time.perf_counter(), limit, one_line=True)
             if reply["ended"] != "returned":
                 return reply | {"output": "", "status": self.end(key)["status"]}
             reply |= json.loads(reply["output"])
@@ -137,9 +128,7 @@ class Warden:
         readers = [child.stdout, child.stderr]
         while not ended:
             exited, seconds = child.has_exited(), time.perf_counter() - began
-            readable, writable = self.wait(
-                readers, [child.stdin] * bool(message), 0 if exited else limit - seconds
-            )
+            readable, writable = self.wait(readers, [child.stdin] * bool(message), 0 if exited else limit - seconds)
             if writable:
                 try:
                     message = message[os.write(child.stdin, message) :]
@@ -170,9 +159,7 @@ class Warden:
         }
 
     def wait(self, readers: list[int], writers: list[int], seconds: float) -> tuple[list[int], list[int]]:
-        readable, writable, _ = select.select(
-            [*readers, self.signalled], writers, [], min(max(seconds, 0), 0.1)
-        )
+        readable, writable, _ = select.select([*readers, self.signalled], writers, [], min(max(seconds, 0), 0.1))
         if self.signalled in readable:
             os.read(self.signalled, 4096)
             readable.remove(self.signalled)

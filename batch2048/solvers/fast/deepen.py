@@ -9,7 +9,7 @@ import threading
 import numpy as np
 
 from batch2048.boards import Array
-from batch2048.compiling import compiled, entry_point
+from batch2048.compiling import compiled, entry_point, int64
 from batch2048.solvers.fast.grid import GRID, ROW
 from batch2048.solvers.fast.search import NO_PATH, NODE, OUT_OF_TIME, STATE, ask
 from batch2048.solvers.fast.table import FEWEST_SLOTS, MOST_SLOTS, SLOT
@@ -31,10 +31,7 @@ def workspace(levels: int, _side: int) -> tuple[Array, ...]:
         state = np.zeros(1, STATE)
         for name, grid in (("constants", 1), ("scratch", 2), ("children", 6)):  # grid 0 is the root
             state[name] = grids.ctypes.data + grid * GRID
-        _kept.levels, _kept.arrays = (
-            levels,
-            (grids, np.zeros(levels + 1, NODE), np.zeros(MOST_SLOTS, SLOT), state),
-        )
+        _kept.levels, _kept.arrays = (levels, (grids, np.zeros(levels + 1, NODE), np.zeros(MOST_SLOTS, SLOT), state))
     return _kept.arrays
 
 
@@ -90,7 +87,7 @@ def solve_boards(
 
 @compiled
 def _place_root(board: Array, size: int, grids: Array, root: Record) -> None:
-    root.grid = np.int64(grids.ctypes.data)
+    root.grid = int64(grids.ctypes.data)
     root.height = root.width = size
     root.up, root.left = 2, 0
     for row in range(size):

@@ -8,7 +8,7 @@ the threshold, so it costs exactly the tiles at the threshold that it leaves unm
 import numpy as np
 
 from batch2048.boards import Array
-from batch2048.compiling import compiled, inlined
+from batch2048.compiling import compiled, inlined, int64
 from batch2048.solvers.fast.foresee import merges_vertically, unmerged
 from batch2048.solvers.fast.grid import GRID
 from batch2048.solvers.fast.slide import TRIPLE, slide
@@ -98,7 +98,7 @@ def ask(
                     return NO_PATH
                 level -= 1
                 node = nodes[level]
-            axis = np.int64(node.to_visit & 3 == 0)
+            axis = int64(node.to_visit & 3 == 0)
             if not node.unplayed >> axis & 1:
                 break
             _play_axis(node, axis, state.children + 2 * level * GRID, state.scratch)
@@ -130,9 +130,7 @@ def _axes_with_slack(node: Record, threshold: int, slack: int, state: Record) ->
         vertical, horizontal = unmerged(node.grid, node.height, node.width, threshold)
         node.vertical_slack -= vertical << (threshold - 1)
         node.horizontal_slack -= horizontal << (threshold - 1)
-    moves = 3 * (node.vertical_slack >= 0) << (node.up & 2) | 3 * (node.horizontal_slack >= 0) << (
-        node.left & 2
-    )
+    moves = 3 * (node.vertical_slack >= 0) << (node.up & 2) | 3 * (node.horizontal_slack >= 0) << (node.left & 2)
     state.limit_mattered |= moves != 15
     return moves
 
@@ -144,9 +142,7 @@ def _play_axis(node: Record, axis: int, children: int, scratch: int) -> None:
         transpose(grid, height, width, scratch + 3 * GRID)
         grid, height, width, up = scratch + 3 * GRID, width, height, node.left
     side = up & 1
-    node.child_height, flags = slide(
-        grid, height, width, children + side * GRID, children + (side ^ 1) * GRID, scratch
-    )
+    node.child_height, flags = slide(grid, height, width, children + side * GRID, children + (side ^ 1) * GRID, scratch)
     node.twins = not flags & TRIPLE
     node.unplayed &= ~(1 << axis)
     node.to_visit &= ~((~flags & 1) << up | (~flags >> 1 & 1) << (up ^ 1))
