@@ -5,25 +5,27 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from batch2048.boards import Boards
-from batch2048.solvers.interface import Outcomes, Solver, Stop, Work
+from batch2048.boards import Array, Boards
+from batch2048.solvers.interface import TIMEOUT, Outcomes, Solver, Stop, Work
+
+_MOMENT = 0.05  # seconds for which Ctrl-C may have to wait
 
 
 def solve_now(solver: Solver, boards: Boards, time_limit: float = math.inf) -> Outcomes:
-    stop = Stop()
-    if not solver.built_in:
-        return _solve_all(solver, boards, time_limit, stop)
-    with ThreadPoolExecutor(1) as thread:  # compiled code takes no signals, so this thread waits for them
-        try:
-            return thread.submit(_solve_all, solver, boards, time_limit, stop).result()
-        finally:
-            stop.set()
+    outcomes, stop = Outcomes.blank(len(boards)), Stop()
 
+    def solve(rows: Array, limit: float) -> None:
+        while len(rows) and not stop.is_set():
+            part = solver.solve(Work(boards[rows], limit, _MOMENT), stop)
+            outcomes.put(rows[: len(part)], part)
+            rows = rows[len(part) :]
 
-def _solve_all(solver: Solver, boards: Boards, time_limit: float, stop: Stop) -> Outcomes:
-    outcomes, done = Outcomes.blank(len(boards)), 0
-    while done < len(boards) and not stop.is_set():
-        part = solver.solve(Work(boards[done:], time_limit), stop)
-        outcomes.put(np.arange(done, done + len(part)), part)
-        done += len(part)
+    solve(np.arange(len(boards)), min(time_limit, _MOMENT) if solver.built_in else time_limit)
+    slow = np.flatnonzero(outcomes["status"] == TIMEOUT)
+    if solver.built_in and len(slow) and time_limit > _MOMENT:
+        with ThreadPoolExecutor(1) as thread:  # compiled code takes no signals, so this thread waits for them
+            try:
+                thread.submit(solve, slow, time_limit).result()
+            finally:
+                stop.set()
     return outcomes
