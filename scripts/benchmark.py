@@ -6,6 +6,7 @@ both. Answers are checked wherever the baseline finishes. Run nothing else meanw
 """
 
 import argparse
+import itertools
 import json
 import os
 import platform
@@ -14,7 +15,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from itertools import islice
 from pathlib import Path
 from statistics import geometric_mean, mean, median
 from typing import Any, NamedTuple
@@ -32,7 +32,6 @@ HARD = [name for name in make_sets.SETS if name.startswith("hard-")]
 DEEP = {"deep-dense20": ("hard-dense20", 8), "deep-dense10": ("hard-dense10", 20)}
 PLAIN_SOLVER_SECONDS = 2
 LONG_DATASET_BOARDS = 6000
-SPLIT_BOARDS = 3
 
 # A child's peak memory starts from its parent's, so a small process does the starting.
 LAUNCHER = """
@@ -217,15 +216,26 @@ def parallel(bench: Bench) -> None:
         f"{0.9 * median(theirs):.2f}",
     )
 
-    for number, board in enumerate(islice(bench.boards("deep-dense20"), SPLIT_BOARDS), 1):
-        file, ours, alone = bench.judge_file(board[None]), [], []
-        for _ in range(bench.rounds):
-            alone.append(bench.solve(file, 1, "--depth", 16).wall)
-            whole = bench.results("max_tile", "moves")
-            ours.append(alone[-1] / bench.solve(file, 2, "--depth", 16).wall)
-            if not whole.equals(bench.results("max_tile", "moves")):
-                sys.exit("splitting changed the answer")
-        row(f"board {number} of deep-dense20, depth 16", f"{median(alone):.1f}", spread(ours, 2), 1.3)
+
+def split(bench: Bench) -> None:
+    """Wall time on one board. The whole command also pays for its start, which no second core shortens."""
+    header(
+        "deep-dense20, depth 16", "warm solve_many, s", "with two jobs", "whole command, s", "with two jobs", "target"
+    )
+    for number, board in enumerate(bench.boards("deep-dense20"), 1):
+        file = bench.judge_file(board[None])
+        timed_solve(board[None], 1)
+        warm, whole, answers = np.zeros((2, bench.rounds)), np.zeros((2, bench.rounds)), set()
+        for turn, jobs in itertools.product(range(bench.rounds), (1, 2)):
+            began = time.perf_counter()
+            frame = batch2048.solve_many([board], 16, jobs=jobs, quiet=True)
+            warm[jobs - 1, turn] = time.perf_counter() - began
+            whole[jobs - 1, turn] = bench.solve(file, jobs, "--depth", 16).wall
+            answers |= {frame["moves"][0], bench.results("moves")["moves"][0]}
+        if len(answers) > 1:
+            sys.exit("splitting changed the answer")
+        cells = [(f"{median(one):.1f}", spread(list(one / two), 2)) for one, two in (warm, whole)]
+        row(f"board {number}", *cells[0], *cells[1], 1.3)
 
 
 def start(bench: Bench) -> None:
@@ -253,7 +263,7 @@ def feeding(bench: Bench) -> None:
     each = seconds / (4 * len(boards))
     row("one task", f"{1e6 * each:.0f}", f"{1e6 * usual:,.0f}", f"{usual / each:.0f}")
 
-    for name, counts in (("hard-classic4", (300_000, 300_000)), ("hard-dense20", (30_000, 1000))):
+    for name, counts in (("hard-classic4", (500_000, 500_000)), ("hard-dense20", (50_000, 5000))):
         for depth, count in zip((5, 10), counts):
             file, family = bench.folder / "feed.csv", make_sets.SETS[name]
             shape = ["--size", family.sizes[0], "--fill", family.fill, "--max-tile", 2**family.top]
@@ -278,7 +288,7 @@ def cost_in_parent(bench: Bench, file: Path, depth: int) -> tuple[float, float]:
     return parent_seconds(lambda: main(command))[0], bench.results("seconds")["seconds"].sum()
 
 
-PARTS = {part.__name__: part for part in (search, deep, plain, unlimited, bulk, parallel, start, feeding)}
+PARTS = {part.__name__: part for part in (search, deep, plain, unlimited, bulk, parallel, split, start, feeding)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

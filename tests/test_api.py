@@ -44,7 +44,8 @@ def test_a_bad_board_raises(board):
 @pytest.mark.parametrize(
     "options",
     [{"depth": -1}, {"depth": 1001}, {"depth": 2.5}, {"jobs": 0}, {"split": "often"}, {"solver": "slow"},
-     {"time_limit": 0}, {"format": "xml"}, {"retry": "timeout"}, {"keep": "absent"}],
+     {"time_limit": 0}, {"format": "xml"}, {"retry": "timeout"}, {"keep": "absent"},
+     {"solver": max}, {"board_columns": 1}],
     ids=str,
 )  # fmt: skip
 def test_a_bad_option_raises(options):
@@ -91,6 +92,22 @@ def test_a_bad_board_in_an_array_costs_its_own_row(tile):
     assert list(frame["status"]) == ["ok", "invalid", "ok"]
     assert str(frame["max_tile"].dtype) == "Int64"
     assert "item 2" in frame["error"][1]
+
+
+def test_any_iterable_of_rows_is_a_board():
+    for board in (iter(SAMPLE), map(iter, SAMPLE), pd.DataFrame(SAMPLE)):
+        assert batch2048.solve(board).max_tile == 16
+
+
+@pytest.mark.parametrize("kind", [list, np.array, pd.DataFrame])
+def test_one_board_is_not_taken_for_four_flat_ones(kind):
+    with pytest.raises(ValueError, match=r"one board|shape"):
+        batch2048.solve_many(kind([[2, 2, 4, 4]] * 4))
+
+
+def test_a_kept_field_may_come_late():
+    frame = batch2048.solve_many([{"board": [[2]]}] * 9000 + [{"board": [[2]], "note": {"a": 1}}], keep="note")
+    assert frame["note"].iloc[-1] == "{'a': 1}"
 
 
 def test_no_boards_give_an_empty_frame():

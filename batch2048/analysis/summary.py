@@ -177,7 +177,7 @@ def _truth(row: Frame) -> str:
     if pd.isna(row.expected):
         return "the true answer is not known"
     if not pd.isna(row.moves):  # a built-in solver's own solution
-        return f"expected {row.expected}, but {row.max_tile} is made {describe_moves(_short(row.moves, 1000))}"
+        return f"expected {row.expected}; the row's own answer comes {describe_moves(_short(row.moves, 1000))}"
     try:
         solution = true_solution(row_board(_text(row.board), _text(row.depth)))
     except ValueError:

@@ -101,6 +101,7 @@ class Batch:
             if started and (saved or isinstance(error, KeyboardInterrupt)):
                 advice = "repeat the command with --resume to continue" if saved else "nothing is saved"
                 hint = " (a run with -o FILE can be resumed)" * (journal is None)
+                hint += ", or with --restart if you change it or its input" * (saved and isinstance(error, UserError))
                 done = f"{run.finished_boards:,} board{'s' * (run.finished_boards != 1)} finished"
                 error.add_note(f"{done}; {advice}{hint}")
             raise

@@ -51,6 +51,7 @@ class Dataset:
         self.kept: dict[str, str] = {}  # name in the results: name in the input
         self._opened: dict[int, Iterator[Sheet]] = {}
         self._unseen = set(keep)
+        self.earlier_solvers: set[str | None] = set()
         self._noticed = False
         self._rows_read, self._estimate = 0, 0
         more_names_may_come = False
@@ -77,6 +78,7 @@ class Dataset:
         self._unseen = {name for name in self._unseen if not sheet.find(name)}
         if results.is_result_sheet(sheet):
             self.kept |= {name: name for name in results.kept_names(sheet)}
+            self.earlier_solvers |= set(sheet.named("solver") or ())
             self.has_per_move |= bool(sheet.find(PER_MOVE[0]))
         else:
             self.all_are_results = False
@@ -123,13 +125,11 @@ class Dataset:
         if sheet.cells is not None:
             return sheet.cells, np.full(len(sheet), sheet.cells.shape[1], np.int64)
         texts = [text or "" for text in sheet.boards or sheet.named("board") or [None] * len(sheet)]
-        cells, sizes, faults = parse_boards(texts, self.reading.log2 and not results.is_result_sheet(sheet))
+        cells, sizes, faults = parse_boards(texts, self.reading.log2)
         if sheet.sizes is not None:
             for row in np.flatnonzero((sizes != sheet.sizes) & (sizes > 0)).tolist():
                 faults[row] = f"expected a board of size {sheet.sizes[row]}, but found one of size {sizes[row]}"
-        if faults and results.is_result_sheet(sheet):  # it was invalid before, so keep the first cause
-            errors = sheet.named("error") or [None] * len(sheet)
-            faults |= {row: str(errors[row]) for row in faults if errors[row] and not texts[row]}
+        faults |= _earlier_faults(sheet, texts)
         sheet.faults = faults | sheet.faults
         sizes[list(sheet.faults)] = 0
         return cells, sizes
@@ -138,6 +138,7 @@ class Dataset:
         depths, depth_faults = _numbers(sheet, "depth", lambda text: depth_number(parse_depth(text)))
         expected, faults = _numbers(sheet, "expected", _parse_answer)
         if self.depth is None:
+            depth_faults |= _earlier_faults(sheet, sheet.named("depth") or ())
             depths[depths == UNKNOWN] = DEFAULT_DEPTH
             depths[list(depth_faults)] = UNKNOWN
             faults |= depth_faults
@@ -154,6 +155,14 @@ class Dataset:
 
 def _texts(sheet: Sheet, column: Column | None) -> pa.Array:
     return pa.nulls(len(sheet), pa.string()) if column is None else pa.array(column, pa.string())
+
+
+def _earlier_faults(sheet: Sheet, cells: Column) -> dict[int, str]:
+    """An invalid row of a result file stays so, with its first cause, until its empty cell is filled in."""
+    if not results.is_result_sheet(sheet):
+        return {}
+    rows = enumerate(zip(cells, sheet.named("status") or (), sheet.named("error") or ()))
+    return {row: error for row, (cell, status, error) in rows if error and not cell and status == "invalid"}
 
 
 def _parse_answer(text: str) -> int:

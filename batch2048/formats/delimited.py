@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from operator import itemgetter
 
-from batch2048.errors import UserError
+from batch2048.errors import UserError, notice
 from batch2048.formats import csv_records, layout
 from batch2048.formats.csv_records import SOUND, UNFINISHED, Record
 from batch2048.formats.grids import find_grids, read_grids
@@ -17,6 +17,7 @@ from batch2048.formats.text import lines, preview
 _LINES_SAMPLED = 200
 _SEPARATORS = ",;\t|"
 _SPACED_NUMBERS = re.compile(r"[\d\s.]+")
+_PRINTED_ROW = re.compile(r"\s*\[{1,2}[\d\s.,]+\]{1,2},?\s*")  # of a board printed row by row
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 
 
@@ -36,9 +37,9 @@ def read_table(text: Iterator[str], origin: str, reading: Reading) -> Iterator[S
 
     found = None if reading.format == "grid" else layout.find_header(rows, origin, reading)
     if (found is None or all(map(layout.is_number, filled(found.names)))) and reading.board_columns is None:
-        grids = find_grids(sample, found, origin, reading)
+        grids = find_grids(rows, origin, reading)
         if grids is not None:
-            yield from read_grids(islice(_split(chain(head, remaining), separator), grids[0], None), grids[1])
+            yield from read_grids(_split(chain(head, remaining), separator), grids)
             return
     found = found or layout.without_header(rows, origin, reading)
     # `id, board` says that the space belongs to the separator. Otherwise ids keep theirs.
@@ -47,7 +48,7 @@ def read_table(text: Iterator[str], origin: str, reading: Reading) -> Iterator[S
     header = list(found.names)
     data = (record for record in records if record[3] not in SOUND or _is_data(record[1], header))
     for batch in in_batches(data, itemgetter(2)):
-        yield _sheet(batch, found, origin)
+        yield _sheet(batch, found, origin, reading)
 
 
 def _is_data(cells: list[str], header: list[str]) -> bool:
@@ -68,6 +69,9 @@ def _separator(head: list[str], origin: str, reading: Reading) -> str:
             return 0, sum(_sense(row, separator) for row in rows)
         return len(filled(found.names)), len(found.names), sum(len(row) == len(found.names) for row in rows)
 
+    printed = [line for line in head if not line.isspace()]
+    if len(printed) > 1 and all(_PRINTED_ROW.fullmatch(line) and len(_words(line)) == len(printed) for line in printed):
+        return " "
     best = max(_SEPARATORS, key=merit)
     last_line = "".join(head).rstrip().rpartition("\n")[2]
     only_spaces = _SPACED_NUMBERS.fullmatch(last_line) and merit(best)[0] == 0 and merit(" ") > merit(best)
@@ -76,8 +80,12 @@ def _separator(head: list[str], origin: str, reading: Reading) -> str:
 
 def _split(lines: Iterable[str], separator: str, spaced: bool = False) -> Iterator[Record]:
     if separator == " ":  # any run of them
-        lines, separator = ("\t".join(line.split()) + "\n" for line in lines), "\t"
+        lines, separator = ("\t".join(_words(line)) + "\n" for line in lines), "\t"
     return csv_records.records(lines, separator, spaced)
+
+
+def _words(line: str) -> list[str]:
+    return re.findall(r"[^\s\[\],]+", line)
 
 
 def _sense(row: list[str], separator: str) -> int:
@@ -88,7 +96,7 @@ def _sense(row: list[str], separator: str) -> int:
     return numbers + sum(map(layout.holds_tiles, row))
 
 
-def _sheet(batch: list[Record], found: Layout, origin: str) -> Sheet:
+def _sheet(batch: list[Record], found: Layout, origin: str, reading: Reading) -> Sheet:
     width, wide = len(found.names), len(found.board) > 1
     rows, faults = [], {}
     for row, (_, cells, _, fault) in enumerate(batch):
@@ -110,4 +118,9 @@ def _sheet(batch: list[Record], found: Layout, origin: str) -> Sheet:
         return [cells[index] for cells in rows]
 
     sheet = Sheet([record[0] for record in batch], found.names, column, faults, escaped=True)
-    return take_board(sheet, found.board, origin)
+    take_board(sheet, found.board, origin, reading)
+    if batch[-1][3] == UNFINISHED and not wide and len(rows) > 1 and found.board[0] == width - 1:
+        before, last = (re.findall(r"\d+|[/\]]", cells[-1]) for cells in rows[-2:])
+        if len(last) < len(before) and all(map(str.isdigit, last)):  # the start of a board can pass for a flat one
+            notice(f"{sheet.place(origin, -1)}: the last board is short and has no line break; is the file truncated?")
+    return sheet

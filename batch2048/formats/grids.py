@@ -1,57 +1,78 @@
 """Tables that are bare grids of numbers, with a line for each row of a board."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
 
 from batch2048.errors import UserError
 from batch2048.formats import layout
 from batch2048.formats.csv_records import SOUND, Record
-from batch2048.formats.layout import Layout, filled
+from batch2048.formats.layout import Row, filled
 from batch2048.formats.sheet import Reading, Sheet, in_batches
 from batch2048.formats.table import join_cells
 from batch2048.rules import MAX_SIZE
 
 
-def find_grids(sample: list[Record], found: Layout | None, origin: str, reading: Reading) -> tuple[int, range] | None:
-    """If the table is square grids with a line for each row: its first record, and their columns."""
-    rows = [cells for _, cells, _, _ in sample]
-    numeric = [n for n, row in enumerate(rows) if n >= (found.first_row if found else 0) and _is_grid_row(row)]
+@dataclass(frozen=True)
+class Grids:
+    first_row: int
+    columns: range
+    blank_line_ends_one: bool = True  # not so where every line is followed by a blank one
+
+
+def find_grids(rows: Sequence[Row], origin: str, reading: Reading) -> Grids | None:
+    numeric = [number for number, row in enumerate(rows) if _is_grid_row(row)]
     if not numeric:
         if reading.format == "grid":
             raise UserError(f"{origin}: no line is a row of numbers")
         return None
-    start, body = numeric[0], rows[numeric[0] : numeric[-1] + 1]
-    used = [index for row in body for index, cell in enumerate(row) if cell.strip()]
-    if found:
-        spans = [range(min(found.board), max(found.board) + 1)]
-    else:
-        spans = [range(max(map(len, body))), range(max(used) + 1), range(min(used), max(used) + 1)]
+    start, end = numeric[0], numeric[-1] + 1
+    top, width = rows[start], max(map(len, rows[start:end]))
+    used = [index for row in rows[start:end] for index, cell in enumerate(row) if cell.strip()]
+    spans = [range(width), range(max(used) + 1), range(min(used), max(used) + 1)]
+    names = [str(position + 1) for position in range(width)]
+    if layout.numbers_its_columns(top, origin, reading):
+        start, spans, names = start + 1, [range(not top[0].strip(), len(top))], list(top)
+    elif filled(top) == [top[0]] == [str(width)] and end - start == width + 1:  # judge format, saved as a table
+        start += 1
+
     # An empty row of a grid has separators and a blank line has none, but Excel gives it some too.
-    layouts = ["".join("x" if is_row(row) else " " for row in body).split() for is_row in (filled, len)]
+    readings = [(start, end, filled), (start, end, len), (*_with_empty_rows(rows, start, end), len)]
     for span in spans:
-        for runs in layouts:
-            heights = {len(run) for run in (runs[:-1] or runs)}
-            if len(span) > 1 and (heights == {len(span)} or len("".join(runs)) == len(span)):
+        for first, last, is_row in readings:
+            runs = "".join("x" if is_row(rows[number]) else " " for number in range(first, last)).split()
+            heights = list(map(len, runs))
+            if len(span) > 1 and len(span) in (*heights, sum(heights)):
                 if reading.format != "grid":
-                    flat = f"--board-columns {span.start + 1}:{span.stop}"
-                    if found:
-                        flat = f"--board-columns {found.names[span.start]}:{found.names[span.stop - 1]}"
+                    flat = f"--board-columns {names[span.start]}:{names[span.stop - 1]}"
                     layout.refuse_if_grid_or_flat(origin, len(span), "--format grid", flat)
-                return start, span
-    return (start, spans[0]) if reading.format == "grid" else None
+                return Grids(first, span, sum(heights) != len(span))
+    return Grids(start, spans[0]) if reading.format == "grid" else None
 
 
-def _is_grid_row(row: Sequence[str]) -> bool:
+def _is_grid_row(row: Row) -> bool:
     cells = filled(row)
     return len(row) > 1 and 2 * sum(map(layout.is_number, cells)) > len(cells)
 
 
-def read_grids(records: Iterator[Record], columns: range) -> Iterator[Sheet]:
+def _with_empty_rows(rows: Sequence[Row], start: int, end: int) -> tuple[int, int]:
+    while start and len(rows[start - 1]) > 1 and not filled(rows[start - 1]):
+        start -= 1
+    while end < len(rows) and len(rows[end]) > 1 and not filled(rows[end]):
+        end += 1
+    return start, end
+
+
+def read_grids(records: Iterator[Record], found: Grids) -> Iterator[Sheet]:
+    columns = found.columns
+
     def grids() -> Iterator[list[Record]]:
         grid: list[Record] = []
-        for record in records:
-            if filled(record[1]) or record[3] not in SOUND or (grid and len(record[1]) > 1):
+        for number, record in enumerate(islice(records, found.first_row, None)):
+            is_row = filled(record[1]) or record[3] not in SOUND or (len(record[1]) > 1 and (grid or not number))
+            if is_row:
                 grid.append(record)
-            if len(grid) == min(len(columns), 4 * MAX_SIZE):
+            if len(grid) == min(len(columns), 4 * MAX_SIZE) or (grid and not is_row and found.blank_line_ends_one):
                 yield grid
                 grid = []
         if grid:

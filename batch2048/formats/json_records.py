@@ -19,6 +19,7 @@ from batch2048.rules import MAX_SIZE
 _decode_record = msgspec.json.Decoder(dict[str, msgspec.Raw] | list[msgspec.Raw]).decode
 _decode_strings = msgspec.json.Decoder(list[str | None]).decode
 _FLAT_LIST = re.compile(r"\s*\[[^\[\]{}]*\]\s*")
+_BY_COLUMN = (("id", b"[{"), ("board", b"{"))
 _NULL = msgspec.Raw(b"null")
 
 
@@ -65,16 +66,18 @@ def _sheet(batch: list[Numbered]) -> Sheet:
     for row, (_, text) in enumerate(batch):
         try:
             value = _decode_record(text)
-        except (msgspec.DecodeError, RecursionError) as error:
+        except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
             value, faults[row] = {}, _cause(text, error)
         objects.append(value if isinstance(value, dict) else {"board": msgspec.Raw(text.strip())})
+    if len(objects) == 1 and any(bytes(objects[0].get(name, _NULL))[:1] in starts for name, starts in _BY_COLUMN):
+        faults[0] = 'this object holds columns, not one record; in pandas, use to_json(orient="records")'
     names = list(dict.fromkeys(chain.from_iterable(objects)))
 
     def column(index: int) -> Column:
         return _texts(list(map(dict.get, objects, repeat(names[index]), repeat(_NULL))))
 
     full = is_full(len(batch), sum(len(text) for _, text in batch))
-    return Sheet([line for line, _ in batch], names, column, faults, more_names_may_come=full)
+    return Sheet([line for line, _ in batch], names, column, faults, fields=objects, more_names_may_come=full)
 
 
 def _texts(values: list[Any]) -> Column:

@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from batch2048.errors import UserError, excerpt
+from batch2048.errors import UserError, excerpt, notice
 from batch2048.formats.sheet import Reading, plain_name
 
 Row = Sequence[str]
 
 _NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*(e[-+]?\d+)?\s*", re.IGNORECASE)
 _TILES = re.compile(r"\s*(array)?[\s\[({]*(\d+\.?0*[\s,/;|\[\](){}]+){3}\d|\s*\[\s*\[\s*\d")
-_PART_OF_A_BOARD = re.compile(r"[\s\[]*\d+ +\d[\d\s/\[\]]*")  # a faulty first record, not a title
+_PART_OF_A_BOARD = re.compile(r"[\s\[]*-?\d+ +(\d[\d\s\[\]]*|[^/]*/.*\d[\s\]]*)")  # a faulty first record, not a title
 _COLUMN_FIRST = re.compile(r"(.*[^a-z])?(c|col|column|x)_?#_?(r|row|y)_?#")
 
 
@@ -30,7 +30,7 @@ def is_number(cell: str) -> bool:
 
 
 def holds_tiles(cell: str) -> bool:
-    return _TILES.match(cell) is not None
+    return _TILES.match(cell) is not None and ":" not in cell  # as a date and time has
 
 
 def filled(row: Row) -> list[str]:
@@ -56,10 +56,12 @@ def board_columns(names: Row, origin: str, wanted: str | None) -> list[int]:
         return _by_name(names, wanted)
     if single := _by_name(names, "board"):
         return single
-    families = _families(names)
+    families = cell_families(names)
     if len(families) > 1:
+        if len(families) == len(families[0]) and max(map(max, families)) - min(map(min, families)) < len(families) ** 2:
+            families = [[index for family in families for index in family]]  # a1 to d4: each group is a row
         choices = " or ".join(f"--board-columns {_span(names, family)}" for family in families[:3])
-        raise UserError(f"{origin}: several groups of columns could be the board; choose one with {choices}")
+        raise UserError(f"{origin}: several groups of columns could be the board; say which with {choices}")
     return families[0] if families else []
 
 
@@ -97,7 +99,7 @@ def _by_name(names: Row, wanted: str) -> list[int]:
     return []
 
 
-def _families(names: Row) -> list[list[int]]:
+def cell_families(names: Row) -> list[list[int]]:
     """Columns named alike but for their numbers, that make a square. Each comes in reading order."""
     groups = defaultdict(list)
     for index, name in enumerate(map(plain_name, names)):
@@ -131,7 +133,7 @@ def find_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout | 
         if not cells:
             continue
         numbers = sum(map(is_number, cells))
-        if numbers >= 4 and 2 * numbers > len(cells) and not _numbers_its_columns(row, origin, reading):
+        if numbers >= 4 and 2 * numbers > len(cells) and not numbers_its_columns(row, origin, reading):
             break
         board = board_columns(row, origin, reading.board_columns)
         if board and (best is None or len(cells) > len(filled(best.names))):
@@ -141,10 +143,12 @@ def find_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout | 
     return best
 
 
-def _numbers_its_columns(row: Row, origin: str, reading: Reading) -> bool:
+def numbers_its_columns(row: Row, origin: str, reading: Reading) -> bool:
     """pandas writes 0, 1, 2, 3, ... over an array. No row of tiles reads so, but one of exponents may."""
     numbers = [cell.strip() for cell in row if is_number(cell)]
-    counts = len(numbers) >= 4 and numbers in ([str(n + first) for n in range(len(numbers))] for first in (0, 1))
+    from_zero, from_one = ([str(n + first) for n in range(len(numbers))] for first in (0, 1))
+    beside_index = not row[0].strip() and len(row) == len(numbers) + 1 > 2 and numbers == from_zero
+    counts = beside_index or (len(numbers) >= 4 and numbers in (from_zero, from_one))
     if not counts or not reading.log2 or len(numbers) < len(filled(row)) or not row[0].strip():
         return counts
     if reading.board_columns is None:
@@ -168,6 +172,8 @@ def without_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout
     used = [index for index in range(width) if any(index < len(row) and row[index].strip() for row in data)]
     # A title is shorter than the data. A line as wide is a header, or a first record with a fault.
     header = above[-1] if above and len(filled(above[-1])) >= max(len(used) - 1, 2) else None
+    if above and not header:
+        notice(f"{origin}: it has no header, and {excerpt(' '.join(filled(above[-1])))} is passed over as a title")
     if wanted is not None and (board := by_position(wanted, width, origin)):
         return Layout(header or names, board, start - 1 if header else None, start)
     if header or wanted is not None:
@@ -184,7 +190,7 @@ def without_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout
     if not board or len(others) > 1:
         raise UserError(
             f"{origin}: it has no header, and its {len(used)} columns are not just a board; "
-            "add a header, or give the board's positions, as in --board-columns 1:16"
+            "add a header, give the board's positions (as in --board-columns 1:16), or use --format grid"
         )
     return Layout(["id" if index in others else name for index, name in enumerate(names)], board, None, start)
 
@@ -195,4 +201,7 @@ def _is_data(row: Row, later: Sequence[Row]) -> bool:
         return True
     if len(cells) == 1 and is_number(cells[0]):  # a sparse board, unless it is a title such as 2048
         return len(row) > 1 or not any(len(filled(other)) > 1 for other in later)
+    below = next(filter(filled, later), [""])
+    if len(cells) == 2 and is_number(cells[1]) and len(below) == len(row) > 4 and not is_number(filled(below)[0]):
+        return True  # an id and a board of one tile, like the record below
     return 2 * sum(map(is_number, cells)) > len(cells)

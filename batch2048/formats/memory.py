@@ -1,8 +1,9 @@
 """Boards that a Python program hands over: an array, a DataFrame or any iterable."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from batch2048.boards import Array
 from batch2048.compiling import entry_point
 from batch2048.errors import UserError
-from batch2048.formats.sheet import SHEET_ROWS, Column, Reading, Sheet, in_batches
+from batch2048.formats.sheet import MAX_RECORD, SHEET_ROWS, Column, Reading, Sheet, in_batches, is_full, plain_name
 from batch2048.formats.table import with_board_columns
 from batch2048.rules import MAX_SIZE, MAX_TILE
 
@@ -41,15 +42,26 @@ def text_of(value: Any) -> str | None:
 
 
 def _plain(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, list | tuple) and value and not isinstance(value[0], int):
-        return [_plain(part) for part in value]
-    return repr(value).replace("{", "<") if isinstance(value, set | frozenset | dict) else value
+    if hasattr(value, "__array__"):
+        return _plain(np.asarray(value).tolist()) if np.ndim(value) else np.asarray(value).item()
+    if isinstance(value, set | frozenset):
+        return f"set({value})"  # its braces would pass for a row's
+    if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
+        return value
+    parts = list(islice(value, MAX_RECORD))
+    return parts if set(map(type, parts)) == {int} else list(map(_plain, parts))
+
+
+def _refuse_one_board(rows: Any) -> None:
+    """N rows of N numbers are one board by mistake more often than they are N flat ones."""
+    if len(rows) > 1 and all(len(row) == len(rows) and isinstance(row[0], Number) for row in rows):
+        raise UserError('this looks like one board: put it in a list, or give flat boards as {"board": ...}')
 
 
 def _read_frame(frame: Any, reading: Reading) -> Iterator[Sheet]:
-    if frame.index.name == "id" and "id" not in frame.columns:
+    if list(frame.columns) == list(range(len(frame))) and reading.board_columns is None:
+        _refuse_one_board(frame.values)
+    if plain_name(str(frame.index.name)) == "id" and frame.index.name not in frame.columns:
         frame = frame.reset_index()
 
     def column(part: Any, index: int) -> Column:
@@ -64,6 +76,12 @@ def _read_frame(frame: Any, reading: Reading) -> Iterator[Sheet]:
 
 
 def _read_iterable(boards: Iterable[Any], reading: Reading, first: int = 1) -> Iterator[Sheet]:
+    if (
+        isinstance(boards, Sequence)
+        and len(boards) <= MAX_SIZE
+        and all(isinstance(row, list | tuple | np.ndarray) for row in boards)
+    ):
+        _refuse_one_board(boards)
     records = (
         {str(name): text_of(value) for name, value in item.items()}
         if isinstance(item, Mapping)
@@ -75,7 +93,8 @@ def _read_iterable(boards: Iterable[Any], reading: Reading, first: int = 1) -> I
             name: [record.get(name) for record in batch] for name in dict.fromkeys(chain.from_iterable(batch))
         }
         sheet = Sheet.of(range(first, first + len(batch)), columns, {})
-        sheet.unit = "item"
+        sheet.unit, sheet.fields = "item", batch
+        sheet.more_names_may_come = is_full(len(batch), sum(len(text or "") for text in columns.get("board", ())))
         yield with_board_columns(sheet, ORIGIN, reading, required=first == 1)
         first += len(batch)
 

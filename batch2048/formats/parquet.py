@@ -28,6 +28,8 @@ def read_parquet(stream: Any, origin: str, reading: Reading) -> Iterator[Sheet]:
 
 def _texts(batch: pa.RecordBatch, index: int) -> Column:
     values = batch.column(index)
+    if pa.types.is_floating(values.type):  # Arrow would write a long id with an exponent
+        return [None if value is None else repr(value) for value in values.to_pylist()]
     try:
         return values.cast(pa.string()).to_pylist()
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists and the like

@@ -86,6 +86,9 @@ def table_of(sheet: Sheet, origin: str) -> pa.Table:
     for field in result_schema(bool(sheet.find(PER_MOVE[0])), runs, kept_names(sheet)):
         texts = sheet.named(field.name, exact_first=True) or [None] * len(sheet)
         columns[field.name] = _typed(texts, field, sheet, origin)
+    unanswered = pc.and_(pc.equal(columns["status"], "ok"), columns["max_tile"].is_null())
+    if not sheet.faults and (row := pc.index(unanswered, True).as_py()) >= 0:
+        sheet.faults.setdefault(row, "the status is ok, but there is no max_tile")
     if sheet.faults:
         row = min(sheet.faults)
         raise UserError(f"{sheet.place(origin, row)}: {sheet.faults[row]}")

@@ -1,7 +1,7 @@
 """What every reader yields: some records of one input, as columns of text."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import TypeVar
@@ -31,6 +31,8 @@ class Reading:
     def __post_init__(self) -> None:
         if self.format not in (None, *INPUT_FORMATS):
             raise UserError(f"format must be one of {', '.join(INPUT_FORMATS)}, not {self.format!r}")
+        if not isinstance(self.board_columns, str | None):
+            raise UserError(f"board_columns is text, such as 'grid' or '1:16', not {self.board_columns!r}")
 
 
 @dataclass
@@ -42,9 +44,10 @@ class Sheet:
     boards: Column | None = None  # if they are not simply the column `board`
     sizes: Sequence[int] | None = None  # what the layout says that the boards' sizes are
     cells: Array | None = None  # codes, if the boards need no parsing
+    fields: Sequence[Mapping[str, object]] = ()  # where each record names its own
     escaped: bool = False  # whether a result file in this format protects its text from spreadsheets
     unit: str = "line"
-    more_names_may_come: bool = False  # in later sheets, where each record names its own fields
+    more_names_may_come: bool = False  # in later sheets of such records
 
     @classmethod
     def of(cls, places: Sequence[int | str], columns: dict[str, Column], faults: dict[int, str]) -> "Sheet":

@@ -26,6 +26,7 @@ _TEXT_READERS = {"jsonl": read_jsonl, "json": read_json, "judge": read_judge} | 
     ("csv", "tsv", "grid"), read_table
 )
 _JSON_DOCUMENT = re.compile(r"\s*(\[\s*\{|\[\s*\[\s*\[|[\[{][ \t]*[\r\n]|\[\s*\]\s*$)")
+_NUMPY_PRINT = re.compile(r"[\[\s]+[\d.]+ +\d")
 _JSON_LINES = re.compile(r"[^\r\n]*[\]}][ \t]*[\r\n]\s*[\[{]")
 
 
@@ -122,7 +123,7 @@ class FileSource:
 
 def _by_first_lines(kind: str | None, start: str) -> str:
     """A pipe has no extension, .json and .jsonl are often swapped, and a .txt may be a table."""
-    if kind in ("json", "jsonl") or (kind is None and start[:1] in ("[", "{")):
+    if kind in ("json", "jsonl") or (kind is None and start[:1] in ("[", "{") and not _NUMPY_PRINT.match(start)):
         if _JSON_DOCUMENT.match(start):
             return "json"
         return "jsonl" if _JSON_LINES.match(start) else kind or "jsonl"

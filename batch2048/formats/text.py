@@ -11,7 +11,7 @@ from typing import Any
 from batch2048.errors import UserError
 from batch2048.formats.sheet import MAX_RECORD
 
-OVERLONG = "\0\n"  # stands for a line past the limit; real text has no NUL
+OVERLONG = "\ud800\n"  # stands for a line past the limit; decoded text has no surrogate
 
 _BLOCK = 2**16
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -26,12 +26,17 @@ def decoded(stream: Any, origin: str, encoding: str | None) -> Iterator[str]:
         unzipped = gzip.GzipFile(fileobj=stream) if stream.peek(2)[:2] == _GZIP_MAGIC else stream
         text = io.TextIOWrapper(unzipped, codec, errors="surrogateescape", newline="")
         try:
-            while block := text.read(_BLOCK) + text.readline(MAX_RECORD + 2):
-                if "\0" in block:
-                    raise UnicodeEncodeError(encoding, block, block.index("\0"), 0, "")
-                block.encode()  # fails on an escaped byte, and says where
+            if "\0" in (block := text.read(_BLOCK))[:4]:  # UTF-16 with no byte-order mark
+                raise UnicodeError
+            cut = False
+            while block:
+                if not cut or "\n" in block or "\r" in block:  # else an overlong line goes on
+                    block += text.readline(MAX_RECORD + 2)
+                if not block.isascii():
+                    block.encode()  # fails on an escaped byte, and says where
                 yield block
-                line += block.count("\n")
+                line, cut = line + ("\n" in block and block.count("\n")), block[-1] not in "\r\n"
+                block = text.read(MAX_RECORD if cut else _BLOCK)
         finally:
             if not stream.closed:
                 text.detach()

@@ -92,7 +92,7 @@ class ClusterPool:
         self._threads, self._looked_at = 1, -math.inf
         self._futures: set[Any] = set()
         self._task = _checked_task()
-        self._log = logging.getLogger("distributed")
+        self._log = logging.getLogger("distributed.client")
         self._log_level = self._log.level
         self._log.setLevel(logging.CRITICAL + 1)  # it logs tracebacks for what we report in a line
         try:

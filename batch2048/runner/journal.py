@@ -150,7 +150,9 @@ class Journal:
         except (sqlite3.Error, pa.ArrowException) as error:
             if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
                 raise UserError(f"another run is writing {self.folder.with_suffix('')}") from None
-            raise UserError(f"can't use the saved work in {self.folder}: {error}") from None
+            damaged = not isinstance(error, sqlite3.OperationalError)  # that is a full disk, or the like
+            advice = "; delete that folder to start over" * damaged
+            raise UserError(f"can't use the saved work in {self.folder}: {error}{advice}") from None
 
 
 _COMPRESSED = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)

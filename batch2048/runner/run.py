@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.boards import UNLIMITED, Array
-from batch2048.errors import UserError
+from batch2048.errors import UserError, excerpt, notice
 from batch2048.formats.dataset import Dataset, Records
 from batch2048.formats.results import result_schema
 from batch2048.runner.backlog import Backlog
@@ -41,6 +41,9 @@ class Run:
             raise UserError("two solvers have the same name")
         if options.per_move and not all(solver.built_in for solver in self.solvers):
             raise UserError("--per-move needs a built-in solver")
+        if options.retry and (others := dataset.earlier_solvers - set(self.names)):
+            whose = "only its own rows" if len(dataset.earlier_solvers) > 1 else f"the rows of {excerpt(str(*others))}"
+            notice(f"--retry: the solver {self.names[0]} tries {whose} again; --solver names another")
         self.lanes = [self._lane(solver, run) for run in range(options.repeat) for solver in self.solvers]
         if options.comparing and FAST.name not in self.names:  # it supplies the truth, unseen
             self.lanes.append(Lane(FAST, time_limit=max(options.time_limit or 0, USERS_TIME_LIMIT)))
@@ -138,7 +141,10 @@ class Run:
     def _asked_for(self, records: Records) -> Array:
         if records.earlier is None:
             return np.ones(len(records), np.bool_)
-        return pc.is_in(records.earlier["status"], pa.array(self.options.retry)).to_numpy()
+        asked = pc.is_in(records.earlier["status"], pa.array(self.options.retry)).to_numpy()
+        if len(self.dataset.earlier_solvers) > 1:  # in a comparison, a row belongs to its solver
+            return asked & pc.equal(records.earlier["solver"], self.names[0]).to_numpy()
+        return asked
 
     def _finish(self, chunk: Chunk, lane: Lane, rows: Array, outcomes: Outcomes) -> None:
         if self._journal:

@@ -17,6 +17,7 @@ def prepared(solver: Solver) -> Solver:
 
 
 def solver_from(spec: str) -> Solver:
+    spec = str(spec)
     if spec in BUILT_IN:
         return BUILT_IN[spec]
     name, _, definition = spec.partition("=")

@@ -48,6 +48,12 @@ SAME = {
     "wide-bare-id.csv": f"a,{FLAT}\n",
     "wide-bare-gaps.csv": "2,,4,,8,,16,32,\n",
     "grid.csv": GRID,
+    "grid-pandas.csv": ",0,1,2\n0,2,0,4\n1,0,8,0\n2,16,32,0\n",
+    "grid-printed.txt": f"{np.array(BOARD)}\n",
+    "grid-lists.txt": "".join(f"{row}\n" for row in BOARD),
+    "grid-sized.csv": f"3,,\n{GRID}",
+    "grid-spaced-out.csv": GRID.replace("\n", "\n\n"),
+    "title-date.csv": f"2026/01/02 10:00\nid,board\na,{TEXT}\n",
     "grid-title.csv": f"A grid,,\n{GRID}\n,,\n",
     "grid-margin.csv": ",2,0,4\n,0,8,0\n,16,32,0\n",
     "grid.txt": GRID.replace(",", "  "),
@@ -82,6 +88,15 @@ def test_each_layout_as_a_file_gzipped_and_piped(cli, name):
         (FOUR, "--format grid", ["--format", "grid"], ["/".join(["2 0 4 0"] * 4)]),
         (FOUR, "--board-columns 1:4", ["--board-columns", "1:4"], ["2 0/4 0"] * 4),
         (f"{FOUR}\n{FOUR}", "--format grid", ["--format", "grid"], ["/".join(["2 0 4 0"] * 4)] * 2),
+        (f"0,1,2,3\n{FOUR}", "--format grid", ["--format", "grid"], ["/".join(["2 0 4 0"] * 4)]),
+        (f"4,,,\n{FOUR}", "--format grid", ["--format", "grid"], ["/".join(["2 0 4 0"] * 4)]),
+        ("[2, 0, 4, 0]\n" * 4, "--board-columns 1:4", ["--board-columns", "1:4"], ["2 0/4 0"] * 4),
+        (f"{FOUR}\n{FOUR[8:]}\n{FOUR}", "--format grid", ["--board-columns", "1:4"], ["2 0/4 0"] * 11),
+        (f"{FOUR[8:]},,,\n", "--format grid", ["--format", "grid"], ["2 0 4 0/" * 3 + "0 0 0 0"]),
+        (GRID * 2, "--format grid", ["--format", "grid"], [TEXT] * 2),
+        (f"board,{CELLS}\n1,{FLAT}\n", "single numbers", ["--board-columns", "c0:c8"], [TEXT]),
+        (f"board,tiles\n1,{TEXT}\n", "single numbers", ["--board-columns", "tiles"], [TEXT]),
+        (f"id,r1,r2,r3,note\na,{TEXT.replace('/', ',')},b\n", "--board-columns", ["--board-columns", "r1:r3"], [TEXT]),
         (f"id,grid\na,{TEXT}\n", "no board column", ["--board-columns", "Grid"], [TEXT]),
         ("a,b,c,d\n2,0,4,8\n", "--board-columns", ["--board-columns", "a:d"], ["2 0/4 8"]),
         (f"{FLAT},3\n", "--board-columns", ["--board-columns", "1:9"], [TEXT]),
@@ -116,8 +131,24 @@ def test_thousands_separators(cli):
     assert [(row["board"], row["correct"]) for row in rows] == [("1024 1024/0 0", "true"), ("", "")]
 
 
-def test_a_faulty_first_record_is_not_taken_for_a_title(cli):
-    assert [row["status"] for row in cli("solve", "-", stdin=f"2 2/4\n{TEXT}\n").rows] == ["invalid", "ok"]
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        (f"2 2/4\n{TEXT}\n", ["", TEXT]),
+        (f"-2 x/4 4\n{TEXT}\n", ["", TEXT]),
+        ("a,2,,,\nb,2,2,4,4\n", ["2 0/0 0", "2 2/4 4"]),
+        ("2 2\n4 4\n\n8 8\n\n2 4\n8 2\n", ["2 2/4 4", "", "2 4/8 2"]),
+        ('{"c0": 2, "c1": null, "c2": 4, "c3": 4}\n{"c0": 2}\n', ["2 0/4 4", ""]),
+        ('{"id": ["a", "b"], "board": [[2, 2], [4, 4]]}', [""]),
+    ],
+)
+def test_an_odd_record_is_neither_dropped_nor_joined_to_another(cli, text, found):
+    assert [row["board"] for row in cli("solve", "-", stdin=text).rows] == found
+
+
+@pytest.mark.parametrize(("text", "said"), [(f"a,\nb,{TEXT}\n", "as a title"), (f"board\n{TEXT}\n2", "truncated")])
+def test_a_doubt_gets_a_notice(cli, text, said):
+    assert said in cli("solve", "-", "--quiet", stdin=text).err
 
 
 def test_grids_follow_one_another_and_may_have_empty_rows(cli):

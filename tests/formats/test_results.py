@@ -13,7 +13,7 @@ KINDS = ["csv", "tsv", "jsonl", "json", "parquet"]
 TEXTS = [
     "007", "7", "NA", "null", "1e5", "1344800117571260417", "보드", 'say "hi"', "two\nlines", "cr\r\nlf",
     "'quoted", "=1+1", "'=1+1", "''-x", "-5", "'-5", "+1e3", "@cell", "\ttab", " padded ", "a;b,c",
-    "7", "2 2/4 4", "board",
+    "7", "2 2/4 4", "board", "nul\0",
 ]  # fmt: skip
 
 
@@ -34,7 +34,7 @@ def test_nothing_is_retyped(cli, kind):
     assert cli("show", f"first.{kind}", "--id", "'=1+1").status == 0
 
 
-@given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1), min_size=1, max_size=4))
+@given(st.lists(st.text(st.characters(codec="utf-8"), min_size=1), min_size=1, max_size=4))
 @settings(max_examples=25)
 def test_any_text_survives_csv(cli, texts):
     round_trip(cli, texts, "csv")
@@ -87,6 +87,18 @@ def test_a_damaged_result_file_names_its_line(cli):
     ended = cli("report", "out.csv")
     assert (ended.status, ended.err) == (2, "batch2048: out.csv, line 3: 'four' can't be the max_tile\n")
     assert "not a result file" in cli("report", write_jsonl("in.jsonl", [{"board": SAMPLE}])).err
+
+
+def test_an_ok_row_needs_an_answer(cli):
+    assert (
+        "no max_tile" in cli("report", "-", stdin=cli("solve", "-", stdin="1\n4\n").out.replace(",ok,4,", ",ok,,")).err
+    )
+
+
+def test_invalid_rows_stay_invalid_when_solved_again(cli):
+    again = cli("solve", "-", stdin=cli("solve", "-", stdin="board,depth\n2,abc\n3,1\n").out).rows
+    assert [row["status"] for row in again] == ["invalid"] * 2
+    assert "'abc'" in again[0]["error"]
 
 
 def test_depth_overrules_the_column_and_its_answer(cli):

@@ -149,6 +149,13 @@ def test_retry_solves_only_those_rows(cli):
 
 
 @posix_only
+def test_retry_leaves_other_solvers_rows_of_a_comparison(cli):
+    cli("compare", "-", "--solver", "a=cmd:false", "--solver", "b=cmd:false", "-o", "out.csv", stdin="1\n2\n")
+    rows = cli("solve", "out.csv", "--retry", "crashed", "--solver", "b=cmd:echo 2").rows
+    assert [(row["solver"], row["status"]) for row in rows] == [("a", "crashed"), ("b", "ok")]
+
+
+@posix_only
 def test_a_few_rounds_of_chaos():
     done = subprocess.run([sys.executable, ROOT / "scripts/chaos.py", "--kills", "5"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -69,7 +69,7 @@ class Command(_UsersSolver):
             hint = f"; write ./{self.words[0]}" if Path(self.words[0]).is_file() and "/" not in self.words[0] else ""
             raise UserError(f"solver {self.name}: can't start {excerpt(self.words[0], 200)}: {reply['errors']}{hint}")
         files = [shutil.which(self.words[0]) or "", *self.words[1:]]
-        self.version = _digest([file for file in files if os.path.isfile(file)])
+        self.version = _digest(*files)
 
 
 class Function(_UsersSolver):
@@ -89,14 +89,17 @@ class Function(_UsersSolver):
         if reply["ended"] != "returned":
             cause = reply["errors"].strip().rpartition("\n")[2] or "it ended while it was being imported"
             raise UserError(f"solver {self.name}: can't load {':'.join(self.target)}: {cause}")
-        self.version = _digest([reply["output"]] if os.path.isfile(reply["output"]) else [])
+        self.version = _digest(reply["output"], self.target[1])
 
 
-def _digest(files: list[str]) -> str:
+def _digest(*words: str) -> str:
+    """A word that names a file counts by that file's content."""
     digest = hashlib.sha256()
-    for file in files:
-        with open(file, "rb") as stream:
-            digest.update(hashlib.file_digest(stream, "sha256").digest())
+    for word in words:
+        if os.path.isfile(word) and os.access(word, os.R_OK):
+            with open(word, "rb") as stream:
+                word = hashlib.file_digest(stream, "sha256").hexdigest()
+        digest.update(repr(word).encode())
     return digest.hexdigest()[:12]
 
 
