@@ -13,7 +13,7 @@ from batch2048.errors import UserError, excerpt, notice
 from batch2048.formats import results
 from batch2048.formats.board_text import parse_boards
 from batch2048.formats.notation import parse_depth, whole_number
-from batch2048.formats.sheet import Column, Reading, Sheet, plain_name
+from batch2048.formats.sheet import Column, Reading, Sheet
 from batch2048.formats.sources import MemorySource, Source
 from batch2048.rules import DEFAULT_DEPTH
 from batch2048.solvers.interface import PER_MOVE, UNKNOWN
@@ -71,8 +71,7 @@ class Dataset:
             column = name
             while results.is_result_column(column) or self.kept.get(column, name) != name:
                 column = "input_" + column
-            if not any(plain_name(name) == plain_name(own) == plain_name(column) for own in self.kept.keys() - keep):
-                self.kept[column] = name
+            self.kept[column] = name
 
     def _inspect(self, sheet: Sheet) -> None:
         self._unseen = {name for name in self._unseen if not sheet.find(name)}

@@ -76,6 +76,7 @@ class Task:
 class Job(Protocol):
     chunk: Chunk
     lane: Lane
+    slow: bool  # whether it is a board that was set aside
 
     def position(self) -> int:
         """The first record that it has a task for. Earlier ones go first."""

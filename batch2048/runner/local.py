@@ -1,5 +1,6 @@
 """Tasks on this machine: in a thread while the job is small, then in joblib's worker processes."""
 
+import importlib
 import multiprocessing
 import os
 import signal
@@ -7,7 +8,7 @@ import sys
 import time
 import warnings
 from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 
@@ -18,6 +19,7 @@ from batch2048.solvers.interface import Solver, Stop, Work
 
 # A forked worker starts in milliseconds with the compiled code loaded. Only on Linux is that safe.
 FORKING = sys.platform == "linux"
+_QUICK_TASK = 0.02  # seconds
 
 
 class LocalPool:
@@ -53,6 +55,8 @@ class LocalPool:
         if self._thread:
             future = self._thread.submit(solver.solve, work, self._stop)
             future.add_done_callback(lambda done: report(done.exception() or done.result()))
+            if self.can_grow() and wait([future], _QUICK_TASK).not_done:  # load joblib while a core is idle
+                importlib.import_module("joblib.externals.loky")
             return
         for dead in [process for process in self._processes if process.dead]:
             self._processes.remove(dead)

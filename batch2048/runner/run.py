@@ -55,14 +55,13 @@ class Run:
         self._reorder = Reorder()
 
     def settings(self) -> dict[str, Any]:
-        """All that decides an outcome, apart from the input's bytes."""
+        """What may not change on resuming, apart from the input's bytes."""
         return {
             "command": "compare" if self.options.comparing else "solve",
             "depth": None if self.dataset.depth is None else str(self.dataset.depth),
             "solver": list(self.options.solvers),
             "solver version": [solver.version for solver in self.solvers],
             "option --per-move": self.per_move,
-            "option --time-limit": self.options.time_limit and str(self.options.time_limit),
             "option --repeat": self.options.repeat,
             "option --retry": sorted(self.options.retry),
         } | {f"option --{name.replace('_', '-')}": value for name, value in vars(self.dataset.reading).items()}

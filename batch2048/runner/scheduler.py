@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from queue import Empty, SimpleQueue
 
 from batch2048.boards import Array
+from batch2048.runner.backlog import FIRST_COUNT
 from batch2048.runner.jobs import Chunk, Job, Lane, Load, Lost, Task
 from batch2048.runner.pool import Pool
 from batch2048.solvers.interface import Outcomes
@@ -22,7 +23,7 @@ class Scheduler:
         self.pool, self.feed, self.finished = pool, feed, finished
         self.jobs: list[Job] = []
         self.results: SimpleQueue[tuple[Job, Task, Outcomes | Lost | BaseException]] = SimpleQueue()
-        self.running = 0
+        self.running = self.slow_running = 0
         self.fed_all = False
         self.seconds_alone = 0.0
 
@@ -43,7 +44,7 @@ class Scheduler:
         workers = self.pool.workers()
         if self.fed_all or (workers == 1 and self.running and not self.pool.can_grow()):
             return False  # one job uses one core
-        tasks = sum(math.ceil(job.waiting() / max(job.lane.last_count, 32)) for job in self.jobs)
+        tasks = sum(job.slow or math.ceil(job.waiting() / max(job.lane.last_count, FIRST_COUNT)) for job in self.jobs)
         return tasks < max(workers, 1)
 
     def _hand_out(self) -> None:
@@ -54,7 +55,9 @@ class Scheduler:
             if not ready:
                 break
             waiting = sum(job.waiting() for job in ready) if self.fed_all else math.inf
-            job = min(ready, key=lambda job: job.position())
+            # Slow boards and the rest share the workers evenly, so that neither kind starves the other.
+            slow_first = self.slow_running < workers // 2
+            job = min(ready, key=lambda job: (job.slow != slow_first, job.position()))
             self._submit(job, job.next_task(Load(workers, self.pool.can_grow(), waiting)))
         self.jobs = [job for job in self.jobs if not job.is_over()]
 
@@ -66,6 +69,7 @@ class Scheduler:
             self.results.put((job, task, result))
 
         self.running += 1
+        self.slow_running += job.slow
         self.pool.submit(job.lane.solver, task.work, report)
 
     def _collect(self) -> None:
@@ -74,6 +78,7 @@ class Scheduler:
         except Empty:
             return
         self.running -= 1
+        self.slow_running -= job.slow
         if isinstance(result, BaseException):
             raise result
         progress = task.accept(result)

@@ -19,6 +19,8 @@ SUBTREES_PER_TASK = 8
 class SplitBoard:
     """One tree, or with --per-move one for each first move. Its clock runs while any of its tasks does."""
 
+    slow = True
+
     def __init__(self, chunk: Chunk, lane: Lane, row: Array, start: Outcomes, whole: bool, apart: bool) -> None:
         """`start` is what the first try found: on the `whole` board, or else merged from its subtrees.
 

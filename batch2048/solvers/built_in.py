@@ -7,11 +7,12 @@ import numpy as np
 
 from batch2048 import __version__
 from batch2048.boards import TILE_OF_CODE, UNLIMITED, Boards
+from batch2048.rules import MOVES
 from batch2048.solvers.interface import OK, TIMEOUT, Outcomes, Stop, Work
 from batch2048.solvers.ledger import ENTRY, LONGEST_PATH
 from batch2048.solvers.watch import new_watch
 
-_USUAL_LENGTH = 32  # room per solution; a kernel that runs out of room returns early
+_USUAL_LENGTH = 32  # room per solution; a kernel that runs out returns early, but never before four subtrees
 
 
 @dataclass
@@ -36,7 +37,7 @@ class BuiltIn:
         entries["tile"], entries["searched"] = work.floor.bit_length(), work.searched
         entries["first_moves"] = 0b1111 if work.first_moves is None else 1 << work.first_moves
         levels = min(int(boards.depths.max(initial=0)), LONGEST_PATH)
-        text = np.zeros(len(boards) * (_USUAL_LENGTH + 1) + levels + 1, np.uint8)
+        text = np.zeros(len(boards) * (_USUAL_LENGTH + 1) + len(MOVES) * (levels + 1), np.uint8)
         count = kernel.solve_boards(
             np.require(boards.cells, requirements=["C", "W"]),  # another layout would compile anew
             entries,

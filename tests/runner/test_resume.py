@@ -61,7 +61,7 @@ def test_a_resumed_run_equals_an_undisturbed_one(cli, interrupted, command, kind
     saved = saved_seconds(out)
     assert 0 < len(saved) < len(BOARDS)
 
-    assert cli(*COMMANDS[command], "in.jsonl", "-o", out, "--jobs", 2, "--resume").status == 1
+    assert cli(*COMMANDS[command], "in.jsonl", "-o", out, "--jobs", 2, "--time-limit", 99, "--resume").status == 1
     resumed = read_results(out)
     assert resumed.drop(columns=MEASUREMENTS).equals(undisturbed.drop(columns=MEASUREMENTS))
     assert list(resumed.query("solver == 'fast'")["seconds"].iloc[list(saved)]) == list(saved.values())
@@ -110,15 +110,15 @@ def test_standard_input_resumes_too(cli, interrupted):
 
 @posix_only
 def test_rows_behind_a_slow_board_are_saved_and_a_second_run_is_kept_out(cli):
-    write_jsonl("in.jsonl", [ENDLESS, *BOARDS[:100]])
+    write_jsonl("in.jsonl", [ENDLESS, *[{"board": SAMPLE}] * 40_000])
     with start("solve", "in.jsonl", "-o", "out.csv", "--jobs", 2) as first:
         try:
-            wait_until(lambda: len(saved_seconds(Path("out.csv"))) == 100)
+            wait_until(lambda: len(saved_seconds(Path("out.csv"))) == 40_000)
             for option in ("--resume", "--restart"):
                 assert "another run is writing" in cli("solve", "in.jsonl", "-o", "out.csv", option).err
         finally:
             first.kill()
-    assert len(saved_seconds(Path("out.csv"))) == 100
+    assert len(saved_seconds(Path("out.csv"))) == 40_000
     assert not Path("out.csv").exists()
 
 

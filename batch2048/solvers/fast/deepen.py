@@ -19,21 +19,23 @@ from batch2048.solvers.watch import Record, start_board
 
 _HASH_CONSTANTS = np.random.default_rng(2048).integers(256, size=GRID, dtype=np.uint8)
 _QUESTIONS_BEFORE_RESET = 2**30  # a slot numbers them in 32 bits
+_FIRST_SLOT_BITS = 13
 _kept = threading.local()
 
 
 def workspace(levels: int, _side: int) -> tuple[Array, ...]:
     """Kept from call to call. The system hands out its pages only as a search touches them."""
-    if getattr(_kept, "levels", -1) < levels or _kept.arrays[-1]["question"] > _QUESTIONS_BEFORE_RESET:
+    if getattr(_kept, "levels", -1) < levels or _kept.state["question"] > _QUESTIONS_BEFORE_RESET:
         memory = np.zeros((2 * levels + 7) * GRID, np.uint8)
         grids = memory[-memory.ctypes.data % 64 :]
         grids[GRID : 2 * GRID] = _HASH_CONSTANTS
         state = np.zeros(1, STATE)
         for name, grid in (("constants", 1), ("scratch", 2), ("children", 6)):  # grid 0 is the root
             state[name] = grids.ctypes.data + grid * GRID
-        _kept.levels, _kept.arrays = (levels, (grids, np.zeros(levels + 1, NODE), np.zeros(MOST_SLOTS, SLOT), state))
-    _kept.arrays[2][: 2**13 : 128] = 0  # the first touch of a page is slow, and no board should be billed for it
-    return _kept.arrays
+        _kept.levels, _kept.grids, _kept.state = levels, grids, state
+        _kept.nodes, _kept.table = np.zeros(levels + 1, NODE), np.zeros(MOST_SLOTS, SLOT)
+    _kept.table[: 1 << _FIRST_SLOT_BITS : 128] = 0  # the first touch of a page is slow; bill no board for it
+    return _kept.grids, _kept.nodes, _kept.table, _kept.state
 
 
 @entry_point
@@ -65,9 +67,8 @@ def solve_boards(
             target, limit = entry.tile + 1, entry.searched + 1
             slack = mass(counts, target - limit, top) - (1 << (target - 1))
             if slack >= 0:
-                while state.slots < min(
-                    max(watch.nodes, 1 << min(limit, 13)), MOST_SLOTS
-                ):  # a small table stays cached
+                # The table grows with the search, because a small one stays in the CPU's cache.
+                while state.slots < min(max(watch.nodes, 1 << min(limit, _FIRST_SLOT_BITS)), MOST_SLOTS):
                     state.slots *= 8
                 length = ask(target, limit, slack, path, nodes, table, state, watch, stop)
                 if length == OUT_OF_TIME:
