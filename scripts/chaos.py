@@ -24,6 +24,7 @@ import psutil
 import pyarrow as pa
 
 import batch2048
+from batch2048.runner.worker import is_alive
 
 COMMAND = [sys.executable, "-m", "batch2048"]
 MEASUREMENTS = ["nodes", "seconds", "peak_mb"]
@@ -63,14 +64,6 @@ def require(condition: object, fault: str) -> None:
         sys.exit(f"FAILED: {fault}")
 
 
-def running(processes: list[psutil.Process]) -> list[psutil.Process]:
-    alive = []
-    for process in processes:
-        with suppress(psutil.Error):
-            alive += [process] * (process.is_running() and process.status() != psutil.STATUS_ZOMBIE)
-    return alive
-
-
 class Chaos:
     def __init__(self, dataset: Path, seed: int, kills: int) -> None:
         self.dataset, self.rng, self.kills = dataset, random.Random(seed), kills
@@ -107,15 +100,17 @@ class Chaos:
             if run.poll() is not None:
                 break
             family = parent.children(recursive=True)
-            blow = self.rng.choice(BLOWS if running(family) and worker_kills < MOST_WORKER_KILLS else BLOWS[:-1])
+            blow = self.rng.choice(
+                BLOWS if any(map(is_alive, family)) and worker_kills < MOST_WORKER_KILLS else BLOWS[:-1]
+            )
             self.blows[blow] += 1
             fatal = blow != "SIGKILL to a worker"
             worker_kills += not fatal
             self.strike(blow, run.pid, family)
         status, deadline = run.wait(timeout=300), time.monotonic() + 2
-        while running(family) and time.monotonic() < deadline:
+        while any(map(is_alive, family)) and time.monotonic() < deadline:
             time.sleep(0.02)
-        require(not running(family), "a worker outlived its parent")
+        require(not any(map(is_alive, family)), "a worker outlived its parent")
         errors = run.communicate()[1]
         require("Traceback" not in errors, f"a traceback:\n{errors}")
         require(status == 0 or (fatal and status in (-9, -15, -2, 130, 143)), f"exit status {status}:\n{errors}")

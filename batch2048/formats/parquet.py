@@ -38,6 +38,7 @@ def _texts(batch: pa.RecordBatch, index: int) -> Column:
 
 def _as_json(value: object) -> str:
     text = msgspec.json.encode(value).decode()
-    return (
-        repr(value) if "null" in text and ("nan" in repr(value) or "inf" in repr(value)) else text
-    )  # null is an empty cell
+    # JSON spells NaN as null, which would pass for an empty cell.
+    if "null" in text and ("nan" in (spelled := repr(value)) or "inf" in spelled):
+        return spelled
+    return text

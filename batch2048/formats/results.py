@@ -85,7 +85,7 @@ def table_of(sheet: Sheet, origin: str) -> pa.Table:
     columns = {}
     for field in result_schema(bool(sheet.find(PER_MOVE[0])), runs, kept_names(sheet)):
         texts = sheet.named(field.name, exact_first=True) or [None] * len(sheet)
-        columns[field.name] = _typed(texts, field, sheet, origin)
+        columns[field.name] = _typed(texts, field, sheet)
     unanswered = pc.and_(pc.equal(columns["status"], "ok"), columns["max_tile"].is_null())
     if not sheet.faults and (row := pc.index(unanswered, True).as_py()) >= 0:
         sheet.faults.setdefault(row, "the status is ok, but there is no max_tile")
@@ -98,7 +98,7 @@ def table_of(sheet: Sheet, origin: str) -> pa.Table:
     return pa.table(columns)
 
 
-def _typed(texts: Column, field: pa.Field, sheet: Sheet, origin: str) -> pa.Array:
+def _typed(texts: Column, field: pa.Field, sheet: Sheet) -> pa.Array:
     values = pa.array(texts, TEXT)
     if field.name in ("id", "solver", "status"):
         values = values.fill_null("")
@@ -131,7 +131,7 @@ def _converted(values: pa.Array, field: pa.Field) -> pa.Array:
     if not pc.all(pc.ascii_is_decimal(values), min_count=0).as_py():
         values = pc.replace_substring_regex(pc.utf8_lower(values), r"[.,]0{0,2}$", "")
     if field.name == "depth":
-        pc.if_else(pc.equal(values, "inf"), None, values).cast(pa.uint16())
+        pc.if_else(pc.equal(values, "inf"), None, values).cast(pa.uint16())  # raises on what is no depth
     return values.cast(field.type)
 
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from batch2048.boards import Array
 from batch2048.compiling import compiled, entry_point
-from batch2048.solvers.ledger import close_entry, keep_if_better, open_entry
+from batch2048.solvers.ledger import close_entry, keep_if_better, may_start, open_entry
 from batch2048.solvers.scalar import copy_cells, flatten, slide_in_place
-from batch2048.solvers.watch import Record, out_of_time, start_board
+from batch2048.solvers.watch import Record, out_of_time
 
 
 def workspace(levels: int, side: int) -> tuple[Array, ...]:
@@ -19,7 +19,7 @@ def solve_boards(
 ) -> int:
     watch, written = watches[0], 0
     for index, entry in enumerate(entries):
-        if not start_board(watch, stop) or written + len(path) > len(text):
+        if not may_start(watch, stop, len(text) - written, path):
             return index
         open_entry(entry, cells[index], written, counts)
         flatten(cells[index], entry.size, copies[0])

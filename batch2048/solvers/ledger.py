@@ -4,7 +4,7 @@ import numpy as np
 
 from batch2048.boards import Array
 from batch2048.compiling import compiled, inlined, int64
-from batch2048.solvers.watch import Record, board_time
+from batch2048.solvers.watch import Record, board_time, start_board
 
 LONGEST_PATH = 2**15  # where a search with no depth limit gives up
 
@@ -90,6 +90,12 @@ def close_entry(entry: Record, watch: Record, text: Array) -> int:
     entry.nanoseconds = board_time(watch)
     text[entry.written + entry.length] = ord("\n")
     return entry.written + entry.length + 1
+
+
+@compiled
+def may_start(watch: Record, stop: Array, room: int, path: Array) -> bool:
+    """Whether there is time for another board, and room in the text for its longest solution."""
+    return start_board(watch, stop) and len(path) <= room
 
 
 @compiled

@@ -14,8 +14,8 @@ from batch2048.solvers.fast.grid import GRID, ROW
 from batch2048.solvers.fast.search import NO_PATH, NODE, OUT_OF_TIME, STATE, ask
 from batch2048.solvers.fast.table import FEWEST_SLOTS, MOST_SLOTS, SLOT
 from batch2048.solvers.fast.vectors import store, zeros32
-from batch2048.solvers.ledger import LONGEST_PATH, close_entry, keep_solution, mass, open_entry
-from batch2048.solvers.watch import Record, start_board
+from batch2048.solvers.ledger import LONGEST_PATH, close_entry, keep_solution, mass, may_start, open_entry
+from batch2048.solvers.watch import Record
 
 _HASH_CONSTANTS = np.random.default_rng(2048).integers(256, size=GRID, dtype=np.uint8)
 _QUESTIONS_BEFORE_RESET = 2**30  # a slot numbers them in 32 bits
@@ -55,7 +55,7 @@ def solve_boards(
     watch, state = watches[0], states[0]
     written = 0
     for index in range(len(entries)):
-        if not start_board(watch, stop) or written + len(path) > len(text):
+        if not may_start(watch, stop, len(text) - written, path):
             return index
         entry, board = entries[index], cells[index]
         top = open_entry(entry, board, written, counts)
