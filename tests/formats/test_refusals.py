@@ -76,7 +76,7 @@ def test_a_truncated_last_line(cli):
         ("in.csv", b"id,name\n1,x\n", "no board column"),
         ("in.jsonl", b'{"grid": [[2]]}', "no board column"),
         ("in.csv", b"id,board\na,2\n\xff,2\n", "line 3: not utf-8"),
-        ("in.csv.gz", gzip.compress(b"board\n" + b"2 2/4 4\n" * 999)[:-20], "truncated"),
+        ("in.csv.gz", gzip.compress(b"board\n" + b"2 2/4 4\n" * 999, mtime=0)[:-20], "truncated"),
         ("in.json", b'[{"board": [[2]]},\n{"board": [[2]]}', "never closes"),
         ("in.json", b'[{"board": [[2]]},\n{"board": [[2}]', "line 2: not JSON"),
         ("in.json", b"[" * 100_000, "nested too deeply"),
