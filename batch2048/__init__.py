@@ -3,7 +3,7 @@
 The names in `__all__` are the public API. Every submodule is private.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Solution", "compare", "move", "read_results", "solve", "solve_many"]
 
 # Nothing is imported here, not even `typing`: see __main__.py. It also keeps `--help` quick.

@@ -135,4 +135,4 @@ def _frame(
 
 
 def _listed(names: str | Sequence[str] | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(map(str, names or ()))
+    return [names] if isinstance(names, str) else list(names or ())

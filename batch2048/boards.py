@@ -24,19 +24,23 @@ TILE_OF_CODE = np.array([0] + [1 << exponent for exponent in range(63)], np.int6
 
 @dataclass(frozen=True)
 class Boards:
+    """A rectangle is searched as the square of its longer side: empty lines change nothing about which tiles meet."""
+
     cells: Array  # uint8 (count, side, side); a smaller board lies in the top left corner
     sizes: Array  # int64; 0 where a record is no board
     depths: Array  # int64
+    shapes: Array | None = None  # int64 (count, 2): rows and columns, if some boards may be rectangles
+    targets: Array | None = None  # int64: the tile past which a search need not go, or 0
 
     @classmethod
     def from_lists(cls, boards: Sequence[Board], depth: int) -> "Boards":
         """The boards must be valid."""
-        sizes = np.array([len(board) for board in boards], np.int64)
-        side = sizes.max(initial=1)
+        shapes = np.array([(len(board), len(board[0])) for board in boards], np.int64).reshape(-1, 2)
+        side = shapes.max(initial=1)
         tiles = np.zeros((len(boards), side, side), np.int64)
         for padded, board in zip(tiles, boards):
-            padded[: len(board), : len(board)] = board
-        return cls(codes_of(tiles), sizes, np.full(len(boards), depth, np.int64))
+            padded[: len(board), : len(board[0])] = board
+        return cls(codes_of(tiles), shapes.max(axis=1), np.full(len(boards), depth, np.int64), shapes)
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -44,11 +48,15 @@ class Boards:
     def __getitem__(self, rows: Array | slice) -> "Boards":
         sizes = self.sizes[rows]
         side = sizes.max(initial=1)
-        return Boards(np.ascontiguousarray(self.cells[rows, :side, :side]), sizes, self.depths[rows])
+        shapes, targets = (None if values is None else values[rows] for values in (self.shapes, self.targets))
+        return Boards(np.ascontiguousarray(self.cells[rows, :side, :side]), sizes, self.depths[rows], shapes, targets)
+
+    def rows_and_columns(self) -> Array:
+        return np.stack([self.sizes, self.sizes], axis=1) if self.shapes is None else self.shapes
 
     def as_list(self, row: int) -> Board:
-        size = self.sizes[row]
-        return TILE_OF_CODE[self.cells[row, :size, :size]].tolist()
+        height, width = (self.sizes[row],) * 2 if self.shapes is None else self.shapes[row]
+        return TILE_OF_CODE[self.cells[row, :height, :width]].tolist()
 
     def largest_tiles(self) -> Array:
         return TILE_OF_CODE[self.cells.max(axis=(1, 2))]

@@ -68,6 +68,7 @@ def add_run(parser: ArgumentParser) -> None:
     add("--split", choices=("auto", "always", "never"), default="auto", help="spread one board over workers")
     add("--per-move", action="store_true", help="add the best tile after each first move")
     add("--time-limit", metavar="SECONDS", type=seconds, help="per board (default: none; 10 for your own solvers)")
+    add("--memory-limit", metavar="MB", type=whole(1), help="for your own solvers (default: none)")
     add("--keep", metavar="COLUMN", action="append", default=[], help="copy an input column; repeatable")
     add("--scheduler", metavar="ADDRESS", help="run on that Dask cluster")
     add("--quiet", action="store_true", help="no progress bar and no summary")

@@ -48,7 +48,10 @@ class Batch:
     def __init__(self, arguments: Namespace, tally: "Tally | None", page: Path | None = None, **own: object) -> None:
         self.arguments, self.tally = arguments, tally
         self.all_is_well = True
-        shared = {name: vars(arguments)[name] for name in ("jobs", "split", "per_move", "time_limit", "scheduler")}
+        shared = {
+            name: vars(arguments)[name]
+            for name in ("jobs", "split", "per_move", "time_limit", "scheduler", "memory_limit")
+        }
         self.options = Options(**shared, **own)  # type: ignore[arg-type]
         self.path = output(arguments.output or "-")
         self.sources = open_inputs(arguments.inputs, self.path, page)

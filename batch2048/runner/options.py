@@ -22,6 +22,7 @@ class Options:
     retry: Sequence[str] = ()
     comparing: bool = False
     repeat: int = 1
+    memory_limit: float | None = None
 
     def __post_init__(self) -> None:
         for name, count in (("jobs", 1 if self.jobs is None else self.jobs), ("repeat", self.repeat)):

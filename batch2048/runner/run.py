@@ -35,7 +35,7 @@ class Run:
         if options.retry and not dataset.all_are_results:
             raise UserError("--retry needs a result file as input")
         self.per_move = options.per_move or (bool(options.retry) and dataset.has_per_move)
-        self.solvers = [solver_from(spec) for spec in options.solvers]
+        self.solvers = [solver_from(spec, options.memory_limit) for spec in options.solvers]
         self.names = [solver.name for solver in self.solvers]
         if len(set(self.names)) < len(self.names):
             raise UserError("two solvers have the same name")

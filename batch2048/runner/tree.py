@@ -63,7 +63,7 @@ class Tree:
         if not self.deepens:
             return taken, Work(boards, seconds, TIME_SLICE)
         moves = None if self.first_moves is None else self.first_moves[taken]
-        return taken, Work(boards, seconds, TIME_SLICE, self.floor, self.searched - played, moves)
+        return taken, Work(boards, seconds, TIME_SLICE, False, self.floor, self.searched - played, moves)
 
     def accept(self, taken: list[int], outcomes: Outcomes) -> None:
         for subtree, tile, moves in zip(taken, outcomes["tile"].tolist(), outcomes["moves"]):

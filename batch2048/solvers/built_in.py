@@ -1,6 +1,7 @@
 """The compiled solvers behind the solver interface."""
 
 import importlib
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,8 @@ class BuiltIn:
     deepens: bool = False
     version: str = __version__
     built_in: bool = True
+    takes_rectangles: bool = True
+    time_limit: float = math.inf
 
     def prepare(self) -> None:
         self.solve(Work(Boards.from_lists([[[2]]], depth=0)), Stop())

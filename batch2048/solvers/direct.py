@@ -11,12 +11,12 @@ from batch2048.solvers.interface import TIMEOUT, Outcomes, Solver, Stop, Work
 _MOMENT = 0.05  # seconds for which Ctrl-C may have to wait
 
 
-def solve_now(solver: Solver, boards: Boards, time_limit: float = math.inf) -> Outcomes:
+def solve_now(solver: Solver, boards: Boards, time_limit: float = math.inf, any_moves: bool = False) -> Outcomes:
     outcomes, stop = Outcomes.blank(len(boards)), Stop()
 
     def solve(rows: Array, limit: float) -> None:
         while len(rows) and not stop.is_set():
-            part = solver.solve(Work(boards[rows], limit, _MOMENT), stop)
+            part = solver.solve(Work(boards[rows], limit, _MOMENT, any_moves), stop)
             outcomes.put(rows[: len(part)], part)
             rows = rows[len(part) :]
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from batch2048.boards import Array, Boards
 
-STATUSES = ("ok", "timeout", "crashed", "invalid")
-OK, TIMEOUT, CRASHED, INVALID = range(len(STATUSES))
+STATUSES = ("ok", "timeout", "crashed", "invalid", "memory")  # saved runs hold these by their position
+OK, TIMEOUT, CRASHED, INVALID, MEMORY = range(len(STATUSES))
 UNKNOWN = np.iinfo(np.int64).min
 
 # Each field of an outcome, with its type and its value where nothing is known.
@@ -17,6 +17,7 @@ _FIELDS = {
     "status": (np.int8, INVALID),
     "tile": (np.int64, UNKNOWN),
     "moves": (object, None),
+    "shortest": (np.bool_, False),  # whether it is proven that no fewer moves make `tile`
     "bound": (np.int64, UNKNOWN),
     "searched": (np.int64, 0),  # `tile` and `moves` are exact for this depth
     "nodes": (np.int64, UNKNOWN),
@@ -62,6 +63,7 @@ class Work:
     boards: Boards
     per_board: float = math.inf  # seconds, after which a board is a timeout
     time_slice: float = math.inf  # seconds, after which no further board is started
+    any_moves: bool = False  # a board is done once its tile is proven, whatever the moves
     # Known already, so a search may skip it: no tile beats `floor` within `searched` moves.
     floor: int = 0
     searched: int = 0
@@ -89,6 +91,8 @@ class Solver(Protocol):
     built_in: bool  # gives exact answers with moves, so its boards can be cut into subtrees
     deepens: bool  # heeds `Work.floor`, `Work.searched` and `Work.first_moves`
     max_depth: int
+    takes_rectangles: bool
+    time_limit: float  # seconds per board, unless the user says otherwise
 
     def prepare(self) -> None:
         """Compiles, or raises UserError if the solver can't start."""

@@ -16,7 +16,7 @@ def prepared(solver: Solver) -> Solver:
     return solver
 
 
-def solver_from(spec: str) -> Solver:
+def solver_from(spec: object, memory_limit: float | None = None) -> Solver:
     spec = str(spec)
     if spec in BUILT_IN:
         return BUILT_IN[spec]

@@ -59,10 +59,10 @@ def test_one_wrong_repeat_makes_the_row_wrong(tmp_path):
 
 def test_solvers_that_contradict_each_other_with_no_truth(cli):
     Path("a.csv").write_text(cli("solve", "-", stdin="1\n2\n").out)
-    Path("b.csv").write_text(Path("a.csv").read_text().replace("fast,0.1.0,ok,2", "fast,0.2.0,ok,4"))
+    Path("b.csv").write_text(Path("a.csv").read_text().replace(f"fast,{batch2048.__version__},ok,2", "fast,9.9,ok,4"))
     ended = cli("report", "a.csv", "b.csv")
     assert ended.status == 1
-    assert "fast says 2, fast@0.2.0 says 4" in ended.out
+    assert "fast says 2, fast@9.9 says 4" in ended.out
 
 
 def test_the_summary_does_not_depend_on_how_rows_are_batched(cli, monkeypatch):

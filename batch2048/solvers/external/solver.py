@@ -24,7 +24,8 @@ _HOST = str(Path(__file__).with_name("host.py"))
 
 
 class _UsersSolver:
-    built_in = deepens = False
+    built_in = deepens = takes_rectangles = False
+    time_limit = 10.0
     max_depth = UNLIMITED
     version = ""
 
@@ -73,6 +74,8 @@ class Command(_UsersSolver):
 
 
 class Function(_UsersSolver):
+    takes_rectangles = True
+
     def __init__(self, name: str, target: str) -> None:
         super().__init__(name)
         module, _, function = target.rpartition(":")
