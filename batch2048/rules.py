@@ -62,3 +62,7 @@ def largest_tile(board: Board) -> int:
 
 def tile_count(board: Board) -> int:
     return sum(tile > 0 for row in board for tile in row)
+
+
+def judge_text(board: Board) -> str:
+    return f"{len(board)}\n" + "".join(" ".join(map(str, row)) + "\n" for row in board)

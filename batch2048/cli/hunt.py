@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 
 from batch2048.cli.arguments import SOLVER_HELP, depth, output, seconds, tile, whole
 from batch2048.errors import UserError, printable
-from batch2048.rules import DEFAULT_DEPTH, MAX_SIZE, tile_count
+from batch2048.rules import DEFAULT_DEPTH, MAX_SIZE, judge_text, tile_count
 
 JUDGE_MAX_SIZE, JUDGE_MAX_TILE = 20, 1024
 
@@ -33,7 +33,6 @@ def run(arguments: Namespace) -> int:
     from batch2048.analysis.hunt import Hunt
     from batch2048.analysis.traps import Traps
     from batch2048.boards import depth_number
-    from batch2048.formats.notation import judge_text
     from batch2048.runner.output import check_writable, whole_file
     from batch2048.solvers.built_in import FAST
     from batch2048.solvers.specs import USERS_TIME_LIMIT, prepared, solver_from

@@ -4,17 +4,13 @@ import re
 from decimal import Decimal
 
 from batch2048.errors import excerpt
-from batch2048.rules import MAX_DEPTH, Board
+from batch2048.rules import MAX_DEPTH
 
 _WHOLE = re.compile(r"\+?([0-9]{1,18})(?:\.0{0,2}|\.0{4,})?")  # 16.000 might be sixteen thousand
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[, '][0-9]{3})+")
 _SCIENTIFIC = re.compile(r"(?<![\w.])[0-9]\.?[0-9]{0,20}[eE]\+?[0-9][0-9]?(?![\w.])")
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _NO_LIMIT = ("inf", "infinity", "∞")
-
-
-def judge_text(board: Board) -> str:
-    return f"{len(board)}\n" + "".join(" ".join(map(str, row)) + "\n" for row in board)
 
 
 def plain_digits(text: str) -> str:

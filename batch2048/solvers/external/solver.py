@@ -14,8 +14,7 @@ from typing import Any
 
 from batch2048.boards import UNLIMITED
 from batch2048.errors import UserError, excerpt
-from batch2048.formats.notation import judge_text
-from batch2048.rules import Board
+from batch2048.rules import Board, judge_text
 from batch2048.solvers.external.link import Reply, ask_warden, dismiss_warden
 from batch2048.solvers.interface import CRASHED, OK, TIMEOUT, Outcomes, Stop, Work
 
