@@ -5,12 +5,9 @@ import sys
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from batch2048.boards import Array
-from batch2048.compiling import compiled, inlined
+from batch2048.compiling import compiled, inlined, operation
 
 Record = Any  # one element of a structured array
 
@@ -35,19 +32,18 @@ def new_watch(per_board: float, time_slice: float) -> Array:
     return watch
 
 
-@intrinsic
-def _now(_context: Any, clock: Any) -> Any:
-    def emit(_target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        word = ir.IntType(64)
-        if not _TIMER_WRITES_TO_POINTER:
-            return builder.call(builder.inttoptr(arguments[0], ir.FunctionType(word, []).as_pointer()), [])
-        with builder.goto_entry_block():
-            result = builder.alloca(word)
-        timer = ir.FunctionType(ir.IntType(32), [result.type])
-        builder.call(builder.inttoptr(arguments[0], timer.as_pointer()), [result])
-        return builder.load(result)
+@operation("int64")
+def _now(builder: Any, clock: Any) -> Any:
+    from llvmlite import ir
 
-    return types.int64(types.int64), emit
+    word = ir.IntType(64)
+    if not _TIMER_WRITES_TO_POINTER:
+        return builder.call(builder.inttoptr(clock, ir.FunctionType(word, []).as_pointer()), [])
+    with builder.goto_entry_block():
+        result = builder.alloca(word)
+    timer = ir.FunctionType(ir.IntType(32), [result.type])
+    builder.call(builder.inttoptr(clock, timer.as_pointer()), [result])
+    return builder.load(result)
 
 
 @compiled

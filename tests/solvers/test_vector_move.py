@@ -1,11 +1,11 @@
 """The vector operations, one by one, against the plain rules."""
 
-import numba
 import numpy as np
 import pytest
 
 from batch2048 import rules
 from batch2048.boards import TILE_OF_CODE, Boards, codes_of
+from batch2048.compiling import entry_point
 from batch2048.solvers.fast.foresee import unmerged
 from batch2048.solvers.fast.slide import TRIPLE, slide
 from batch2048.solvers.fast.transpose import transpose
@@ -13,8 +13,8 @@ from batch2048.solvers.scalar import after
 from tests.support import needs_shared, random_board, shared_cases
 
 
-@numba.njit
-def play(grids, height, width, horizontal, code):
+@entry_point
+def play(grids, height, width, horizontal, code, results):
     """Grid 0 holds the board, and 1 and 2 get its children."""
     at = np.int64(grids.ctypes.data)
     left_over = unmerged(at, height, width, code)[np.int64(horizontal)]
@@ -24,7 +24,7 @@ def play(grids, height, width, horizontal, code):
         transpose(at, height, width, source)
         height, width = width, height
     new_height, flags = slide(source, height, width, at + 1024, at + 2048, at + 4096)
-    return new_height, flags, left_over
+    results[0], results[1], results[2] = new_height, flags, left_over
 
 
 def vector_moves(tiles, horizontal, code=2):
@@ -33,7 +33,9 @@ def vector_moves(tiles, horizontal, code=2):
     grids = np.random.default_rng(0).integers(1, 5, (7, 32, 32), np.uint8)
     grids[0, :height, : 16 if width <= 16 else 32] = 0
     grids[0, :height, :width] = codes_of(tiles)
-    new_height, flags, left_over = play(grids, height, width, horizontal, code)
+    results = np.zeros(3, np.int64)
+    play(grids, height, width, horizontal, code, results)
+    new_height, flags, left_over = results.tolist()
     length, lines = (width, height) if horizontal else (height, width)
     children = np.zeros((2, length, lines), np.int64)
     children[:, :new_height] = TILE_OF_CODE[grids[1:3, :new_height, :lines]]

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
 
 from batch2048.boards import Array
 from batch2048.compiling import inlined
@@ -24,7 +23,7 @@ _WIDE = ir.IntType(128)
 _SPREAD = 0x2545F4914F6CDD1D  # odd, so multiplying by it carries every bit upward
 
 
-@operation(types.UniTuple(integer, 2))
+@operation((integer, integer))
 def _add_product(builder: Any, low: Any, high: Any, left: Any, right: Any) -> Any:
     total = builder.or_(builder.zext(low, _WIDE), builder.shl(builder.zext(high, _WIDE), _WIDE(64)))
     total = builder.add(total, builder.mul(builder.zext(left, _WIDE), builder.zext(right, _WIDE)))

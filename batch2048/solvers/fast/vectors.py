@@ -5,75 +5,28 @@ An operation that makes a vector takes another, `like`, for its length. Memory i
 and nothing checks bounds.
 """
 
-import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from batch2048.compiling import operation
 
 Vector = Any
 
 BYTE, INDEX, WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
-integer, nothing = types.int64, types.void
+integer, nothing = "int64", "void"
 
 
-class VectorType(types.Type):
-    def __init__(self, lanes: int) -> None:
-        self.lanes = lanes
-        super().__init__(name=f"batch2048.Vector{lanes}")
+def vector(lanes: int) -> Callable[[], Any]:
+    """As the result of an operation."""
 
+    def numba_type() -> Any:
+        from batch2048.solvers.fast.vector_type import VectorType
 
-@register_model(VectorType)
-class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, vector: VectorType) -> None:
-        super().__init__(manager, vector, ir.VectorType(BYTE, vector.lanes))
+        return VectorType(lanes)
 
-
-def operation(result: Any = None) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Makes `emit(builder, *values)`, which writes LLVM code, callable from compiled functions.
-
-    Without a `result` type, the operation returns the type of its first argument.
-    """
-
-    def define(emit: Callable[..., Any]) -> Callable[..., Any]:
-        def generate(target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            value = emit(builder, *cgutils.unpack_tuple(builder, arguments[0]))
-            return target.get_dummy_value() if value is None else value
-
-        def resolve(_context: Any, *arguments: Any) -> Any:
-            return (result or arguments[0])(types.StarArgTuple.from_types(arguments)), generate
-
-        resolve.__name__ = emit.__name__
-        return intrinsic(resolve)
-
-    return define
-
-
-def _define_operator(symbol: Any, operands: int, emit: Callable[..., Any]) -> None:
-    def one(value: Any) -> Any:
-        return value if isinstance(value, VectorType) else None
-
-    def two(left: Any, right: Any) -> Any:
-        return one(left) if left == right else None
-
-    type_callable(symbol)(lambda _context: one if operands == 1 else two)
-    lower_builtin(symbol, *[VectorType] * operands)(lambda _t, builder, _s, values: emit(builder, *values))
-
-
-def _comparison(relation: str) -> Callable[..., Any]:
-    return lambda builder, left, right: builder.sext(builder.icmp_signed(relation, left, right), left.type)
-
-
-_define_operator(operator.add, 2, ir.IRBuilder.add)
-_define_operator(operator.sub, 2, ir.IRBuilder.sub)
-_define_operator(operator.and_, 2, ir.IRBuilder.and_)
-_define_operator(operator.or_, 2, ir.IRBuilder.or_)
-_define_operator(operator.eq, 2, _comparison("=="))
-_define_operator(operator.gt, 2, _comparison(">"))
-_define_operator(operator.invert, 1, ir.IRBuilder.not_)
+    return numba_type
 
 
 def shuffle(builder: Any, first: Any, second: Any, lanes: Iterable[int]) -> Any:
@@ -99,12 +52,12 @@ def _half(builder: Any, value: Any, which: int) -> Any:
     return shuffle(builder, value, value, range(which * lanes, (which + 1) * lanes))
 
 
-@operation(VectorType(16))
+@operation(vector(16))
 def zeros16(_builder: Any) -> Any:
     return ir.VectorType(BYTE, 16)(None)
 
 
-@operation(VectorType(32))
+@operation(vector(32))
 def zeros32(_builder: Any) -> Any:
     return ir.VectorType(BYTE, 32)(None)
 
@@ -173,7 +126,7 @@ def halves_in_use(builder: Any, mask: Any) -> Any:
 def largest_in_low_half(builder: Any, value: Any) -> Any:
     low = _half(builder, value, 0)
     name = f"llvm.vector.reduce.umax.v{low.type.count}i8"
-    reduce = cgutils.get_or_insert_function(builder.module, ir.FunctionType(BYTE, [low.type]), name)
+    reduce = builder.module.declare_intrinsic(name, fnty=ir.FunctionType(BYTE, [low.type]))
     return builder.zext(builder.call(reduce, [low]), WORD)
 
 

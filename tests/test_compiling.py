@@ -1,0 +1,292 @@
+"""Entry points: their arguments, their cache, and the same functions in plain Python."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import batch2048
+from batch2048.compiling import cache, compiled, entry_point, inlined, int64, operation
+from batch2048.compiling.sources import PACKAGE, digest_with_imports
+
+PAIR = np.dtype([("size", np.uint8), ("total", np.int64)])
+WEIGHTS = np.array([200, 250], np.uint8)
+
+
+@inlined
+def weighted(value, index):
+    return value * WEIGHTS[index % 2]
+
+
+@compiled
+def row_sum(row):
+    total = 0
+    for index, value in enumerate(row):
+        total += weighted(int64(value), index)
+    return total
+
+
+@entry_point
+def signed_sum(rows, negate, start):
+    total = start
+    for index in range(len(rows)):
+        total += row_sum(rows[index])
+    return -total if negate else total
+
+
+@entry_point
+def fill_pairs(pairs, data):
+    for index in range(len(pairs)):
+        pair = pairs[index]
+        pair.total = data[index] * 10 + pair.size
+        pair.size = pair.total
+        data[index] = data[index] + 100
+
+
+@entry_point
+def is_positive(number):
+    if number == 13:
+        raise ValueError
+    return number > 0
+
+
+@operation("int64")
+def _volatile_byte(builder, address):
+    from llvmlite import ir
+
+    byte = builder.load_atomic(builder.inttoptr(address, ir.IntType(8).as_pointer()), "seq_cst", 1)
+    return builder.zext(byte, address.type)
+
+
+@entry_point
+def wait_for_answer(flags):
+    flags[0] = 1
+    while not _volatile_byte(int64(flags.ctypes.data) + 1):
+        pass
+
+
+GRID = np.arange(240, 252).reshape(3, 4)
+LAYOUTS = {
+    "bytes": GRID.astype(np.uint8),
+    "words": GRID,
+    "read-only": np.frombuffer(GRID.tobytes(), GRID.dtype).reshape(3, 4),
+    "unaligned": np.frombuffer(b"." + GRID.tobytes(), GRID.dtype, offset=1).reshape(3, 4),
+    "transposed": GRID.T,
+    "strided": GRID[::-1, ::2],
+    "empty": GRID[:0],
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("function", [signed_sum, signed_sum.interpreted], ids=["compiled", "interpreted"])
+def test_any_dtype_and_layout(function, layout):
+    rows = LAYOUTS[layout]
+    total = sum(value * (200, 250)[index % 2] for row in rows.tolist() for index, value in enumerate(row))
+    assert function(rows, False, 2**40) == total + 2**40
+    assert function(rows, np.True_, np.int32(-1)) == 1 - total
+
+
+@pytest.mark.parametrize("function", [fill_pairs, fill_pairs.interpreted], ids=["compiled", "interpreted"])
+def test_records_and_bytes_widen_and_wrap(function):
+    pairs, data = np.array([(1, 0), (255, 0)], PAIR), np.array([3, 200], np.uint8)
+    assert function(pairs, data) is None
+    assert pairs.tolist() == [(31, 31), (2255 % 256, 2255)]
+    assert data.tolist() == [103, 44]
+
+
+def test_truth_values_and_exceptions():
+    assert is_positive(2**63 - 1) is True
+    assert is_positive(-(2**63)) is False
+    with pytest.raises(RuntimeError):
+        is_positive(13)
+
+
+@pytest.mark.parametrize("arguments", [(1.5,), ("1",), (None,), ([1],), (2**63,), (), (1, 2), (np.array([None]),)])
+def test_wrong_arguments_raise(arguments):
+    with pytest.raises((TypeError, OverflowError)):
+        is_positive(*arguments)
+
+
+def test_a_read_only_array_is_never_written():
+    data = np.frombuffer(b"ab", np.uint8)
+    with pytest.raises(Exception, match=r"readonly|read-only"):
+        fill_pairs(np.zeros(2, PAIR), data)
+    assert data.tobytes() == b"ab"
+
+
+LARGE = np.arange(200_000)
+
+
+def test_code_that_a_later_run_could_not_load_is_refused():
+    @entry_point
+    def prints():
+        print(1)
+
+    @entry_point
+    def reads_by_address(index):
+        return LARGE[index]
+
+    with pytest.raises(TypeError, match="can't run without numba"):
+        prints()
+    with pytest.raises(TypeError, match="can't run without numba"):
+        reads_by_address(1)
+    with pytest.raises(TypeError, match="closure"):
+        entry_point(lambda: prints())
+
+
+def test_python_runs_during_a_call():
+    flags = np.zeros(2, np.uint8)
+    waiter = threading.Thread(target=wait_for_answer, args=(flags,), daemon=True)
+    waiter.start()
+    while waiter.is_alive() and not flags[0]:
+        waiter.join(0.01)
+    flags[1] = 1
+    waiter.join()
+    assert flags[0] == 1
+
+
+@pytest.fixture
+def entry(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    return cache.Entry("name", "variant", b"source")
+
+
+def test_any_damage_is_noticed(entry, tmp_path):
+    entry.write(b"some code")
+    assert entry.read() == b"some code"
+    (file,) = tmp_path.glob("*/*")
+    whole = file.read_bytes()
+    number = int.from_bytes(whole)
+    flipped = [(number ^ 1 << bit).to_bytes(len(whole)) for bit in range(8 * len(whole))]
+    for damaged in (*flipped, *(whole[:length] for length in range(len(whole))), whole + b"\0"):
+        file.write_bytes(damaged)
+        assert entry.read() is None
+
+
+def test_code_for_another_machine_is_not_taken_under_our_name(entry, tmp_path):
+    entry.write(b"ours")
+    (ours,) = tmp_path.glob("*/*")
+    cache.Entry("name", "another variant", b"source").write(b"theirs")
+    assert entry.read() == b"ours"
+    (theirs,) = set(tmp_path.glob("*/*")) - {ours}
+    theirs.replace(ours)
+    assert entry.read() is None
+
+
+def test_old_code_does_not_pile_up(entry, tmp_path):
+    cache.Entry("renamed since", "variant", b"source").write(b"unused")
+    os.utime(*tmp_path.glob("*/*"), (0, 0))
+    entry.write(b"old")
+    cache.Entry("name", "variant", b"edited source").write(b"new")
+    assert entry.read() is None
+    assert len(list(tmp_path.glob("*/*"))) == 1
+
+
+def test_a_file_without_source_has_no_digest():
+    assert digest_with_imports("<string>") is None
+
+
+class Install:
+    """A copy of the package, with one small entry point whose constant comes from two imports away."""
+
+    def __init__(self, folder):
+        self.folder, self.package = folder, folder / "batch2048"
+        shutil.copytree(PACKAGE, self.package, ignore=shutil.ignore_patterns("__pycache__"))
+        (self.package / "solvers/far.py").write_text("STEP = 1\n")
+        (self.package / "near.py").write_text("from batch2048.solvers import (\n    far,\n)\nSTEP = far.STEP\n")
+        (self.package / "probe.py").write_text(
+            "from batch2048.compiling import entry_point\n"
+            "from batch2048.near import STEP\n"
+            "@entry_point\n"
+            "def step(numbers):\n"
+            "    return max(numbers[0], 0) + STEP\n"
+        )
+
+    def python(self, script, **settings):
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+        home = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"], str(self.folder / "home"))
+        environment = inherited | home | {"PYTHONPATH": str(self.folder), "PYTHONDONTWRITEBYTECODE": "1"} | settings
+        preamble = "import sys, numpy; from batch2048.probe import step; numbers = numpy.array([41])\n"
+        command = [sys.executable, "-c", preamble + script]
+        done = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done
+
+    def step(self, **settings):
+        """The answer, and whether it took compiling."""
+        done = self.python("print(step(numbers), 'numba' in sys.modules)", **settings)
+        answer, imported_numba = done.stdout.split()
+        assert done.stderr.count("compiling") == (imported_numba == "True")
+        return int(answer), imported_numba == "True"
+
+    def digest(self):
+        return self.python("import batch2048.compiling as c; print(c.source_digest())").stdout
+
+
+@pytest.fixture
+def install(tmp_path):
+    return Install(tmp_path)
+
+
+def test_only_what_changes_the_code_compiles_again(install):
+    assert install.step() == (42, True)
+    digest = install.digest()
+    (install.package / "api.py").write_text("")
+    assert install.digest() != digest
+    assert install.step(NUMBA_NUM_THREADS="1") == (42, False)
+    (install.package / "solvers/far.py").write_text("STEP = 2\n")
+    assert install.step() == (43, True)
+    (file,) = install.package.glob("__pycache__/*")
+    file.write_bytes(file.read_bytes()[:-100])
+    assert install.step() == (43, True)
+    assert install.step(NUMBA_CPU_NAME="generic") == (43, True)
+    assert install.step() == (43, False)
+
+
+def test_a_read_only_install_uses_the_users_folder(install):
+    (install.package / "__pycache__").write_text("in the way, also for root")
+    assert [install.step(), install.step()] == [(42, True), (42, False)]
+    assert len(list(install.folder.glob("home/**/*.code"))) == 1
+
+
+def test_a_cache_that_cannot_be_saved_and_numbas_own_switches(install):
+    settings = dict.fromkeys(["NUMBA_DISABLE_JIT", "NUMBA_BOUNDSCHECK", "NUMBA_DEVELOPER_MODE"], "1")
+    script = "print(step(numbers), step(numbers.astype('i1'))); import numba; assert numba.config.DISABLE_JIT"
+    done = install.python(script, NUMBA_CACHE_DIR=str(install.package / "probe.py"), **settings)
+    assert done.stdout == "42 42\n"
+    assert [done.stderr.count(word) for word in ("compiling", "NUMBA_CACHE_DIR", "\n")] == [1, 1, 2]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_threads_and_a_fork_in_the_middle_of_compiling(install):
+    script = """
+import os, signal, time
+from concurrent.futures import ThreadPoolExecutor
+calls = ThreadPoolExecutor(4).map(step, [numbers] * 4)
+while "numba" not in sys.modules:
+    time.sleep(0.001)
+if os.fork() == 0:
+    signal.alarm(200)
+    os._exit(step(numbers.astype("i1")))
+print(*calls, os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    done = install.python(script)
+    assert done.stdout == "42 42 42 42 42\n"
+    assert done.stderr.count("compiling") == 1
+
+
+def test_interpreting_imports_no_compiler(install):
+    done = install.python("print(step.interpreted(numbers), {'numba', 'llvmlite'} & set(sys.modules))")
+    assert (done.stdout, done.stderr) == ("42 set()\n", "")
+
+
+def test_a_warm_run_imports_no_numba():
+    batch2048.solve([[2, 2], [0, 4]])
+    script = "import sys, batch2048; print(batch2048.solve([[2, 2], [0, 4]]).max_tile, 'numba' in sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], cwd=Path(PACKAGE).parent, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("8 False\n", "")
