@@ -4,7 +4,7 @@ import numpy as np
 
 from batch2048.boards import Array
 from batch2048.compiling import compiled, entry_point, inlined, int64
-from batch2048.solvers.ledger import close_entry, keep_if_better, may_start, open_entry
+from batch2048.solvers.ledger import close_entry, keep_if_better, longest_useful, may_start, open_entry
 from batch2048.solvers.scalar import copy_cells, flatten, walk
 from batch2048.solvers.watch import Record, out_of_time
 
@@ -22,7 +22,7 @@ def solve_boards(
     text: Array,
     watches: Array,
     stop: Array,
-    counts: Array,
+    masses: Array,
     path: Array,
     board: Array,
     saved: Array,
@@ -31,7 +31,7 @@ def solve_boards(
     for index, entry in enumerate(entries):
         if not may_start(watch, stop, len(text) - written, path):
             return index
-        open_entry(entry, cells[index], written, counts)
+        open_entry(entry, cells[index], written, masses)
         flatten(cells[index], entry.size, board)
         _search(entry, board, saved, path, text, watch, stop)
         written = close_entry(entry, watch, text)
@@ -44,7 +44,7 @@ def _search(entry: Record, board: Array, saved: Array, path: Array, text: Array,
     path[0] = -1
     while level >= 0:
         path[level] += 1
-        if level == entry.depth or path[level] == 4:
+        if level >= longest_useful(entry) or path[level] == 4:
             level -= 1
             continue
         if path[level] == 0:
@@ -60,7 +60,7 @@ def _search(entry: Record, board: Array, saved: Array, path: Array, text: Array,
             path[level] = -1
         if out_of_time(watch, stop):
             return
-    entry.searched = entry.depth
+    entry.searched, entry.shortest = entry.depth, True
 
 
 @inlined

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from batch2048 import __version__
-from batch2048.boards import TILE_OF_CODE, UNLIMITED, Boards
+from batch2048.boards import TILE_OF_CODE, UNLIMITED, Boards, codes_of
 from batch2048.rules import MOVES
 from batch2048.solvers.interface import OK, TIMEOUT, Outcomes, Stop, Work
-from batch2048.solvers.ledger import ENTRY, LONGEST_PATH
+from batch2048.solvers.ledger import ENTRY, LONGEST_PATH, NO_GOAL
+from batch2048.solvers.mass import CODES
 from batch2048.solvers.watch import new_watch
 
 _USUAL_LENGTH = 32  # room per solution; a kernel that runs out returns early, but never before four subtrees
@@ -26,6 +27,7 @@ class BuiltIn:
     built_in: bool = True
     takes_rectangles: bool = True
     time_limit: float = math.inf
+    start_seconds: float | None = None
 
     def prepare(self) -> None:
         self.solve(Work(Boards.from_lists([[[2]]], depth=0)), Stop())
@@ -38,6 +40,9 @@ class BuiltIn:
         entries = np.zeros(len(boards), ENTRY)
         entries["size"], entries["depth"] = boards.sizes, boards.depths
         entries["tile"], entries["searched"] = work.floor.bit_length(), work.searched
+        entries["goal"] = (
+            NO_GOAL if boards.targets is None else np.where(boards.targets, codes_of(boards.targets), NO_GOAL)
+        )
         entries["first_moves"] = 0b1111 if work.first_moves is None else 1 << work.first_moves
         levels = min(int(boards.depths.max(initial=0)), LONGEST_PATH)
         text = np.zeros(len(boards) * (_USUAL_LENGTH + 1) + len(MOVES) * (levels + 1), np.uint8)
@@ -47,7 +52,7 @@ class BuiltIn:
             text,
             new_watch(work.per_board, work.time_slice),
             stop.flag,
-            np.zeros(len(TILE_OF_CODE), np.int64),
+            np.zeros(CODES, np.int64),
             np.zeros(levels + 1, np.int64),
             *kernel.workspace(levels, boards.cells.shape[1]),
         )
@@ -57,6 +62,7 @@ class BuiltIn:
             status=np.where(entries["searched"] >= entries["depth"], OK, TIMEOUT),
             tile=TILE_OF_CODE[entries["tile"]],
             moves=np.array(text.tobytes().decode().split("\n")[:count], object),
+            shortest=entries["shortest"],
             bound=TILE_OF_CODE[entries["bound"]],
             searched=entries["searched"] if self.deepens else 0,
             nodes=entries["nodes"],

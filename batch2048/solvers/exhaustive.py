@@ -4,7 +4,7 @@ import numpy as np
 
 from batch2048.boards import Array
 from batch2048.compiling import compiled, entry_point
-from batch2048.solvers.ledger import close_entry, keep_if_better, may_start, open_entry
+from batch2048.solvers.ledger import close_entry, keep_if_better, longest_useful, may_start, open_entry
 from batch2048.solvers.scalar import copy_cells, flatten, slide_in_place
 from batch2048.solvers.watch import Record, out_of_time
 
@@ -15,13 +15,13 @@ def workspace(levels: int, side: int) -> tuple[Array, ...]:
 
 @entry_point
 def solve_boards(
-    cells: Array, entries: Array, text: Array, watches: Array, stop: Array, counts: Array, path: Array, copies: Array
+    cells: Array, entries: Array, text: Array, watches: Array, stop: Array, masses: Array, path: Array, copies: Array
 ) -> int:
     watch, written = watches[0], 0
     for index, entry in enumerate(entries):
         if not may_start(watch, stop, len(text) - written, path):
             return index
-        open_entry(entry, cells[index], written, counts)
+        open_entry(entry, cells[index], written, masses)
         flatten(cells[index], entry.size, copies[0])
         _search(entry, copies, path, text, watch, stop)
         written = close_entry(entry, watch, text)
@@ -34,7 +34,7 @@ def _search(entry: Record, copies: Array, path: Array, text: Array, watch: Recor
     path[0] = -1
     while level >= 0:
         path[level] += 1
-        if level == entry.depth or path[level] == 4:
+        if level >= longest_useful(entry) or path[level] == 4:
             level -= 1
             continue
         copy_cells(copies[level], copies[level + 1], area)
@@ -45,4 +45,4 @@ def _search(entry: Record, copies: Array, path: Array, text: Array, watch: Recor
         watch.nodes += 1
         if out_of_time(watch, stop):
             return
-    entry.searched = entry.depth
+    entry.searched, entry.shortest = entry.depth, True

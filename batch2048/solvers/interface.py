@@ -93,6 +93,7 @@ class Solver(Protocol):
     max_depth: int
     takes_rectangles: bool
     time_limit: float  # seconds per board, unless the user says otherwise
+    start_seconds: float | None  # what starting a process costs each board; None if there is no such start
 
     def prepare(self) -> None:
         """Compiles, or raises UserError if the solver can't start."""

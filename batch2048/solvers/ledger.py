@@ -3,10 +3,12 @@
 import numpy as np
 
 from batch2048.boards import Array
-from batch2048.compiling import compiled, inlined, int64
+from batch2048.compiling import compiled, inlined
+from batch2048.solvers.mass import ceiling, weigh
 from batch2048.solvers.watch import Record, board_time, start_board
 
 LONGEST_PATH = 2**15  # where a search with no depth limit gives up
+NO_GOAL = 63
 
 # Tiles are codes here. `tile` and `searched` are also inputs: a search may skip what they rule out.
 ENTRY = np.dtype(
@@ -15,10 +17,12 @@ ENTRY = np.dtype(
         for name in (
             "size",
             "depth",
+            "goal",  # no search goes past this tile
             "first_moves",  # a bit for each that is allowed
             "tile",  # the best so far
             "searched",  # no larger tile is reachable in this many moves
             "length",  # of the solution
+            "shortest",  # whether the solution is proven to be the shortest and first
             "written",  # where the solution starts in the text of all solutions
             "bound",
             "nodes",
@@ -28,42 +32,6 @@ ENTRY = np.dtype(
 )
 
 _LETTERS = int.from_bytes(b"LRUD", "little")
-
-
-@compiled
-def count_tiles(board: Array, size: int, counts: Array) -> int:
-    """Counts the tiles of each code, and returns the largest code."""
-    for code in range(len(counts)):
-        counts[code] = 0
-    top = 0
-    for row in range(size):
-        for column in range(size):
-            code = int64(board[row, column])
-            counts[code] += 1
-            top = max(top, code)
-    return top
-
-
-@compiled
-def mass(counts: Array, smallest: int, largest: int) -> int:
-    """The sum of the tiles with codes in that range."""
-    total = 0
-    for code in range(max(smallest, 1), largest + 1):
-        total += counts[code] << (code - 1)
-    return total
-
-
-@compiled
-def ceiling(counts: Array, top: int, depth: int) -> int:
-    """The largest code that the mass bound allows.
-
-    A move at most doubles a tile, so only tiles of T / 2^depth or more can become part of T, and
-    merging keeps their sum. They must therefore sum to T or more.
-    """
-    code = top
-    while mass(counts, code + 1 - depth, top) >> code:
-        code += 1
-    return code
 
 
 @compiled
@@ -79,6 +47,12 @@ def keep_if_better(entry: Record, made: int, path: Array, length: int, text: Arr
     """For a search in L, R, U, D order, where the first solution of a length is the one to keep."""
     if made > entry.tile or (made == entry.tile and length < entry.length):
         keep_solution(entry, made, path, length, text)
+
+
+@inlined
+def longest_useful(entry: Record) -> int:
+    """For such a search: once it has the goal, only a shorter path can do better."""
+    return entry.length - 1 if entry.tile == entry.goal else entry.depth
 
 
 @compiled
@@ -99,10 +73,10 @@ def may_start(watch: Record, stop: Array, room: int, path: Array) -> bool:
 
 
 @compiled
-def open_entry(entry: Record, board: Array, written: int, counts: Array) -> int:
+def open_entry(entry: Record, board: Array, written: int, masses: Array) -> int:
     """Starts from the unmoved board, and returns its largest code."""
-    top = count_tiles(board, entry.size, counts)
+    top = weigh(board, entry.size, masses)
     entry.written = written
-    entry.tile = max(entry.tile, top)
-    entry.bound = ceiling(counts, top, entry.depth)
+    entry.tile, entry.goal = max(entry.tile, top), max(entry.goal, top)
+    entry.bound = min(ceiling(masses, top, entry.depth), entry.goal)
     return top

@@ -14,7 +14,8 @@ from batch2048.solvers.fast.grid import GRID, ROW
 from batch2048.solvers.fast.search import NO_PATH, NODE, OUT_OF_TIME, STATE, ask
 from batch2048.solvers.fast.table import FEWEST_SLOTS, MOST_SLOTS, SLOT
 from batch2048.solvers.fast.vectors import store, zeros32
-from batch2048.solvers.ledger import LONGEST_PATH, close_entry, keep_solution, mass, may_start, open_entry
+from batch2048.solvers.ledger import LONGEST_PATH, close_entry, keep_solution, may_start, open_entry
+from batch2048.solvers.mass import slack_for
 from batch2048.solvers.watch import Record
 
 _HASH_CONSTANTS = np.random.default_rng(2048).integers(256, size=GRID, dtype=np.uint8)
@@ -45,7 +46,7 @@ def solve_boards(
     text: Array,
     watches: Array,
     stop: Array,
-    counts: Array,
+    masses: Array,
     path: Array,
     grids: Array,
     nodes: Array,
@@ -58,14 +59,14 @@ def solve_boards(
         if not may_start(watch, stop, len(text) - written, path):
             return index
         entry, board = entries[index], cells[index]
-        top = open_entry(entry, board, written, counts)
+        open_entry(entry, board, written, masses)
         _place_root(board, entry.size, grids, nodes[0])
         state.first_question, state.slots = state.question + 1, FEWEST_SLOTS
-        state.first_moves = entry.first_moves
+        state.first_moves, entry.shortest = entry.first_moves, True
 
         while entry.searched < min(entry.depth, LONGEST_PATH) and entry.tile < entry.bound:
             target, limit = entry.tile + 1, entry.searched + 1
-            slack = mass(counts, target - limit, top) - (1 << (target - 1))
+            slack = slack_for(masses, target, limit)
             if slack >= 0:
                 # The table grows with the search, because a small one stays in the CPU's cache.
                 while state.slots < min(max(watch.nodes, 1 << min(limit, _FIRST_SLOT_BITS)), MOST_SLOTS):

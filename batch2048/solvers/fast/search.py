@@ -1,7 +1,7 @@
 """One question, asked depth-first: which is the first path of at most `limit` moves to this tile?
 
 With r moves left, only tiles of target / 2^r or more can become part of the target (the mass
-bound, proven in ledger.py). A node's *slack* is their sum less the target. The next move raises
+bound, proven in mass.py). A node's *slack* is their sum less the target. The next move raises
 the threshold, so it costs exactly the tiles at the threshold that it leaves unmerged.
 """
 
