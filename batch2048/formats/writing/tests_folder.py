@@ -1,0 +1,42 @@
+"""A test set as judges keep it: NAME.in holds a board in judge format, and NAME.out its answer."""
+
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from batch2048.errors import UserError
+from batch2048.rules import Board, judge_text
+
+_TEST_SUFFIXES = (".in", ".out", ".ans")
+
+
+def check_tests_folder(folder: Path) -> None:
+    """Raises UserError unless a set can be written there. Call it before long work; it leaves nothing behind."""
+    try:
+        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        tempfile.TemporaryFile(dir=nearest).close()
+        earlier = [file.name for file in folder.glob("*") if file.suffix.lower() in _TEST_SUFFIXES]
+    except OSError as error:
+        raise UserError(f"{folder}: can't write tests there: {error.strerror}") from None
+    if earlier:
+        raise UserError(f"{folder}: already holds tests, such as {min(earlier)}; remove them, or choose another folder")
+
+
+def write_tests(folder: Path, tests: Iterable[tuple[str, Board, int]]) -> int:
+    """Writes each name's board and answer, and returns how many. After a failure or Ctrl-C, none is left."""
+    check_tests_folder(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    written = []
+    try:
+        for name, board, answer in tests:
+            for file, text in ((folder / f"{name}.in", judge_text(board)), (folder / f"{name}.out", f"{answer}\n")):
+                with file.open("xb") as stream:
+                    written.append(file)
+                    stream.write(text.encode())
+    except BaseException as error:
+        for file in written:
+            file.unlink(missing_ok=True)
+        if isinstance(error, OSError) and not error.filename:  # such as a full disk
+            error.filename = str(folder)
+        raise
+    return len(written) // 2
