@@ -18,8 +18,8 @@ from batch2048.runner.options import Options
 from batch2048.runner.progress import progress_bar
 from batch2048.runner.run import Run
 from batch2048.solvers.built_in import FAST
-from batch2048.solvers.direct import solve_now
 from batch2048.solvers.interface import OK
+from batch2048.solvers.on_the_spot import solve_now
 
 if TYPE_CHECKING:
     import pandas as pd

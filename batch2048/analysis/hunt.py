@@ -15,8 +15,8 @@ from batch2048.analysis.solutions import true_solution
 from batch2048.analysis.traps import POOL, Traps
 from batch2048.boards import Boards
 from batch2048.rules import Board, tile_count
-from batch2048.solvers.direct import solve_now
 from batch2048.solvers.interface import OK, TIMEOUT, Solver
+from batch2048.solvers.on_the_spot import solve_now
 
 TRUTH_SECONDS = 2.0  # a board that takes `fast` longer is passed over
 LOOKS_PER_TILE = 150  # among smaller boards, before shrinking gives up

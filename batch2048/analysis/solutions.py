@@ -4,8 +4,8 @@ from batch2048.boards import Boards
 from batch2048.formats.board_text import one_board
 from batch2048.formats.notation import parse_depth
 from batch2048.solvers.built_in import FAST
-from batch2048.solvers.direct import solve_now
 from batch2048.solvers.interface import OK
+from batch2048.solvers.on_the_spot import solve_now
 from batch2048.solvers.specs import USERS_TIME_LIMIT
 
 

@@ -15,7 +15,7 @@ from batch2048.generate import Span, random_boards, uniform
 from batch2048.rules import MOVES, Board
 from batch2048.runner.subtrees import first_moves
 from batch2048.solvers.built_in import FAST
-from batch2048.solvers.direct import solve_now
+from batch2048.solvers.on_the_spot import solve_now
 from batch2048.solvers.scalar import after
 
 SMALLEST_CODE = 2  # the judge has no tile 1

@@ -81,7 +81,7 @@ def _tables(arguments: Namespace, schema: Any) -> Iterator[Any]:
     from batch2048.formats.board_text import format_boards
     from batch2048.generate import played_boards, random_boards
     from batch2048.solvers.built_in import FAST
-    from batch2048.solvers.direct import solve_now
+    from batch2048.solvers.on_the_spot import solve_now
 
     rng, moves = (np.random.default_rng(arguments.seed), DEFAULT_DEPTH if arguments.depth is None else arguments.depth)
     codes = arguments.min_tile.bit_length(), arguments.max_tile.bit_length()

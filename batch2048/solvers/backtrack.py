@@ -4,9 +4,9 @@ import numpy as np
 
 from batch2048.boards import Array
 from batch2048.compiling import compiled, entry_point, inlined, int64
-from batch2048.solvers.ledger import close_entry, keep_if_better, longest_useful, may_start, open_entry
+from batch2048.solvers.clock import Record, out_of_time
+from batch2048.solvers.entries import close_entry, keep_if_better, longest_useful, may_start, open_entry
 from batch2048.solvers.scalar import copy_cells, flatten, walk
-from batch2048.solvers.watch import Record, out_of_time
 
 _UNCHANGED = -1
 
@@ -20,26 +20,26 @@ def solve_boards(
     cells: Array,
     entries: Array,
     text: Array,
-    watches: Array,
+    clocks: Array,
     stop: Array,
     masses: Array,
     path: Array,
     board: Array,
     saved: Array,
 ) -> int:
-    watch, written = watches[0], 0
+    clock, written = clocks[0], 0
     for index, entry in enumerate(entries):
-        if not may_start(watch, stop, len(text) - written, path):
+        if not may_start(clock, stop, len(text) - written, path):
             return index
         open_entry(entry, cells[index], written, masses)
         flatten(cells[index], entry.size, board)
-        _search(entry, board, saved, path, text, watch, stop)
-        written = close_entry(entry, watch, text)
+        _search(entry, board, saved, path, text, clock, stop)
+        written = close_entry(entry, clock, text)
     return len(entries)
 
 
 @compiled
-def _search(entry: Record, board: Array, saved: Array, path: Array, text: Array, watch: Record, stop: Array) -> None:
+def _search(entry: Record, board: Array, saved: Array, path: Array, text: Array, clock: Record, stop: Array) -> None:
     level, area = 0, entry.size**2
     path[0] = -1
     while level >= 0:
@@ -52,13 +52,13 @@ def _search(entry: Record, board: Array, saved: Array, path: Array, text: Array,
         else:
             copy_cells(saved[level], board, area)
         made = _slide(board, entry.size, path[level])
-        watch.nodes += 1
+        clock.nodes += 1
         # Without a move that changes nothing, a sequence ends on the same board and is shorter.
         if made != _UNCHANGED:
             level += 1
             keep_if_better(entry, made, path, level, text)
             path[level] = -1
-        if out_of_time(watch, stop):
+        if out_of_time(clock, stop):
             return
     entry.searched, entry.shortest = entry.depth, True
 

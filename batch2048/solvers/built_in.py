@@ -9,10 +9,10 @@ import numpy as np
 from batch2048 import __version__
 from batch2048.boards import TILE_OF_CODE, UNLIMITED, Boards, codes_of
 from batch2048.rules import MOVES
+from batch2048.solvers.clock import new_clock
+from batch2048.solvers.entries import ENTRY, LONGEST_PATH, NO_GOAL
 from batch2048.solvers.interface import OK, TIMEOUT, Outcomes, Stop, Work
-from batch2048.solvers.ledger import ENTRY, LONGEST_PATH, NO_GOAL
 from batch2048.solvers.mass import CODES
-from batch2048.solvers.watch import new_watch
 
 _USUAL_LENGTH = 32  # room per solution; a kernel that runs out returns early, but never before four subtrees
 
@@ -50,7 +50,7 @@ class BuiltIn:
             np.require(boards.cells, requirements=["C", "W"]),  # another layout would compile anew
             entries,
             text,
-            new_watch(work.per_board, work.time_slice),
+            new_clock(work.per_board, work.time_slice),
             stop.flag,
             np.zeros(CODES, np.int64),
             np.zeros(levels + 1, np.int64),

@@ -4,9 +4,9 @@ import numpy as np
 
 from batch2048.boards import Array
 from batch2048.compiling import compiled, entry_point
-from batch2048.solvers.ledger import close_entry, keep_if_better, longest_useful, may_start, open_entry
+from batch2048.solvers.clock import Record, out_of_time
+from batch2048.solvers.entries import close_entry, keep_if_better, longest_useful, may_start, open_entry
 from batch2048.solvers.scalar import copy_cells, flatten, slide_in_place
-from batch2048.solvers.watch import Record, out_of_time
 
 
 def workspace(levels: int, side: int) -> tuple[Array, ...]:
@@ -15,21 +15,21 @@ def workspace(levels: int, side: int) -> tuple[Array, ...]:
 
 @entry_point
 def solve_boards(
-    cells: Array, entries: Array, text: Array, watches: Array, stop: Array, masses: Array, path: Array, copies: Array
+    cells: Array, entries: Array, text: Array, clocks: Array, stop: Array, masses: Array, path: Array, copies: Array
 ) -> int:
-    watch, written = watches[0], 0
+    clock, written = clocks[0], 0
     for index, entry in enumerate(entries):
-        if not may_start(watch, stop, len(text) - written, path):
+        if not may_start(clock, stop, len(text) - written, path):
             return index
         open_entry(entry, cells[index], written, masses)
         flatten(cells[index], entry.size, copies[0])
-        _search(entry, copies, path, text, watch, stop)
-        written = close_entry(entry, watch, text)
+        _search(entry, copies, path, text, clock, stop)
+        written = close_entry(entry, clock, text)
     return len(entries)
 
 
 @compiled
-def _search(entry: Record, copies: Array, path: Array, text: Array, watch: Record, stop: Array) -> None:
+def _search(entry: Record, copies: Array, path: Array, text: Array, clock: Record, stop: Array) -> None:
     level, area = 0, entry.size**2
     path[0] = -1
     while level >= 0:
@@ -42,7 +42,7 @@ def _search(entry: Record, copies: Array, path: Array, text: Array, watch: Recor
         level += 1
         keep_if_better(entry, made, path, level, text)
         path[level] = -1
-        watch.nodes += 1
-        if out_of_time(watch, stop):
+        clock.nodes += 1
+        if out_of_time(clock, stop):
             return
     entry.searched, entry.shortest = entry.depth, True

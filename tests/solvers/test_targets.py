@@ -8,8 +8,8 @@ import pytest
 from batch2048 import rules
 from batch2048.boards import UNLIMITED, Boards
 from batch2048.solvers.built_in import BUILT_IN
-from batch2048.solvers.direct import solve_now
 from batch2048.solvers.interface import OK
+from batch2048.solvers.on_the_spot import solve_now
 from tests.support import ENDLESS, breadth_first, random_board
 
 

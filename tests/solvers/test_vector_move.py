@@ -6,7 +6,7 @@ import pytest
 from batch2048 import rules
 from batch2048.boards import TILE_OF_CODE, Boards, codes_of
 from batch2048.compiling import entry_point
-from batch2048.solvers.fast.foresee import unmerged
+from batch2048.solvers.fast.axis_test import unmerged
 from batch2048.solvers.fast.slide import TRIPLE, slide
 from batch2048.solvers.fast.transpose import transpose
 from batch2048.solvers.scalar import after

@@ -10,13 +10,13 @@ import numpy as np
 
 from batch2048.boards import Array
 from batch2048.compiling import compiled, entry_point, int64
+from batch2048.solvers.clock import Record
+from batch2048.solvers.entries import LONGEST_PATH, close_entry, keep_solution, may_start, open_entry
+from batch2048.solvers.fast.depth_first import NO_PATH, NODE, OUT_OF_TIME, STATE, ask
 from batch2048.solvers.fast.grid import GRID, ROW
-from batch2048.solvers.fast.search import NO_PATH, NODE, OUT_OF_TIME, STATE, ask
-from batch2048.solvers.fast.table import FEWEST_SLOTS, MOST_SLOTS, SLOT
+from batch2048.solvers.fast.seen import FEWEST_SLOTS, MOST_SLOTS, SLOT
 from batch2048.solvers.fast.vectors import store, zeros32
-from batch2048.solvers.ledger import LONGEST_PATH, close_entry, keep_solution, may_start, open_entry
 from batch2048.solvers.mass import slack_for
-from batch2048.solvers.watch import Record
 
 _HASH_CONSTANTS = np.random.default_rng(2048).integers(256, size=GRID, dtype=np.uint8)
 _QUESTIONS_BEFORE_RESET = 2**30  # a slot numbers them in 32 bits
@@ -34,9 +34,9 @@ def workspace(levels: int, _side: int) -> tuple[Array, ...]:
         for name, grid in (("constants", 1), ("scratch", 2), ("children", 6)):  # grid 0 is the root
             state[name] = grids.ctypes.data + grid * GRID
         _kept.levels, _kept.grids, _kept.state = levels, grids, state
-        _kept.nodes, _kept.table = np.zeros(levels + 1, NODE), np.zeros(MOST_SLOTS, SLOT)
-    _kept.table[: 1 << _FIRST_SLOT_BITS : 128] = 0  # the first touch of a page is slow; bill no board for it
-    return _kept.grids, _kept.nodes, _kept.table, _kept.state
+        _kept.nodes, _kept.seen = np.zeros(levels + 1, NODE), np.zeros(MOST_SLOTS, SLOT)
+    _kept.seen[: 1 << _FIRST_SLOT_BITS : 128] = 0  # the first touch of a page is slow; bill no board for it
+    return _kept.grids, _kept.nodes, _kept.seen, _kept.state
 
 
 @entry_point
@@ -44,19 +44,19 @@ def solve_boards(
     cells: Array,
     entries: Array,
     text: Array,
-    watches: Array,
+    clocks: Array,
     stop: Array,
     masses: Array,
     path: Array,
     grids: Array,
     nodes: Array,
-    table: Array,
+    seen: Array,
     states: Array,
 ) -> int:
-    watch, state = watches[0], states[0]
+    clock, state = clocks[0], states[0]
     written = 0
     for index in range(len(entries)):
-        if not may_start(watch, stop, len(text) - written, path):
+        if not may_start(clock, stop, len(text) - written, path):
             return index
         entry, board = entries[index], cells[index]
         open_entry(entry, board, written, masses)
@@ -69,9 +69,9 @@ def solve_boards(
             slack = slack_for(masses, target, limit)
             if slack >= 0:
                 # The table grows with the search, because a small one stays in the CPU's cache.
-                while state.slots < min(max(watch.nodes, 1 << min(limit, _FIRST_SLOT_BITS)), MOST_SLOTS):
+                while state.slots < min(max(clock.nodes, 1 << min(limit, _FIRST_SLOT_BITS)), MOST_SLOTS):
                     state.slots *= 8
-                length = ask(target, limit, slack, path, nodes, table, state, watch, stop)
+                length = ask(target, limit, slack, path, nodes, seen, state, clock, stop)
                 if length == OUT_OF_TIME:
                     break
                 if length != NO_PATH:
@@ -84,7 +84,7 @@ def solve_boards(
         entry.bound = min(entry.bound, entry.tile + entry.depth - entry.searched)
         if entry.tile >= entry.bound:
             entry.searched = entry.depth
-        written = close_entry(entry, watch, text)
+        written = close_entry(entry, clock, text)
     return len(entries)
 
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from batch2048.boards import Array
 from batch2048.compiling import compiled, inlined, int64
-from batch2048.solvers.fast.foresee import merges_vertically, unmerged
+from batch2048.solvers.clock import Record, out_of_time
+from batch2048.solvers.fast.axis_test import merges_vertically, unmerged
 from batch2048.solvers.fast.grid import GRID
+from batch2048.solvers.fast.seen import met_before
 from batch2048.solvers.fast.slide import TRIPLE, slide
-from batch2048.solvers.fast.table import met_before
 from batch2048.solvers.fast.transpose import transpose
-from batch2048.solvers.watch import Record, out_of_time
 
 NO_PATH, OUT_OF_TIME = -1, -2
 TABLE_FROM_MOVES_LEFT = 5  # nearer the leaves, a look-up costs more than it saves
@@ -62,9 +62,9 @@ def ask(
     slack: int,
     path: Array,
     nodes: Array,
-    table: Array,
+    seen: Array,
     state: Record,
-    watch: Record,
+    clock: Record,
     stop: Array,
 ) -> int:
     """Returns the length of the path, NO_PATH or OUT_OF_TIME. `nodes[0]` holds the board."""
@@ -87,7 +87,7 @@ def ask(
 
         # 3. Drop a board that a better path has reached.
         worth_a_look = to_visit != 0 and moves_left >= TABLE_FROM_MOVES_LEFT
-        if worth_a_look and met_before(table, state, node.grid, node.height, node.width, level):
+        if worth_a_look and met_before(seen, state, node.grid, node.height, node.width, level):
             to_visit = 0
         node.to_visit, node.unplayed = to_visit if level else to_visit & state.first_moves, 3
 
@@ -102,8 +102,8 @@ def ask(
             if not node.unplayed >> axis & 1:
                 break
             _play_axis(node, axis, state.children + 2 * level * GRID, state.scratch)
-            watch.nodes += 2
-            if out_of_time(watch, stop):
+            clock.nodes += 2
+            if out_of_time(clock, stop):
                 return OUT_OF_TIME
         second = ~node.to_visit >> 2 * axis & 1
         move = path[level] = 2 * axis + second

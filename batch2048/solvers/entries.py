@@ -4,8 +4,8 @@ import numpy as np
 
 from batch2048.boards import Array
 from batch2048.compiling import compiled, inlined
+from batch2048.solvers.clock import Record, board_time, start_board
 from batch2048.solvers.mass import ceiling, weigh
-from batch2048.solvers.watch import Record, board_time, start_board
 
 LONGEST_PATH = 2**15  # where a search with no depth limit gives up
 NO_GOAL = 63
@@ -56,20 +56,20 @@ def longest_useful(entry: Record) -> int:
 
 
 @compiled
-def close_entry(entry: Record, watch: Record, text: Array) -> int:
+def close_entry(entry: Record, clock: Record, text: Array) -> int:
     """Returns where the next solution starts in the text."""
     if entry.searched >= entry.depth:
         entry.bound = entry.tile
-    entry.nodes = watch.nodes
-    entry.nanoseconds = board_time(watch)
+    entry.nodes = clock.nodes
+    entry.nanoseconds = board_time(clock)
     text[entry.written + entry.length] = ord("\n")
     return entry.written + entry.length + 1
 
 
 @compiled
-def may_start(watch: Record, stop: Array, room: int, path: Array) -> bool:
+def may_start(clock: Record, stop: Array, room: int, path: Array) -> bool:
     """Whether there is time for another board, and room in the text for its longest solution."""
-    return start_board(watch, stop) and len(path) <= room
+    return start_board(clock, stop) and len(path) <= room
 
 
 @compiled

@@ -11,9 +11,9 @@ from llvmlite import ir
 
 from batch2048.boards import Array
 from batch2048.compiling import inlined
+from batch2048.solvers.clock import Record
 from batch2048.solvers.fast.grid import BLOCK, ROW
 from batch2048.solvers.fast.vectors import WORD, integer, load_word, operation
-from batch2048.solvers.watch import Record
 
 SLOT = np.dtype([("low", np.int64), ("high", np.int64), ("question", np.int32), ("level", np.int32)])
 MOST_SLOTS = 2**22
@@ -32,7 +32,7 @@ def _add_product(builder: Any, low: Any, high: Any, left: Any, right: Any) -> An
 
 
 @inlined
-def met_before(table: Array, state: Record, grid: int, height: int, width: int, level: int) -> bool:
+def met_before(seen: Array, state: Record, grid: int, height: int, width: int, level: int) -> bool:
     """Whether a shorter path reached this grid, or an earlier one as long. If not, notes this one.
 
     Whatever follows this path could follow that one and be a better solution, so this one is
@@ -44,7 +44,7 @@ def met_before(table: Array, state: Record, grid: int, height: int, width: int, 
             left = load_word(grid + at) + load_word(state.constants + at)
             right = load_word(grid + at + 8) + load_word(state.constants + at + 8)
             low, high = _add_product(low, high, left, right)
-    slot = table[((low ^ high) * _SPREAD >> 40) & (state.slots - 1)]
+    slot = seen[((low ^ high) * _SPREAD >> 40) & (state.slots - 1)]
     if slot.low == low and slot.high == high and slot.question >= state.first_question:
         # At the same level, an entry from an earlier question may be this very path.
         beaten_below = level + (slot.question == state.question)
