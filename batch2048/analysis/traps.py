@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from batch2048.boards import Array, Boards, on_board
-from batch2048.generate import Span, random_boards, uniform
+from batch2048.puzzles.draw import Span, random_boards, uniform
 from batch2048.rules import MOVES, Board
 from batch2048.runner.subtrees import first_moves
 from batch2048.solvers.built_in import FAST

@@ -1,28 +1,32 @@
-"""Make a reproducible dataset.
+"""Make a reproducible dataset, or a set of puzzles with their answers.
 
 examples:
   batch2048 generate --count 1000 --size 4-8 --seed 1 -o boards.csv
   batch2048 generate --count 100 --size 4 --seed 1 --played --answers -o games.jsonl
+  batch2048 generate --count 700 --size 4-5 --length 2-8 --distinct --unique-first-move -o puzzles.jsonl
 """
 
+import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable
+from pathlib import Path
 
 from batch2048.cli.arguments import depth, output, tile, whole
-from batch2048.errors import UserError
+from batch2048.errors import UserError, notice
 from batch2048.formats.names import RESULT_FORMATS
-from batch2048.rules import DEFAULT_DEPTH, MAX_SIZE
+from batch2048.rules import DEFAULT_DEPTH, MAX_DEPTH, MAX_SIZE
 
 FORMATS = (*RESULT_FORMATS, "judge")
-CELLS_AT_ONCE = 2**18
 
 
-def sizes(text: str) -> tuple[int, int]:
-    smallest, largest = (whole(1, MAX_SIZE)(part) for part in (text.partition("-")[0], text.split("-", 1)[-1]))
-    if smallest > largest:
-        raise ArgumentTypeError(f"{text!r} runs backwards")
-    return smallest, largest
+def span(least: int, most: int) -> Callable[[str], tuple[int, int]]:
+    def parse(text: str) -> tuple[int, int]:
+        first, last = (whole(least, most)(part) for part in (text.partition("-")[0], text.split("-", 1)[-1]))
+        if first > last:
+            raise ArgumentTypeError(f"{text!r} runs backwards")
+        return first, last
+
+    return parse
 
 
 def chance(text: str) -> float:
@@ -34,7 +38,7 @@ def chance(text: str) -> float:
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--count", metavar="N", type=whole(1), default=100, help="how many boards (default: 100)")
-    add("--size", metavar="N[-M]", type=sizes, default=(4, 4), help="their size, or a range (default: 4)")
+    add("--size", metavar="N[-M]", type=span(1, MAX_SIZE), default=(4, 4), help="their size, or a range (default: 4)")
     add("--seed", metavar="S", type=whole(0), default=0, help="the same seed gives the same boards (default: 0)")
     add("--fill", metavar="P", type=chance, default=0.7, help="the chance that a cell holds a tile (default: 0.7)")
     add("--min-tile", metavar="T", type=tile, default=2, help="(default: 2)")
@@ -49,53 +53,81 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--depth", metavar="K", type=depth, help="add a depth column")
     add("--answers", action="store_true", help="add the columns depth and expected")
+    add(
+        "--length",
+        metavar="A[-B]",
+        type=span(0, MAX_DEPTH),
+        help="equally many boards whose shortest solution has each of A to B moves, with their answers;"
+        " the depth is B unless that is below 5 or --depth says otherwise",
+    )
+    add("--distinct", action="store_true", help="no two boards are rotations or mirror images of each other")
+    add("--unique-first-move", action="store_true", help="only one first move starts a shortest solution")
+    add("--quiet", action="store_true", help="no progress bar")
     add("--format", choices=FORMATS, help="(default: by the extension of FILE, else csv)")
-    add("-o", "--output", metavar="FILE", type=output, help="(default: standard output)")
+    add("-o", "--output", metavar="FILE|DIR/", default="-", help="DIR/ gets NAME.in and NAME.out pairs")
+    parser.set_defaults(shape=None)
 
 
 def run(arguments: Namespace) -> int:
-    import pyarrow as pa
-
+    from batch2048.boards import depth_number
     from batch2048.formats.writers import WRITERS
+    from batch2048.formats.writing.tests_folder import check_tests_folder, write_tests
+    from batch2048.puzzles import sets
+    from batch2048.puzzles.choose import Wishes
+    from batch2048.puzzles.draw import Recipe
     from batch2048.runner.output import check_writable, output_format, whole_file
 
-    kind = arguments.format or output_format(arguments.output, FORMATS)
-    if arguments.min_tile > arguments.max_tile:
-        raise UserError("--min-tile is larger than --max-tile")
-    if kind == "judge" and arguments.answers:
-        raise UserError("judge format has no place for --answers; `batch2048 judge` prints them")
-    check_writable(arguments.output)
-    fields = [("id", pa.string())]
-    fields += [("depth", pa.string())] * (arguments.answers or arguments.depth is not None)
-    fields += [("board", pa.string())] + [("expected", pa.int64())] * arguments.answers
-    with whole_file(arguments.output) as stream:
-        WRITERS[kind](stream, pa.schema(fields), _tables(arguments, pa.schema(fields)))
+    to_folder, path = arguments.output.endswith(("/", os.sep)), output(arguments.output)
+    kind = "judge" if to_folder else arguments.format or output_format(path, FORMATS)
+    moves = _depth(arguments)
+    _refuse_contradictions(arguments, kind, to_folder, moves)
+    if to_folder:
+        check_tests_folder(Path(arguments.output))
+    else:
+        check_writable(path)
+
+    with_answers = arguments.answers or to_folder or arguments.length is not None
+    recipe = Recipe(
+        sizes=(max(arguments.shape),) * 2 if arguments.shape else arguments.size,
+        shape=arguments.shape,
+        fill=arguments.fill,
+        codes=(arguments.min_tile.bit_length(), arguments.max_tile.bit_length()),
+        played=arguments.played,
+        depth=depth_number(moves) if with_answers or arguments.unique_first_move else 0,
+    )
+    wishes = Wishes(arguments.length, arguments.distinct, arguments.unique_first_move)
+    batches = sets.make(recipe, wishes, arguments.seed, arguments.count, arguments.quiet)
+    if to_folder:
+        write_tests(Path(arguments.output), sets.tests(batches))
+    else:
+        schema = sets.schema(with_answers or arguments.depth is not None, with_answers, arguments.length is not None)
+        with whole_file(path) as stream:
+            WRITERS[kind](stream, schema, sets.tables(batches, schema, str(moves)))
+    if kind == "judge" and with_answers and moves != DEFAULT_DEPTH:
+        notice(f"judge format has no place for the depth; solve these boards with --depth {moves}")
     return 0
 
 
-def _tables(arguments: Namespace, schema: Any) -> Iterator[Any]:
-    import numpy as np
-    import pyarrow as pa
+def _depth(arguments: Namespace) -> float:
+    if arguments.depth is not None:
+        return arguments.depth
+    return max(DEFAULT_DEPTH, arguments.length[1]) if arguments.length else DEFAULT_DEPTH
 
-    from batch2048.boards import depth_number
-    from batch2048.formats.board_text import format_boards
-    from batch2048.generate import played_boards, random_boards
-    from batch2048.solvers.built_in import FAST
-    from batch2048.solvers.on_the_spot import solve_now
 
-    rng, moves = (np.random.default_rng(arguments.seed), DEFAULT_DEPTH if arguments.depth is None else arguments.depth)
-    codes = arguments.min_tile.bit_length(), arguments.max_tile.bit_length()
-    at_once = CELLS_AT_ONCE // arguments.size[1] ** 2
-    for first in range(0, arguments.count, at_once):
-        count = min(at_once, arguments.count - first)
-        if arguments.played is None:
-            boards = random_boards(rng, count, arguments.size, arguments.fill, codes, depth_number(moves))
-        else:
-            boards = played_boards(rng, count, arguments.size, arguments.played, depth_number(moves))
-        columns = {
-            "id": [f"b{first + number + 1}" for number in range(count)],
-            "depth": [str(moves)] * count,
-            "board": format_boards(boards.cells, boards.sizes),
-            "expected": solve_now(FAST, boards)["tile"] if arguments.answers else None,
-        }
-        yield pa.table([columns[name] for name in schema.names], schema=schema)
+def _refuse_contradictions(arguments: Namespace, kind: str, to_folder: bool, moves: float) -> None:
+    shortest, longest = arguments.length or (None, None)
+    if arguments.min_tile > arguments.max_tile:
+        raise UserError("--min-tile is larger than --max-tile")
+    if to_folder and arguments.format not in (None, "judge"):
+        raise UserError("-o DIR/ gets NAME.in files in judge format; drop --format, or name a file")
+    if kind == "judge" and arguments.answers and not to_folder:
+        raise UserError("judge format has no place for --answers; `batch2048 judge` prints them")
+    if kind == "judge" and arguments.shape and len(set(arguments.shape)) > 1:
+        raise UserError("judge format has no place for a rectangle; write a file such as -o boards.csv")
+    if longest is not None and longest > moves:
+        raise UserError(f"no solution at --depth {moves} has {longest} moves; lower --length, or raise --depth")
+    # Opposite moves merge the same tiles, so the last move of a solution always has a twin.
+    if arguments.unique_first_move and shortest is not None and shortest < 2:
+        raise UserError("no puzzle of fewer than 2 moves has a unique first move; start --length at 2")
+    if arguments.unique_first_move and moves < 2:
+        raise UserError("no puzzle of fewer than 2 moves has a unique first move; raise --depth")

@@ -1,0 +1,1 @@
+"""Making puzzle sets, and grading answers to them."""

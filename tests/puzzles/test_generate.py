@@ -1,0 +1,121 @@
+import hashlib
+import itertools
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from batch2048 import rules, solve_many
+from batch2048.boards import Boards
+from batch2048.puzzles import choose
+from batch2048.puzzles.symmetry import symmetry_keys
+from tests.support import breadth_first
+
+
+def board_of(row):
+    return [list(map(int, line.split())) for line in row["board"].split("/")]
+
+
+def least_image(board):
+    turns = (np.rot90(side, turn) for side in (np.array(board), np.array(board).T) for turn in range(4))
+    return str(min(image.tolist() for image in turns))
+
+
+def digest(boards):
+    return hashlib.sha256(",".join(boards).encode()).hexdigest()[:12]
+
+
+def test_a_seed_keeps_its_released_boards_except_those_with_no_tile(cli):
+    def boards(*options):
+        return [row["board"] for row in cli("generate", *options).rows]
+
+    released = ["32 0/0 16", "0 0/0 0", "0 0/0 512", "0", "0", "0", "0", "0"]
+    for old, new in zip(released, boards("--count", 8, "--size", "1-2", "--fill", 0.3, "--seed", 5), strict=True):
+        assert new == old if old.strip("0 /") else new.strip("0 /") and new.count("/") == old.count("/")
+    several_batches = boards("--count", 4000, "--size", "1-12", "--fill", 0.3, "--seed", 5)
+    assert digest(board for board in several_batches if board.count("/") >= 6) == "24eae09bde19"
+    assert digest(boards("--count", 300, "--size", "1-32", "--played", 20, "--seed", 2)) == "c46715bc35b5"
+
+
+@pytest.mark.parametrize(("fill", "tiles"), [(0, 0), (1e-300, 1)])
+def test_only_fill_0_makes_empty_boards(cli, fill, tiles):
+    rows = cli("generate", "--size", "1-6", "--fill", fill).rows
+    assert {rules.tile_count(board_of(row)) for row in rows} == {tiles}
+
+
+@pytest.mark.parametrize("kind", [(), ("--played", 40)], ids=["random", "played"])
+def test_lengths_take_turns_and_answers_are_exhaustives(cli, kind):
+    rows = cli("generate", "--count", 62, "--size", "3-4", "--length", "2-6", *kind).rows
+    assert list(rows[0]) == ["id", "depth", "board", "expected", "expected_moves", "length"]
+    assert [(row["id"], row["depth"], row["length"]) for row in rows] == [
+        (f"b{number + 1}", "6", str(2 + number % 5)) for number in range(62)
+    ]
+    solved = solve_many([board_of(row) for row in rows], 6, solver="exhaustive")
+    assert [(int(row["expected"]), row["expected_moves"], int(row["length"])) for row in rows] == [
+        (tile, moves, len(moves)) for tile, moves in zip(solved["max_tile"], solved["moves"])
+    ]
+
+
+def test_the_depth_of_a_length(cli):
+    for options, depth in ((("--length", "0-2"), "5"), (("--length", 3, "--depth", "inf"), "inf")):
+        assert {row["depth"] for row in cli("generate", "--count", 6, "--size", 3, *options).rows} == {depth}
+
+
+@pytest.mark.parametrize("options", [("--length", "2-4"), ()], ids=["by length", "any length"])
+def test_one_first_move_starts_a_shortest_solution(cli, options):
+    rows = cli("generate", "--count", 30, "--size", 3, "--max-tile", 16, "--unique-first-move", *options).rows
+    assert len(rows) == 30
+    for board in map(board_of, rows):
+        tile, moves = breadth_first(board, 5)
+        paths = map("".join, itertools.product(rules.MOVES, repeat=len(moves)))
+        assert len({path[0] for path in paths if rules.largest_tile(rules.replay(board, path)[-1]) == tile}) == 1
+
+
+def test_distinct_finds_every_kind_of_board_once(cli, monkeypatch):
+    monkeypatch.setattr(choose, "_PATIENCE", 100_000)
+    every = ([cells[:2], cells[2:]] for cells in itertools.product([0, 2, 4], repeat=4) if any(cells))
+    kinds = {least_image(board) for board in every}
+    options = "generate", "--size", 2, "--max-tile", 4, "--distinct", "--count"
+    assert Counter(least_image(board_of(row)) for row in cli(*options, len(kinds)).rows) == Counter(kinds)
+    one_more = cli(*options, len(kinds) + 1)
+    assert (one_more.status, one_more.out) == (2, "")
+    assert "only 20 of 21; try a lower --count, or without --distinct" in one_more.err
+
+
+@pytest.mark.parametrize("shapes", [[(2, 3)], [(1, 1), (2, 2), (3, 3)]])
+def test_symmetry_keys(shapes):
+    rng = np.random.default_rng(0)
+    boards = [(2 * rng.integers(2, size=shape)).tolist() for shape in shapes * 200]
+    pairs = set(zip(symmetry_keys(Boards.from_lists(boards, 0)), map(least_image, boards)))
+    assert len(pairs) == len(dict(pairs)) == len({image for _, image in pairs})
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--size 2 --length 3-5 --count 9", "only 0 of 3 of length 4, 0 of 3 of length 5; try another --length"),
+        ("--size 2 --length 4 --played", "had 0 to 3 moves), or richer boards, with a larger --size"),
+        ("--size 8 --fill 1 --max-tile 2 --length 1", "shorter solutions, with a smaller --size or --depth"),
+        ("--size 1 --unique-first-move", "only 0 of 100; try without --unique-first-move"),
+        ("--length 1-3 --unique-first-move", "start --length at 2"),
+        ("--depth 1 --unique-first-move", "raise --depth"),
+        ("--length 2-8 --depth 5", "lower --length, or raise --depth"),
+        ("--length 8-2", "runs backwards"),
+        ("-o tests/ --format csv", "drop --format"),
+    ],
+)
+def test_a_request_that_cannot_be_met(cli, monkeypatch, options, words):
+    monkeypatch.setattr(choose, "_PATIENCE", 1_000_000)
+    ended = cli("generate", "-o", "set.csv", *options.split())
+    assert (ended.status, list(Path().iterdir())) == (2, [])
+    assert words in ended.err
+
+
+@pytest.mark.parametrize("options", [("--depth", 7), ("--length", "6-7", "--played")])
+def test_a_folder_of_tests(cli, options):
+    assert "--depth 7" in cli("generate", "--count", 12, *options, "-o", "tests/").err
+    solved = cli("solve", "tests", "--depth", 7, "--solver", "exhaustive")
+    expected = [(row["id"], row["board"], "true") for row in cli("generate", "--count", 12, *options).rows]
+    assert [(row["id"], row["board"], row["correct"]) for row in solved.rows] == expected
+    assert "already holds tests" in cli("generate", "-o", "tests/").err
