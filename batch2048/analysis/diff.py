@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from batch2048.analysis.summary import duration
-from batch2048.analysis.tally import Frame
+from batch2048.analysis.document import Frame
+from batch2048.analysis.document.wording import duration
 from batch2048.errors import printable
 from batch2048.formats.results import to_pandas
 from batch2048.solvers.interface import PER_MOVE

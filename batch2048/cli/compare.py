@@ -1,33 +1,67 @@
 """Run several solvers on the same boards, and say which is right and which is faster.
 
-example:
+examples:
   batch2048 compare data/sample.csv --solver fast --solver backtrack --html page.html
+  batch2048 compare boards.csv --solver old=src:sol.cpp@main --solver new=src:sol.cpp --fail-if-slower 5
+  batch2048 compare tests/ --solvers class/ --time-limit 1 --memory-limit 512 --verdicts verdicts.csv
 """
 
-import sys
-from argparse import ArgumentParser, Namespace
+import math
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from batch2048.cli.arguments import SOLVER_HELP, add_run, whole
-from batch2048.cli.report import add_page, write_page
+from batch2048.cli.documents import add_documents, deliver, document_paths, file_or_standard_output
+from batch2048.errors import UserError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_run(parser)
-    parser.add_argument("--solver", metavar="SPEC", action="append", required=True, help=SOLVER_HELP + "; repeatable")
-    parser.add_argument("--repeat", metavar="N", type=whole(1, 1000), default=1, help="runs of each board")
-    add_page(parser)
+    add = parser.add_argument
+    add("--solver", metavar="SPEC", action="append", default=[], help=SOLVER_HELP + "; repeatable")
+    add("--solvers", metavar="DIR", action="append", default=[], help="every source file there, named by its stem")
+    add("--repeat", metavar="N", type=whole(1, 1000), default=1, help="runs of each board")
+    add(
+        "--fail-if-slower",
+        metavar="PERCENT",
+        type=percent,
+        help="exit with 1 if, with 95%% confidence, a solver takes that much longer than the first",
+    )
+    add("--verdicts", metavar="FILE", type=file_or_standard_output, help="write a CSV table of AC, WA, TLE and so on")
+    add_documents(parser)
+
+
+def percent(text: str) -> float:
+    number = float(text.removesuffix("%"))
+    if not 0 <= number < math.inf:
+        raise ArgumentTypeError(f"{text!r} is not a percentage from 0 up")
+    return number
 
 
 def run(arguments: Namespace) -> int:
-    from batch2048.analysis.summary import Summary
+    from batch2048.analysis.summary import summarize
+    from batch2048.analysis.summary.verdicts import VerdictTable
     from batch2048.analysis.tally import Tally
-    from batch2048.analysis.terminal import as_text
-    from batch2048.cli.batch import Batch
+    from batch2048.cli.batch import Batch, open_inputs
+    from batch2048.runner.output import whole_file
 
-    tally = Tally(pairing=True)
-    batch = Batch(arguments, tally, arguments.html, solvers=arguments.solver, repeat=arguments.repeat, comparing=True)
-    summary = Summary(tally, batch.run(writing=arguments.output is not None))
-    if not arguments.quiet:
-        print(as_text(summary, brief=True), file=sys.stderr if arguments.output == "-" else sys.stdout)
-    write_page(arguments, summary)
-    return 0 if summary.all_is_well() else 1
+    tally = Tally(pairing=True, verdicts=arguments.verdicts is not None)
+    batch = Batch(arguments, tally, solvers=_specs(arguments), repeat=arguments.repeat, comparing=True)
+    open_inputs([name for name in arguments.inputs if name != "-"], batch.path, *document_paths(arguments))
+    seconds = batch.run(writing=arguments.output is not None)
+    if tally.verdicts:
+        with whole_file(arguments.verdicts) as stream:
+            stream.writelines(VerdictTable(tally.verdicts).csv_lines())
+    document = summarize(tally, seconds, comparing=True, allowed_percent=arguments.fail_if_slower)
+    deliver(document, arguments, "compare", arguments.inputs)
+    return 0 if document.data["passed"] else 1
+
+
+def _specs(arguments: Namespace) -> list[str]:
+    from batch2048.solvers.specs import specs_in
+
+    specs = [*arguments.solver, *(spec for folder in arguments.solvers for spec in specs_in(folder))]
+    if not specs:
+        raise UserError("name the solvers with --solver SPEC, or a folder of sources with --solvers DIR")
+    if arguments.fail_if_slower is not None and len(specs) < 2:
+        raise UserError("--fail-if-slower measures against the first solver, so it needs a second --solver")
+    return specs

@@ -24,14 +24,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from batch2048.analysis.summary import Summary
+    from batch2048.analysis.document.terminal import as_text
+    from batch2048.analysis.summary import summarize
     from batch2048.analysis.tally import Tally
-    from batch2048.analysis.terminal import as_text
     from batch2048.cli.batch import Batch
 
     tally = None if arguments.quiet else Tally()
     batch = Batch(arguments, tally, solvers=[arguments.solver], retry=arguments.retry)
     seconds = batch.run()
     if tally:
-        print(as_text(Summary(tally, seconds)), file=sys.stderr)
+        print(as_text(summarize(tally, seconds)), file=sys.stderr)
     return 0 if batch.all_is_well else 1

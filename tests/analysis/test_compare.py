@@ -3,7 +3,6 @@ import subprocess
 from pathlib import Path
 
 import batch2048
-from batch2048.analysis import tally
 from tests.support import ROOT, SAMPLE, SHARED, needs_shared, posix_only, program, write_jsonl
 
 LARGE, SMALL = [[2, 2, 4, 8, 16, 32, 0]] + [[0] * 7] * 6, [[0, 0, 2], [0, 2, 4], [2, 16, 8]]
@@ -44,12 +43,6 @@ def test_the_frame_has_a_row_for_each_board_and_solver():
     assert list(frame["seconds"]) == list(frame.filter(like="seconds_run_").median(axis=1))
 
 
-def test_repeats_give_a_spread(cli):
-    ended = cli("compare", ROOT / "data/sample.csv", "--solver", "fast", "--solver", "exhaustive", "--repeat", 3)
-    assert ended.status == 0
-    assert re.search(r"exhaustive .* [\d.]+x \([\d.]+ to [\d.]+\)", ended.out)
-
-
 @posix_only
 def test_one_wrong_repeat_makes_the_row_wrong(tmp_path):
     (tmp_path / "flaky.py").write_text("answers = iter([16, 4, 16])\ndef f(board, depth): return next(answers)")
@@ -63,16 +56,6 @@ def test_solvers_that_contradict_each_other_with_no_truth(cli):
     ended = cli("report", "a.csv", "b.csv")
     assert ended.status == 1
     assert "fast says 2, fast@9.9 says 4" in ended.out
-
-
-def test_the_summary_does_not_depend_on_how_rows_are_batched(cli, monkeypatch):
-    cli("generate", "--count", 9000, "--size", "2-4", "--answers", "-o", "in.csv")
-    cli("compare", "in.csv", "--solver", "fast", "--solver", "backtrack", "-o", "out.csv")
-    whole = cli("report", "out.csv").out
-    monkeypatch.setattr(tally, "_BUFFER_BYTES", 0)
-    assert cli("report", "out.csv").out == whole
-    monkeypatch.setattr(tally, "PAIRED_ROWS", 1000)
-    assert "a sample of the boards" in cli("report", "out.csv").out
 
 
 @needs_shared

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 import batch2048
-from batch2048.analysis.page import as_html
-from batch2048.analysis.summary import Summary
+from batch2048.analysis.document.page import as_html
+from batch2048.analysis.summary import summarize
 from batch2048.analysis.tally import Tally
 from batch2048.formats.results import read_tables
 from tests.support import SAMPLE, posix_only, program, random_board, write_jsonl
@@ -74,8 +74,8 @@ def test_a_million_rows_stay_under_two_megabytes(cli):
     table = pa.concat_tables([varied, varied.take(np.full(100_000, 12))])
     columns = dict(zip(table.column_names, table.columns))
     columns["id"] = varied["id"].to_pylist() + list(map(str, range(100_000)))
-    for solver in range(10):
-        own = {"solver": pa.repeat(f"s{solver}", len(table)), "seconds": rng.lognormal(-8, 3, len(table))}
-        tally.add(pa.table(columns | own))
-    assert len(as_html(Summary(tally), "title").encode()) < 2_000_000
+    rows = pa.table(columns).take(np.arange(len(table)).repeat(10))
+    own = {"solver": [f"s{solver}" for solver in range(10)] * len(table), "seconds": rng.lognormal(-8, 3, len(rows))}
+    tally.add(pa.table(dict(zip(rows.column_names, rows.columns)) | own))
+    assert len(as_html(summarize(tally), "title").encode()) < 2_000_000
     assert tally.rows > 1_000_000

@@ -3,7 +3,6 @@ import re
 import subprocess
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
@@ -39,20 +38,6 @@ def test_judge(cli):
     stopped = cli("judge", stdin=JUDGE + "1\n3\n" + JUDGE)
     assert (stopped.status, stopped.out) == (2, "16\n")
     assert "line 5" in stopped.err
-
-
-def test_the_summary(cli):
-    records = [{"board": SAMPLE, "expected": 16}, {"id": "off", "board": SAMPLE, "expected": 32}, {"board": [[3]]}]
-    ended = cli("solve", write_jsonl("in.jsonl", records), "-o", "out.csv")
-    assert (ended.status, ended.out) == (1, "")
-    for text in (ended.err, cli("report", "out.csv").out):
-        words = " ".join(text.split())
-        assert words.startswith("3 boards: 2 ok, 1 invalid; 1 as expected, 1 not.")
-        for part in ("boards/s", "max_tile boards 16 2", "moves boards 1 2", "mean time 3 5 2 2 16", "99%", "Slowest"):
-            assert part in words
-        assert "off (depth 5): fast says 16; expected 32" in words
-        assert "in.jsonl, line 3" in words
-    assert cli("solve", "in.jsonl", "--quiet").err == ""
 
 
 @posix_only
@@ -101,21 +86,3 @@ def test_show(cli):
         assert "ambiguous" in cli("show", file, "--id", 7).err
         assert cli("show", file, "--id", 7, "--nth", 2).out.startswith("7: 4, with no move")
         assert cli("show", file, "--id", 8).status == 2
-
-
-@pytest.mark.parametrize(
-    ("right", "wrong", "said"),
-    [
-        (",16,L,", ",32,L,", "make 16, not 32"),
-        (",L,", ",U,", "make 8"),
-        (",L,", ",X,", "not a move"),
-        (",L,", ",LLLLLL,", "depth"),
-    ],
-)
-def test_verify(cli, right, wrong, said):
-    text = cli("solve", "-", stdin=JUDGE + "1\n2\n1\n3\n").out
-    assert cli("verify", "-", stdin=text) == (0, "2 verified, 0 failed, 1 unchecked (no moves)\n", "")
-    Path("out.csv").write_text(text.replace(right, wrong))
-    ended = cli("verify", "out.csv")
-    assert ended.status == 1
-    assert said in ended.out

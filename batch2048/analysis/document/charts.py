@@ -1,0 +1,109 @@
+"""The page's charts, as SVG. They look the same whatever the user's own settings for matplotlib are."""
+
+import io
+import os
+import warnings
+from contextlib import chdir
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+
+from batch2048.analysis.document import Bars, Chart, Scatter, Steps
+from batch2048.analysis.document.wording import short
+from batch2048.errors import printable
+
+# The import itself fails on a notebook's backend that is not installed here, or on an unreadable
+# matplotlibrc. It looks for that file in the current folder first.
+with patch.dict(os.environ, MPLBACKEND="svg", MATPLOTLIBRC=os.devnull), chdir(Path(__file__).parent):
+    import matplotlib
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_FEW_SERIES = 8  # more get a wide chart, with the legend below it
+_POINTS_PER_CHART = 2400
+_DASHES = ["-", "--", ":", "-.", (0, (6, 1, 1, 1, 1, 1))]  # with ten colours, fifty lines all differ
+_STYLE: Any = {name: value for name, value in matplotlib.rcParamsDefault.items() if name != "backend"} | {
+    "svg.fonttype": "none",
+    "text.parse_math": False,  # solver names are text, whatever they hold
+    "font.size": 8,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#eeeeee",
+}
+
+
+def as_svg(chart: Chart) -> str:
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|constrained_layout")  # the browser draws the text, with its own fonts
+        figure, svg = Figure(figsize=(3.9, 2.7), layout="constrained"), io.StringIO()
+        axes = figure.subplots()
+        axes.set(xlabel=_label(chart.x_label, 60), ylabel=_label(chart.y_label, 60))
+        match chart:
+            case Bars():
+                _legend(figure, axes, _bars(axes, chart), list(chart.heights.columns))
+            case Steps():
+                _legend(figure, axes, _steps(axes, chart), list(chart.counts))
+            case Scatter():
+                _scatter(axes, chart)
+        figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    return svg.getvalue()[svg.getvalue().index("<svg") :]
+
+
+def _label(text: object, length: int = 30) -> str:
+    return printable(short(str(text), length))
+
+
+def _line_style(series: int) -> dict[str, Any]:
+    return {"color": f"C{series % 10}", "linestyle": _DASHES[series // 10 % len(_DASHES)]}
+
+
+def _legend(figure: Figure, axes: Axes, drawn: list[Any], names: list[str]) -> None:
+    labels = list(map(_label, names))
+    if len(labels) > _FEW_SERIES:
+        figure.set_size_inches(12, 3.4 + 0.03 * len(labels))
+        figure.legend(drawn, labels, loc="outside lower center", ncols=6, frameon=False, handlelength=4)
+    elif len(labels) > 1:
+        axes.legend(drawn, labels, frameon=False)
+
+
+def _bars(axes: Axes, chart: Bars) -> list[Any]:
+    heights, places = chart.heights.to_numpy(float).T, np.arange(len(chart.heights))
+    labels = [_label(name, 20) for name in chart.heights.index]
+    if sum(len(label) + 1 for label in labels) > 45:
+        axes.set_xticks(places, labels, rotation=60, ha="right", rotation_mode="anchor")
+    else:
+        axes.set_xticks(places, labels)
+    if len(heights) > _FEW_SERIES:  # so many bars would be hairs
+        return [axes.plot(places, own, marker=".", **_line_style(series))[0] for series, own in enumerate(heights)]
+    width = 0.8 / len(heights)
+    return [axes.bar(places - 0.4 + (series + 0.5) * width, own, width) for series, own in enumerate(heights)]
+
+
+def _steps(axes: Axes, chart: Steps) -> list[Any]:
+    lines, most = [], max(_POINTS_PER_CHART // len(chart.counts), 20)
+    for series, counts in enumerate(chart.counts.values()):
+        counts = counts.iloc[np.linspace(0, len(counts) - 1, min(len(counts), most)).astype(int)]
+        across, up = ([*counts.index[:1], *counts.index], [0, *counts]) if len(counts) else ([], [])
+        lines += axes.step(across, up, where="post", **_line_style(series))
+    _make_logarithmic(axes, "x")
+    return lines
+
+
+def _scatter(axes: Axes, chart: Scatter) -> None:
+    points = np.maximum(chart.points, 1e-9)
+    span = points.min() / 2, points.max() * 2
+    axes.plot(span, span, color="#999999", linewidth=0.8)
+    axes.plot(*points.T, ".", alpha=0.6, color=f"C{chart.colour % 10}")
+    _make_logarithmic(axes, "xy")
+
+
+def _make_logarithmic(axes: Axes, which: str) -> None:
+    for name in which:
+        axes.set(**{f"{name}scale": "log"})
+        axis = axes.xaxis if name == "x" else axes.yaxis
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_locator(matplotlib.ticker.NullLocator())  # they take most of the time to draw

@@ -1,0 +1,42 @@
+"""A document as plain text."""
+
+import unicodedata
+
+from batch2048.analysis.document import Cases, Document, Lines, Table
+from batch2048.analysis.document.wording import short_board
+from batch2048.errors import printable
+
+_DETAILED_UP_TO = 3  # cases in a list
+
+
+def as_text(document: Document) -> str:
+    sections = [printable(document.headline)]
+    for part in document.text_parts():
+        sections.append("\n  ".join(map(printable, [part.title, *_lines(part)])))
+    return "\n\n".join(sections)
+
+
+def _lines(part: Table | Lines | Cases) -> list[str]:
+    if isinstance(part, Lines):
+        return list(part.lines)
+    if isinstance(part, Table):
+        return [*_aligned(part), part.note] if part.note else _aligned(part)
+    lines = []
+    for case in part.cases:
+        lines.append(f"{case.name}: {case.story}")
+        if part.spell_boards:
+            lines.append("  " + short_board(case.board))
+        if len(part.cases) <= _DETAILED_UP_TO:
+            lines += ["  " + line for line in case.detail.expandtabs(4).splitlines()]
+    return lines
+
+
+def _aligned(table: Table) -> list[str]:
+    """pandas' own `to_string` cuts long cells, and follows the caller's display options."""
+    rows = [list(map(printable, row)) for row in [table.cells.columns, *table.cells.to_numpy()]]
+    widths = [max(map(_width, column)) for column in zip(*rows)]
+    return ["  ".join(" " * (width - _width(cell)) + cell for cell, width in zip(row, widths)) for row in rows]
+
+
+def _width(text: str) -> int:
+    return len(text) + sum(unicodedata.east_asian_width(character) in "WF" for character in text)

@@ -1,0 +1,84 @@
+"""Whether a solver is faster than the first, from their times on the same boards.
+
+The figure is a ratio of two totals. Neighbouring boards run in one task and share its luck, so
+the unit of evidence is not a board but a stretch of the run. The interval is the jackknife's: how
+far the ratio moves when each stretch in turn is left out.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from batch2048.analysis.tally.pairs import Race, joined_laps
+from batch2048.boards import Array
+
+FASTER, SLOWER, CANT_TELL = "faster", "slower", "can't tell"
+
+_STRETCHES = 12
+_LEAST_EVIDENCE = 3  # stretches, or runs
+_STUDENT = {2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 8: 2.306, 11: 2.201, 20: 2.086, 60: 2.0}  # t at 97.5%
+
+# Noise that the stretches can't show, since they all share it.
+_PROCESS_NOISE = 0.01  # of where a program lies in memory, and the like
+_TASK_NOISE, _TASK_SECONDS = 0.1, 0.03  # of a task that holds many stretches
+
+
+@dataclass(frozen=True)
+class Speed:
+    boards: int
+    first_seconds: float
+    seconds: float
+    low: float  # the 95% interval of `ratio`; from 0 to infinity if there is too little data
+    high: float
+    first_timeouts: int  # on boards that the other of the two finished
+    timeouts: int
+
+    @property
+    def ratio(self) -> float:
+        """Higher is faster."""
+        return self.first_seconds / self.seconds if self.seconds > 0 else math.nan
+
+    @property
+    def verdict(self) -> str:
+        return FASTER if self.low > 1 else SLOWER if self.high < 1 else CANT_TELL
+
+    def fails(self, percent: float) -> bool:
+        """Whether it surely takes that much longer than the first."""
+        return self.timeouts > 0 or self.high * (1 + percent / 100) < 1
+
+
+def speed_of(race: Race, one_run: bool = True) -> Speed:
+    totals = race.laps.sum(axis=0)
+    low, high = 0.0, math.inf
+    if one_run and totals.all():
+        margin = _margin(race, totals)
+        ratio = totals[0] / totals[1]
+        # A timeout counts with the time that it was given, and might have taken any time more.
+        if not race.timeouts[1]:
+            low = ratio * math.exp(-margin)
+        if not race.timeouts[0]:
+            high = ratio * math.exp(margin)
+    return Speed(race.boards, *totals.tolist(), low, high, *race.timeouts.tolist())  # type: ignore[call-arg]
+
+
+def _margin(race: Race, totals: Array) -> float:
+    """Half the interval of the ratio's logarithm."""
+    stretches = joined_laps(race.laps, _STRETCHES)
+    # Where a few boards take most of the time, the others are no evidence about the total.
+    shares = stretches.sum(axis=1) / totals.sum()
+    evidence = 1 / (shares**2).sum()
+    others = totals - stretches
+    if round(evidence, 1) >= _LEAST_EVIDENCE and (others > 0).all():
+        variance = (len(stretches) - 1) * np.log(others[:, 0] / others[:, 1]).var()
+        units = len(stretches)
+    elif len(race.runs) >= _LEAST_EVIDENCE and (race.runs > 0).all():
+        evidence = units = len(race.runs)
+        # A row's time is the median of its runs, which varies up to π/2 times as much as their mean.
+        variance = np.log(race.runs[:, 0] / race.runs[:, 1]).var(ddof=1) / units * math.pi / 2
+    else:
+        return math.inf
+    tasks = np.maximum(totals * max(len(race.runs), 1) / _TASK_SECONDS, 0.05)
+    unseen = _PROCESS_NOISE**2 + _TASK_NOISE**2 * np.maximum(1 / tasks - 1 / units, 0).sum()
+    student = np.interp(evidence - 1, list(_STUDENT), list(_STUDENT.values()))
+    return math.sqrt(student**2 * variance + 2**2 * unseen)

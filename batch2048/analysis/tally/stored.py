@@ -1,0 +1,63 @@
+"""The tally of result files, whose tables are cut anywhere and whose solvers may come from separate runs."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from batch2048.analysis.tally import Tally
+from batch2048.analysis.tally.pairs import BOARD_KEY, Pairs
+from batch2048.analysis.tally.rows import Rows, SolverKey, coded, combinations
+
+GATHERED_BYTES = 2**23  # of each solver's first rows
+_MOST_SOLVERS = 1000
+
+
+def tally_of(tables: Iterable[pa.Table], by: Sequence[str] = ()) -> Tally:
+    tally, gathered, sizes = Tally(pairing=True, by=by), [], Counter[SolverKey]()
+    for table in _whole_boards(tables):
+        tally.add(table)
+        _, solvers = combinations(coded(table["solver"]), coded(table["solver_version"]))
+        if any(sizes[solver] < GATHERED_BYTES for solver in solvers):
+            gathered.append(table)
+            sizes.update(dict.fromkeys(solvers, table.nbytes // len(solvers)))
+    assert tally.pairs
+    if tally.pairs.met_first != set(tally.solvers) and len(tally.solvers) > 1:
+        tally.pairs = _pairs_across_runs(gathered)
+    return tally
+
+
+def _whole_boards(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Holds back the rows of a table's last id, which may go on in the next."""
+    held = None
+    for table in filter(len, tables):
+        if held is not None and held.schema == table.schema and held["id"][0] == table["id"][0]:
+            table = pa.concat_tables([held, table])
+        elif held is not None:
+            yield held
+        ids = table["id"][-_MOST_SOLVERS:].to_pylist()
+        trailing = next((count for count, name in enumerate(reversed(ids)) if name != ids[-1]), len(ids))
+        held = table.slice(len(table) - trailing)
+        if trailing < len(table):
+            yield table.slice(0, len(table) - trailing)
+    if held is not None:
+        yield held
+
+
+def _pairs_across_runs(tables: list[pa.Table]) -> Pairs:
+    """Sorting makes neighbours of a board's rows."""
+    shared = [name for name in tables[0].column_names if all(_same_column(tables[0], table, name) for table in tables)]
+    table = pa.concat_tables([table.select(shared) for table in tables]).combine_chunks()
+    solver, solvers = combinations(coded(table["solver"]), coded(table["solver_version"]))
+    keys = table.select(BOARD_KEY).append_column("solver", pa.array(solver.astype(np.int64)))
+    order = pc.sort_indices(keys, [(name, "ascending") for name in keys.column_names])
+    pairs = Pairs(one_run=False)
+    pairs.first = (solvers[0][0] or "", solvers[0][1] or "")
+    pairs.add(Rows(table.take(order)))
+    return pairs
+
+
+def _same_column(first: pa.Table, other: pa.Table, name: str) -> bool:
+    return name in other.column_names and other.schema.field(name).type == first.schema.field(name).type

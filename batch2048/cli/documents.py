@@ -1,0 +1,66 @@
+"""--html, --json and --markdown, for the commands that end in a document."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from batch2048.errors import UserError
+
+if TYPE_CHECKING:
+    from batch2048.analysis.document import Document
+
+STANDARD_OUTPUT = Path("/dev/stdout")
+_FORMATS = {
+    "html": "also write a page with charts and boards",
+    "json": "also write the summary for a program",
+    "markdown": "also write the summary for a pull request",
+}
+
+
+def add_documents(parser: ArgumentParser) -> None:
+    for name, purpose in _FORMATS.items():
+        parser.add_argument(f"--{name}", metavar="FILE", type=file_or_standard_output, help=purpose)
+
+
+def file_or_standard_output(text: str) -> Path:
+    return STANDARD_OUTPUT if text == "-" else Path(text)
+
+
+def document_paths(arguments: Namespace) -> list[Path]:
+    """The files to be written, so that they can be checked before any work."""
+    if _standard_outputs(arguments) > 1:
+        raise UserError("only one output can go to standard output; give the others a file")
+    return [path for name in (*_FORMATS, "verdicts") if (path := vars(arguments).get(name))]
+
+
+def deliver(document: "Document", arguments: Namespace, command: str, inputs: Sequence[str]) -> None:
+    """Writes the files and only then prints, since the reader of what is printed may be gone."""
+    from batch2048.analysis.document.terminal import as_text
+    from batch2048.runner.output import whole_file
+
+    title = f"batch2048 {command}: " + ", ".join(Path(name).name or name for name in inputs)[:200]
+    for name in _FORMATS:
+        if path := vars(arguments)[name]:
+            text = _rendered(document, name, command, title)
+            with whole_file(path) as stream:
+                stream.write(text.encode())
+    if not vars(arguments).get("quiet"):
+        print(as_text(document), file=sys.stderr if _standard_outputs(arguments) else sys.stdout)
+
+
+def _standard_outputs(arguments: Namespace) -> int:
+    given = (vars(arguments).get(name) for name in (*_FORMATS, "verdicts", "output"))
+    return sum(file_or_standard_output(str(path)) == STANDARD_OUTPUT for path in given if path)
+
+
+def _rendered(document: "Document", name: str, command: str, title: str) -> str:
+    from batch2048.analysis.document.data import as_json
+    from batch2048.analysis.document.markdown import as_markdown
+
+    if name == "html":
+        from batch2048.analysis.document.page import as_html  # matplotlib is slow to import
+
+        return as_html(document, title)
+    return as_json(document, command) if name == "json" else as_markdown(document, title)
