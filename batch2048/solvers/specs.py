@@ -1,15 +1,26 @@
 """From the text of `--solver` to a solver."""
 
+import importlib
 import os
+import re
 from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 from batch2048.errors import UserError, excerpt, notice, printable
 from batch2048.solvers.built_in import BUILT_IN
-from batch2048.solvers.external.languages import LANGUAGES, language_of
+from batch2048.solvers.external.building.languages import LANGUAGES, language_of
+from batch2048.solvers.external.kinds import SOLVER_HELP, TARGETS
 from batch2048.solvers.interface import Solver
 
 USERS_TIME_LIMIT = 10.0
+
+Spec = str | Callable[..., object] | tuple[str, str | Callable[..., object]]
+
+_DEFINITION = re.compile(rf"({'|'.join(TARGETS)}):(.*\S.*)", re.DOTALL)
+_NAMED = re.compile(rf"(.*?)=({_DEFINITION.pattern})", re.DOTALL)
 
 
 def prepared(solver: Solver) -> Solver:
@@ -21,23 +32,66 @@ def prepared(solver: Solver) -> Solver:
     return solver
 
 
+def prepare_all(solvers: Sequence[Solver]) -> None:
+    """Users' solvers are built side by side."""
+    users = [solver for solver in solvers if not solver.built_in]
+    if len(users) > 1:
+        import joblib
+
+        joblib.Parallel(-1, backend="threading")(map(joblib.delayed(prepared), users))
+    for solver in solvers:
+        if solver.built_in or len(users) == 1:
+            prepared(solver)
+
+
+def solvers_from(specs: Iterable[Spec] | Mapping[str, Spec], memory_limit: float | None = None) -> list[Solver]:
+    """No two have one name. Functions that would, such as lambdas, are numbered."""
+    solvers: dict[str, Solver] = {}
+    for spec in specs.items() if isinstance(specs, Mapping) else specs:
+        if callable(spec):
+            names = chain([_name_of(spec)], (f"{_name_of(spec)} {number}" for number in count(2)))
+            spec = next(name for name in names if name not in solvers and name not in BUILT_IN), spec
+        solver = solver_from(spec, memory_limit)
+        if solver.name in solvers:
+            raise UserError(f"two solvers are named {excerpt(solver.name)}; each needs a name of its own")
+        solvers[solver.name] = solver
+    return list(solvers.values())
+
+
 def solver_from(spec: object, memory_limit: float | None = None) -> Solver:
-    spec = str(spec)
-    if spec in BUILT_IN:
-        return BUILT_IN[spec]
-    name, _, definition = spec.partition("=")
-    kind, _, target = definition.partition(":")
-    if not name.strip() or kind not in ("cmd", "py") or not target.strip():
-        raise UserError(
-            f"unknown solver {excerpt(spec, 80)}; use {', '.join(BUILT_IN)}, "
-            "NAME=cmd:COMMAND or NAME=py:MODULE_OR_FILE:FUNCTION"
-        )
-    if name in BUILT_IN:
+    """`spec` is the text of `--solver`, a function, or a pair of a name and either."""
+    name, definition = _name_and_definition(spec)
+    if name in BUILT_IN and definition != name:
         raise UserError(f"{name} is the name of a built-in solver; give yours another")
+    if callable(definition):
+        from batch2048.solvers.external.kinds.function import Function
 
-    from batch2048.solvers.external.solver import Command, Function
+        return Function(name, definition, memory_limit)
+    if definition in BUILT_IN:
+        return BUILT_IN[definition] if name == definition else replace(BUILT_IN[definition], name=name)
+    parts = _DEFINITION.fullmatch(definition)
+    if not parts or not name.strip():
+        is_source = language_of(definition) and os.path.isfile(definition)
+        fix = f"write {Path(definition).stem}=src:{definition}" if is_source else f"use {SOLVER_HELP}"
+        raise UserError(f"unknown solver {excerpt(str(spec), 80)}; {fix}")
+    return importlib.import_module(f"batch2048.solvers.external.kinds.{parts[1]}").make(name, parts[2], memory_limit)
 
-    return Command(name, target) if kind == "cmd" else Function(name, target)
+
+def _name_and_definition(spec: object) -> tuple[str, str | Callable[..., object]]:
+    if isinstance(spec, tuple | list) and len(spec) == 2:
+        return str(spec[0]), _name_and_definition(spec[1])[1]
+    if callable(spec):
+        return _name_of(spec), spec
+    text = str(spec)
+    if text in BUILT_IN:
+        return text, text
+    named = _NAMED.fullmatch(text)
+    return (named[1], named[2]) if named else ("", text)
+
+
+def _name_of(function: object) -> str:
+    function = getattr(function, "func", function)  # of a partial
+    return str(getattr(function, "__name__", type(function).__name__))
 
 
 def specs_in(folder: str | os.PathLike[str]) -> list[str]:

@@ -1,1 +1,1 @@
-"""Users' solvers. A worker hands each board to its warden, which runs the program or the function."""
+"""Users' solvers: each of `kinds` says what to start for a board, and the `warden` runs it."""

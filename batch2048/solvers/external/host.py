@@ -1,12 +1,18 @@
-"""A script that loads a user's function once, and calls it for each request of the warden.
+"""A script that loads a user's function once, and calls it for each line that the warden sends.
 
-The first line that it reads is the import path; each further one is `[board, depth]`.
+    host.py VERSION [MODULE_OR_FILE FUNCTION]
+
+Lines are JSON. The first is `[import path, pickle]`, where the pickle is the function if no argument names it.
+Then `[board, depth]` asks for a call, and `[]` for the function's file. A reply has fields of an `Ending`.
 """
 
+import functools
 import importlib
+import importlib.util
 import json
 import numbers
 import os
+import pickle
 import sys
 import time
 import traceback
@@ -21,11 +27,22 @@ def load(name: str) -> ModuleType:
         sys.path.append(os.getcwd())
         return importlib.import_module(name)
     sys.path.append(os.path.dirname(os.path.abspath(file)))  # last, so that it hides no library
-    module = sys.modules["users_solver"] = ModuleType("users_solver")
-    module.__file__ = os.path.abspath(file)
+    file, name = os.path.abspath(file), os.path.basename(file).removesuffix(".py")
+    # A process that the function spawns must find its module again: by name, or else as its parent's main one.
+    found = None if "." in name or name in sys.modules else importlib.util.find_spec(name)
+    importable = found and found.origin and os.path.abspath(found.origin) == file
+    module = ModuleType(name if importable else "__mp_main__")
+    module.__file__, sys.modules[module.__name__] = file, module
+    if not importable:
+        sys.modules["__main__"] = module
     with open(file, "rb") as source:
-        exec(compile(source.read(), module.__file__, "exec"), module.__dict__)
+        exec(compile(source.read(), file, "exec"), module.__dict__)
     return module
+
+
+def cached(function: Callable[..., object], maxsize: int | None, typed: bool) -> object:
+    """Unpickles a function under `functools.cache`."""
+    return functools.lru_cache(maxsize, typed)(function)
 
 
 def call(function: Callable[..., object], arguments: list[object]) -> dict[str, object]:
@@ -35,9 +52,9 @@ def call(function: Callable[..., object], arguments: list[object]) -> dict[str, 
         seconds = time.perf_counter() - began
         if isinstance(answer, numbers.Real) and not isinstance(answer, bool) and answer % 1 == 0:
             answer = int(answer)  # type: ignore[call-overload]
-        return {"output": repr(answer)[:100], "seconds": seconds}
+        return {"how": "returned", "output": repr(answer)[:100], "seconds": seconds}
     except Exception:
-        return {"ended": "raised", "errors": traceback.format_exc()[-500:].encode(errors="replace").decode()}
+        return {"how": "raised", "errors": traceback.format_exc()[-(2**16) :].encode(errors="replace").decode()}
 
 
 def main() -> None:
@@ -54,14 +71,24 @@ def main() -> None:
             sys.stdout.flush()
         print(json.dumps(message), file=replies, flush=True)
 
-    sys.path += [folder for folder in json.loads(requests.readline()) if folder not in sys.path]
-    module = load(sys.argv[1])
-    function = getattr(module, sys.argv[2])
+    if not sys.flags.safe_path:
+        del sys.path[0]  # this script's folder
+    path, pickled = json.loads(requests.readline())
+    sys.path += [folder for folder in path if folder not in sys.path]
+    if pickled:
+        function = pickle.loads(bytes.fromhex(pickled))
+        home = getattr(function, "__module__", "__main__")
+        module = None if home == "__main__" else sys.modules.get(home)
+    else:
+        module = load(sys.argv[2])
+        function = getattr(module, sys.argv[3])
     if not callable(function):
-        sys.exit(f"{sys.argv[2]} is not a function")
-    reply({"output": getattr(module, "__file__", None) or ""})
+        sys.exit(f"{sys.argv[3]} is not a function")
+    loaded: dict[str, object] = {"how": "returned", "output": getattr(module, "__file__", None) or ""}
+    reply(loaded)
     for line in requests:
-        reply(call(function, json.loads(line)))
+        arguments = json.loads(line)
+        reply(call(function, arguments) if arguments else loaded)
 
 
 if __name__ == "__main__":

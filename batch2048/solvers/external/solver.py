@@ -1,128 +1,113 @@
-"""A user's program or Python function behind the solver interface."""
+"""What all kinds of users' solvers share: boards go to the warden, and its endings become outcomes."""
 
 import hashlib
 import math
 import os
-import re
-import shlex
-import shutil
 import signal
-import sys
 import time
-from pathlib import Path
-from typing import Any
 
-from batch2048.boards import UNLIMITED
-from batch2048.errors import UserError, excerpt
+import numpy as np
+
+from batch2048.boards import UNLIMITED, Boards
+from batch2048.errors import UserError
 from batch2048.rules import Board, judge_text
-from batch2048.solvers.external.link import Reply, ask_warden, dismiss_warden
-from batch2048.solvers.interface import CRASHED, OK, TIMEOUT, Outcomes, Stop, Work
+from batch2048.solvers.external.faults import fault_of, tile_of
+from batch2048.solvers.external.warden.link import ask_warden, dismiss_warden, run_once
+from batch2048.solvers.external.warden.messages import Ending, Limits, Program, Request
+from batch2048.solvers.interface import OK, UNKNOWN, Outcomes, Stop, Work
 
-_NUMBER = re.compile(r"[+-]?[0-9]{1,18}")
-_HOST = str(Path(__file__).with_name("host.py"))
+TRIVIAL_BOARD = judge_text([[2]]).encode()
+_BOARDS_PER_REQUEST = 100
+_START_TRIALS, _START_SECONDS = 3, 1.0  # to measure a start; the seconds are for all trials
 
 
-class _UsersSolver:
+class UsersSolver:
     built_in = deepens = takes_rectangles = False
     time_limit = 10.0
     max_depth = UNLIMITED
     version = ""
+    start_seconds: float | None = None
+    failure: tuple[int, str] | None = None  # the status and error of every row, if `prepare` has found them
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, memory_limit: float | None) -> None:
         if os.name != "posix":
             raise UserError(f"solver {name}: users' solvers need Linux or macOS; on Windows, use WSL")
-        self.name = name
+        self.name, self.megabytes = name, memory_limit or math.inf
 
-    def request(self, board: Board, depth: float) -> dict[str, Any]:
+    def program(self, depth: float) -> Program:
         raise NotImplementedError
+
+    def prepare(self) -> None:
+        raise NotImplementedError
+
+    def text_for(self, board: Board, depth: float) -> bytes:
+        return judge_text(board).encode()
+
+    def understood(self, ending: Ending) -> Ending:
+        """For a kind whose program prints more than the tile."""
+        return ending
 
     def release(self) -> None:
         dismiss_warden()
 
     def solve(self, work: Work, stop: Stop) -> Outcomes:
-        outcomes, deadline = Outcomes.blank(len(work.boards)), time.monotonic() + work.time_slice
-        for row, depth in enumerate(work.boards.depths.tolist()):
-            if row and (stop.is_set() or time.monotonic() > deadline):
-                return outcomes.take(slice(row))
-            request = self.request(work.boards.as_list(row), math.inf if depth == UNLIMITED else depth)
-            reply = ask_warden(request | {"limit": work.per_board}, stop)
-            if reply["ended"] == "exit" and reply["status"] == -signal.SIGKILL:  # perhaps not its own doing
-                reply = ask_warden(request | {"limit": work.per_board}, stop)
-            outcomes.set(row, seconds=reply["seconds"], peak_mb=reply["peak_mb"], **_verdict(reply, work.per_board))
+        if self.failure:
+            return Outcomes.blank(len(work.boards)).set(slice(None), status=self.failure[0], error=self.failure[1])
+        limits = Limits(work.per_board, self.megabytes)
+        endings = self.endings(work.boards, limits, work.time_slice, stop)
+        tiles = list(map(tile_of, endings))
+        outcomes = Outcomes.blank(len(endings)).set(
+            slice(None),
+            status=OK,
+            tile=[UNKNOWN if tile is None else tile for tile in tiles],
+            seconds=np.round([ending.seconds for ending in endings], 7),
+            peak_mb=[ending.peak_mb for ending in endings],
+        )
+        for row, tile in enumerate(tiles):
+            if tile is None:
+                status, error = fault_of(endings[row], limits)
+                outcomes.set(row, status=status, error=error)
         return outcomes
 
+    def endings(self, boards: Boards, limits: Limits, time_slice: float, stop: Stop) -> list[Ending]:
+        deadline, count = time.monotonic() + time_slice, _BOARDS_PER_REQUEST
+        endings: list[Ending] = []
+        while len(endings) < len(boards):
+            runs = self._runs(boards[len(endings) : len(endings) + count])
+            for run, ending in zip(runs, ask_warden(Request(runs, limits, deadline - time.monotonic()), stop)):
+                if ending.how == "exit" and ending.status == -signal.SIGKILL and not stop.is_set():
+                    [ending] = ask_warden(Request([run], limits), stop)  # that may not have been its own doing
+                    count = 1  # if the warden died too, the next death should name its board
+                endings.append(self.understood(ending))
+            if stop.is_set() or time.monotonic() > deadline:
+                break
+        return endings
 
-class Command(_UsersSolver):
-    def __init__(self, name: str, command: str) -> None:
-        super().__init__(name)
-        try:
-            self.words = shlex.split(command)
-        except ValueError as error:
-            raise UserError(f"solver {name}: can't split its command: {error}") from None
+    def _runs(self, boards: Boards) -> list[tuple[Program, bytes]]:
+        depths = [math.inf if depth == UNLIMITED else depth for depth in boards.depths.tolist()]
+        programs = {depth: self.program(depth) for depth in set(depths)}
+        return [(programs[depth], self.text_for(boards.as_list(row), depth)) for row, depth in enumerate(depths)]
 
-    def request(self, board: Board, depth: float) -> dict[str, Any]:
-        return {"command": [word.replace("{depth}", str(depth)) for word in self.words], "input": judge_text(board)}
-
-    def prepare(self) -> None:
-        reply = ask_warden(self.request([[2]], 1) | {"limit": 0}, Stop())
-        if reply["ended"] == "unstarted":
-            hint = f"; write ./{self.words[0]}" if Path(self.words[0]).is_file() and "/" not in self.words[0] else ""
-            raise UserError(f"solver {self.name}: can't start {excerpt(self.words[0], 200)}: {reply['errors']}{hint}")
-        files = [shutil.which(self.words[0]) or "", *self.words[1:]]
-        self.version = _digest(*files)
-
-
-class Function(_UsersSolver):
-    takes_rectangles = True
-
-    def __init__(self, name: str, target: str) -> None:
-        super().__init__(name)
-        module, _, function = target.rpartition(":")
-        if not module or not function:
-            raise UserError(f"solver {name}: write {name}=py:MODULE_OR_FILE:FUNCTION")
-        self.target = [module, function]
-
-    def request(self, board: Board, depth: float) -> dict[str, Any]:
-        host = [sys.executable, "-P", _HOST, *self.target, self.version]  # an edited file is loaded anew
-        return {"host": host, "path": list(map(str, sys.path)), "call": [board, depth]}
-
-    def prepare(self) -> None:
-        reply = ask_warden(self.request([], 0) | {"call": None}, Stop())
-        if reply["ended"] != "returned":
-            cause = reply["errors"].strip().rpartition("\n")[2] or "it ended while it was being imported"
-            raise UserError(f"solver {self.name}: can't load {':'.join(self.target)}: {cause}")
-        self.version = _digest(reply["output"], self.target[1])
+    def measure_start(self) -> Ending:
+        """Sets `start_seconds` to the least time for a board that needs no search. Returns the last ending."""
+        self.start_seconds, left = None, _START_SECONDS
+        for _ in range(_START_TRIALS):
+            ending = run_once(self.program(1), TRIVIAL_BOARD, Limits(left, self.megabytes))
+            if tile_of(ending) is None:
+                break
+            self.start_seconds = min(ending.seconds, self.start_seconds or math.inf)
+            left -= ending.seconds
+            if left < 4 * ending.seconds:
+                break
+        return ending
 
 
-def _digest(*words: str) -> str:
-    """A word that names a file counts by that file's content."""
-    digest = hashlib.sha256()
+def digest(*words: str) -> str:
+    """A word that names a file counts by that file's content. Saved runs hold these hashes."""
+    hashed = hashlib.sha256()
     for word in words:
         if os.path.isfile(word) and os.access(word, os.R_OK):
             with open(word, "rb") as stream:
                 word = hashlib.file_digest(stream, "sha256").hexdigest()
-        digest.update(repr(word).encode())
-    return digest.hexdigest()[:12]
-
-
-def _verdict(reply: Reply, limit: float) -> dict[str, object]:
-    output, status = reply["output"].strip(), reply["status"]
-    if reply["ended"] in ("exit", "returned") and not status and _NUMBER.fullmatch(output):
-        return {"status": OK, "tile": int(output)}
-    if reply["ended"] == "exit" and status < 0:
-        cause = f"killed by signal {-status} ({signal.strsignal(-status)})"
-    else:
-        printed = f"printed {excerpt(output)}, which is not one number" if output else "printed nothing"
-        cause = {
-            "timeout": f"no answer in {limit:g} s",
-            "flood": f"stopped for flooding its output, which began {excerpt(output)}",
-            "unstarted": "could not start",
-            "raised": "raised an exception",
-            "returned": f"returned {excerpt(output)}, which is not a whole number",
-            "exit": f"exit status {status}" + ("" if status else f", but {printed}"),
-        }[reply["ended"]]
-    errors = reply["errors"].strip()
-    return {
-        "status": TIMEOUT if reply["ended"] == "timeout" else CRASHED,
-        "error": f"{cause}; standard error ends: {errors}" if errors else cause,
-    }
+        hashed.update(repr(word).encode())
+    return hashed.hexdigest()[:12]

@@ -1,0 +1,41 @@
+"""Java wants a file named after its public class, and is started by a class's name. A judge's files are neither."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+_NO_CODE = re.compile(r'''//[^\n]*|/\*.*?\*/|""".*?"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*\'''', re.DOTALL)
+_OUTLINE = re.compile(
+    r"(?P<public>\bpublic\s+(?:(?:final|abstract|strictfp|sealed)\s+)*)?"
+    r"(?<![.\w])(?:class|interface|enum|record)\s+(?P<name>[\w$]+)|(?P<main>\bvoid\s+main\s*\()|[{}]"
+)
+
+
+@dataclass(frozen=True)
+class Outline:
+    file_name: str  # what javac wants the file to be called
+    main: str  # the class that has `main`
+    root: Path  # where its package starts
+
+
+def outline(source: Path) -> Outline:
+    code = _NO_CODE.sub(" ", source.read_text("utf-8", "replace"))
+    public, declared, mains = source.stem, "", []
+    around: list[str] = []  # for each open brace, the class that it opens, or ""
+    for token in _OUTLINE.finditer(code):
+        if token["name"]:
+            declared = token["name"]
+            if token["public"] and not around:
+                public = declared
+        elif token["main"]:
+            mains.append("$".join(filter(None, around)))
+        elif token[0] == "{":
+            around.append(declared)
+            declared = ""
+        else:
+            del around[-1:]
+    main = next((name for name in (public, "Main") if name in mains), mains[0] if mains else "") or public
+    package = re.search(r"\bpackage\s+([\w.]+)\s*;", code)
+    folders = package[1].split(".") if package else []
+    in_its_package = folders and list(source.parent.parts[-len(folders) :]) == folders
+    return Outline(f"{public}.java", ".".join([*folders, main]), source.parents[len(folders) if in_its_package else 0])

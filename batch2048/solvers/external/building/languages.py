@@ -1,0 +1,59 @@
+"""How a source file is built and started, by its extension.
+
+In a command, {source} is the file, {out} a folder for what is built, and {python} this interpreter.
+Java has more: see `java.py`.
+"""
+
+import os
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Language:
+    build: str  # for an interpreted language, a check of the syntax
+    run: str
+    # Patterns for the other files that a source uses, and so for when to build anew. Finding too many does no harm.
+    paths: str = "(?!)"
+    modules: str = "(?!)"
+
+
+_NATIVE = "-O2 -DONLINE_JUDGE -w -fmax-errors=5 {source} -o {out}/solver -pthread -lm"
+_INCLUDES = r'(?m)^[ \t]*#[^"\n]*"([^"\n]+)"'
+_CPP = Language(f"g++ -x c++ -std=gnu++20 {_NATIVE}", "{out}/solver", paths=_INCLUDES)
+_C = Language(f"gcc -x c -std=gnu17 {_NATIVE}", "{out}/solver", paths=_INCLUDES)
+_PYTHON = Language(
+    """{python} -I -S -c 'import sys; compile(open(sys.argv[1], "rb").read(), sys.argv[1], "exec")' {source}""",
+    "{python} -B {source}",
+    modules=r"\b(?:from|import)[ \t][\w., \t]+",
+)
+_JAVA = Language(
+    "javac -encoding UTF-8 -nowarn -proc:none -cp {out} -sourcepath {root} -d {out} {renamed}",
+    # With these sizes the heap grows with what the program keeps, and not with its garbage.
+    "java -XX:+UseSerialGC -Xms32m -Xmn16m -XX:MaxRAMPercentage=75 -Xss64m -XX:-UsePerfData -DONLINE_JUDGE=true "
+    "-cp {out} {main}",
+    modules=r"\b[A-Z]\w*|\w+(?:\.\w+)+",
+)
+_JAVASCRIPT = Language("node --check {source}", "node {source}", paths=r"""["'](\.\.?/[^"'\n]+)["']""")
+_RUST = Language(
+    "rustc -O --edition 2021 --cfg ONLINE_JUDGE -A warnings --crate-name solver {source} -o {out}/solver",
+    "{out}/solver",
+    paths=r'(?:include\w*!\s*\(|path\s*=)\s*"([^"\n]+)"',
+    modules=r"\bmod\s+(\w+)",
+)
+
+LANGUAGES = {
+    ".cpp": _CPP,
+    ".cc": _CPP,
+    ".cxx": _CPP,
+    ".c": _C,
+    ".py": _PYTHON,
+    ".java": _JAVA,
+    ".js": _JAVASCRIPT,
+    ".mjs": _JAVASCRIPT,
+    ".cjs": _JAVASCRIPT,
+    ".rs": _RUST,
+}
+
+
+def language_of(file: str) -> Language | None:
+    return LANGUAGES.get(os.path.splitext(file)[1].lower())

@@ -1,0 +1,91 @@
+"""A worker's end of the pipe to its warden. Each thread has its own warden, started on first use."""
+
+import os
+import pickle
+import select
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+import batch2048
+from batch2048.solvers.external.warden.messages import Ending, Limits, Program, Request
+from batch2048.solvers.interface import Stop
+
+_START = "import sys; sys.path.append(sys.argv[1]); from batch2048.solvers.external.warden.serve import main; main()"
+# What Python and joblib put into the environment by themselves.
+_NOT_THE_USERS = {"LC_CTYPE": ("C.UTF-8", "C.utf8", "UTF-8"), "KMP_INIT_AT_FORK": ("FALSE",)}
+_thread = threading.local()
+
+
+def run_once(program: Program, text: bytes, limits: Limits) -> Ending:
+    return ask_warden(Request([(program, text)], limits), Stop())[0]
+
+
+def ask_warden(request: Request, stop: Stop) -> list[Ending]:
+    """If the warden is killed or told to stop, that counts as the death of the first run."""
+    if getattr(_thread, "owner", None) != os.getpid():
+        _start_warden()
+    warden = _thread.warden
+    reply = select.poll()
+    reply.register(warden.stdout, select.POLLIN)
+    try:
+        _send(request)
+        while not stop.is_set():
+            if reply.poll(100):
+                return pickle.load(warden.stdout)
+    except (EOFError, pickle.UnpicklingError):
+        _kill_session(warden.pid)
+    except BaseException:  # Ctrl-C: this reply must not be taken for that of the next request
+        dismiss_warden()
+        raise
+    dismiss_warden()
+    return [Ending("exit", status=-signal.SIGKILL)]
+
+
+def dismiss_warden() -> None:
+    """Returns when this thread's warden and all that it started have ended."""
+    if getattr(_thread, "owner", None) == os.getpid():
+        _thread.owner = None
+        _thread.warden.terminate()
+        _thread.warden.communicate()
+
+
+def _start_warden() -> None:
+    _thread.warden = subprocess.Popen(
+        [sys.executable, "-I", "-S", "-c", _START, Path(batch2048.__file__).parent.parent],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        start_new_session=True,  # so that it outlives a signal to our group, and can clean up
+    )
+    _thread.owner = os.getpid()
+    _send((os.getpid(), _users_environment()))
+    _thread.warden.stdout.readline()
+
+
+def _send(message: object) -> None:
+    with suppress(BrokenPipeError):
+        _thread.warden.stdin.write(pickle.dumps(message))
+        _thread.warden.stdin.flush()
+
+
+def _users_environment() -> dict[str, str]:
+    environment, at_start = dict(os.environ), psutil.Process().environ()
+    for name, values in _NOT_THE_USERS.items():
+        if environment.get(name) in values:
+            del environment[name]
+            if name in at_start:
+                environment[name] = at_start[name]
+    return environment
+
+
+def _kill_session(leader: int) -> None:
+    """What a killed warden left behind."""
+    for pid in psutil.pids():
+        with suppress(OSError):
+            if os.getsid(pid) == leader:
+                os.kill(pid, signal.SIGKILL)

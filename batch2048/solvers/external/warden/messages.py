@@ -1,0 +1,37 @@
+"""What a worker asks of its warden, and what it gets back."""
+
+import math
+from typing import NamedTuple
+
+
+class Program(NamedTuple):
+    command: tuple[str, ...]
+    # With this pattern, the process is kept for as long as it answers each input with one line that matches.
+    # Without, it is started for each input, and its answer is all that it prints.
+    answer: bytes = b""
+    greeting: bytes = b""  # a first input for a kept process, under no limit of the user's
+    variables: tuple[tuple[str, str], ...] = ()  # added to the user's environment
+
+
+class Limits(NamedTuple):
+    seconds: float
+    megabytes: float = math.inf
+    afterwards: float = 0  # seconds for which a kept process that timed out may answer the end of its input
+
+
+class Request(NamedTuple):
+    """The reply is a list of endings: at least one, and one for each run unless the time slice ran out."""
+
+    runs: list[tuple[Program, bytes]]
+    limits: Limits
+    time_slice: float = math.inf
+
+
+class Ending(NamedTuple):
+    how: str  # answered, exit, timeout, late (see `Limits.afterwards`), memory, flood or unstarted
+    output: str = ""
+    errors: str = ""
+    status: int = 0  # of an exit; a signal is negative
+    seconds: float = math.nan
+    peak_mb: float = math.nan
+    has_read: bool = True  # any of its input

@@ -1,0 +1,209 @@
+"""The warden's loop. It reads pickles on standard input: the user's environment, and then requests."""
+
+import math
+import os
+import pickle
+import re
+import select
+import signal
+import sys
+from contextlib import suppress
+from time import perf_counter
+
+from batch2048.solvers.external.warden import family
+from batch2048.solvers.external.warden.child import MOST_OUTPUT, Child
+from batch2048.solvers.external.warden.messages import Ending, Limits, Program, Request
+
+GREETING_LIMITS = Limits(seconds=120)
+START_SECONDS = 5  # a kept process is off the clock until it reads its first input, for this long at most
+IDLE_SECONDS = 10  # then kept processes are ended: a cluster's workers outlive the run
+FAREWELL_SECONDS = 0.3  # for a kept process to exit by itself
+WEIGH_EVERY = 0.01  # seconds
+MOST_KEPT = 200  # each takes four files, and `select` can't watch past 1,024
+REQUESTS = 0
+
+
+class Warden:
+    def __init__(self, owner: int, environment: dict[str, str]) -> None:
+        self.owner, self.environment, self.dismissed = owner, environment, False
+        self.kept: dict[tuple[str, ...], Child] = {}  # those that wait for an input, the least recent first
+        self.busy: Child | None = None
+        self.next_weighing = 0.0
+        self.signalled, wakeup = os.pipe()
+        os.set_blocking(wakeup, False)
+        signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        signal.signal(signal.SIGTERM, lambda *_: setattr(self, "dismissed", True))
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
+        family.adopt_orphans()
+
+    def serve(self) -> None:
+        try:
+            while True:
+                idle_from = perf_counter()
+                while not self.wait([REQUESTS], [], math.inf):
+                    if self.kept and perf_counter() > idle_from + IDLE_SECONDS:
+                        self.end_all()
+                reply = memoryview(pickle.dumps(self.fulfil(pickle.load(sys.stdin.buffer))))
+                while reply:
+                    reply = reply[os.write(1, reply) :]
+        finally:
+            self.end_all()
+
+    def fulfil(self, request: Request) -> list[Ending]:
+        endings: list[Ending] = []
+        deadline = perf_counter() + request.time_slice
+        for program, text in request.runs:
+            ending = self.run_kept(program, text, request.limits) if program.command in self.kept else None
+            endings.append(ending or self.run_anew(program, text, request.limits))
+            if perf_counter() > deadline:
+                break
+        return endings
+
+    def run_kept(self, program: Program, text: bytes, limits: Limits) -> Ending | None:
+        """None if the process exited or spoke before it read the text: that is no answer to this input."""
+        child = self.busy = self.kept.pop(program.command)
+        child.output = child.errors = b""
+        for pipe in select.select(child.readers, [], [], 0)[0]:
+            child.receive(pipe)
+        if not child.output.strip():
+            ending = self.talk(child, program, text, limits)
+            if ending.has_read or ending.how == "timeout":
+                return self.settle(child, program, ending)
+        self.end(child)
+        return None
+
+    def run_anew(self, program: Program, text: bytes, limits: Limits) -> Ending:
+        if len(self.kept) >= MOST_KEPT:
+            self.end(self.kept.pop(next(iter(self.kept))))
+        try:
+            child = self.busy = Child(program, self.environment)
+        except (OSError, ValueError) as error:
+            return Ending("unstarted", errors=getattr(error, "strerror", None) or str(error))
+        self.next_weighing = child.born + WEIGH_EVERY
+        if program.greeting:
+            greeted = self.talk(child, program, program.greeting, GREETING_LIMITS)
+            if greeted.how != "answered":
+                return self.settle(child, program, greeted)
+            child.output = child.errors = b""
+        return self.settle(child, program, self.talk(child, program, text, limits))
+
+    def settle(self, child: Child, program: Program, ending: Ending) -> Ending:
+        """After anything but one plain answer, a process may be out of step with its inputs, and is not kept."""
+        if ending.how == "answered" and re.fullmatch(program.answer, child.output.strip()):
+            self.kept[program.command], self.busy = child, None
+            return ending
+        self.end(child)
+        if program.answer and ending.how != "memory":  # its peak belongs to no one input
+            return ending
+        return ending._replace(peak_mb=round(max(child.peak_mb, child.used_mb), 1))
+
+    def talk(self, child: Child, program: Program, text: bytes, limits: Limits) -> Ending:
+        """Sends the text, and listens until the child has answered or has passed a limit."""
+        kept, weighing = bool(program.answer), limits.megabytes < math.inf
+        starting = kept and not child.answers
+        now = began = perf_counter() if kept else child.born
+        child.unsent, how = text, ""
+        while not how:
+            if child.unsent:
+                child.send()
+            if not child.unsent and not kept:
+                child.close(child.stdin)
+            exited = child.status is not None  # then one more read gets all that it wrote
+            patience = 0 if exited else began + limits.seconds - now
+            if starting or weighing:
+                patience = min(patience, 0.001 if starting else self.next_weighing - now)
+            for pipe in self.wait(child.readers, [child.stdin] if child.unsent else [], patience):
+                child.receive(pipe)
+            now = perf_counter()
+            answered = kept and child.output.endswith(b"\n") and not child.output.isspace()
+            starting = starting and not answered and child.unread() >= len(text) and now < child.born + START_SECONDS
+            if starting:
+                began = now
+            if weighing and child.status is None:
+                self.weigh(child, now, answered and (now - began > 0.001 or not child.answers))
+
+            if child.used_mb > limits.megabytes:
+                how = "memory"
+            elif len(child.output) > MOST_OUTPUT:
+                how = "flood"
+            elif answered:
+                how = "answered"
+                child.answers += 1
+            elif exited:
+                how = "exit"
+            elif now - began >= limits.seconds and child.status is None:
+                how = "timeout"
+        if how == "timeout" and limits.afterwards and self.answers_afterwards(child, limits.afterwards):
+            how, now = "late", perf_counter()
+        output, errors = child.output.strip().decode(errors="replace"), child.errors.decode(errors="replace")
+        if not program.greeting:  # a message shows no more, and a reply may hold a hundred floods
+            output = output[:4096]
+        return Ending(how, output, errors, child.status or 0, now - began, math.nan, child.unread() < len(text))
+
+    def weigh(self, child: Child, now: float, at_least_itself: bool) -> None:
+        if now >= self.next_weighing:
+            child.used_mb = max(child.used_mb, family.megabytes_used(child.pid, self.spared()))
+            cost = perf_counter() - now
+            self.next_weighing = now + max(WEIGH_EVERY, 5 * cost)
+        elif at_least_itself:  # or a peak since the last weighing would be blamed on the next input
+            child.used_mb = max(child.used_mb, family.highest_megabytes(child.pid))
+
+    def answers_afterwards(self, child: Child, seconds: float) -> bool:
+        child.unsent = b""
+        child.close(child.stdin)
+        deadline = perf_counter() + seconds
+        while not child.output.strip() and child.stdout in child.readers and perf_counter() < deadline:
+            for pipe in self.wait(child.readers, [], deadline - perf_counter()):
+                child.receive(pipe)
+        return bool(child.output.strip())
+
+    def wait(self, readers: list[int], writers: list[int], seconds: float) -> list[int]:
+        """Returns those of the readers that have something to read."""
+        readable = select.select([*readers, self.signalled], writers, [], min(max(seconds, 0), 0.1))[0]
+        if self.signalled in readable:
+            os.read(self.signalled, 4096)
+            readable.remove(self.signalled)
+            self.reap()
+        if self.dismissed or os.getppid() != self.owner:
+            sys.exit()
+        return readable
+
+    def reap(self) -> bool:
+        """Notes which children have exited. Returns whether any is left, of ours or adopted."""
+        try:
+            while (exited := os.wait4(-1, os.WNOHANG))[0]:
+                for child in (self.busy, *self.kept.values()):
+                    if child and child.pid == exited[0] and child.status is None:
+                        child.reaped(*exited[1:])
+        except ChildProcessError:
+            return False
+        return True
+
+    def spared(self) -> set[int]:
+        return {child.pid for child in self.kept.values() if child.status is None}
+
+    def end(self, child: Child) -> None:
+        child.end()
+        self.busy = None
+        if self.reap():
+            family.end_orphans(self.spared())
+
+    def end_all(self) -> None:
+        """Kept processes see the end of their input first, so that they can tidy up."""
+        if self.busy:
+            self.end(self.busy)
+        for child in self.kept.values():
+            child.close(child.stdin)
+        deadline = perf_counter() + FAREWELL_SECONDS
+        while self.reap() and self.spared() and perf_counter() < deadline:
+            select.select([], [], [], 0.001)
+        while self.kept:
+            self.end(self.kept.popitem()[1])
+
+
+def main() -> None:
+    with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):  # the owner is gone
+        owner, environment = pickle.load(sys.stdin.buffer)
+        os.write(1, b"\n")  # only now may a request come: `select` would miss one that was read ahead
+        Warden(owner, environment).serve()

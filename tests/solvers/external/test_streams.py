@@ -1,0 +1,64 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from batch2048 import solve_many
+from tests.solvers.external.direct import misbehaving, run, tiles, write
+from tests.support import ROOT, posix_only, program, random_board
+
+pytestmark = posix_only
+
+
+def stream(code, *words):
+    write({"mine.py": code})
+    return " ".join([f"s=stream:{sys.executable} -S -E mine.py", *words])
+
+
+def test_one_process_serves_many_boards():
+    spec = stream("import os, sys\nfor _ in sys.stdin: input(); print(os.getpid(), flush=True)")
+    assert len(set(tiles(spec, [[[2]]] * 500))) == 1
+
+
+def test_a_compiled_stream_gets_each_board_at_its_own_depth():
+    source = (ROOT / "scripts/contest.cpp").read_text().replace("std::printf(", "std::setbuf(stdout, nullptr), printf(")
+    Path("contest.cpp").write_text(source)
+    subprocess.run([program("g++"), "-O1", "contest.cpp", "-o", "contest"], check=True)
+    records = [{"board": random_board(seed, 1 + seed % 20, values=4), "depth": seed % 4} for seed in range(300)]
+    streamed = solve_many(records, solver="c=stream:./contest {depth}", jobs=2)
+    assert list(streamed["max_tile"]) == list(solve_many(records)["max_tile"])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import sys\nfor _ in sys.stdin: print(input())",
+        "import sys\nfor _ in sys.stdin: print(input(), end='', flush=True)",
+        "import sys\nfor tile in sys.stdin.read().split()[1::2]: print(tile, flush=True)",
+    ],
+    ids=["no flush", "no line break", "reads all first"],
+)
+def test_a_program_that_holds_back_its_answers_is_told_so(code):
+    rows = run(stream(code), time_limit=1e6)
+    assert [row.status for row in rows] == ["timeout"] * 3
+    assert "must flush" in rows[0].error
+
+
+def test_a_slow_program_is_not_accused_of_that():
+    code = "import sys, time\nfor _ in sys.stdin: tile = input(); time.sleep(0.7); print(tile, flush=True)"
+    assert tiles(stream(code), [[[4]]]) == [4]
+
+
+def test_its_start_is_off_the_clock():
+    spec = stream("import sys, time\ntime.sleep(1.5)\nfor _ in sys.stdin: print(input(), flush=True)")
+    assert tiles(spec, time_limit=1.2) == [2, 4, 8]
+
+
+def test_a_program_that_exits_after_a_board_is_started_again():
+    assert tiles(stream("input(); print(input())")) == [2, 4, 8]
+
+
+def test_a_line_too_many_is_not_taken_for_the_next_answer():
+    fault = "print(4, flush=True); time.sleep(0.5); print(64, flush=True); time.sleep(999)"
+    assert tiles(misbehaving("stream", fault)) == [2, 4, 8]
