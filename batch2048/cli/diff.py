@@ -7,18 +7,23 @@ example:
 from argparse import ArgumentParser, Namespace
 
 from batch2048.cli.arguments import add_encoding
+from batch2048.cli.documents import add_documents, deliver, document_paths
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("old", metavar="OLD", help="a file written by solve or compare")
     parser.add_argument("new", metavar="NEW", help="another")
+    add_documents(parser)
     add_encoding(parser)
 
 
 def run(arguments: Namespace) -> int:
     from batch2048.analysis.diff import diff
+    from batch2048.cli.batch import open_inputs
     from batch2048.formats.results import read_tables
 
-    difference = diff(*(read_tables(name, arguments.encoding) for name in (arguments.old, arguments.new)))
-    print(difference.text)
-    return 1 if difference.changed else 0
+    names = [arguments.old, arguments.new]
+    open_inputs(names, *document_paths(arguments))
+    document = diff(*(read_tables(name, arguments.encoding) for name in names))
+    deliver(document, arguments, "diff", names)
+    return 0 if document.data["passed"] else 1

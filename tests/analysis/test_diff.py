@@ -1,6 +1,11 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from batch2048.analysis.diff import diff
+from batch2048.analysis.document.terminal import as_text
+from tests.analysis.tables import table
 
 HEADER = "id,depth,solver,status,max_tile,moves,upper_bound,seconds,board\n"
 A, B = "007,5,fast,ok,4,L,4,2.0,2 2/0 0\n", "7,5,fast,ok,2,,2,2.0,2\n"
@@ -31,3 +36,42 @@ def test_diff(cli, old, new, status, said):
     ended = cli("diff", "old.csv", "new.csv")
     assert ended.status == status
     assert said in ended.out
+
+
+def test_speed_comes_with_a_warning():
+    text = as_text(diff([table(3, seconds=1.0)], [table(3, seconds=1.13)]))
+    assert "3 s -> 3.39 s, 1.13x slower\n  Separate runs are noisy" in text
+
+
+@pytest.mark.parametrize(
+    ("columns", "passed"),
+    [
+        ({}, False),
+        ({"shortest": True}, False),
+        ({"shortest": False}, True),
+        ({"shortest": False, "max_tile": 8}, False),
+        ({"shortest": "false"}, False),  # a kept column
+    ],
+    ids=range(5),
+)
+def test_only_moves_proven_shortest_are_compared(columns, passed):
+    old, new = table(1, moves="L"), table(1, moves="UL", **columns)
+    assert diff([old], [new]).data["passed"] == diff([new], [old]).data["passed"] == passed
+
+
+def test_another_target_is_another_question():
+    assert "0: target none -> 8" in as_text(diff([table(1)], [table(1, target=8, max_tile=8)]))
+    assert diff([table(1, target=8)], [table(1, target=8)]).data["passed"]
+    assert diff([table(1)], [table(1, target="8")]).data["passed"]  # a kept column
+
+
+def test_many_rows_in_another_order_and_other_tables():
+    old = table(5000, id=[str(row // 2) for row in range(5000)], depth=["1", "2"], max_tile=np.arange(5000))
+    tiles = np.arange(5000)
+    tiles[100:150] = -1
+    new = old.set_column(old.column_names.index("max_tile"), "max_tile", [tiles]).take(np.arange(4999, 9, -1))
+    data = diff([old[:77], old[77:]], [new[:3000], new[3000:]]).data
+    counts = {name: change["rows"] for name, change in data["changes"].items()}
+    assert counts == {"answers": 50, "statuses": 0, "questions": 0, "only_old": 10, "only_new": 0}
+    first = data["changes"]["answers"]["first"][0]
+    assert (first["id"], first["old"]["max_tile"], first["new"]["max_tile"]) == ("50", 100, -1)

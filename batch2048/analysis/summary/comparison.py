@@ -10,7 +10,7 @@ from batch2048.analysis.document.wording import count, counted, duration, figure
 from batch2048.analysis.summary.figures import Figures
 from batch2048.analysis.summary.speed import Speed, speed_of
 
-SEPARATE_RUNS = "Separate runs are noisy, and can differ this much by chance; `compare` gives a verdict."
+SEPARATE_RUNS = "Separate runs are noisy: one program's time can differ by tens of percent. For a verdict, use compare."
 _POINTS_PER_PAGE = 5000
 _MOST_CHARTS = 100
 
