@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from batch2048.boards import Boards
-from batch2048.solvers.direct import solve_now
 from batch2048.solvers.external.verdicts import verdict_of
 from batch2048.solvers.interface import STATUSES
+from batch2048.solvers.on_the_spot import solve_now
 from batch2048.solvers.specs import prepared, solver_from
 
 # Each of these solvers answers a 1 × 1 board with its tile. The middle board makes it misbehave.
