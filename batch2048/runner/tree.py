@@ -24,7 +24,7 @@ class Tree:
         self.depth, self.deepens, self.bound = int(root.depths[0]), deepens, bound
         self.in_rounds = deepens and self.depth <= ROUNDS_UP_TO
         self.tile, self.moves, self.searched = int(root.largest_tiles()[0]), "", 0
-        if start is not None and deepens:
+        if start is not None and deepens and start["shortest"][0]:
             self.tile, self.moves = int(start["tile"][0]), start["moves"][0]
             self.searched = int(start["searched"][0])
         self.subtrees, self.prefixes = root, [""]

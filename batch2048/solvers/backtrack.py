@@ -5,7 +5,15 @@ import numpy as np
 from batch2048.boards import Array
 from batch2048.compiling import compiled, entry_point, inlined, int64
 from batch2048.solvers.clock import Record, out_of_time
-from batch2048.solvers.entries import close_entry, keep_if_better, longest_useful, may_start, open_entry
+from batch2048.solvers.entries import (
+    close_entry,
+    close_search,
+    keep_if_better,
+    longest_useful,
+    may_start,
+    open_entry,
+    strays,
+)
 from batch2048.solvers.scalar import copy_cells, flatten, walk
 
 _UNCHANGED = -1
@@ -51,6 +59,8 @@ def _search(entry: Record, board: Array, saved: Array, path: Array, text: Array,
             copy_cells(board, saved[level], area)
         else:
             copy_cells(saved[level], board, area)
+        if strays(entry, level, path[level]):
+            continue
         made = _slide(board, entry.size, path[level])
         clock.nodes += 1
         # Without a move that changes nothing, a sequence ends on the same board and is shorter.
@@ -60,7 +70,7 @@ def _search(entry: Record, board: Array, saved: Array, path: Array, text: Array,
             path[level] = -1
         if out_of_time(clock, stop):
             return
-    entry.searched, entry.shortest = entry.depth, True
+    close_search(entry)
 
 
 @inlined

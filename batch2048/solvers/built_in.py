@@ -40,10 +40,12 @@ class BuiltIn:
         entries = np.zeros(len(boards), ENTRY)
         entries["size"], entries["depth"] = boards.sizes, boards.depths
         entries["tile"], entries["searched"] = work.floor.bit_length(), work.searched
-        entries["goal"] = (
-            NO_GOAL if boards.targets is None else np.where(boards.targets, codes_of(boards.targets), NO_GOAL)
-        )
-        entries["first_moves"] = 0b1111 if work.first_moves is None else 1 << work.first_moves
+        entries["goal"] = NO_GOAL
+        if boards.targets is not None:
+            entries["goal"] = np.where(boards.targets, codes_of(boards.targets), NO_GOAL)
+        entries["any_moves"], entries["shortest"] = work.any_moves, self.deepens
+        if work.first_moves is not None:
+            entries["prefix"], entries["prefix_length"] = work.first_moves, 1
         levels = min(int(boards.depths.max(initial=0)), LONGEST_PATH)
         text = np.zeros(len(boards) * (_USUAL_LENGTH + 1) + len(MOVES) * (levels + 1), np.uint8)
         count = kernel.solve_boards(
@@ -57,11 +59,12 @@ class BuiltIn:
             *kernel.workspace(levels, boards.cells.shape[1]),
         )
         entries = entries[:count]
+        end = entries["written"][-1] + entries["length"][-1] if count else 0
         return Outcomes.blank(count).set(
             slice(None),
             status=np.where(entries["searched"] >= entries["depth"], OK, TIMEOUT),
             tile=TILE_OF_CODE[entries["tile"]],
-            moves=np.array(text.tobytes().decode().split("\n")[:count], object),
+            moves=np.fromiter(text[:end].tobytes().decode().split("\n"), object, count),
             shortest=entries["shortest"],
             bound=TILE_OF_CODE[entries["bound"]],
             searched=entries["searched"] if self.deepens else 0,

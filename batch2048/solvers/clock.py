@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from batch2048.boards import Array
-from batch2048.compiling import compiled, inlined, operation
+from batch2048.compiling import inlined, operation
 
 Record = Any  # one element of a structured array
 
@@ -46,20 +46,21 @@ def _now(builder: Any, address: Any) -> Any:
     return builder.load(result)
 
 
-@compiled
+@inlined
 def start_board(clock: Record, stop: Array) -> bool:
     """Whether there is time for another board. The first always starts."""
-    clock.board_began = _now(clock.timer)
+    if clock.began == 0:
+        clock.began = clock.board_began = _now(clock.timer)
     clock.nodes = 0
     clock.next_look = NODES_PER_LOOK
-    if clock.began == 0:
-        clock.began = clock.board_began
     return clock.board_began - clock.began <= clock.slice and not stop[0]
 
 
 @inlined
-def board_time(clock: Record) -> int:
-    return _now(clock.timer) - clock.board_began
+def end_board(clock: Record) -> int:
+    """Returns the board's time. The next one's starts here, which saves a reading."""
+    began, clock.board_began = clock.board_began, _now(clock.timer)
+    return clock.board_began - began
 
 
 @inlined
@@ -67,4 +68,4 @@ def out_of_time(clock: Record, stop: Array) -> bool:
     if clock.nodes < clock.next_look:
         return False
     clock.next_look = clock.nodes + NODES_PER_LOOK
-    return stop[0] or board_time(clock) >= clock.per_board
+    return stop[0] or _now(clock.timer) - clock.board_began >= clock.per_board

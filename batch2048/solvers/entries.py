@@ -4,34 +4,42 @@ import numpy as np
 
 from batch2048.boards import Array
 from batch2048.compiling import compiled, inlined
-from batch2048.solvers.clock import Record, board_time, start_board
+from batch2048.solvers.clock import Record, end_board, start_board
 from batch2048.solvers.mass import ceiling, weigh
 
 LONGEST_PATH = 2**15  # where a search with no depth limit gives up
 NO_GOAL = 63
 
-# Tiles are codes here. `tile` and `searched` are also inputs: a search may skip what they rule out.
+_FIELDS = (  # tiles are codes here
+    # What is asked:
+    "size",
+    "depth",
+    "goal",  # no search goes past this tile
+    "any_moves",
+    "prefix",  # the moves that every path starts with, as digits in base 4
+    "prefix_length",
+    # What is known. A search that is taken up again starts from it.
+    "tile",  # the best so far
+    "shortest",  # whether its moves are proven to be the shortest and first
+    "searched",  # no path of this many moves or fewer improves on that
+    "bound",
+    # For a solver that deepens (fast/plan.py). If `salt` is given, it takes only the step that is planned here.
+    "limit",
+    "beam",
+    # The answer and its cost:
+    "length",
+    "written",  # where the solution starts in the text of all solutions
+)
 ENTRY = np.dtype(
-    [
-        (name, np.int64)
-        for name in (
-            "size",
-            "depth",
-            "goal",  # no search goes past this tile
-            "first_moves",  # a bit for each that is allowed
-            "tile",  # the best so far
-            "searched",  # no larger tile is reachable in this many moves
-            "length",  # of the solution
-            "shortest",  # whether the solution is proven to be the shortest and first
-            "written",  # where the solution starts in the text of all solutions
-            "bound",
-            "nodes",
-            "nanoseconds",
-        )
-    ]
+    [(name, np.int32) for name in _FIELDS] + [(name, np.int64) for name in ("salt", "nodes", "nanoseconds")], align=True
 )
 
 _LETTERS = int.from_bytes(b"LRUD", "little")
+
+
+@inlined
+def prefix_move(entry: Record, level: int) -> int:
+    return entry.prefix >> 2 * (entry.prefix_length - 1 - level) & 3
 
 
 @compiled
@@ -55,13 +63,22 @@ def longest_useful(entry: Record) -> int:
     return entry.length - 1 if entry.tile == entry.goal else entry.depth
 
 
+@inlined
+def strays(entry: Record, level: int, move: int) -> bool:
+    return level < entry.prefix_length and move != prefix_move(entry, level)
+
+
+@inlined
+def close_search(entry: Record) -> None:
+    """For such a search, when it has seen everything."""
+    entry.searched, entry.shortest, entry.bound = entry.depth, True, entry.tile
+
+
 @compiled
 def close_entry(entry: Record, clock: Record, text: Array) -> int:
     """Returns where the next solution starts in the text."""
-    if entry.searched >= entry.depth:
-        entry.bound = entry.tile
     entry.nodes = clock.nodes
-    entry.nanoseconds = board_time(clock)
+    entry.nanoseconds = end_board(clock)
     text[entry.written + entry.length] = ord("\n")
     return entry.written + entry.length + 1
 
@@ -75,7 +92,7 @@ def may_start(clock: Record, stop: Array, room: int, path: Array) -> bool:
 @compiled
 def open_entry(entry: Record, board: Array, written: int, masses: Array) -> int:
     """Starts from the unmoved board, and returns its largest code."""
-    top = weigh(board, entry.size, masses)
+    top = weigh(board, entry.size, entry.size, masses)
     entry.written = written
     entry.tile, entry.goal = max(entry.tile, top), max(entry.goal, top)
     entry.bound = min(ceiling(masses, top, entry.depth), entry.goal)

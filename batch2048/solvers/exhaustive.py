@@ -5,7 +5,15 @@ import numpy as np
 from batch2048.boards import Array
 from batch2048.compiling import compiled, entry_point
 from batch2048.solvers.clock import Record, out_of_time
-from batch2048.solvers.entries import close_entry, keep_if_better, longest_useful, may_start, open_entry
+from batch2048.solvers.entries import (
+    close_entry,
+    close_search,
+    keep_if_better,
+    longest_useful,
+    may_start,
+    open_entry,
+    strays,
+)
 from batch2048.solvers.scalar import copy_cells, flatten, slide_in_place
 
 
@@ -37,6 +45,8 @@ def _search(entry: Record, copies: Array, path: Array, text: Array, clock: Recor
         if level >= longest_useful(entry) or path[level] == 4:
             level -= 1
             continue
+        if strays(entry, level, path[level]):
+            continue
         copy_cells(copies[level], copies[level + 1], area)
         made = slide_in_place(copies[level + 1], entry.size, entry.size, path[level])
         level += 1
@@ -45,4 +55,4 @@ def _search(entry: Record, copies: Array, path: Array, text: Array, clock: Recor
         clock.nodes += 1
         if out_of_time(clock, stop):
             return
-    entry.searched, entry.shortest = entry.depth, True
+    close_search(entry)

@@ -10,13 +10,13 @@ CODES = 48  # room for every code, and the one above the largest
 
 
 @compiled
-def weigh(board: Array, size: int, masses: Array) -> int:
+def weigh(board: Array, height: int, width: int, masses: Array) -> int:
     """Fills `masses` with the sum of the tiles of each code or more. Returns the largest code."""
     for code in range(CODES):
         masses[code] = 0
     top = 0
-    for row in range(size):
-        for column in range(size):
+    for row in range(height):
+        for column in range(width):
             code = int64(board[row, column])
             masses[code] += 1
             top = max(top, code)

@@ -49,3 +49,11 @@ def merges_vertically(grid: int, height: int, width: int) -> bool:
         cells = load(zero, row)
         found = found | ((cells == load(zero, row - ROW)) & (cells > zero))
     return bits(found) & ((1 << width) - 1) != 0
+
+
+@inlined
+def holds(grid: int, height: int, width: int, code: int) -> bool:
+    found = zero = zeros32()
+    for row in range(grid, grid + height * ROW, ROW):
+        found = found | (load(zero, row) == splat(zero, code))
+    return bits(found) & ((1 << width) - 1) != 0

@@ -1,42 +1,20 @@
-"""Solves boards by asking, for one depth after another, whether twice the best tile is reachable.
-
-One more move at most doubles the best tile, so no tile is passed over. Each "yes" comes at the
-least depth that allows it, so its path is the shortest, and the search finds the first of those.
-"""
-
-import threading
-
-import numpy as np
+"""The kernel of `fast`: for each board, it takes the steps that plan.py asks for."""
 
 from batch2048.boards import Array
-from batch2048.compiling import compiled, entry_point, int64
+from batch2048.compiling import entry_point, inlined
 from batch2048.solvers.clock import Record
-from batch2048.solvers.entries import LONGEST_PATH, close_entry, keep_solution, may_start, open_entry
-from batch2048.solvers.fast.depth_first import NO_PATH, NODE, OUT_OF_TIME, STATE, ask
-from batch2048.solvers.fast.grid import GRID, ROW
-from batch2048.solvers.fast.seen import FEWEST_SLOTS, MOST_SLOTS, SLOT
-from batch2048.solvers.fast.vectors import store, zeros32
+from batch2048.solvers.entries import close_entry, keep_solution, may_start, open_entry
+from batch2048.solvers.fast.beam import run_beam
+from batch2048.solvers.fast.depth_first import ask
+from batch2048.solvers.fast.node import place_root
+from batch2048.solvers.fast.plan import NO_PATH, OUT_OF_TIME, is_open, plan_step, tighten, wanted
+from batch2048.solvers.fast.seen import slots_for
+from batch2048.solvers.fast.small import SMALL_LIMIT, TOO_LARGE, ask_small, place_small_root
+from batch2048.solvers.fast.small_moves import SIDE
+from batch2048.solvers.fast.workspace import workspace
 from batch2048.solvers.mass import slack_for
 
-_HASH_CONSTANTS = np.random.default_rng(2048).integers(256, size=GRID, dtype=np.uint8)
-_QUESTIONS_BEFORE_RESET = 2**30  # a slot numbers them in 32 bits
-_FIRST_SLOT_BITS = 13
-_kept = threading.local()
-
-
-def workspace(levels: int, _side: int) -> tuple[Array, ...]:
-    """Kept from call to call. The system hands out its pages only as a search touches them."""
-    if getattr(_kept, "levels", -1) < levels or _kept.state["question"] > _QUESTIONS_BEFORE_RESET:
-        memory = np.zeros((2 * levels + 7) * GRID, np.uint8)
-        grids = memory[-memory.ctypes.data % 64 :]
-        grids[GRID : 2 * GRID] = _HASH_CONSTANTS
-        state = np.zeros(1, STATE)
-        for name, grid in (("constants", 1), ("scratch", 2), ("children", 6)):  # grid 0 is the root
-            state[name] = grids.ctypes.data + grid * GRID
-        _kept.levels, _kept.grids, _kept.state = levels, grids, state
-        _kept.nodes, _kept.seen = np.zeros(levels + 1, NODE), np.zeros(MOST_SLOTS, SLOT)
-    _kept.seen[: 1 << _FIRST_SLOT_BITS : 128] = 0  # the first touch of a page is slow; bill no board for it
-    return _kept.grids, _kept.nodes, _kept.seen, _kept.state
+__all__ = ["solve_boards", "workspace"]
 
 
 @entry_point
@@ -48,52 +26,80 @@ def solve_boards(
     stop: Array,
     masses: Array,
     path: Array,
+    states: Array,
+    seen: Array,
     grids: Array,
     nodes: Array,
-    seen: Array,
-    states: Array,
+    small_memory: Array,
+    beam_rows: Array,
+    candidates: Array,
+    origins: Array,
+    beam_masses: Array,
 ) -> int:
-    clock, state = clocks[0], states[0]
+    clock, state, beam_memory = clocks[0], states[0], (beam_rows, candidates, origins, beam_masses)
     written = 0
     for index in range(len(entries)):
         if not may_start(clock, stop, len(text) - written, path):
             return index
         entry, board = entries[index], cells[index]
         open_entry(entry, board, written, masses)
-        _place_root(board, entry.size, grids, nodes[0])
-        state.first_question, state.slots = state.question + 1, FEWEST_SLOTS
-        state.first_moves, entry.shortest = entry.first_moves, True
+        if entry.size <= SIDE and not entry.prefix_length and not entry.salt:
+            _solve_small(entry, board, masses, path, text, small_memory, clock)
+        if is_open(entry):
+            place_root(board, entry.size, grids, nodes[0])
+        spent, salt, state.prefix = entry.nodes, entry.salt or state.question + 1, entry.prefix
 
-        while entry.searched < min(entry.depth, LONGEST_PATH) and entry.tile < entry.bound:
-            target, limit = entry.tile + 1, entry.searched + 1
-            slack = slack_for(masses, target, limit)
-            if slack >= 0:
-                # The table grows with the search, because a small one stays in the CPU's cache.
-                while state.slots < min(max(clock.nodes, 1 << min(limit, _FIRST_SLOT_BITS)), MOST_SLOTS):
-                    state.slots *= 8
-                length = ask(target, limit, slack, path, nodes, seen, state, clock, stop)
-                if length == OUT_OF_TIME:
-                    break
-                if length != NO_PATH:
-                    keep_solution(entry, target, path, length, text)
-                elif not state.limit_mattered:  # every reachable board was seen
-                    entry.bound = entry.tile
-            entry.searched = limit
+        while is_open(entry):
+            if not entry.salt:
+                plan_step(entry, 0 if entry.prefix_length else spent + clock.nodes)
+            state.slots = slots_for(spent + clock.nodes, entry.searched + 1)
+            if entry.limit:
+                target, length = wanted(entry), NO_PATH
+                slack = slack_for(masses, target, entry.limit)
+                if slack >= 0:
+                    state.salt = salt
+                    length = ask(entry, target, slack, path, nodes, seen, state, clock, stop)
+                    if length == OUT_OF_TIME:
+                        break
+                    if length == NO_PATH and not state.limit_mattered:  # every reachable board was seen
+                        entry.bound = target - 1
+                _note_answer(entry, length, path, text)
+            elif not run_beam(entry, nodes[0], path, text, beam_memory, seen, state, clock, stop):
+                break
+            if entry.salt:
+                break
 
-        # The best tile in `searched` moves can at most double with each move after those.
-        entry.bound = min(entry.bound, entry.tile + entry.depth - entry.searched)
-        if entry.tile >= entry.bound:
+        if wanted(entry) > entry.bound:
             entry.searched = entry.depth
         written = close_entry(entry, clock, text)
     return len(entries)
 
 
-@compiled
-def _place_root(board: Array, size: int, grids: Array, root: Record) -> None:
-    root.grid = int64(grids.ctypes.data)
-    root.height = root.width = size
-    root.up, root.left = 2, 0
-    for row in range(size):
-        store(root.grid + row * ROW, zeros32())
-        for column in range(size):
-            grids[row * ROW + column] = board[row, column]
+@inlined
+def _solve_small(
+    entry: Record, board: Array, masses: Array, path: Array, text: Array, memory: Array, clock: Record
+) -> None:
+    """As far as the search for small boards gets."""
+    place_small_root(board, entry.size, memory)
+    entry.limit = min(entry.depth, SMALL_LIMIT)
+    while is_open(entry) and entry.searched < entry.limit:
+        target = wanted(entry)
+        slack = slack_for(masses, target, entry.limit)
+        length = ask_small(target, entry.limit, slack, path, memory, clock) if slack >= 0 else NO_PATH
+        if length == TOO_LARGE:
+            return
+        if length != NO_PATH:
+            entry.searched = length - 1
+        _note_answer(entry, length, path, text)
+
+
+@inlined
+def _note_answer(entry: Record, length: int, path: Array, text: Array) -> None:
+    if length == NO_PATH:
+        entry.searched = entry.limit
+    else:
+        keep_solution(entry, wanted(entry), path, length, text)
+        entry.shortest = length == entry.searched + 1
+        if wanted(entry) > entry.tile:  # within one more move, nothing beats this tile
+            entry.searched += 1
+    tighten(entry)

@@ -2,6 +2,7 @@
 
 A grid is known by a 128-bit key, the NH hash: the sum of (a + k1) * (b + k2) over its pairs of
 64-bit words, with random constants k for each position. A slot holds one grid, and the newer wins.
+Each search adds its own *salt* to the key, so it never finds another's grids, and nothing is ever cleared.
 """
 
 from typing import Any
@@ -15,9 +16,12 @@ from batch2048.solvers.clock import Record
 from batch2048.solvers.fast.grid import BLOCK, ROW
 from batch2048.solvers.fast.vectors import WORD, integer, load_word, operation
 
-SLOT = np.dtype([("low", np.int64), ("high", np.int64), ("question", np.int32), ("level", np.int32)])
+SLOT = np.dtype(
+    [("low", np.int64), ("high", np.int64), ("question", np.int32), ("level", np.uint16), ("prefix", np.uint16)]
+)
 MOST_SLOTS = 2**22
-FEWEST_SLOTS = 2**10
+FIRST_SLOT_BITS = 13
+_FEWEST_SLOTS = 2**10
 
 _WIDE = ir.IntType(128)
 _SPREAD = 0x2545F4914F6CDD1D  # odd, so multiplying by it carries every bit upward
@@ -29,6 +33,15 @@ def _add_product(builder: Any, low: Any, high: Any, left: Any, right: Any) -> An
     total = builder.add(total, builder.mul(builder.zext(left, _WIDE), builder.zext(right, _WIDE)))
     halves = builder.insert_value(ir.ArrayType(WORD, 2)(None), builder.trunc(total, WORD), 0)
     return builder.insert_value(halves, builder.trunc(builder.lshr(total, _WIDE(64)), WORD), 1)
+
+
+@inlined
+def slots_for(nodes: int, limit: int) -> int:
+    """The table grows with the search, because a small one stays in the CPU's cache."""
+    slots = _FEWEST_SLOTS
+    while slots < min(max(nodes, 1 << min(limit, FIRST_SLOT_BITS)), MOST_SLOTS):
+        slots = min(8 * slots, MOST_SLOTS)
+    return slots
 
 
 @inlined
@@ -45,10 +58,11 @@ def met_before(seen: Array, state: Record, grid: int, height: int, width: int, l
             right = load_word(grid + at + 8) + load_word(state.constants + at + 8)
             low, high = _add_product(low, high, left, right)
     slot = seen[((low ^ high) * _SPREAD >> 40) & (state.slots - 1)]
-    if slot.low == low and slot.high == high and slot.question >= state.first_question:
-        # At the same level, an entry from an earlier question may be this very path.
-        beaten_below = level + (slot.question == state.question)
-        if slot.level < beaten_below:
+    low += state.salt
+    if slot.low == low and slot.high == high:
+        # An earlier question with the same prefix may have come by this very path.
+        came_earlier = slot.question == state.question or slot.prefix < state.prefix
+        if slot.level < level + came_earlier:
             return True
-    slot.low, slot.high, slot.question, slot.level = low, high, state.question, level
+    slot.low, slot.high, slot.question, slot.level, slot.prefix = low, high, state.question, level, state.prefix
     return False

@@ -1,6 +1,6 @@
 """16 or 32 bytes as one value, for numba. Only generic LLVM operations, so any CPU will do.
 
-`+ - & | ~` work lane by lane. A comparison gives a *mask*: 0xFF (that is, -1) where it holds, else 0.
+`+ - & | ^ ~` work lane by lane. A comparison gives a *mask*: 0xFF (that is, -1) where it holds, else 0.
 An operation that makes a vector takes another, `like`, for its length. Memory is reached by address,
 and nothing checks bounds.
 """
@@ -93,6 +93,16 @@ def store_halves(builder: Any, low: Any, high: Any, value: Any) -> None:
 
 
 @operation()
+def larger(builder: Any, first: Any, second: Any) -> Any:
+    return builder.select(builder.icmp_signed(">", first, second), first, second)
+
+
+@operation()
+def where(builder: Any, mask: Any, if_set: Any, if_clear: Any) -> Any:
+    return builder.select(builder.icmp_signed("<", mask, mask.type(None)), if_set, if_clear)
+
+
+@operation()
 def choose(builder: Any, flags: Any, bit: Any, if_set: Any, if_clear: Any) -> Any:
     """Lane by lane, by one bit of `flags`."""
     # Shifting 16-bit lanes brings that bit to the top of both bytes, and every CPU can do it.
@@ -138,3 +148,13 @@ def bit_count(builder: Any, value: Any) -> Any:
 @operation(integer)
 def load_word(builder: Any, address: Any) -> Any:
     return read(builder, address, WORD)
+
+
+@operation(integer)
+def load_short(builder: Any, address: Any) -> Any:
+    return builder.zext(read(builder, address, ir.IntType(16)), WORD)
+
+
+@operation(nothing)
+def store_word(builder: Any, address: Any, value: Any) -> None:
+    write(builder, address, value)

@@ -1,0 +1,126 @@
+"""A beam search: level by level, only the `width` most promising boards go on.
+
+It proves nothing by failing, but any path that it finds is real, and one that reaches the mass bound's
+ceiling proves the tile. A board's promise is the sum of tile x code. That is the game's score: each
+merge adds the tile that it makes.
+"""
+
+import numpy as np
+
+from batch2048.boards import Array
+from batch2048.compiling import compiled, inlined, int64
+from batch2048.solvers.clock import Record, out_of_time
+from batch2048.solvers.entries import keep_solution
+from batch2048.solvers.fast.grid import GRID, ROW
+from batch2048.solvers.fast.node import ALL_MOVES, NODE, play_axis, step_down
+from batch2048.solvers.fast.plan import WIDEST_BEAM
+from batch2048.solvers.fast.seen import met_before
+from batch2048.solvers.mass import CODES, slack_for, weigh
+
+_LONGEST = 1000  # moves
+_PATIENCE = 24  # moves without a better score, after which the beam is taken to be stuck
+_CHILDREN = 4 * WIDEST_BEAM
+
+
+def beam_memory() -> tuple[Array, ...]:
+    """Grids and candidates, each for two levels; every level's origins; and masses."""
+    rows = np.zeros((2 * _CHILDREN * GRID // ROW, ROW), np.uint8)
+    return (
+        rows,
+        np.zeros((2, _CHILDREN + 1), NODE),
+        np.zeros(_LONGEST * WIDEST_BEAM, np.uint16),
+        np.zeros(CODES, np.int64),
+    )
+
+
+@compiled
+def run_beam(
+    entry: Record,
+    root: Record,
+    path: Array,
+    text: Array,
+    memory: tuple[Array, Array, Array, Array],
+    seen: Array,
+    state: Record,
+    clock: Record,
+    stop: Array,
+) -> bool:
+    """Keeps each larger tile that it finds in the entry. Returns whether the time sufficed."""
+    rows, candidates, origins, masses = memory
+    grids = int64(rows.ctypes.data)
+    state.question += 1
+    state.salt = state.question  # so that the table holds only what this beam has met
+    candidates[0, 0] = root
+    count, best_score, improved_at = 1, 0, 0
+    for level in range(min(entry.depth, _LONGEST)):
+        parents, children, made = candidates[level & 1], candidates[~level & 1], 0
+        for origin in range(0, 4 * count, 2):
+            parent, axis = parents[origin >> 2], origin >> 1 & 1
+            offset = ((level & 1) * _CHILDREN + origin) * GRID
+            parent.to_visit = ALL_MOVES
+            play_axis(parent, axis, grids + offset, state.scratch)
+            clock.nodes += 2
+            if out_of_time(clock, stop):
+                return False
+
+            # Both moves of an axis leave the same tiles.
+            child = children[made]
+            step_down(parent, 2 * axis, grids + offset, child)
+            top = weigh(rows[offset // ROW :], child.height, child.width, masses)
+            if top > entry.tile:
+                _trace(origins, entry.beam, level, origin, path)
+                keep_solution(entry, top, path, level + 1, text)
+                entry.shortest = False
+                if top == entry.bound:
+                    return True
+            if slack_for(masses, entry.tile + 1, entry.depth - level - 1) < 0:
+                continue
+            score = 0
+            for code in range(1, top + 1):
+                score += masses[code]
+            if score > best_score:
+                best_score, improved_at = score, level
+            for second in range(2):
+                child = children[made]
+                step_down(parent, 2 * axis + second, grids + offset, child)
+                changed = parent.to_visit >> (2 * axis + second) & 1
+                if changed and not met_before(seen, state, child.grid, child.height, child.width, level + 1):
+                    child.score, child.origin, made = score, origin + second, made + 1
+
+        count = _keep_best(children, made, entry.beam)
+        for place in range(count):
+            origins[level * entry.beam + place] = children[place].origin
+        if count == 0 or level - improved_at >= _PATIENCE:
+            break
+    return True
+
+
+@inlined
+def _keep_best(candidates: Array, count: int, width: int) -> int:
+    """Moves the best to the front, by Hoare's selection, and returns how many they are."""
+    low, high = 0, count - 1
+    while low < width <= high:
+        pivot, left, right = candidates[(low + high) >> 1].score, low, high
+        while left <= right:
+            while candidates[left].score > pivot:
+                left += 1
+            while candidates[right].score < pivot:
+                right -= 1
+            if left <= right:
+                candidates[-1] = candidates[left]  # the last one is spare
+                candidates[left] = candidates[right]
+                candidates[right] = candidates[-1]
+                left, right = left + 1, right - 1
+        if width <= right:
+            high = right
+        else:
+            low = left
+    return min(count, width)
+
+
+@inlined
+def _trace(origins: Array, width: int, level: int, origin: int, path: Array) -> None:
+    path[level] = origin & 3
+    for earlier in range(level - 1, -1, -1):
+        origin = int64(origins[earlier * width + (origin >> 2)])
+        path[earlier] = origin & 3

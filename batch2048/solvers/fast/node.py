@@ -1,0 +1,66 @@
+"""A node of a search: a grid, how it is turned, and how its children are made."""
+
+import numpy as np
+
+from batch2048.boards import Array
+from batch2048.compiling import compiled, inlined, int64
+from batch2048.solvers.clock import Record
+from batch2048.solvers.fast.grid import GRID, ROW
+from batch2048.solvers.fast.slide import TRIPLE, slide
+from batch2048.solvers.fast.transpose import transpose
+from batch2048.solvers.fast.vectors import store, zeros32
+
+# Moves are numbered L R U D = 0 1 2 3, so `move >> 1` is the axis and `move ^ 1` the opposite move.
+ALL_MOVES = 0b1111
+_FIELDS = (
+    "grid",
+    "height",
+    "width",
+    "up",  # the move that goes toward the grid's row 0
+    "left",  # the move that goes toward its lane 0
+    "to_visit",  # a bit for each move
+    "child_height",  # on the axis that was played last
+    "twins",  # whether that axis's children hold the same lines, hung from opposite sides
+    # For the depth-first search:
+    "unplayed",  # a bit for each axis whose two children are still to be made
+    "vertical_slack",  # after a move along the grid's columns
+    "horizontal_slack",
+    # For the beam:
+    "score",
+    "origin",  # 4 x the parent's place in the beam + the move
+)
+NODE = np.dtype([(name, np.int64) for name in _FIELDS])
+SCRATCH_GRIDS = 4
+
+
+@compiled
+def place_root(board: Array, size: int, grids: Array, root: Record) -> None:
+    root.grid = int64(grids.ctypes.data)
+    root.height = root.width = size
+    root.up, root.left = 2, 0
+    for row in range(size):
+        store(root.grid + row * ROW, zeros32())
+        for column in range(size):
+            grids[row * ROW + column] = board[row, column]
+
+
+@compiled
+def play_axis(node: Record, axis: int, children: int, scratch: int) -> None:
+    """Writes two grids at `children`, and takes a move that changes nothing off the list."""
+    grid, height, width, up = node.grid, node.height, node.width, node.up
+    if axis != up >> 1:
+        transpose(grid, height, width, scratch + 3 * GRID)
+        grid, height, width, up = scratch + 3 * GRID, width, height, node.left
+    side = up & 1
+    node.child_height, flags = slide(grid, height, width, children + side * GRID, children + (side ^ 1) * GRID, scratch)
+    node.twins = not flags & TRIPLE
+    node.to_visit &= ~((~flags & 1) << up | (~flags >> 1 & 1) << (up ^ 1))
+
+
+@inlined
+def step_down(node: Record, move: int, children: int, child: Record) -> None:
+    """The move's axis must be the one that was played last."""
+    vertical = move >> 1 == node.up >> 1
+    child.grid = children + (move & 1) * GRID
+    child.height, child.width = node.child_height, node.width if vertical else node.height
+    child.up, child.left = move, node.left if vertical else node.up

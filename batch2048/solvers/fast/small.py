@@ -1,0 +1,134 @@
+"""One question on a board of 4 x 4 or less, asked breadth-first, with the cuts of depth_first.py but no table.
+
+Breadth-first, the first path found is the shortest and first whatever the limit, so there is no need to
+deepen. And a small board's move is cheaper than a mispredicted branch, so this search has next to none.
+It plays every move of every queued board, and only then picks the children that join the queue:
+
+    queue      . 0 | 4 6 | 9 10 13 | ...      level by level, each in the order L, R, U, D
+    place      0 1   2 3   4  5  6
+
+The board at place p has the children 4p to 4p + 3, so a child's number names its parent and its move:
+13 is move 1 of place 3, and 6 is move 2 of place 1, the root. So 13 is the board after UR.
+
+Slack is counted in tiles of the threshold, so it halves from level to level.
+"""
+
+import numpy as np
+
+from batch2048.boards import Array
+from batch2048.compiling import compiled, inlined, int64
+from batch2048.solvers.clock import Record
+from batch2048.solvers.fast.plan import NO_PATH
+from batch2048.solvers.fast.quads import constant, halved, less_sum, load_quads, picking, quad_bits
+from batch2048.solvers.fast.small_moves import CELLS, MERGED, SIDE, SLID, STILL, play
+from batch2048.solvers.fast.vectors import (
+    bit_count,
+    bits,
+    load_halves,
+    load_short,
+    splat,
+    store,
+    store_halves,
+    store_word,
+    zeros16,
+    zeros32,
+)
+from batch2048.solvers.mass import CODES
+
+TOO_LARGE = -3
+SMALL_LIMIT = 24  # moves; slack stays below 2^(moves + 3), and must fit a quad
+_MOST_PLACES = 4096  # past that, transpositions are many, and the general search has a table
+
+# The memory holds the queue of 16-bit numbers, and then each child's slack, demands and cells.
+_CHILDREN = 4 * (_MOST_PLACES + 2)
+_SLACKS = 64 * (2 * (_MOST_PLACES + _CHILDREN) // 64 + 1)
+_DEMANDS = _SLACKS + 4 * _CHILDREN
+_BOARDS = _DEMANDS + 4 * _CHILDREN
+SMALL_MEMORY = _BOARDS + CELLS * _CHILDREN
+
+# A child *demands* of each next move that its effect be more than this. Without a twin, more than STILL.
+# The first twin's next move on the same axis must merge, and the second twin may play none.
+_demands_of_twins = constant(
+    [
+        *(SLID, SLID, STILL, STILL),
+        *(MERGED, MERGED, STILL, STILL),
+        *(STILL, STILL, SLID, SLID),
+        *(STILL, STILL, MERGED, MERGED),
+    ]
+)
+_spread = picking([lane // 4 for lane in range(CELLS)])
+
+# For each set of moves, given as bits: the moves as 16-bit numbers, in one word.
+_LISTED = (
+    np.array([([move for move in range(4) if moves >> move & 1] + [0] * 4)[:4] for moves in range(16)], np.uint16)
+    .view(np.int64)[:, 0]
+    .copy()
+)
+_IN_ALL_FOUR = 0x0001_0001_0001_0001
+
+
+@inlined
+def place_small_root(board: Array, size: int, memory: Array) -> None:
+    """As child 0. Empty lines change nothing about which tiles meet, so a smaller board is padded."""
+    store(int64(memory.ctypes.data) + _BOARDS, zeros16())
+    for row in range(size):
+        for column in range(size):
+            memory[_BOARDS + row * SIDE + column] = board[row, column]
+
+
+@compiled
+def ask_small(target: int, limit: int, slack: int, path: Array, memory: Array, clock: Record) -> int:
+    """Returns the length of the path, NO_PATH or TOO_LARGE."""
+    queue = int64(memory.ctypes.data)
+    slacks, demands, boards = queue + _SLACKS, queue + _DEMANDS, queue + _BOARDS
+    exponent = target - limit - 1  # of the first threshold
+    store_word(slacks, slack >> exponent if exponent >= 0 else slack << -exponent)
+    goal = splat(zeros32(), target)
+
+    start, end = 1, 2
+    for level in range(limit):
+        if end > _MOST_PLACES:
+            clock.nodes += 4 * (start - 1)
+            return TOO_LARGE
+        code = target - limit + level
+        threshold, place, tail = splat(goal, code if code > 0 else CODES), start, end
+        while place < end:
+            # At the end of a level, the vector's high half may have to repeat its low half.
+            paired = int64(place + 1 < end)
+            low, high = load_short(queue + 2 * place), load_short(queue + 2 * (place + paired))
+            parents = load_halves(goal, boards + CELLS * low, boards + CELLS * high)
+            children, effect, largest, unmerged, twins = play(parents, threshold)
+            first = 4 * place
+            lines = bits(largest == goal)
+            if lines:
+                clock.nodes += 4 * (place + paired)
+                _trace(queue, first + bit_count((lines - 1) & ~lines) // SIDE, level, path)
+                return level + 1
+
+            slack_left = less_sum(load_quads(slacks + 4 * low, slacks + 4 * high), unmerged)
+            useful = effect > _spread(load_quads(demands + 4 * low, demands + 4 * high))
+            alive = quad_bits(useful & ~slack_left)
+            for move in range(4):
+                store_halves(boards + CELLS * (first + move), boards + CELLS * (first + 4 + move), children[move])
+            store(slacks + 4 * first, halved(slack_left))
+            store(demands + 4 * first, twins & _demands_of_twins())
+            tail = _enqueue(queue, tail, first, alive & 15)
+            tail = _enqueue(queue, tail, first + 4, alive >> 4 & -paired)
+            place += 2
+        start, end = end, tail
+        if start == end:
+            break
+    clock.nodes += 4 * (start - 1)
+    return NO_PATH
+
+
+@inlined
+def _trace(queue: int, child: int, level: int, path: Array) -> None:
+    for step in range(level, -1, -1):
+        path[step], child = child & 3, load_short(queue + 2 * (child >> 2))
+
+
+@inlined
+def _enqueue(queue: int, tail: int, first_child: int, moves: int) -> int:
+    store_word(queue + 2 * tail, _LISTED[moves] + first_child * _IN_ALL_FOUR)
+    return tail + bit_count(moves)

@@ -1,0 +1,132 @@
+"""The parts of `fast`: the search for small boards, the beam, any moves, and what they cost."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from batch2048 import rules
+from batch2048.boards import UNLIMITED, Boards
+from batch2048.solvers.built_in import BUILT_IN, FAST
+from batch2048.solvers.interface import OK, TIMEOUT, Stop, Work
+from batch2048.solvers.on_the_spot import solve_now
+from tests.support import INF, random_board
+
+
+def solved(dataset, depth, solver="fast", **options):
+    outcomes = solve_now(BUILT_IN[solver], Boards.from_lists(dataset, depth), **options)
+    for board, tile, moves in zip(dataset, outcomes["tile"], outcomes["moves"]):
+        assert len(moves) <= depth
+        assert rules.largest_tile(rules.replay(board, moves)[-1]) == tile
+    return outcomes
+
+
+def answers(outcomes):
+    return list(zip(outcomes["tile"].tolist(), outcomes["moves"]))
+
+
+def padded(board, size):
+    """The same puzzle, but too large for the search for small boards."""
+    return [row + [0] * (size - len(row)) for row in board] + [[0] * size] * (size - len(board))
+
+
+def small_boards(count):
+    return [random_board(seed, 4 - (seed % 5 == 0), (1, 0.8, 0.5)[seed % 3], 1 + seed % 8) for seed in range(count)]
+
+
+def ceiling(board):
+    return 1 << sum(map(sum, board)).bit_length() - 1
+
+
+@pytest.mark.parametrize("depth", [1, 2, 5, 8])
+def test_small_boards_against_exhaustive(depth):
+    dataset = small_boards(300)
+    assert answers(solved(dataset, depth)) == answers(solved(dataset, depth, "exhaustive"))
+
+
+@pytest.mark.parametrize("depth", [10, 23, 24, 25, UNLIMITED])
+def test_both_searches_agree_on_small_boards(depth):
+    """At the larger depths some of these overflow the queue, or need too many moves, and are handed over."""
+    dataset = small_boards(2000)
+    assert answers(solved(dataset, depth)) == answers(solved([padded(board, 5) for board in dataset], depth))
+
+
+def test_small_boards_with_the_smallest_and_the_largest_tiles():
+    dataset = [
+        [[tile * scale // 2 for tile in row] for row in board] for board in small_boards(40) for scale in (1, 2**25)
+    ]
+    dataset += [[[2**32] * 4] * 4, [[1, 1, 2**32, 0]], [[0]], [[1], [0], [1]]]
+    assert answers(solved(dataset, 7)) == answers(solved(dataset, 7, "exhaustive"))
+    assert answers(solved(dataset, 24)) == answers(solved([padded(board, 5) for board in dataset], 24))
+
+
+@pytest.mark.parametrize(
+    ("size", "depth", "count"), [(4, 9, 200), (7, 8, 200), (20, 7, 40), (7, 16, 100), (6, 40, 100)]
+)
+def test_any_moves_prove_the_same_tile(size, depth, count):
+    dataset = [random_board(seed, size, (1, 0.7)[seed % 2], 3 + seed % 8) for seed in range(count)]
+    exact, quick = solved(dataset, depth), solved(dataset, depth, any_moves=True)
+    assert (quick["status"] == OK).all()
+    assert quick["tile"].tolist() == quick["bound"].tolist() == exact["tile"].tolist()
+    assert exact["shortest"].all()
+    assert (quick["moves"] == exact["moves"])[quick["shortest"]].all()
+
+
+def test_the_beam_and_leaps_keep_the_shortest_moves():
+    """These boards are slow enough for a beam. The same answers must come at the depth of their length."""
+    dataset = [random_board(seed, 8 + seed % 3, 1, 9) for seed in range(24)]
+    for depth in (14, 17):
+        outcomes = solved(dataset, depth)
+        assert (outcomes["nodes"] > 50_000).any()
+        for board, tile, moves in zip(dataset, outcomes["tile"], outcomes["moves"]):
+            assert solved([board], len(moves) - 1, any_moves=True)["tile"][0] < tile
+            assert answers(solved([board], len(moves))) == [(tile, moves)]
+
+
+def test_slow_boards_against_exhaustive():
+    dataset = [random_board(seed, 12, 1, 6) for seed in range(6)]
+    outcomes = solved(dataset, 11)
+    assert (outcomes["nodes"] > 30_000).any()
+    assert answers(outcomes) == answers(solved(dataset, 11, "backtrack"))
+
+
+@pytest.mark.parametrize(("size", "fill", "values"), [(20, 1, 10), (20, 0.1, 10), (32, 1, 10), (20, 1, 2), (10, 1, 10)])
+def test_the_beam_proves_the_tile_with_no_limit(size, fill, values):
+    dataset = [random_board(seed, size, fill, values) for seed in range(3)]
+    outcomes = solved(dataset, UNLIMITED, any_moves=True)
+    assert (outcomes["status"] == OK).all()
+    assert outcomes["tile"].tolist() == list(map(ceiling, dataset))
+
+
+def test_the_beam_stops_at_a_target():
+    boards = replace(Boards.from_lists([random_board(1, 20)], UNLIMITED), targets=np.array([32768]))
+    outcomes = solve_now(FAST, boards, any_moves=True)
+    assert (outcomes["status"][0], outcomes["tile"][0], outcomes["shortest"][0]) == (OK, 32768, False)
+
+
+def test_a_timeout_may_have_proven_the_tile():
+    """The limit is raised until the beam has had its turn, however busy the machine."""
+    board, seconds = random_board(1, 20), 0.1
+    while (outcomes := solved([board], UNLIMITED, time_limit=seconds))["nodes"][0] < 1_000_000:
+        seconds *= 2
+    assert (outcomes["status"][0], outcomes["shortest"][0]) == (TIMEOUT, False)
+    assert outcomes["tile"][0] == outcomes["bound"][0] == ceiling(board)
+
+
+@pytest.mark.parametrize(
+    ("size", "fill", "values", "depth", "any_moves", "nodes"),
+    [
+        (4, 0.8, 7, 10, False, 840),
+        (6, 0.9, 10, UNLIMITED, False, 15_912),
+        (10, 1, 10, 14, False, 173_242),
+        (20, 1, 10, 10, False, 68_916),
+        (20, 0.1, 10, 10, False, 2_480),
+        (20, 1, 3, 10, True, 31_470),
+        (20, 1, 10, UNLIMITED, True, 10_404),
+    ],
+)
+def test_node_counts(size, fill, values, depth, any_moves, nodes):
+    """A count that rises has lost a cut. One that falls may have lost paths: trust the other tests, then edit it."""
+    boards = Boards.from_lists([random_board(seed, size, fill, values) for seed in range(4)], depth)
+    for _ in range(2):  # nothing carries over from an earlier search
+        assert FAST.solve(Work(boards, INF, INF, any_moves), Stop())["nodes"].sum() == nodes
