@@ -76,7 +76,7 @@ def diff(old_tables: Iterable[pa.Table], new_tables: Iterable[pa.Table]) -> Docu
         ),
         Lines("Speed, on the boards that both solved", [*map(_speed_line, speeds), SEPARATE_RUNS] if speeds else []),
     ]
-    chart = Scatter("NEW against OLD", "OLD, seconds", "NEW, seconds", seconds[:: len(seconds) // MOST_POINTS + 1], 0)
+    chart = Scatter("NEW against OLD", "OLD", "NEW", seconds[:: len(seconds) // MOST_POINTS + 1], 0)
     data = {
         "passed": not changed,
         "matched": len(before),

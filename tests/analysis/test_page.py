@@ -7,13 +7,16 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pytest
 
 import batch2048
 from batch2048.analysis.document.page import as_html
 from batch2048.analysis.summary import summarize
 from batch2048.analysis.tally import Tally
 from batch2048.formats.results import read_tables
-from tests.support import SAMPLE, posix_only, program, random_board, write_jsonl
+from batch2048.analysis.tally.stored import tally_of
+from tests.analysis.tables import compared, table
+from tests.support import COMMAND, ROOT, SAMPLE, posix_only, program, random_board, write_jsonl
 
 ATTACK = "</td><script>document.title='run'</script><img src=x>$\\x$"
 OFFLINE = (
@@ -26,6 +29,7 @@ class Page(HTMLParser):
     def __init__(self, file):
         super().__init__()
         self.tags, self.texts, self.links = [], [], []
+        self.charts, self.in_chart = [], False  # the texts of each
         flags = ["--headless", *OFFLINE.split(), f"--user-data-dir={Path('profile').resolve()}", "--dump-dom"]
         flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
         browser = program("chromium", "chromium-browser", "google-chrome")
@@ -37,9 +41,17 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.tags.append(tag)
+        if tag == "svg":
+            self.charts.append([])
+            self.in_chart = True
         self.links += [value for name, value in attributes if name.endswith(("src", "href")) and value[0] != "#"]
 
+    def handle_endtag(self, tag):
+        self.in_chart &= tag != "svg"
+
     def handle_data(self, text):
+        if self.in_chart:
+            self.charts[-1].append(text.strip())
         self.texts += [text.strip()] * bool(text.strip())
 
 
@@ -79,3 +91,41 @@ def test_a_million_rows_stay_under_two_megabytes(cli):
     tally.add(pa.table(dict(zip(rows.column_names, rows.columns)) | own))
     assert len(as_html(summarize(tally), "title").encode()) < 2_000_000
     assert tally.rows > 1_000_000
+
+
+def test_fifty_solvers_are_all_on_the_page(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rng, tally = np.random.default_rng(1), Tally(pairing=True, verdicts=True)
+    names = [f"_s{number}" for number in range(50)]  # matplotlib would leave such a name out of a legend
+    tally.add(compared({name: rng.lognormal(-5, 1, 700) for name in names}))
+    Path("page.html").write_text(as_html(summarize(tally, comparing=True), "title"), "utf-8")
+    page = Page("page.html")
+    for legend in page.charts[:2]:
+        assert set(names) <= set(legend)
+    assert [name for name in names[1:] if f"{name} against _s0" in page.texts] == names[1:]
+    assert "|_s49|AC|700/700|AC|" in "|".join(page.texts)
+    assert Path("page.html").stat().st_size < 2_000_000
+
+
+def test_rectangles_targets_and_groups(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = table(2, board="2 2 4/0 4 8", status=["timeout", "ok"], reached=[None, True], kind=ATTACK, seconds=1.0)
+    Path("page.html").write_text(as_html(summarize(tally_of([rows], ["kind"])), "title"), "utf-8")
+    page = Page("page.html")
+    assert "script" not in page.tags
+    assert "1 reached the target" in "|".join(page.texts)
+    assert "|2|2|4|4|8|By kind|" in "|".join(page.texts)
+    assert "Mean time by kind" in page.texts
+
+
+@pytest.mark.parametrize("settings", [b"text.usetex: True\nfont.size: 90\nbackend: nonesuch", b"\xff\xfe"], ids=len)
+def test_the_users_own_matplotlib_settings_change_nothing(cli, settings):
+    results = ROOT / "tests/released/1/results.csv"
+    status = cli("report", results, "--html", "plain.html").status
+    Path("matplotlibrc").write_bytes(settings)
+    notebook = {"MPLBACKEND": "module://matplotlib_inline.backend_inline", "MATPLOTLIBRC": os.getcwd()}
+    done = subprocess.run(
+        [*COMMAND, "report", results, "--html", "page.html"], env=os.environ | notebook, capture_output=True
+    )
+    assert (done.returncode, done.stderr) == (status, b"")
+    assert Path("page.html").read_bytes() == Path("plain.html").read_bytes()

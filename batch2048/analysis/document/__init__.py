@@ -73,14 +73,14 @@ class Bars(Chart):
 
 @dataclass(frozen=True)
 class Steps(Chart):
-    """Counts that rise from 0, over a logarithmic x axis."""
+    """Counts that rise from 0, over a logarithmic axis of seconds."""
 
     counts: Mapping[str, Frame]
 
 
 @dataclass(frozen=True)
 class Scatter(Chart):
-    """Logarithmic both ways, with the line where x and y are equal."""
+    """Seconds against seconds, logarithmic both ways, with the line where x and y are equal."""
 
     points: Array  # (count, 2)
     colour: int

@@ -11,7 +11,7 @@ from unittest.mock import patch
 import numpy as np
 
 from batch2048.analysis.document import Bars, Chart, Scatter, Steps
-from batch2048.analysis.document.wording import short
+from batch2048.analysis.document.wording import duration, short
 from batch2048.errors import printable
 
 # The import itself fails on a notebook's backend that is not installed here, or on an unreadable
@@ -26,6 +26,7 @@ _POINTS_PER_CHART = 2400
 _DASHES = ["-", "--", ":", "-.", (0, (6, 1, 1, 1, 1, 1))]  # with ten colours, fifty lines all differ
 _STYLE: Any = {name: value for name, value in matplotlib.rcParamsDefault.items() if name != "backend"} | {
     "svg.fonttype": "none",
+    "svg.hashsalt": "",  # or each run gives other ids
     "text.parse_math": False,  # solver names are text, whatever they hold
     "font.size": 8,
     "axes.spines.top": False,
@@ -105,5 +106,5 @@ def _make_logarithmic(axes: Axes, which: str) -> None:
     for name in which:
         axes.set(**{f"{name}scale": "log"})
         axis = axes.xaxis if name == "x" else axes.yaxis
-        axis.set_major_formatter("{x:g}")
+        axis.set_major_formatter(lambda seconds, _: duration(seconds))
         axis.set_minor_locator(matplotlib.ticker.NullLocator())  # they take most of the time to draw

@@ -13,6 +13,7 @@ from batch2048.analysis.tally import Tally
 from batch2048.solvers.interface import STATUSES
 
 ENOUGH_BOARDS = 10  # statistics of fewer say less than the rows themselves
+_FEW_CHARTS = 3  # one row of the page
 _MOST_BARS = 44
 _MOST_LINES = 100
 
@@ -51,7 +52,9 @@ def summarize(
             *asked_for,
             comparison.starts(start_seconds or {}),
         ]
-        parts += [*_charts(figures), *failures, *comparison.charts(), *statistics]
+        charts = [*_charts(figures), *comparison.charts()]
+        parts += [*charts, *failures] if len(charts) <= _FEW_CHARTS else [*failures, *charts]
+        parts += statistics
     else:
         parts = [*failures, *asked_for, *_charts(figures), *statistics]
 
@@ -107,7 +110,7 @@ def _charts(figures: Figures) -> list[Part]:
     solved = {solver: figures.solved_within(solver) for solver in solvers}
     charts: list[Part] = [
         Bars("Largest tile" + which, "max_tile", "boards", figures.tiles().iloc[:, :_MOST_LINES]),
-        Steps("Boards solved against time" + which, "seconds allowed per board", "boards solved", solved),
+        Steps("Boards solved against time" + which, "time allowed per board", "boards solved", solved),
     ]
     for column in figures.tally.by:
         groups = figures.grouped((column,))

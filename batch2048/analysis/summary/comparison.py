@@ -58,14 +58,14 @@ class Comparison:
     def _at_gate(self, solver: str) -> str:
         speed, first = self.speeds.get(solver), short(self.first)
         if speed is None:
-            return f"and {first} finished no board in common"
+            return f"is not measured: it finished no board that {first} did"
         if speed.timeouts:
             return f"fails: it timed out on {counted(speed.timeouts, 'board')} that {first} finished"
         if _is_open(speed):
             return "passes for want of data, which proves nothing"
-        change = f"takes {_longer(speed.ratio)} than {first}"
+        change = f"takes {figure(1 / speed.ratio)} times as long as {first}"
         if solver in self.too_slow:
-            return f"fails: it {change}, and with 95% confidence at least {_longer(speed.high)}"
+            return f"fails: it {change}, and with 95% confidence at least {figure(1 / speed.high)} times"
         assert self.allowed_percent is not None
         if speed.low * (1 + self.allowed_percent / 100) < 1:
             return f"passes: it {change}, but the times are too noisy to rule out {self.allowed_percent:g}% more"
@@ -88,8 +88,7 @@ class Comparison:
         charts = []
         for solver, race in list(self.races.items())[:_MOST_CHARTS]:
             own, stride = short(solver, 30), math.ceil(len(race.points) * len(self.races) / _POINTS_PER_PAGE)
-            labels = f"{own} against {first}", f"{first}, seconds", f"{own}, seconds"
-            charts.append(Scatter(*labels, race.points[::stride], order.index(solver)))
+            charts.append(Scatter(f"{own} against {first}", first, own, race.points[::stride], order.index(solver)))
         return charts
 
 
@@ -103,8 +102,3 @@ def _interval(speed: Speed) -> str:
     if speed.high == math.inf:
         return f"over {figure(speed.low)}"
     return f"{figure(speed.low)} to {figure(speed.high)}" if speed.low else f"under {figure(speed.high)}"
-
-
-def _longer(ratio: float) -> str:
-    change = 100 * (1 / ratio - 1)
-    return f"{abs(change):,.1f}% {'more' if change >= 0 else 'less'} time"

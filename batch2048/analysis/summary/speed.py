@@ -16,12 +16,16 @@ from batch2048.boards import Array
 FASTER, SLOWER, CANT_TELL = "faster", "slower", "can't tell"
 
 _STRETCHES = 12
-_LEAST_EVIDENCE = 3  # stretches, or runs
-_STUDENT = {2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 8: 2.306, 11: 2.201, 20: 2.086, 60: 2.0}  # t at 97.5%
+_FEW = 3  # stretches, or runs
+_LEAST_EVIDENCE = 1.5  # in stretches of equal time: no board may take more than about 80% of it
+# The 97.5% points of Student's t, by its degrees of freedom.
+_STUDENT = {1: 12.71, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 8: 2.306, 11: 2.201, 20: 2.086, 60: 2.0}
+_NORMAL = 1.96
 
-# Noise that the stretches can't show, since they all share it.
+# Allowances for noise that the stretches can't show, since they all share it.
 _PROCESS_NOISE = 0.01  # of where a program lies in memory, and the like
 _TASK_NOISE, _TASK_SECONDS = 0.1, 0.03  # of a task that holds many stretches
+_LEAST_TASKS = 0.05  # a shorter run is noisier still, with cold caches, but not without end
 
 
 @dataclass(frozen=True)
@@ -59,26 +63,25 @@ def speed_of(race: Race, one_run: bool = True) -> Speed:
             low = ratio * math.exp(-margin)
         if not race.timeouts[0]:
             high = ratio * math.exp(margin)
-    return Speed(race.boards, *totals.tolist(), low, high, *race.timeouts.tolist())  # type: ignore[call-arg]
+    return Speed(race.boards, totals[0], totals[1], low, high, race.timeouts[0], race.timeouts[1])
 
 
 def _margin(race: Race, totals: Array) -> float:
     """Half the interval of the ratio's logarithm."""
     stretches = joined_laps(race.laps, _STRETCHES)
-    # Where a few boards take most of the time, the others are no evidence about the total.
-    shares = stretches.sum(axis=1) / totals.sum()
-    evidence = 1 / (shares**2).sum()
     others = totals - stretches
-    if round(evidence, 1) >= _LEAST_EVIDENCE and (others > 0).all():
-        variance = (len(stretches) - 1) * np.log(others[:, 0] / others[:, 1]).var()
-        units = len(stretches)
-    elif len(race.runs) >= _LEAST_EVIDENCE and (race.runs > 0).all():
+    # Where a few boards take most of the time, the others are little evidence about the total.
+    evidence = 1 / ((stretches.sum(axis=1) / totals.sum()) ** 2).sum()
+    if evidence < _FEW <= len(race.runs) and (race.runs > 0).all():
         evidence = units = len(race.runs)
         # A row's time is the median of its runs, which varies up to π/2 times as much as their mean.
         variance = np.log(race.runs[:, 0] / race.runs[:, 1]).var(ddof=1) / units * math.pi / 2
+    elif len(stretches) >= _FEW and evidence >= _LEAST_EVIDENCE and (others > 0).all():
+        units = len(stretches)
+        variance = (units - 1) * np.log(others[:, 0] / others[:, 1]).var()
     else:
         return math.inf
-    tasks = np.maximum(totals * max(len(race.runs), 1) / _TASK_SECONDS, 0.05)
+    tasks = np.maximum(totals * max(len(race.runs), 1) / _TASK_SECONDS, _LEAST_TASKS)
     unseen = _PROCESS_NOISE**2 + _TASK_NOISE**2 * np.maximum(1 / tasks - 1 / units, 0).sum()
     student = np.interp(evidence - 1, list(_STUDENT), list(_STUDENT.values()))
-    return math.sqrt(student**2 * variance + 2**2 * unseen)
+    return math.sqrt(student**2 * variance + _NORMAL**2 * unseen)
