@@ -13,8 +13,8 @@ import batch2048
 from batch2048.analysis.document.page import as_html
 from batch2048.analysis.summary import summarize
 from batch2048.analysis.tally import Tally
-from batch2048.formats.results import read_tables
 from batch2048.analysis.tally.stored import tally_of
+from batch2048.formats.results import read_tables
 from tests.analysis.tables import compared, table
 from tests.support import COMMAND, ROOT, SAMPLE, posix_only, program, random_board, write_jsonl
 
@@ -65,7 +65,7 @@ def test_the_page_of_a_comparison(cli):
     assert not {"script", "img", "link", "iframe"} & set(page.tags)
     assert page.links == []
     assert page.tags.count("svg") == 3
-    text = "|".join(page.texts)
+    text = "|".join(page.texts) + "|"
     assert "|fast|2|0|0|0|" in text
     assert f"|{name}|0|1|0|1|" in text
     assert f"|{ATTACK}|at depth 5|{name} says 8; the true answer is 16, by L|2|2|2|4|4|4|8|8|8|" in text

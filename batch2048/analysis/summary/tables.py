@@ -81,7 +81,7 @@ def spelled(value: Any) -> str:
     """A group's value."""
     if value is OTHER_VALUES:
         return "(others)"
-    if value is None or value == "":
+    if value is None:
         return "(empty)"
     return str(value).lower() if isinstance(value, bool) else short(str(value))
 

@@ -134,7 +134,8 @@ class Tally:
 def _values(table: pa.Table, name: str) -> tuple[Array, list[Any]]:
     names = table.column_names
     if name in names:
-        return coded(table[name])
+        places, values = coded(table[name])
+        return places, [None if value == "" else value for value in values]  # CSV can't tell the two apart
     if name == "length":
         return coded(pc.binary_length(table["moves"]))
     choices = printable(", ".join(dict.fromkeys([*names, "length"])))

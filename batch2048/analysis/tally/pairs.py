@@ -1,5 +1,6 @@
 """Solvers side by side, board by board. The rows of one board are neighbours, as `compare` writes them."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -72,7 +73,7 @@ class Pairs:
     def __init__(self, one_run: bool = True) -> None:
         self.one_run = one_run  # only then do the times allow a verdict
         self.first: SolverKey | None = None
-        self.met_first: set[SolverKey] = set()  # the solvers that share a board with the first
+        self.rows_beside_first = Counter[SolverKey]()  # that share their board with the first solver
         self.races: dict[SolverKey, Race] = {}
         # With no expected answer, solvers can still contradict each other.
         self.contradictions: list[Contradiction] = []
@@ -86,7 +87,7 @@ class Pairs:
         board = _board_numbers(rows, first)
         self._add_contradictions(rows, board)
         beside_first = np.isin(board, board[rows.solver == first])
-        self.met_first |= {rows.solvers[number] for number in np.flatnonzero(np.bincount(rows.solver[beside_first]))}
+        self.rows_beside_first.update(dict(zip(rows.solvers, np.bincount(rows.solver[beside_first]).tolist())))
 
         timed = (rows.ok | (rows.grade == TIMED_OUT)) & (rows.seconds >= 0) & np.isfinite(rows.seconds)
         firsts_row = np.full(board[-1] + 1, -1)
@@ -105,7 +106,7 @@ class Pairs:
 
     def merge(self, other: "Pairs") -> None:
         self.first = self.first or other.first
-        self.met_first |= other.met_first
+        self.rows_beside_first += other.rows_beside_first
         for solver, race in other.races.items():
             self.races.setdefault(solver, Race()).merge(race)
         self._list(other.contradictions, other.contradicting_rows)

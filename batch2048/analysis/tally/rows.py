@@ -31,8 +31,7 @@ class Rows:
 
     def __init__(self, table: pa.Table) -> None:
         self.table = table
-        self.solver, solvers = combinations(coded(table["solver"]), coded(table["solver_version"]))
-        self.solvers: list[SolverKey] = [(name or "", version or "") for name, version in solvers]
+        self.solver, self.solvers = solvers_of(table)
         self.seconds, self.tile = numbers(table["seconds"]), numbers(table["max_tile"])
         self.length = numbers(pc.binary_length(table["moves"]))
 
@@ -68,6 +67,11 @@ class Rows:
         order = np.lexsort((tiles, sizes))[:count]
         found = zip(self.listed(places[order]), places[order].tolist(), tiles[order].tolist())
         return [row | {"place": place, "tiles": number} for row, place, number in found]
+
+
+def solvers_of(table: pa.Table) -> tuple[Array, list[SolverKey]]:
+    solver, solvers = combinations(coded(table["solver"]), coded(table["solver_version"]))
+    return solver, [(name or "", version or "") for name, version in solvers]
 
 
 def smallness(row: Row) -> tuple[int, int]:

@@ -9,22 +9,25 @@ import pyarrow.compute as pc
 
 from batch2048.analysis.tally import Tally
 from batch2048.analysis.tally.pairs import BOARD_KEY, Pairs
-from batch2048.analysis.tally.rows import Rows, SolverKey, coded, combinations
+from batch2048.analysis.tally.rows import Rows, SolverKey, solvers_of
 
 GATHERED_BYTES = 2**23  # of each solver's first rows
 _MOST_SOLVERS = 1000
 
 
 def tally_of(tables: Iterable[pa.Table], by: Sequence[str] = ()) -> Tally:
-    tally, gathered, sizes = Tally(pairing=True, by=by), [], Counter[SolverKey]()
+    tally, gathered = Tally(pairing=True, by=by), []
+    rows, sizes = Counter[SolverKey](), Counter[SolverKey]()
     for table in _whole_boards(tables):
         tally.add(table)
-        _, solvers = combinations(coded(table["solver"]), coded(table["solver_version"]))
-        if any(sizes[solver] < GATHERED_BYTES for solver in solvers):
+        solver, solvers = solvers_of(table)
+        if any(sizes[key] < GATHERED_BYTES for key in solvers):
             gathered.append(table)
-            sizes.update(dict.fromkeys(solvers, table.nbytes // len(solvers)))
+        for key, own in zip(solvers, np.bincount(solver).tolist()):
+            rows[key] += own
+            sizes[key] += table.nbytes * own // len(table)
     assert tally.pairs
-    if tally.pairs.met_first != set(tally.solvers) and len(tally.solvers) > 1:
+    if any(tally.pairs.rows_beside_first[key] <= rows[key] / 2 for key in list(rows)[1:]):
         tally.pairs = _pairs_across_runs(gathered)
     return tally
 
@@ -50,11 +53,11 @@ def _pairs_across_runs(tables: list[pa.Table]) -> Pairs:
     """Sorting makes neighbours of a board's rows."""
     shared = [name for name in tables[0].column_names if all(_same_column(tables[0], table, name) for table in tables)]
     table = pa.concat_tables([table.select(shared) for table in tables]).combine_chunks()
-    solver, solvers = combinations(coded(table["solver"]), coded(table["solver_version"]))
+    solver, solvers = solvers_of(table)
     keys = table.select(BOARD_KEY).append_column("solver", pa.array(solver.astype(np.int64)))
     order = pc.sort_indices(keys, [(name, "ascending") for name in keys.column_names])
     pairs = Pairs(one_run=False)
-    pairs.first = (solvers[0][0] or "", solvers[0][1] or "")
+    pairs.first = solvers[0]
     pairs.add(Rows(table.take(order)))
     return pairs
 
