@@ -10,6 +10,7 @@ from batch2048.boards import Boards
 from batch2048.formats.board_text import parse_boards
 
 UNCHECKED = "unchecked"
+_OF_TARGETS = {"target": pa.int64(), "reached": pa.bool_(), "length": pa.int64()}  # as text, they are kept columns
 
 
 def verify(tables: Iterable[pa.Table]) -> Iterator[tuple[str, str | None]]:
@@ -17,7 +18,10 @@ def verify(tables: Iterable[pa.Table]) -> Iterator[tuple[str, str | None]]:
     for table in tables:
         cells, sizes, faults = parse_boards(table["board"].fill_null("").to_pylist())
         boards = Boards(cells, sizes, np.zeros_like(sizes))
-        for number, row in enumerate(table.select(["id", "depth", "max_tile", "moves"]).to_pylist()):
+        claims = [
+            field.name for field in table.schema if field.name in _OF_TARGETS and field.type == _OF_TARGETS[field.name]
+        ]
+        for number, row in enumerate(table.select(["id", "depth", "max_tile", "moves", *claims]).to_pylist()):
             if row["moves"] is None:
                 yield row["id"], UNCHECKED
             else:
@@ -32,4 +36,11 @@ def _fault(board: rules.Board, row: dict) -> str | None:
         made = rules.largest_tile(rules.replay(board, moves)[-1])
     except ValueError as error:
         return str(error)
-    return None if made == row["max_tile"] else f"its moves make {made}, not {row['max_tile']}"
+    if made != row["max_tile"]:
+        return f"its moves make {made}, not {row['max_tile']}"
+    target, reached, length = map(row.get, _OF_TARGETS)
+    if target is not None and reached is not None and reached != (made >= target):
+        return f"its moves make {made} and its target is {target}, but reached is {str(reached).lower()}"
+    if length not in (None, len(moves)):
+        return f"its length is {length}, but that of its moves is {len(moves)}"
+    return None

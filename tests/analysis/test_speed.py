@@ -95,3 +95,8 @@ def test_time_that_is_mostly_a_start_is_named():
     tally = tally_of([compared({"quick": [0.002] * 9, "slow": [0.1] * 9, "own": [0.002] * 9})])
     text = as_text(summarize(tally, start_seconds={"quick": 0.0015, "slow": 0.0015, "own": None}))
     assert "\n  quick: about 1.5 ms of 2 ms a board\n  That hides differences in speed. NAME=stream:" in text
+
+
+def test_a_solver_with_no_speed_is_named():
+    rows = compared({name: [1.0] * 5 for name in "abc"}, status=["ok", "crashed", "ok"], error="exit status 1")
+    assert "in common with the first solver, a\n  b\n" in as_text(summary(rows))

@@ -2,6 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from batch2048.analysis.verify import verify
+from tests.analysis.tables import table
+
 JUDGE = "3\n2 2 2\n4 4 4\n8 8 8\n"
 
 
@@ -21,3 +24,19 @@ def test_verify(cli, right, wrong, said):
     ended = cli("verify", "out.csv")
     assert ended.status == 1
     assert said in ended.out
+
+
+@pytest.mark.parametrize(
+    ("claims", "fault"),
+    [
+        ({"target": 4, "reached": True, "length": 1}, None),
+        ({"target": 8, "reached": False, "length": 1}, None),
+        ({"target": 8, "reached": True}, "its moves make 4 and its target is 8, but reached is true"),
+        ({"target": 2, "reached": False}, "its moves make 4 and its target is 2, but reached is false"),
+        ({"target": 4, "reached": True, "length": 2}, "its length is 2, but that of its moves is 1"),
+        ({"target": "8", "reached": "true", "length": "2"}, None),  # kept columns
+    ],
+    ids=range(6),
+)
+def test_what_a_row_says_of_its_target(claims, fault):
+    assert list(verify([table(1, moves="L", **claims)])) == [("0", fault)]

@@ -96,7 +96,7 @@ def _steps(axes: Axes, chart: Steps) -> list[Any]:
 
 def _scatter(axes: Axes, chart: Scatter) -> None:
     points = np.maximum(chart.points, 1e-9)
-    span = points.min() / 2, points.max() * 2
+    span = points.min(), points.max()
     axes.plot(span, span, color="#999999", linewidth=0.8)
     axes.plot(*points.T, ".", alpha=0.6, color=f"C{chart.colour % 10}")
     _make_logarithmic(axes, "xy")
@@ -106,5 +106,7 @@ def _make_logarithmic(axes: Axes, which: str) -> None:
     for name in which:
         axes.set(**{f"{name}scale": "log"})
         axis = axes.xaxis if name == "x" else axes.yaxis
+        low, high = np.log10(axis.get_data_interval())
+        axes.set(**{f"{name}lim": (10 ** np.floor(low - 0.05), 10 ** np.ceil(high + 0.05))})  # ticks at both ends
         axis.set_major_formatter(lambda seconds, _: duration(seconds))
         axis.set_minor_locator(matplotlib.ticker.NullLocator())  # they take most of the time to draw

@@ -49,6 +49,7 @@ def summarize(
             *(verdicts.tables() if verdicts else []),
             tables.solvers(figures),
             comparison.table(),
+            comparison.unmeasured(),
             *asked_for,
             comparison.starts(start_seconds or {}),
         ]

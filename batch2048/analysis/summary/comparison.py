@@ -49,16 +49,19 @@ class Comparison:
             note += " With too little data, add boards or use --repeat 5."
         return Table(f"Speed against {first}", cells, note)
 
+    def unmeasured(self) -> Lines:
+        missing = [short(solver) for solver in list(self.figures.solvers)[1:] if solver not in self.speeds]
+        title = f"No speed, for want of a finished board in common with the first solver, {short(self.first)}"
+        return Lines(title, [short(", ".join(missing), 1000)] if missing else [])
+
     def gate(self) -> Lines:
         if self.allowed_percent is None:
             return Lines("", [])
         title = f"Speed gate of {self.allowed_percent:g}%: {'failed' if self.too_slow else 'passed'}"
-        return Lines(title, [f"{short(solver)} {self._at_gate(solver)}" for solver in list(self.figures.solvers)[1:]])
+        return Lines(title, [f"{short(solver)} {self._at_gate(solver)}" for solver in self.speeds])
 
     def _at_gate(self, solver: str) -> str:
-        speed, first = self.speeds.get(solver), short(self.first)
-        if speed is None:
-            return f"is not measured: it finished no board that {first} did"
+        speed, first = self.speeds[solver], short(self.first)
         if speed.timeouts:
             return f"fails: it timed out on {counted(speed.timeouts, 'board')} that {first} finished"
         if _is_open(speed):
