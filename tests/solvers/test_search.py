@@ -117,12 +117,12 @@ def test_a_timeout_may_have_proven_the_tile():
     ("size", "fill", "values", "depth", "any_moves", "nodes"),
     [
         (4, 0.8, 7, 10, False, 840),
-        (6, 0.9, 10, UNLIMITED, False, 15_912),
-        (10, 1, 10, 14, False, 173_242),
-        (20, 1, 10, 10, False, 68_916),
-        (20, 0.1, 10, 10, False, 2_480),
-        (20, 1, 3, 10, True, 31_470),
-        (20, 1, 10, UNLIMITED, True, 10_404),
+        (6, 0.9, 10, UNLIMITED, False, 15_236),
+        (10, 1, 10, 14, False, 171_298),
+        (20, 1, 10, 10, False, 67_326),
+        (20, 0.1, 10, 10, False, 1_972),
+        (20, 1, 3, 10, True, 31_370),
+        (20, 1, 10, UNLIMITED, True, 10_216),
     ],
 )
 def test_node_counts(size, fill, values, depth, any_moves, nodes):

@@ -30,7 +30,7 @@ def play(grids, height, width, horizontal, code, results):
 def vector_moves(tiles, horizontal, code=2):
     """Both moves on one axis of a rectangle of tiles, with junk wherever a grid may hold it."""
     height, width = tiles.shape
-    grids = np.random.default_rng(0).integers(1, 5, (7, 32, 32), np.uint8)
+    grids = np.random.default_rng(0).integers(1, 5, (8, 32, 32), np.uint8)
     grids[0, :height, : 16 if width <= 16 else 32] = 0
     grids[0, :height, :width] = codes_of(tiles)
     results = np.zeros(3, np.int64)

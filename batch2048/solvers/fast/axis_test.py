@@ -26,19 +26,24 @@ def unmerged(grid: int, height: int, width: int, code: int) -> tuple[int, int]:
 @inlined
 def _unmerged(zero: Vector, grid: int, height: int, code: int) -> tuple[int, int]:
     wanted = splat(zero, code)
-    count = vertical = horizontal = waiting = 0
-    for row in range(grid, grid + height * ROW, ROW):
+    count = firsts = horizontal = waiting = 0
+    row, end = grid, grid + height * ROW
+    while row < end:
         cells = load(zero, row)
         ours, gaps = bits(cells == wanted), bits(cells == zero)
-        count += bit_count(ours)
-        vertical += bit_count(ours & waiting)
-        waiting = (ours & ~waiting) | (waiting & gaps)
+        first_of_pair = ours & ~waiting
+        waiting = first_of_pair | (waiting & gaps)
         followers = ((ours << 1) + gaps) & ours
-        while followers:
-            merging = followers & -followers
-            followers &= ~(merging | (((merging << 1) + gaps) & ~gaps))
-            horizontal += 1
-    return count - 2 * vertical, count - 2 * horizontal
+        count, firsts = count + bit_count(ours), firsts + bit_count(first_of_pair)
+        horizontal += bit_count(followers)
+        if ((followers << 1) + gaps) & ours:  # in a run of three or more, only every second follower merges
+            horizontal -= bit_count(followers)
+            while followers:
+                merging = followers & -followers
+                followers &= ~(merging | (((merging << 1) + gaps) & ~gaps))
+                horizontal += 1
+        row += ROW
+    return 2 * firsts - count, count - 2 * horizontal
 
 
 @inlined

@@ -12,7 +12,7 @@ from batch2048.compiling import compiled, inlined, int64
 from batch2048.solvers.clock import Record, out_of_time
 from batch2048.solvers.entries import keep_solution
 from batch2048.solvers.fast.grid import GRID, ROW
-from batch2048.solvers.fast.node import ALL_MOVES, NODE, play_axis, step_down
+from batch2048.solvers.fast.node import NODE, play_axis, step_down
 from batch2048.solvers.fast.plan import WIDEST_BEAM
 from batch2048.solvers.fast.seen import met_before
 from batch2048.solvers.mass import CODES, slack_for, weigh
@@ -37,6 +37,7 @@ def beam_memory() -> tuple[Array, ...]:
 def run_beam(
     entry: Record,
     root: Record,
+    play: Record,
     path: Array,
     text: Array,
     memory: tuple[Array, Array, Array, Array],
@@ -45,7 +46,7 @@ def run_beam(
     clock: Record,
     stop: Array,
 ) -> bool:
-    """Keeps each larger tile that it finds in the entry. Returns whether the time sufficed."""
+    """Keeps each larger tile that it finds in the entry. `play` is scratch. Returns whether the time sufficed."""
     rows, candidates, origins, masses = memory
     grids = int64(rows.ctypes.data)
     state.question += 1
@@ -57,15 +58,15 @@ def run_beam(
         for origin in range(0, 4 * count, 2):
             parent, axis = parents[origin >> 2], origin >> 1 & 1
             offset = ((level & 1) * _CHILDREN + origin) * GRID
-            parent.to_visit = ALL_MOVES
-            play_axis(parent, axis, grids + offset, state.scratch)
+            play.grids = grids + offset
+            play_axis(parent, axis, play, state.scratch)
             clock.nodes += 2
             if out_of_time(clock, stop):
                 return False
 
             # Both moves of an axis leave the same tiles.
             child = children[made]
-            step_down(parent, 2 * axis, grids + offset, child)
+            step_down(parent, 2 * axis, play, child)
             top = weigh(rows[offset // ROW :], child.height, child.width, masses)
             if top > entry.tile:
                 _trace(origins, entry.beam, level, origin, path)
@@ -82,8 +83,8 @@ def run_beam(
                 best_score, improved_at = score, level
             for second in range(2):
                 child = children[made]
-                step_down(parent, 2 * axis + second, grids + offset, child)
-                changed = parent.to_visit >> (2 * axis + second) & 1
+                step_down(parent, 2 * axis + second, play, child)
+                changed = not play.still >> (2 * axis + second) & 1
                 if changed and not met_before(seen, state, child.grid, child.height, child.width, level + 1):
                     child.score, child.origin, made = score, origin + second, made + 1
 

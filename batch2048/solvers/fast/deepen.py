@@ -5,7 +5,7 @@ from batch2048.compiling import entry_point, inlined
 from batch2048.solvers.clock import Record
 from batch2048.solvers.entries import close_entry, keep_solution, may_start, open_entry
 from batch2048.solvers.fast.beam import run_beam
-from batch2048.solvers.fast.depth_first import ask
+from batch2048.solvers.fast.depth_first import ask, forget_plays
 from batch2048.solvers.fast.node import place_root
 from batch2048.solvers.fast.plan import NO_PATH, OUT_OF_TIME, is_open, plan_step, tighten, wanted
 from batch2048.solvers.fast.seen import slots_for
@@ -30,6 +30,7 @@ def solve_boards(
     seen: Array,
     grids: Array,
     nodes: Array,
+    plays: Array,
     small_memory: Array,
     beam_rows: Array,
     candidates: Array,
@@ -47,6 +48,7 @@ def solve_boards(
             _solve_small(entry, board, masses, path, text, small_memory, clock)
         if is_open(entry):
             place_root(board, entry.size, grids, nodes[0])
+            forget_plays(plays)
         spent, salt, state.prefix = entry.nodes, entry.salt or state.question + 1, entry.prefix
 
         while is_open(entry):
@@ -58,13 +60,13 @@ def solve_boards(
                 slack = slack_for(masses, target, entry.limit)
                 if slack >= 0:
                     state.salt = salt
-                    length = ask(entry, target, slack, path, nodes, seen, state, clock, stop)
+                    length = ask(entry, target, slack, path, nodes, plays, seen, state, clock, stop)
                     if length == OUT_OF_TIME:
                         break
                     if length == NO_PATH and not state.limit_mattered:  # every reachable board was seen
                         entry.bound = target - 1
                 _note_answer(entry, length, path, text)
-            elif not run_beam(entry, nodes[0], path, text, beam_memory, seen, state, clock, stop):
+            elif not run_beam(entry, nodes[0], plays[-1], path, text, beam_memory, seen, state, clock, stop):
                 break
             if entry.salt:
                 break

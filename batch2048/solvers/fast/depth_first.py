@@ -10,12 +10,16 @@ from batch2048.compiling import compiled, inlined, int64
 from batch2048.solvers.clock import Record, out_of_time
 from batch2048.solvers.entries import prefix_move
 from batch2048.solvers.fast.axis_test import holds, merges_vertically, unmerged
-from batch2048.solvers.fast.grid import GRID
 from batch2048.solvers.fast.node import ALL_MOVES, play_axis, step_down
 from batch2048.solvers.fast.plan import NO_PATH, OUT_OF_TIME
 from batch2048.solvers.fast.seen import met_before
 
 TABLE_FROM_MOVES_LEFT = 5  # nearer the leaves, a look-up costs more than it saves
+
+# Every question on a board starts with the same moves, so the plays of its first levels are kept: one
+# for each place and axis, with a height of 0 until it is made. A deeper level's nodes use one play in turn.
+_KEPT_LEVELS = 3
+KEPT_PLAYS = 2 * (4**_KEPT_LEVELS - 1) // 3
 
 
 @compiled
@@ -25,6 +29,7 @@ def ask(
     slack: int,
     path: Array,
     nodes: Array,
+    plays: Array,
     seen: Array,
     state: Record,
     clock: Record,
@@ -66,24 +71,36 @@ def ask(
                 level -= 1
                 node = nodes[level]
             axis = int64(node.to_visit & 3 == 0)
+            kept = level < _KEPT_LEVELS
+            play = plays[2 * node.place + axis if kept else KEPT_PLAYS + level]
             if not node.unplayed >> axis & 1:
                 break
-            play_axis(node, axis, state.children + 2 * level * GRID, state.scratch)
+            if not (kept and play.height):
+                play_axis(node, axis, play, state.scratch)
+                clock.nodes += 2
+                if out_of_time(clock, stop):
+                    return OUT_OF_TIME
             node.unplayed &= ~(1 << axis)
-            clock.nodes += 2
-            if out_of_time(clock, stop):
-                return OUT_OF_TIME
+            node.to_visit &= ~play.still
         second = ~node.to_visit >> 2 * axis & 1
         move = path[level] = 2 * axis + second
         node.to_visit &= ~(1 << move)
 
         # 5. Step down to it.
-        step_down(node, move, state.children + 2 * level * GRID, nodes[level + 1])
+        child = nodes[level + 1]
+        step_down(node, move, play, child)
+        child.place = 4 * node.place + 1 + move
         slack = node.vertical_slack if axis == node.up >> 1 else node.horizontal_slack
-        twins, second_twin = node.twins != 0, second != 0
+        twins, second_twin = play.twins != 0, second != 0
         level += 1
         if level == limit:  # with no moves left, slack means that the target is on the board
             return level
+
+
+@inlined
+def forget_plays(plays: Array) -> None:
+    for index in range(KEPT_PLAYS):
+        plays[index].height = 0
 
 
 @inlined

@@ -14,3 +14,4 @@ only `height` rows and `width` lanes are in use:
 ROW = 32
 GRID = 32 * ROW
 BLOCK = 16  # lanes that are worked on together
+BAND = 4  # rows that long_hops.py works on together

@@ -12,16 +12,15 @@ from batch2048.solvers.fast.vectors import store, zeros32
 
 # Moves are numbered L R U D = 0 1 2 3, so `move >> 1` is the axis and `move ^ 1` the opposite move.
 ALL_MOVES = 0b1111
-_FIELDS = (
+_NODE_FIELDS = (
     "grid",
     "height",
     "width",
     "up",  # the move that goes toward the grid's row 0
     "left",  # the move that goes toward its lane 0
-    "to_visit",  # a bit for each move
-    "child_height",  # on the axis that was played last
-    "twins",  # whether that axis's children hold the same lines, hung from opposite sides
     # For the depth-first search:
+    "place",  # in the whole tree: the children of place p are 4p + 1 to 4p + 4
+    "to_visit",  # a bit for each move
     "unplayed",  # a bit for each axis whose two children are still to be made
     "vertical_slack",  # after a move along the grid's columns
     "horizontal_slack",
@@ -29,8 +28,17 @@ _FIELDS = (
     "score",
     "origin",  # 4 x the parent's place in the beam + the move
 )
-NODE = np.dtype([(name, np.int64) for name in _FIELDS])
-SCRATCH_GRIDS = 4
+NODE = np.dtype([(name, np.int64) for name in _NODE_FIELDS])
+
+# A *play* is the two children of a node on one axis.
+_PLAY_FIELDS = (
+    "grids",  # the address of the two
+    "height",
+    "twins",  # whether they hold the same lines, hung from opposite sides
+    "still",  # a bit for each of the two moves that changed nothing
+)
+PLAY = np.dtype([(name, np.int64) for name in _PLAY_FIELDS])
+SCRATCH_GRIDS = 5
 
 
 @compiled
@@ -45,22 +53,20 @@ def place_root(board: Array, size: int, grids: Array, root: Record) -> None:
 
 
 @compiled
-def play_axis(node: Record, axis: int, children: int, scratch: int) -> None:
-    """Writes two grids at `children`, and takes a move that changes nothing off the list."""
+def play_axis(node: Record, axis: int, play: Record, scratch: int) -> None:
     grid, height, width, up = node.grid, node.height, node.width, node.up
     if axis != up >> 1:
-        transpose(grid, height, width, scratch + 3 * GRID)
-        grid, height, width, up = scratch + 3 * GRID, width, height, node.left
+        transpose(grid, height, width, scratch + 4 * GRID)
+        grid, height, width, up = scratch + 4 * GRID, width, height, node.left
     side = up & 1
-    node.child_height, flags = slide(grid, height, width, children + side * GRID, children + (side ^ 1) * GRID, scratch)
-    node.twins = not flags & TRIPLE
-    node.to_visit &= ~((~flags & 1) << up | (~flags >> 1 & 1) << (up ^ 1))
+    play.height, flags = slide(grid, height, width, play.grids + side * GRID, play.grids + (side ^ 1) * GRID, scratch)
+    play.twins = not flags & TRIPLE
+    play.still = (~flags & 1) << up | (~flags >> 1 & 1) << (up ^ 1)
 
 
 @inlined
-def step_down(node: Record, move: int, children: int, child: Record) -> None:
-    """The move's axis must be the one that was played last."""
+def step_down(node: Record, move: int, play: Record, child: Record) -> None:
     vertical = move >> 1 == node.up >> 1
-    child.grid = children + (move & 1) * GRID
-    child.height, child.width = node.child_height, node.width if vertical else node.height
+    child.grid = play.grids + (move & 1) * GRID
+    child.height, child.width = play.height, node.width if vertical else node.height
     child.up, child.left = move, node.left if vertical else node.up

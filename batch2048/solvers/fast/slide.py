@@ -1,7 +1,8 @@
 """Both vertical moves of a grid at once.
 
-Each lane of a vector follows one column. The low half reads 8 or 16 columns downward, which plays "up",
-and the high half reads the same columns upward, which plays "down" and leaves it upside down.
+Each lane of a vector follows one column. Reading it downward plays "up"; reading it upward plays "down",
+and leaves it upside down. Up to 16 columns, the vector's low half does the one and its high half the other.
+A wider grid takes a pass for each.
 
 One pass finds, for each cell, the latest tile and how far that has to travel. The tiles then
 travel in hops of 1, 2, 4, 8 and 16 rows, by the bits of those distances:
@@ -20,24 +21,20 @@ one hop below has those same bits too.
 """
 
 from batch2048.compiling import inlined
-from batch2048.solvers.fast.grid import BLOCK, GRID, ROW
+from batch2048.solvers.fast.grid import BAND, BLOCK, GRID, ROW
+from batch2048.solvers.fast.long_hops import MERGED, long_hops
 from batch2048.solvers.fast.vectors import (
     Vector,
     bits,
     choose,
     halves_in_use,
-    largest_in_low_half,
-    load,
+    largest,
     load_halves,
     splat,
     store,
-    store_halves,
     zeros16,
     zeros32,
 )
-
-_MERGED = 0x40  # marks a tile that may not merge again; codes stay below it
-_CODE = _MERGED - 1
 
 # Bit 0 of the flags says that "up" changed the grid, and bit 1 that "down" did. TRIPLE says that
 # some column has a run of three equal tiles. Without one, each column ends with the same tiles in
@@ -47,27 +44,44 @@ TRIPLE = 4
 
 @inlined
 def slide(grid: int, height: int, width: int, up: int, down: int, scratch: int) -> tuple[int, int]:
-    """Writes both results, and returns their height and flags. `scratch` has room for three grids."""
-    new_height = flags = lane = 0
-    while width - lane > BLOCK // 2:
-        longest, seen = _slide_block(zeros32(), grid + lane, height, up + lane, down + lane, scratch)
-        new_height, flags, lane = max(new_height, longest), flags | seen, lane + BLOCK
-    if lane < width:
-        longest, seen = _slide_block(zeros16(), grid + lane, height, up + lane, down + lane, scratch)
-        new_height, flags = max(new_height, longest), flags | seen
-    return new_height, flags
+    """Writes both results, and returns their height and flags. `scratch` has room for four grids."""
+    last_row, tiles, bands = grid + (height - 1) * ROW, scratch + GRID, (height + BAND - 1) // BAND
+    if width <= BLOCK // 2:
+        return _slide_both_ways(zeros16(), grid, height, up, down, tiles)
+    if width <= BLOCK:
+        return _slide_both_ways(zeros32(), grid, height, up, down, tiles)
+    flags = 0
+    for side in range(2):
+        start, step, result = (last_row, -ROW, down) if side else (grid, ROW, up)
+        lengths, found = _merge(zeros32(), height, start, step, start + BLOCK, step, tiles)
+        flags |= (found & TRIPLE) | (found & 3 != 0) << side
+        for place in range(BAND):
+            long_hops(lengths - splat(lengths, place), bands, tiles + place * ROW, result + place * ROW)
+    return largest(lengths), flags
 
 
 @inlined
-def _slide_block(zero: Vector, grid: int, height: int, up: int, down: int, scratch: int) -> tuple[int, int]:
-    end, tiles, distances = height * ROW, scratch + GRID, scratch + 2 * GRID
+def _slide_both_ways(zero: Vector, grid: int, height: int, up: int, down: int, tiles: int) -> tuple[int, int]:
+    lengths, flags = _merge(zero, height, grid, ROW, grid + (height - 1) * ROW, -ROW, tiles)
+    for place in range(BAND):
+        row, bands = place * ROW, (height + BAND - 1) // BAND
+        long_hops(lengths - splat(zero, place), bands, tiles + row, up + row, down + row)
+    return largest(lengths), flags
 
-    # Merge. Hops 1 and 2 trail behind in registers, and spill junk into the rows before `tiles`.
-    mark, latest = splat(zero, _MERGED + 1), splat(zero, _MERGED)
+
+@inlined
+def _merge(
+    zero: Vector, height: int, low: int, low_step: int, high: int, high_step: int, tiles: int
+) -> tuple[Vector, int]:
+    """The first pass. Each half reads from its address on. Returns the columns' new lengths, and the flags."""
+    end, distances = height * ROW, tiles + GRID
+
+    # Hops 1 and 2 trail behind in registers, and spill junk into the rows before `tiles`.
+    mark, latest = splat(zero, MERGED + 1), splat(zero, MERGED)
     distance = moved = triple = hopped = hopped_before = zero
     row = 0
     while row < end:
-        cell = load_halves(zero, grid + row, grid + end - ROW - row)
+        cell = load_halves(zero, low, high)
         empty, merges = cell == zero, cell == latest
         triple = triple | (cell + mark == latest)
         new_latest = (cell + (merges & mark)) | (latest & empty)
@@ -77,20 +91,10 @@ def _slide_block(zero: Vector, grid: int, height: int, up: int, down: int, scrat
         store(tiles + row - 3 * ROW, choose(distance, 1, new_hopped, hopped_before))
         store(distances + row, new_distance)
         latest, distance, hopped, hopped_before = new_latest, new_distance, new_hopped, hopped
-        row += ROW
+        row, low, high = row + ROW, low + low_step, high + high_step
     store(tiles + end - 3 * ROW, choose(distance, 1, latest, hopped_before))
     store(tiles + end - 2 * ROW, hopped)
     store(tiles + end - ROW, latest)
-
-    for bit in range(2, 5):
-        hop, at = ROW << bit, tiles
-        while at + hop < tiles + end:
-            store(at, choose(load(zero, at + hop + GRID), bit, load(zero, at + hop), load(zero, at)))
-            at += ROW
-
-    lengths = left = splat(zero, height) - distance
-    row = 0
-    while row < end:
-        store_halves(up + row, down + row, load(zero, tiles + row) & splat(zero, _CODE) & (left > zero))
-        left, row = left - splat(zero, 1), row + ROW
-    return largest_in_low_half(lengths), halves_in_use(moved > zero) | TRIPLE * (bits(triple) != 0)
+    for past in range(BAND - 1):
+        store(distances + end + past * ROW, zero)
+    return splat(zero, height) - distance, halves_in_use(moved > zero) | TRIPLE * (bits(triple) != 0)

@@ -84,8 +84,7 @@ def load_halves(builder: Any, like: Any, low: Any, high: Any) -> Any:
     return shuffle(builder, read(builder, low, half), read(builder, high, half), range(like.type.count))
 
 
-@operation(nothing)
-def store_halves(builder: Any, low: Any, high: Any, value: Any) -> None:
+def write_halves(builder: Any, low: Any, high: Any, value: Any) -> None:
     """Each half is padded with zeros to 16 bytes."""
     for which, address in enumerate((low, high)):
         half = _half(builder, value, which)
@@ -102,14 +101,16 @@ def where(builder: Any, mask: Any, if_set: Any, if_clear: Any) -> Any:
     return builder.select(builder.icmp_signed("<", mask, mask.type(None)), if_set, if_clear)
 
 
-@operation()
-def choose(builder: Any, flags: Any, bit: Any, if_set: Any, if_clear: Any) -> Any:
+def chosen(builder: Any, flags: Any, bit: Any, if_set: Any, if_clear: Any) -> Any:
     """Lane by lane, by one bit of `flags`."""
     # Shifting 16-bit lanes brings that bit to the top of both bytes, and every CPU can do it.
     pairs = ir.VectorType(ir.IntType(16), flags.type.count // 2)
     shifted = builder.shl(builder.bitcast(flags, pairs), repeat(builder, pairs, builder.sub(WORD(7), bit)))
     is_set = builder.icmp_signed("<", builder.bitcast(shifted, flags.type), flags.type(None))
     return builder.select(is_set, if_set, if_clear)
+
+
+store_halves, choose = operation(nothing)(write_halves), operation()(chosen)
 
 
 def _top_bits(builder: Any, mask: Any) -> Any:
@@ -133,11 +134,10 @@ def halves_in_use(builder: Any, mask: Any) -> Any:
 
 
 @operation(integer)
-def largest_in_low_half(builder: Any, value: Any) -> Any:
-    low = _half(builder, value, 0)
-    name = f"llvm.vector.reduce.umax.v{low.type.count}i8"
-    reduce = builder.module.declare_intrinsic(name, fnty=ir.FunctionType(BYTE, [low.type]))
-    return builder.zext(builder.call(reduce, [low]), WORD)
+def largest(builder: Any, value: Any) -> Any:
+    name = f"llvm.vector.reduce.umax.v{value.type.count}i8"
+    reduce = builder.module.declare_intrinsic(name, fnty=ir.FunctionType(BYTE, [value.type]))
+    return builder.zext(builder.call(reduce, [value]), WORD)
 
 
 @operation(integer)
