@@ -12,7 +12,7 @@ from batch2048.analysis.document import Document, Lines, Scatter
 from batch2048.analysis.document.wording import counted, duration, short
 from batch2048.analysis.summary.comparison import SEPARATE_RUNS
 from batch2048.analysis.tally.pairs import MOST_POINTS
-from batch2048.analysis.tally.rows import Row, coded, numbers
+from batch2048.analysis.tally.rows import Row, coded, numbers, seconds_in
 from batch2048.boards import Array
 from batch2048.solvers.interface import PER_MOVE
 
@@ -61,8 +61,8 @@ def diff(old_tables: Iterable[pa.Table], new_tables: Iterable[pa.Table]) -> Docu
         Change("only_new", "Only in NEW", None, added),
     ]
     changed = any(change.rows for change in changes)
-    seconds = np.column_stack([numbers(before["seconds"]), numbers(now["seconds"])])
-    timed = both_ok.to_numpy() & (seconds >= 0).all(axis=1) & np.isfinite(seconds).all(axis=1)
+    seconds = np.column_stack([seconds_in(before), seconds_in(now)])
+    timed = both_ok.to_numpy() & ~np.isnan(seconds).any(axis=1)
     seconds = seconds[timed]
     speeds = _speeds(seconds, before["solver"].filter(timed) if by_solver else None)
 

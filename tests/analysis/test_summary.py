@@ -77,3 +77,7 @@ def test_one_bad_solver_does_not_fill_the_lists():
 def test_a_traceback_shows_its_last_line_first():
     error = 'raised an exception; standard error ends: Traceback:\n  File "a.py", line 2, in f\n    1 / 0\nOops: no'
     assert "crashed: Oops: no raised an exception" in words(table(1, status="crashed", error=error))
+
+
+def test_a_number_that_is_no_time_is_left_out():
+    assert "3 boards: 3 ok. 2 s in the solver." in words(table(3, seconds=[np.inf, -1, 2]))

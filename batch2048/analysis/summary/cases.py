@@ -18,6 +18,7 @@ Item = TypeVar("Item")
 _PER_SOLVER = 3  # rows that are not ok, where there are several solvers
 _MOST_LISTED = 100
 _DETAIL_LINES = 12
+_TRUTH_SECONDS = 10.0  # to find the moves for all the listed boards
 _PYTHON_FRAME = re.compile(r'(?m)^ +File ".*", line \d+')
 
 
@@ -71,7 +72,7 @@ def differences(figures: Figures, boards: list[list[Row]]) -> Cases:
     cases = []
     for rows in boards:
         said = ", ".join(dict.fromkeys(f"{short(row['solver'])} says {row['max_tile']}" for row in rows))
-        cases.append(_case(rows[0], f"{short(said, 1000)}; {_truth(rows[0])}"))
+        cases.append(_case(rows[0], f"{short(said, 1000)}; {_truth(rows[0], _TRUTH_SECONDS / len(boards))}"))
     total = int(figures.overall["wrong"]) + (figures.tally.pairs.contradicting_rows if figures.tally.pairs else 0)
     return Cases(f"Answers that differ ({total:,}), smallest board first", cases, spell_boards=True)
 
@@ -103,7 +104,7 @@ def _cause_first(error: str) -> tuple[str, str]:
     return short(first, 500), "\n".join(short(line, 200) for line in rest[:_DETAIL_LINES])
 
 
-def _truth(row: Row) -> str:
+def _truth(row: Row, time_limit: float) -> str:
     if row["expected"] is None:
         return "the true answer is not known"
     expected = f"expected {row['expected']}"
@@ -113,7 +114,7 @@ def _truth(row: Row) -> str:
     from batch2048.analysis.solutions import row_board, true_solution  # loads the search
 
     try:
-        solution = true_solution(row_board(row["board"], row["depth"]))
+        solution = true_solution(row_board(row["board"], row["depth"]), time_limit)
     except ValueError:
         solution = None
     if solution is None:

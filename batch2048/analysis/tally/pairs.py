@@ -89,7 +89,7 @@ class Pairs:
         beside_first = np.isin(board, board[rows.solver == first])
         self.rows_beside_first.update(dict(zip(rows.solvers, np.bincount(rows.solver[beside_first]).tolist())))
 
-        timed = (rows.ok | (rows.grade == TIMED_OUT)) & (rows.seconds >= 0) & np.isfinite(rows.seconds)
+        timed = (rows.ok | (rows.grade == TIMED_OUT)) & ~np.isnan(rows.seconds)
         firsts_row = np.full(board[-1] + 1, -1)
         own = np.flatnonzero(timed & (rows.solver == first))
         firsts_row[board[own]] = own

@@ -32,7 +32,7 @@ class Rows:
     def __init__(self, table: pa.Table) -> None:
         self.table = table
         self.solver, self.solvers = solvers_of(table)
-        self.seconds, self.tile = numbers(table["seconds"]), numbers(table["max_tile"])
+        self.seconds, self.tile = seconds_in(table), numbers(table["max_tile"])
         self.length = numbers(pc.binary_length(table["moves"]))
 
         status, statuses = coded(table["status"])
@@ -72,6 +72,12 @@ class Rows:
 def solvers_of(table: pa.Table) -> tuple[Array, list[SolverKey]]:
     solver, solvers = combinations(coded(table["solver"]), coded(table["solver_version"]))
     return solver, [(name or "", version or "") for name, version in solvers]
+
+
+def seconds_in(table: pa.Table) -> Array:
+    """An edited file may hold a number that is no time."""
+    seconds = numbers(table["seconds"])
+    return np.where((seconds >= 0) & (seconds < np.inf), seconds, np.nan)
 
 
 def smallness(row: Row) -> tuple[int, int]:
