@@ -13,10 +13,12 @@ using Board = std::vector<std::vector<int>>;
 enum Mistake {
     none, merges_again, wrong_side, shared_board, only_at_full_depth, one_too_few, one_too_many,
     no_repeat, visited_ignores_depth, rotation_not_undone, stops_at_1024, small_arrays, cuts_trailing,
+    short_tiles,
 };
 const std::vector<std::string> kNames = {
     "none", "merges_again", "wrong_side", "shared_board", "only_at_full_depth", "one_too_few", "one_too_many",
     "no_repeat", "visited_ignores_depth", "rotation_not_undone", "stops_at_1024", "small_arrays", "cuts_trailing",
+    "short_tiles",
 };
 
 int mistake, size, depth = 5, best, best_at[64];
@@ -41,6 +43,7 @@ void play(Board& board, int move) {
             if (!tile) continue;
             if (open && slid[count - 1] == tile && !(mistake == stops_at_1024 && tile == 1024)) {
                 slid[count - 1] *= 2;
+                if (mistake == short_tiles) slid[count - 1] = static_cast<short>(slid[count - 1]);
                 open = mistake == merges_again;
             } else {
                 slid[count++] = tile;

@@ -1,68 +1,132 @@
 """Find a board that a solver gets wrong, and shrink it.
 
-example:
-  batch2048 hunt --solver mine=cmd:./solution --seconds 15 -o counterexample.txt
+examples:
+  batch2048 hunt --solver mine=src:solution.cpp --seconds 15 -o counterexample.txt
+  batch2048 hunt --solvers class/ --time-limit 1 --memory-limit 512 -o tests/
 """
 
+import os
 import sys
+import time
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from batch2048.cli.arguments import SOLVER_HELP, depth, output, seconds, tile, whole
+from batch2048.cli.arguments import depth, output, seconds, tile, whole
 from batch2048.errors import UserError, printable
 from batch2048.rules import DEFAULT_DEPTH, MAX_SIZE, judge_text, tile_count
+from batch2048.solvers.external.kinds import SOLVER_HELP
+
+if TYPE_CHECKING:
+    from batch2048.hunting.hunt import Hunt
+    from batch2048.hunting.suspect import Suspect
 
 JUDGE_MAX_SIZE, JUDGE_MAX_TILE = 20, 1024
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--solver", metavar="SPEC", required=True, help=SOLVER_HELP)
+    add("--solver", metavar="SPEC", action="append", default=[], help=SOLVER_HELP + "; repeatable")
+    add("--solvers", metavar="DIR", action="append", default=[], help="every source file in that folder")
     add("--depth", metavar="K", type=depth, default=DEFAULT_DEPTH, help="moves allowed (default: 5)")
-    add("--seed", metavar="N", type=whole(0), default=0, help="the same seed gives the same board (default: 0)")
+    add("--seed", metavar="N", type=whole(0), default=0, help="the same seed gives the same boards (default: 0)")
     add("--seconds", metavar="T", type=seconds, default=30, help="how long to look (default: 30)")
     add("--time-limit", metavar="SECONDS", type=seconds, help="longer on one board is a hang (default: 10)")
+    add("--memory-limit", metavar="MB", type=whole(1), help="more is a failure (default: none)")
     add("--max-size", metavar="N", type=whole(1, MAX_SIZE), default=JUDGE_MAX_SIZE, help="(default: the judge's 20)")
     add("--max-tile", metavar="T", type=tile, default=JUDGE_MAX_TILE, help="(default: the judge's 1024)")
-    add("-o", "--output", metavar="FILE", type=output, help="also write the board there, in judge format")
+    add("--jobs", metavar="N", type=whole(1), help="solvers that run at a time (default: all usable cores)")
+    add("-o", "--output", metavar="FILE|DIR/", default="-", help="FILE gets judge format, and DIR/ a test set")
 
 
 def run(arguments: Namespace) -> int:
-    import numpy as np
-
-    from batch2048.analysis.drawing import describe_moves, draw_solution
-    from batch2048.analysis.hunt import Hunt
-    from batch2048.analysis.traps import Traps
-    from batch2048.boards import depth_number
+    from batch2048.formats.writing.tests_folder import check_tests_folder, write_tests
     from batch2048.runner.output import check_writable, whole_file
-    from batch2048.solvers.built_in import FAST
-    from batch2048.solvers.specs import USERS_TIME_LIMIT, prepared, solver_from
 
-    check_writable(arguments.output)
-    solver, moves = prepared(solver_from(arguments.solver)), depth_number(arguments.depth)
-    if moves > solver.max_depth:
-        raise UserError(f"{solver.name} can never finish depth {arguments.depth}")
-    prepared(FAST)
-    top_code = max(arguments.max_tile, 2).bit_length()
-    traps = Traps(np.random.default_rng(arguments.seed), moves, arguments.max_size, top_code)
-    hunt = Hunt(solver, traps, arguments.time_limit or USERS_TIME_LIMIT)
-    try:
-        found = hunt.find(arguments.seconds)
-        if found is None:
-            print(f"{solver.name} was right on all {len(hunt.tried):,} boards tried.", file=sys.stderr)
-            return 0
-        size, tiles = len(found.board), tile_count(found.board)
-        print(f"Board {len(hunt.tried):,} fails ({size} × {size}, {tiles} tiles). Shrinking it.", file=sys.stderr)
-        found = hunt.shrink(found, arguments.seconds / 3)
-    finally:
-        solver.release()
-    if hunt.ran_out_of_time:
-        print("Time ran out; more --seconds may give a smaller board.", file=sys.stderr)
+    path, to_folder = output(arguments.output), arguments.output.endswith(("/", os.sep))
+    if to_folder:
+        check_tests_folder(Path(arguments.output))
+    else:
+        check_writable(path)
+    hunt = _hunt_of(arguments)
+    deadline = time.monotonic() + arguments.seconds
+    hunt.find(arguments.seconds)
+    for suspect in hunt.suspects:
+        print(printable(_progress(suspect)), file=sys.stderr)
+    if not hunt.caught:
+        return 0
+    hunt.shrink(max(deadline - time.monotonic(), arguments.seconds / 3))
+    if late := ", ".join(suspect.solver.name for suspect in hunt.caught if suspect.ran_out_of_time):
+        print(printable(f"Time ran out for {late}; more --seconds may give a smaller board."), file=sys.stderr)
 
-    print(judge_text(found.board))
-    print(f"true answer at depth {arguments.depth}: {found.tile}, {describe_moves(found.moves)}")
-    print(printable(f"{solver.name}: {found.answer}"), end="\n\n")
-    print(draw_solution(found.board, found.moves))
-    if arguments.output:
-        with whole_file(arguments.output) as stream:
-            stream.write(judge_text(found.board).encode())
+    alone = len(hunt.suspects) == 1
+    tests = hunt.test_set() if to_folder or (path and not alone) else []
+    names = [f"{number:0{len(str(len(tests)))}}" for number in range(1, len(tests) + 1)]
+    if to_folder:
+        write_tests(Path(arguments.output), [(name, test.board, test.tile) for name, (test, _) in zip(names, tests)])
+    elif path:
+        boards = [test.board for test, _ in tests] or [
+            suspect.smallest.board for suspect in hunt.caught if suspect.smallest
+        ]
+        with whole_file(path) as stream:
+            stream.write("".join(map(judge_text, boards)).encode())
+
+    print("\n\n".join(_account(suspect, arguments.depth, alone) for suspect in hunt.caught))
+    if tests:
+        print(f"\n{printable(arguments.output)} holds {len(tests)} test{'' if len(tests) == 1 else 's'}:")
+    for name, (test, failing) in zip(names, tests):
+        size, who = len(test.board), ", ".join(suspect.solver.name for suspect in failing)
+        print(printable(f"  {name} ({size} × {size}) fails {who}"))
     return 1
+
+
+def _hunt_of(arguments: Namespace) -> "Hunt":
+    import joblib
+
+    from batch2048.boards import depth_number
+    from batch2048.hunting.hunt import Hunt
+    from batch2048.hunting.suspect import Referee
+    from batch2048.solvers.built_in import FAST
+    from batch2048.solvers.specs import USERS_TIME_LIMIT, prepare_all, solvers_from, specs_in
+
+    specs = arguments.solver + [spec for folder in arguments.solvers for spec in specs_in(folder)]
+    if not specs:
+        raise UserError("name what to hunt, with --solver SPEC or --solvers DIR")
+    solvers, moves = solvers_from(specs, arguments.memory_limit), depth_number(arguments.depth)
+    for solver in solvers:
+        if moves > solver.max_depth:
+            raise UserError(f"{solver.name} can never finish depth {arguments.depth}")
+    prepare_all([*solvers, FAST])
+    referee, jobs = Referee(moves, arguments.time_limit or USERS_TIME_LIMIT), arguments.jobs or joblib.cpu_count()
+    return Hunt(solvers, referee, arguments.seed, arguments.max_size, arguments.max_tile, jobs)
+
+
+def _progress(suspect: "Suspect") -> str:
+    if not suspect.found:
+        return f"{suspect.solver.name} was right on all {len(suspect.answers):,} boards tried."
+    size, tiles = len(suspect.found.board), tile_count(suspect.found.board)
+    board = f"board {suspect.found_at:,} ({size} × {size}, {tiles} tile{'' if tiles == 1 else 's'})"
+    return f"{suspect.solver.name} fails on {board}. Shrinking it."
+
+
+def _account(suspect: "Suspect", depth: float, alone: bool) -> str:
+    """A solver that is hunted alone gets its board first, ready to paste, and the solution move by move."""
+    from batch2048.analysis.drawing import describe_moves, draw_solution
+    from batch2048.analysis.solutions import true_solution
+    from batch2048.boards import Boards
+    from batch2048.solvers.external.verdicts import NOT_COMPILED
+
+    assert suspect.smallest
+    board, tile, moves, answer = suspect.smallest
+    name = printable(suspect.solver.name)
+    said = "\n  ".join(map(printable, f"{name}: {answer.error or answer.tile}".splitlines()))
+    lines = [] if alone else [f"== {name}"]
+    if (answer.error or "").startswith(NOT_COMPILED):
+        return "\n".join([*lines, said])
+    tile, moves = true_solution(Boards.from_lists([board], suspect.referee.depth)) or (tile, moves)
+    lines += [judge_text(board), f"true answer at depth {depth}: {tile}, {describe_moves(moves)}", said]
+    if suspect.cause:
+        lines.append(f"likely cause: {suspect.cause}")
+    if alone:
+        lines += ["", draw_solution(board, moves)]
+    return "\n".join(lines)

@@ -8,6 +8,7 @@ from batch2048.solvers.external.warden.messages import Ending, Limits
 from batch2048.solvers.interface import CRASHED, MEMORY, TIMEOUT
 
 NUMBER = re.compile(r"[+-]?[0-9]{1,18}")
+NEVER_READ = "it never read its input"
 _ERRORS_SHOWN = 500
 _EXCEPTIONS = (
     re.compile(r'^  File ".*\n(?: .*\n)*([\w.<>]+(?::.*)?)$', re.MULTILINE),  # Python
@@ -25,7 +26,7 @@ def fault_of(ending: Ending, limits: Limits) -> tuple[int, str]:
     if (ending.how == "raised" or (ending.how == "exit" and ending.status)) and (exception := exception_in(errors)):
         cause = f"{exception}; {cause}"
     if not ending.has_read and ending.how in ("exit", "timeout"):
-        cause += "; it never read its input"
+        cause += f"; {NEVER_READ}"
     if errors:
         cause += f"; standard error ends: {errors[-_ERRORS_SHOWN:]}"
     return {"timeout": TIMEOUT, "memory": MEMORY}.get(ending.how, CRASHED), cause

@@ -54,7 +54,7 @@ class UsersSolver:
         if self.failure:
             return Outcomes.blank(len(work.boards)).set(slice(None), status=self.failure[0], error=self.failure[1])
         limits = Limits(work.per_board, self.megabytes)
-        endings = self.endings(work.boards, limits, work.time_slice, stop)
+        endings = self._endings(work.boards, limits, work.time_slice, stop)
         tiles = list(map(tile_of, endings))
         outcomes = Outcomes.blank(len(endings)).set(
             slice(None),
@@ -69,7 +69,11 @@ class UsersSolver:
                 outcomes.set(row, status=status, error=error)
         return outcomes
 
-    def endings(self, boards: Boards, limits: Limits, time_slice: float, stop: Stop) -> list[Ending]:
+    def reads(self, board: Boards, time_limit: float, stop: Stop) -> bool:
+        """Whether it takes any of its input."""
+        return self._endings(board, Limits(time_limit, self.megabytes), math.inf, stop)[0].has_read
+
+    def _endings(self, boards: Boards, limits: Limits, time_slice: float, stop: Stop) -> list[Ending]:
         deadline, count = time.monotonic() + time_slice, _BOARDS_PER_REQUEST
         endings: list[Ending] = []
         while len(endings) < len(boards):

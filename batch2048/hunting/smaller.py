@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from batch2048.analysis.traps import turned
 from batch2048.boards import Array
+from batch2048.hunting.traps import turned
 from batch2048.rules import Board, tile_count
 
 SMALLEST_TILE = 2

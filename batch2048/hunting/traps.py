@@ -10,10 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from batch2048.boards import Array, Boards, on_board
+from batch2048.boards import TILE_OF_CODE, Array, Boards, on_board
 from batch2048.puzzles.draw import Span, random_boards, uniform
 from batch2048.rules import MOVES, Board
-from batch2048.runner.subtrees import first_moves
 from batch2048.solvers.built_in import FAST
 from batch2048.solvers.on_the_spot import solve_now
 from batch2048.solvers.scalar import after
@@ -31,7 +30,8 @@ class Traps:
     top_code: int
 
     def forever(self) -> Iterator[Board]:
-        """The plainest boards come first, since a failure there needs little shrinking."""
+        """The extremes come first. Then, in rounds, the plainest: a failure there needs little shrinking."""
+        yield from self._extremes()
         while True:
             families = (
                 self._random(6, (1, 2)),
@@ -47,6 +47,10 @@ class Traps:
             )
             for family in families:
                 yield from (family.as_list(row) for row in np.flatnonzero(family.largest_tiles()).tolist())
+
+    def plain(self, count: int) -> list[Board]:
+        boards = self._random(count, (2, 5), values=4, fill=(0.5, 1.2))
+        return [boards.as_list(row) for row in np.flatnonzero(boards.largest_tiles()).tolist()]
 
     def with_few_tiles(self, most: int, max_size: int) -> Boards:
         pool = self._random(POOL, (min(3, max_size), max_size), values=max(most // 2, 2), fill=(1, 1), highest=False)
@@ -64,15 +68,48 @@ class Traps:
         along = pool
         for step in range(lengths.max(initial=0)):
             going = lengths > step
-            best_next = solve_now(FAST, first_moves(along))["tile"].reshape(-1, len(MOVES))
-            slips += going * (best_next < solved["tile"][:, None]).sum(axis=1)
+            for move in range(len(MOVES)):
+                slips += going * (solve_now(FAST, _played(along, np.full(len(pool), move)))["tile"] < solved["tile"])
             moves = np.array([MOVES.index(moves[step : step + 1]) for moves in solved["moves"]])
-            along = Boards(after(along, moves), pool.sizes, along.depths - 1)
+            along = _played(along, moves)
             greedy = solve_now(FAST, replace(pool, depths=np.full(len(pool), step + 1)))["tile"]
             lag += going * (along.largest_tiles() < greedy)
         by_slips, by_lag = (np.argsort(-slips, kind="stable"), np.argsort(-(slips + 100 * (lag > 0)), kind="stable"))
         chosen = np.array(list(dict.fromkeys(np.stack([by_lag, by_slips], axis=1).ravel()))[:count])
         return pool[chosen]
+
+    def _extremes(self) -> Iterator[Board]:
+        side, top = self.max_size, self.top_code
+        full = np.ones((side, side), np.int64)
+        corner = np.zeros_like(full)
+        corner[-1, -1] = top
+        chequered = np.maximum(top - np.indices(full.shape).sum(axis=0) % 2, SMALLEST_CODE)
+        grids = (
+            np.array([[SMALLEST_CODE]]),
+            self._never_cut(spare=self.depth + 1),
+            self._never_cut(spare=1),
+            top * full,  # the largest answer, and the largest sum
+            uniform(self.rng, (SMALLEST_CODE, top), full.shape),
+            uniform(self.rng, (max(top - 1, SMALLEST_CODE), top), full.shape),
+            SMALLEST_CODE * full,
+            chequered,
+            corner,
+            np.array([[top]]),
+        )
+        return (TILE_OF_CODE[grid].tolist() for grid in grids)
+
+    def _never_cut(self, spare: int) -> Array:
+        """One giant among tiles that are `spare` doublings smaller, on a board with a few holes.
+
+        Every move changes it, few paths meet, and the giant is slow to find a partner, if it ever does. So there
+        is little to cut for skipping still moves, for a set of boards seen, for the bound that doubles the largest
+        tile with each move left, and for stopping at the sum of the tiles.
+        """
+        shape = self.max_size, self.max_size
+        highest = min(max(self.top_code - spare, SMALLEST_CODE + 3), self.top_code)
+        cells = uniform(self.rng, (SMALLEST_CODE, highest), shape) * (self.rng.random(shape) < 0.95)
+        cells[self.max_size // 2, self.max_size // 2] = self.top_code
+        return cells
 
     def _sizes(self, span: Span) -> Span:
         return min(span[0], self.max_size), min(span[1], self.max_size)
@@ -120,6 +157,10 @@ class Traps:
             cells[-1, [self.rng.integers(len(cells)), -1]] = self.rng.integers(SMALLEST_CODE, self.top_code + 1)
             cells[:] = turned(cells, self.rng)
         return boards
+
+
+def _played(boards: Boards, moves: Array) -> Boards:
+    return Boards(after(boards, moves), boards.sizes, boards.depths - 1)
 
 
 def turned(grid: Array, rng: Generator) -> Array:

@@ -1,0 +1,11 @@
+"""Finds boards that solvers get wrong, and shrinks them.
+
+    hunt.py      the steps, on all cores
+    suspect.py   one solver's answers, against the truth
+    find.py      each solver's first failure, among the boards of traps.py
+    causes.py    its likely cause, where that is plain
+    shrink.py    from that failure to a small one, among the boards of smaller.py
+    cover.py     a few boards on which all caught solvers fail
+
+Which boards count depends only on the seed and on the solvers' answers. The clock only ends a step.
+"""

@@ -1,0 +1,36 @@
+"""A few boards, such that every caught solver fails on one."""
+
+from batch2048.hunting.smaller import weight
+from batch2048.hunting.suspect import Failure, Suspect
+from batch2048.solvers.interface import MEMORY, TIMEOUT
+
+
+def candidates(caught: list[Suspect]) -> list[Failure]:
+    """The lightest first. A board that was shrunk until it barely passes a limit would make a fickle test."""
+    failures = {}
+    for suspect in caught:
+        for failure in filter(None, (suspect.found, suspect.smallest)):
+            if failure is suspect.found or failure.answer.status not in (TIMEOUT, MEMORY):
+                failures[str(failure.board)] = failure
+    return sorted(failures.values(), key=lambda failure: (weight(failure.board), failure.board))
+
+
+def failed_by(suspect: Suspect, boards: list[Failure]) -> set[int]:
+    """Of a solver that passed a limit, only the board that caught it: each other one could cost the whole limit."""
+    if suspect.found and suspect.found.answer.status in (TIMEOUT, MEMORY):
+        return {number for number, candidate in enumerate(boards) if candidate.board == suspect.found.board}
+    failures = enumerate(suspect.failure_on(candidate.board) for candidate in boards)
+    return {number for number, failure in failures if failure and failure.answer.status not in (TIMEOUT, MEMORY)}
+
+
+def cover(failed: list[set[int]]) -> list[int]:
+    """Numbers that meet every set, with none to spare. Of two equally good ones, the lower is taken."""
+    chosen, left = [], failed
+    while left:
+        best = max(sorted(set().union(*left)), key=lambda number: sum(number in numbers for numbers in left))
+        chosen.append(best)
+        left = [numbers for numbers in left if best not in numbers]
+    for number in sorted(chosen, reverse=True):
+        if all(numbers.intersection(chosen) - {number} for numbers in failed):
+            chosen.remove(number)
+    return sorted(chosen)

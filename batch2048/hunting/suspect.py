@@ -1,0 +1,83 @@
+"""One solver's answers, against the truth."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from batch2048.boards import Boards
+from batch2048.rules import Board
+from batch2048.solvers.built_in import FAST
+from batch2048.solvers.interface import OK, TIMEOUT, Solver, Stop, Work
+from batch2048.solvers.on_the_spot import solve_now
+
+TRUTH_SECONDS = 2.0  # a board that takes `fast` longer is passed over
+
+
+class Stopped(Exception):
+    """Ends a thread after Ctrl-C, or after another thread's error."""
+
+
+class Answer(NamedTuple):
+    board: Board
+    status: int
+    tile: int
+    error: str | None
+    seconds: float
+    limit: float
+
+
+class Failure(NamedTuple):
+    board: Board
+    tile: int
+    moves: str  # they make the true tile, but may not be the shortest
+    answer: Answer
+
+
+@dataclass
+class Referee:
+    """What all suspects share."""
+
+    depth: int
+    time_limit: float
+    stop: Stop = field(default_factory=Stop)
+    _truths: dict[tuple[str, int], tuple[int, str] | None] = field(default_factory=dict)
+
+    def truth(self, board: Board, depth: int) -> tuple[int, str] | None:
+        if self.stop.is_set():
+            raise Stopped
+        key = str(board), depth
+        if key not in self._truths:
+            solved = solve_now(FAST, Boards.from_lists([board], depth), TRUTH_SECONDS, any_moves=True)
+            self._truths[key] = (int(solved["tile"][0]), solved["moves"][0]) if solved["status"][0] == OK else None
+        return self._truths[key]
+
+
+class Suspect:
+    def __init__(self, solver: Solver, referee: Referee) -> None:
+        self.solver, self.referee = solver, referee
+        self.answers: dict[str, Answer] = {}
+        self.found: Failure | None = None  # the first, in the order of the traps
+        self.found_at = 0  # that board's number
+        self.smallest: Failure | None = None
+        self.ran_out_of_time = False  # while it was shrunk
+        self.cause: str | None = None
+
+    def answer(self, board: Board, limit: float = math.inf) -> Answer:
+        limit, known = min(limit, self.referee.time_limit), self.answers.get(str(board))
+        if known and (known.status != TIMEOUT or known.limit >= limit):
+            return known
+        solved = self.solver.solve(Work(Boards.from_lists([board], self.referee.depth), limit), self.referee.stop)
+        if self.referee.stop.is_set():
+            raise Stopped
+        status, tile, seconds = int(solved["status"][0]), int(solved["tile"][0]), float(solved["seconds"][0])
+        answer = self.answers[str(board)] = Answer(board, status, tile, solved["error"][0], seconds, limit)
+        return answer
+
+    def failure_on(self, board: Board, limit: float = math.inf) -> Failure | None:
+        truth = self.referee.truth(board, self.referee.depth)
+        if truth is None:
+            return None
+        answer = self.answer(board, limit)
+        if (answer.status == OK and answer.tile == truth[0]) or (answer.status == TIMEOUT and self.solver.built_in):
+            return None
+        return Failure(board, *truth, answer)

@@ -1,0 +1,140 @@
+"""`--seconds` is set so high that only the seed decides these outcomes."""
+
+import re
+import signal
+import sys
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import batch2048
+from batch2048 import rules
+from batch2048.hunting.cover import cover
+from batch2048.hunting.traps import Traps
+from batch2048.rules import tile_count
+from tests.support import is_running, posix_only, start, wait_until
+
+pytestmark = posix_only
+
+MISTAKES = (
+    "merges_again wrong_side shared_board only_at_full_depth one_too_few one_too_many no_repeat "
+    "visited_ignores_depth rotation_not_undone stops_at_1024 small_arrays cuts_trailing"
+)
+
+
+def found_board():
+    return [list(map(int, line.split())) for line in Path("board.txt").read_text().splitlines()[1:]]
+
+
+@pytest.mark.parametrize("mistake", MISTAKES.split())
+def test_each_mistake_is_caught_and_shrunk(cli, entry, mistake):
+    ended = cli("hunt", "--solver", entry(mistake), "--seconds", 200, "-o", "board.txt")
+    board = found_board()
+    assert ended.status == 1
+    assert ended.out.startswith(Path("board.txt").read_text())
+    assert f"true answer at depth 5: {batch2048.solve(board).max_tile}" in ended.out
+    assert 1 <= tile_count(board) <= 10
+    assert len(board) <= 20
+    assert {tile for row in board for tile in row} <= {0, *(2**exponent for exponent in range(1, 11))}
+    assert list(batch2048.compare([board], [entry(mistake)])["correct"]) == [False]
+
+
+def test_the_same_seed_gives_the_same_board(cli, entry):
+    first, second = (cli("hunt", "--solver", entry("shared_board"), "--seed", 5, "--seconds", 200) for _ in range(2))
+    assert first.out == second.out != ""
+
+
+@pytest.mark.parametrize("options", [[], ["--depth", 0], ["--depth", 3, "--max-size", 2, "--max-tile", 2]], ids=str)
+def test_a_correct_solver_is_not_accused(cli, entry, options):
+    ended = cli("hunt", "--solver", entry("none"), "--seconds", 1.5, "-o", "board.txt", *options)
+    assert (ended.status, ended.out, Path("board.txt").exists()) == (0, "", False)
+
+
+@pytest.mark.parametrize(("fault", "said"), [("sys.exit(9)", "exit status 9"), ("time.sleep(99)", "no answer in 1 s")])
+def test_a_solver_that_dies_or_hangs(cli, fault, said):
+    Path("mine.py").write_text(
+        f"import sys, time\nsize, *tiles = map(int, sys.stdin.read().split())\nif size > 1: {fault}\nprint(*tiles)"
+    )
+    ended = cli("hunt", "--solver", f"m=cmd:{sys.executable} -S mine.py", "--time-limit", 1, "-o", "board.txt")
+    assert said in ended.out
+    assert (len(found_board()), sum(map(sum, found_board()))) == (2, 2)
+
+
+def test_tiles_of_16_bits_are_caught_among_the_first_boards(cli, entry):
+    ended = cli("hunt", "--solver", entry("short_tiles"), "--seconds", 200, "-o", "board.txt")
+    assert int(re.search(r"fails on board (\d+)", ended.err)[1]) <= 10
+    assert "true answer at depth 5: 32768" in ended.out
+    assert tile_count(found_board()) == 32
+
+
+def test_the_usual_cuts_save_nothing_on_the_second_board():
+    boards = Traps(np.random.default_rng(0), depth=5, max_size=20, top_code=11).forever()
+    level = [list(islice(boards, 2))[1]]
+    for _ in range(4):
+        moved = [(board, rules.move(board, move)) for board in level for move in rules.MOVES]
+        assert all(before != after and rules.largest_tile(after) == 1024 for before, after in moved)
+        level = [after for _, after in moved]
+    assert len(set(map(str, level))) > 0.9 * 4**4
+
+
+def test_a_hungry_solver_is_caught_at_once_and_its_test_is_not_shrunk(cli):
+    Path("mine.py").write_text("def f(board, depth):\n  b'x' * 2**19 * len(board) ** 2\n  return max(map(max, board))")
+    ended = cli("hunt", "--solver", "m=py:mine.py:f", "--depth", 0, "--memory-limit", 100, "--seconds", 3, "-o", "t/")
+    assert "m fails on board 2 " in ended.err
+    assert "m: used more than 100 MB" in ended.out
+    assert Path("t/1.in").read_text().startswith("20\n")
+
+
+def test_a_test_set_fails_every_caught_solver_and_depends_only_on_the_seed(cli, entry):
+    mistakes = ["merges_again", "wrong_side", "only_at_full_depth", "stops_at_1024", "small_arrays"]
+    solvers = [word for mistake in mistakes for word in ("--solver", entry(mistake))]
+    sets = []
+    for jobs in (1, 3):
+        ended = cli("hunt", *solvers, "--seconds", 200, "--jobs", jobs, "-o", f"tests{jobs}/")
+        assert (ended.status, re.findall("== (.*)", ended.out)) == (1, mistakes)
+        sets.append({file.name: file.read_text() for file in Path(f"tests{jobs}").iterdir()})
+    assert sets[0] == sets[1]
+    boards = [text for name, text in sets[0].items() if name.endswith(".in")]
+    assert len(set(boards)) == len(boards) < len(mistakes)
+    passed = (
+        batch2048.compare("tests1", [*map(entry, mistakes), "fast"]).groupby("solver", observed=True)["correct"].all()
+    )
+    assert dict(passed) == dict.fromkeys(mistakes, False) | {"fast": True}
+
+
+def test_a_cover_has_no_board_to_spare():
+    assert cover([{0, 1}, {0, 1}, {0, 2}, {0, 2}, {1}, {2}]) == [1, 2]
+
+
+def test_a_folder_of_sources(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    sources = {"broken": "(", "deaf": "print(2)", "right": "print(max(map(int, open(0).read().split()[1:])))"}
+    Path("class").mkdir()
+    for name, text in sources.items():
+        Path(f"class/{name}.py").write_text(text)
+    ended = cli("hunt", "--solvers", "class", "--depth", 0, "--seconds", 4, "-o", "boards.txt")
+    assert "right was right on all" in ended.err
+    assert "== broken\nbroken: does not compile: SyntaxError" in ended.out
+    assert "deaf: 2\nlikely cause: it never read its input" in ended.out
+    assert Path("boards.txt").read_text() == "1\n4\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "depth"), [("none 7", 7), ("none 2", 2), ("merges_again", None), ("shared_board", None)]
+)
+def test_answers_that_fit_another_depth(cli, entry, words, depth):
+    ended = cli("hunt", "--solver", entry(words).replace(" {depth}", ""), "--seconds", 3)
+    assert ended.status == 1
+    assert re.findall(r"likely cause: .* --depth (\d+)", ended.out) == ([str(depth)] if depth else [])
+
+
+def test_ctrl_c_ends_a_hunt_and_its_solvers(tmp_path):
+    pid = tmp_path / "pid"
+    hang = f"h=cmd:sh -c 'read size; test $size = 1 && exec cat; echo $$ > {pid}; exec sleep 999'"
+    with start("hunt", "--solver", hang, "--time-limit", 999) as hunt:
+        solver = int(wait_until(lambda: pid.exists() and pid.read_text()))
+        hunt.send_signal(signal.SIGINT)
+        assert hunt.wait() == 130
+    assert not is_running(solver)
