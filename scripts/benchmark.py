@@ -11,12 +11,12 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, comparing, search
+from benchmarks import commands, comparing, search, streams
 from benchmarks.harness import Bench
 
 import batch2048
 
-PARTS = {part.__name__: part for module in (search, commands, comparing) for part in module.PARTS}
+PARTS = {part.__name__: part for module in (search, commands, comparing, streams) for part in module.PARTS}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -13,7 +13,7 @@ from batch2048.solvers.interface import OK, TIMEOUT
 
 PLAIN_LOOKS = 30  # a common mistake shows on these, which saves cutting a large board down
 LOOKS_PER_TILE = 150  # among smaller boards, before shrinking gives up
-MOST_LOOKS = 2400
+FEW_TILES, LOOKS_PAST_FEW = 18, 300  # a failure that resists every cut at more tiles is likely to need them
 
 
 def shrink(suspect: Suspect, found: Failure, traps: Traps, seconds: float) -> Failure:
@@ -46,9 +46,10 @@ def _patience(suspect: Suspect, board: Board) -> float:
 
 def _candidates(board: Board, traps: Traps) -> Iterator[Board]:
     yield from simpler(board)
-    if tile_count(board) > 2:
+    tiles = tile_count(board)
+    if tiles > 2:
         others = (other for other in _others(board, traps) if tile_count(other) and weight(other) < weight(board))
-        yield from islice(others, min(LOOKS_PER_TILE * (tile_count(board) - 2), MOST_LOOKS))
+        yield from islice(others, LOOKS_PER_TILE * (tiles - 2) if tiles <= FEW_TILES else LOOKS_PAST_FEW)
 
 
 def _others(board: Board, traps: Traps) -> Iterator[Board]:

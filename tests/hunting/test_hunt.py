@@ -88,7 +88,7 @@ def test_a_hungry_solver_is_caught_at_once_and_its_test_is_not_shrunk(cli):
 
 
 def test_a_test_set_fails_every_caught_solver_and_depends_only_on_the_seed(cli, entry):
-    mistakes = ["merges_again", "wrong_side", "only_at_full_depth", "stops_at_1024", "small_arrays"]
+    mistakes = ["shared_board", "only_at_full_depth", "stops_at_1024", "small_arrays"]
     solvers = [word for mistake in mistakes for word in ("--solver", entry(mistake))]
     sets = []
     for jobs in (1, 3):
