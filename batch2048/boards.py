@@ -8,7 +8,7 @@ A cell is one byte, its *code*: 0 for empty, else the tile's exponent plus one.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -57,6 +57,13 @@ class Boards:
     def as_list(self, row: int) -> Board:
         height, width = (self.sizes[row],) * 2 if self.shapes is None else self.shapes[row]
         return TILE_OF_CODE[self.cells[row, :height, :width]].tolist()
+
+    def aiming_at(self, targets: Array) -> "Boards":
+        """A target that is no tile can't be reached, and so limits nothing."""
+        return replace(self, targets=np.where((targets > 0) & (targets & (targets - 1) == 0), targets, 0))
+
+    def tile_sums(self) -> Array:
+        return TILE_OF_CODE[self.cells].sum(axis=(1, 2))
 
     def largest_tiles(self) -> Array:
         return TILE_OF_CODE[self.cells.max(axis=(1, 2))]

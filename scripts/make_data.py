@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from batch2048.cli import main
-from batch2048.formats.writers import WRITERS
+from batch2048.formats.names import RESULT_FORMATS
+from batch2048.formats.writing.tables import FileFormat
 
 DATA = Path(__file__).parent.parent / "data"
 SAMPLE = {"id": "sample", "depth": "5", "board": "2 2 2/4 4 4/8 8 8", "expected": 16}
@@ -17,7 +18,7 @@ IN_FOLDER = 3
 
 def write(file: Path, kind: str, table: pa.Table) -> None:
     with file.open("wb") as stream:
-        WRITERS[kind](stream, table.schema, [table])
+        FileFormat(kind).write(stream, table.schema, [table])
 
 
 def generate(options: str, file: Path) -> None:
@@ -28,7 +29,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         generate("--count 11 --size 2-6 --seed 1 --max-tile 64", Path(scratch, "boards.parquet"))
         boards = pa.Table.from_pylist([SAMPLE, *pq.read_table(Path(scratch, "boards.parquet")).to_pylist()])
-    for kind in WRITERS:
+    for kind in (*RESULT_FORMATS, "judge"):
         write(DATA / f"sample.{kind.replace('judge', 'txt')}", kind, boards)
     (DATA / "tests").mkdir(exist_ok=True)
     for row, record in enumerate(boards[:IN_FOLDER].to_pylist()):

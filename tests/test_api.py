@@ -45,7 +45,7 @@ def test_a_bad_board_raises(board):
     "options",
     [{"depth": -1}, {"depth": 1001}, {"depth": 2.5}, {"jobs": 0}, {"split": "often"}, {"solver": "slow"},
      {"time_limit": 0}, {"format": "xml"}, {"retry": "timeout"}, {"keep": "absent"},
-     {"solver": max}, {"board_columns": 1}],
+     {"solver": 7}, {"board_columns": 1}],
     ids=str,
 )  # fmt: skip
 def test_a_bad_option_raises(options):

@@ -3,14 +3,16 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
 import pyarrow.compute as pc
 
 from batch2048 import rules
 from batch2048.analysis.solutions import true_solution
 from batch2048.errors import UserError, excerpt
-from batch2048.formats.dataset import Dataset, Records
-from batch2048.formats.sheet import Reading
+from batch2048.formats.dataset import Dataset
+from batch2048.formats.reading import Reading
+from batch2048.formats.records import Records
+from batch2048.formats.results import as_typed
+from batch2048.formats.sheet import rows_where
 from batch2048.formats.sources import Source
 
 
@@ -22,18 +24,24 @@ class Found:
     remark: str = ""
 
 
-def look_up(source: Source, reading: Reading, wanted: str, nth: int | None, depth: float | None) -> Found:
+def look_up(sources: list[Source], reading: Reading, wanted: str, nth: int | None, depth: float | None) -> Found:
     """The saved solution if there is one, else a fresh one."""
     rows_by_board: dict[object, list[tuple[Records, int]]] = {}  # compare has a row for each solver
-    for records in Dataset([source], reading, depth, with_results=True):
-        for row in np.flatnonzero(pc.equal(records.ids, wanted)).tolist():
+    dataset, origin = Dataset(sources, reading), sources[0].origin + (" and the others" if len(sources) > 1 else "")
+    reader = dataset.reader(depth, with_results=True)
+    for block in dataset.blocks():
+        found = rows_where(pc.equal(reader.ids(as_typed(block.sheet(reading))), wanted))
+        if not found:
+            continue
+        records = reader.read(block)
+        for row in found:
             key = str(records.boards.as_list(row)), records.boards.depths[row]
             rows_by_board.setdefault(key, []).append((records, row))
     boards = list(rows_by_board.values())
     if not boards or (nth or 1) > len(boards):
-        raise UserError(f"{source.origin}: {len(boards) or 'no'} boards have the id {excerpt(wanted, 80)}")
+        raise UserError(f"{origin}: {len(boards) or 'no'} boards have the id {excerpt(wanted, 80)}")
     if len(boards) > 1 and nth is None:
-        places = "; ".join(records.place(row) for (records, row), *_ in boards[:5])
+        places = "; ".join(records.block.place(row) for (records, row), *_ in boards[:5])
         raise UserError(
             f"the id {excerpt(wanted, 80)} is ambiguous: {len(boards)} boards have it ({places}); pick one with --nth"
         )
@@ -56,5 +64,5 @@ def look_up(source: Source, reading: Reading, wanted: str, nth: int | None, dept
             )
     solution = true_solution(records.boards[row : row + 1], math.inf)
     if solution is None:
-        raise UserError(f"{records.place(row)}: the search gave up")
+        raise UserError(f"{records.block.place(row)}: the search gave up")
     return Found(board, *solution, " (solved now: the row has no moves)" * bool(saved))

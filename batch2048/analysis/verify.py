@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-import numpy as np
 import pyarrow as pa
 
 from batch2048 import rules
-from batch2048.boards import Boards
-from batch2048.formats.board_text import parse_boards
+from batch2048.formats.results import boards_of
 
 UNCHECKED = "unchecked"
 _OF_TARGETS = {"target": pa.int64(), "reached": pa.bool_(), "length": pa.int64()}  # as text, they are kept columns
@@ -16,8 +14,7 @@ _OF_TARGETS = {"target": pa.int64(), "reached": pa.bool_(), "length": pa.int64()
 def verify(tables: Iterable[pa.Table]) -> Iterator[tuple[str, str | None]]:
     """Each row's id, with what is wrong: None if nothing is, or UNCHECKED if it has no moves."""
     for table in tables:
-        cells, sizes, faults = parse_boards(table["board"].fill_null("").to_pylist())
-        boards = Boards(cells, sizes, np.zeros_like(sizes))
+        boards, faults = boards_of(table)
         claims = [
             field.name for field in table.schema if field.name in _OF_TARGETS and field.type == _OF_TARGETS[field.name]
         ]

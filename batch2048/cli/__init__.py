@@ -2,16 +2,17 @@
 
 import argparse
 import gc
-import io
 import logging
-import os
+import re
 import sys
+import traceback
 from collections.abc import Sequence
 
 from batch2048 import __version__
 from batch2048.cli import compare, diff, generate, hunt, judge, report, show, solve, verify
 from batch2048.cli.signals import Signals
-from batch2048.errors import UserError, printable
+from batch2048.cli.streams import give_up, safe_streams
+from batch2048.errors import UsageError, UserError, each_notice_once, naming, printable
 
 _COMMANDS = (solve, judge, report, generate, show, verify, compare, diff, hunt)
 _EXIT_STATUSES = """\
@@ -22,45 +23,68 @@ exit status: 0 all is well; 1 a row is not ok, or an answer differs; 2 the job c
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    notices = logging.StreamHandler()
-    notices.setFormatter(logging.Formatter("batch2048: %(message)s"))
-    logging.getLogger("batch2048").handlers = [notices]
-    gc.set_threshold(100_000)  # imports and records make many objects and few cycles
+    with safe_streams(), each_notice_once():
+        arguments, unknown = _parser().parse_known_args(argv)
+        if unknown:
+            arguments.parser.error(_unknown(unknown, arguments.parser))
+        notices = logging.StreamHandler()
+        notices.setFormatter(logging.Formatter("batch2048: %(message)s"))
+        logging.getLogger("batch2048").handlers = [notices]
+        gc.set_threshold(100_000)  # imports and records make many objects and few cycles
 
-    signals = Signals()
-    try:
-        status = arguments.run(arguments)
-        sys.stdout.flush()
-        return status
-    except BaseException as error:
-        return _ended_by(error, signals.received)
-    finally:
-        signals.restore()
-        gc.freeze()  # spares the interpreter a long last collection
+        signals = Signals()
+        try:
+            status = arguments.run(arguments)
+            _flush()
+            return status
+        except BaseException as error:
+            if isinstance(error, UsageError):
+                arguments.parser.print_usage(sys.stderr)
+            return _ended_by(error, signals.received)
+        finally:
+            signals.restore()
+            gc.freeze()  # spares the interpreter a long last collection
+
+
+def _flush() -> None:
+    if sys.stdout:
+        with naming("standard output"):
+            sys.stdout.flush()
 
 
 def _ended_by(error: BaseException, received: int | None) -> int:
+    try:
+        _flush()
+    except OSError:
+        give_up(sys.stdout)
+    status = 2
     if received:  # a library may have wrapped the interrupt in an error of its own
         message, status = "interrupted", 128 + received
+    elif isinstance(error, BrokenPipeError):
+        return 141
     elif isinstance(error, OSError):
-        try:
-            sys.stdout.flush()
-        except OSError:  # or the interpreter's last flush would complain too
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
-            return 141
-        message, status = f"{f'{error.filename}: ' * bool(error.filename)}{error.strerror or error}", 2
+        message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
     elif isinstance(error, UserError):
-        message, status = str(error), 2
+        message = str(error)
+    elif isinstance(error, MemoryError):
+        message = "out of memory"
     else:
-        raise error
+        message = f"unexpected error: {error!r}; PYTHONDEVMODE=1 shows where"
+        if sys.flags.dev_mode:
+            print(getattr(error, "worker_traceback", ""), *traceback.format_exception(error), sep="", file=sys.stderr)
     for line in (message, *getattr(error, "__notes__", ())):
         print(f"batch2048: {printable(line)}", file=sys.stderr)
     return status
+
+
+def _unknown(words: list[str], parser: argparse.ArgumentParser) -> str:
+    import difflib
+
+    given, options = words[0].partition("=")[0], re.findall(r"--[\w-]+", parser.format_usage())
+    start = "--" + given.lstrip("-")[: None if given.startswith("--") else 1]
+    meant = [option for option in options if option.startswith(start)] or difflib.get_close_matches(given, options, 1)
+    advice = f"; did you mean {' or '.join(meant)}?" if meant and given.startswith("-") else ""
+    return f"unrecognized arguments: {' '.join(words)}{advice}"
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -77,6 +101,6 @@ def _parser() -> argparse.ArgumentParser:
         job, _, example = (command.__doc__ or "").partition("\n\n")
         name = command.__name__.rpartition(".")[2]
         own = commands.add_parser(name, help=job, description=job, epilog=example, **style)  # type: ignore[arg-type]
-        own.set_defaults(run=command.run)
+        own.set_defaults(run=command.run, parser=own)
         command.add_arguments(own)
     return parser

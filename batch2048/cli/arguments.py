@@ -1,22 +1,41 @@
 """Arguments that several commands share."""
 
 import math
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
-from batch2048.formats.names import INPUT_FORMATS
-from batch2048.formats.notation import parse_depth, whole_number
+from batch2048.errors import UsageError
+from batch2048.formats.names import HEX_ORDERS, INPUT_FORMATS, ROLES
+from batch2048.formats.reading import Reading, parse_shape
+from batch2048.formats.values.notation import parse_depth, parse_target, whole_number
 from batch2048.rules import MAX_TILE
+from batch2048.solvers.external.kinds import SOLVER_HELP as SOLVER_HELP
 
-SOLVER_HELP = "fast, backtrack, exhaustive, NAME=cmd:COMMAND or NAME=py:MODULE_OR_FILE:FUNCTION"
+Value = TypeVar("Value")
 
 
-def depth(text: str) -> float:
-    try:
-        return parse_depth(text)
-    except ValueError as error:
-        raise ArgumentTypeError(str(error)) from None
+def explaining(parse: Callable[[str], Value]) -> Callable[[str], Value]:
+    """argparse would replace a ValueError's words with its own."""
+
+    def parse_argument(text: str) -> Value:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise ArgumentTypeError(str(error)) from None
+
+    return parse_argument
+
+
+depth, target, shape = explaining(parse_depth), explaining(parse_target), explaining(parse_shape)
+
+
+def column(text: str) -> tuple[str, str]:
+    role, _, name = text.partition("=")
+    if role.strip().lower() not in ROLES or not name:
+        raise ArgumentTypeError(f"{text!r} is not ROLE=NAME, as in id=game; the roles are {', '.join(ROLES)}")
+    return role.strip().lower(), name
 
 
 def whole(least: int, most: float = math.inf) -> Callable[[str], int]:
@@ -56,14 +75,43 @@ def add_reading(parser: ArgumentParser) -> None:
     add_encoding(parser)
     add("--log2", action="store_true", help="the numbers are exponents: 3 means 8, and 0 is empty")
     add("--board-columns", metavar="NAME|FIRST:LAST", help="where the board is, by name or by position from 1")
+    add(
+        "--column",
+        metavar="ROLE=NAME",
+        type=column,
+        action="append",
+        default=[],
+        help=f"that input column is the {' or '.join(ROLES)}; in JSON, NAME may be a path; repeatable",
+    )
+    add("--shape", metavar="RxC|any", type=shape, help="every board has R rows of C cells; any allows all rectangles")
+    add("--hex", choices=HEX_ORDERS, help="a board is a hex digit to a cell, from the top left or towards it")
+
+
+def reading_of(arguments: Namespace) -> Reading:
+    given, columns = arguments, dict(arguments.column)
+    if len(columns) < len(set(given.column)):
+        raise UsageError("--column gives two names to one role")
+    return Reading(given.format, given.encoding, given.log2, given.board_columns, columns, given.shape, given.hex)
 
 
 def add_run(parser: ArgumentParser) -> None:
     """What `solve` and `compare` both take."""
     add = parser.add_argument
-    add("inputs", metavar="INPUT", nargs="+", help="a file, a folder of NAME.in files, or - for standard input")
-    add("-o", "--output", metavar="FILE", help="the result file: .csv, .tsv, .jsonl, .json or .parquet")
+    add(
+        "inputs",
+        metavar="INPUT",
+        nargs="+",
+        help="a file, a folder of data files or of NAME.in files, or - for standard input",
+    )
+    add(
+        "-o",
+        "--output",
+        metavar="FILE|DIR/",
+        help="the result file: .csv, .tsv, .jsonl, .json (each perhaps .gz) or .parquet; DIR/ gets one for each input",
+    )
+    add("--output-format", metavar="FORMAT", type=str.lower, help="in DIR/, as in parquet or jsonl.gz (default: csv)")
     add("--depth", metavar="K", type=depth, help="moves allowed, 0 to 1000 or inf (default: the record's, else 5)")
+    add("--moves", choices=("shortest", "any"), default="shortest", help="any: stop once the tile is proven")
     add("--jobs", metavar="N", type=whole(1), help="worker processes (default: all usable cores)")
     add("--split", choices=("auto", "always", "never"), default="auto", help="spread one board over workers")
     add("--per-move", action="store_true", help="add the best tile after each first move")

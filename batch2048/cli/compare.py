@@ -41,12 +41,12 @@ def run(arguments: Namespace) -> int:
     from batch2048.analysis.summary import summarize
     from batch2048.analysis.summary.verdicts import VerdictTable
     from batch2048.analysis.tally import Tally
-    from batch2048.cli.batch import Batch, open_inputs
-    from batch2048.runner.output import whole_file
+    from batch2048.cli.batch import Batch
+    from batch2048.formats.writing.files import whole_file
 
     tally = Tally(pairing=True, verdicts=arguments.verdicts is not None)
-    batch = Batch(arguments, tally, solvers=_specs(arguments), repeat=arguments.repeat, comparing=True)
-    open_inputs([name for name in arguments.inputs if name != "-"], batch.path, *document_paths(arguments))
+    outputs = arguments.verdicts, *document_paths(arguments)
+    batch = Batch(arguments, tally, *outputs, solvers=_specs(arguments), repeat=arguments.repeat, comparing=True)
     seconds = batch.run(writing=arguments.output is not None)
     if tally.verdicts:
         with whole_file(arguments.verdicts) as stream:

@@ -70,15 +70,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from batch2048.boards import depth_number
-    from batch2048.formats.writers import WRITERS
+    from batch2048.formats.writing.files import check_writable, output_format, whole_file
     from batch2048.formats.writing.tests_folder import check_tests_folder, write_tests
     from batch2048.puzzles import sets
     from batch2048.puzzles.choose import Wishes
     from batch2048.puzzles.draw import Recipe
-    from batch2048.runner.output import check_writable, output_format, whole_file
 
     to_folder, path = arguments.output.endswith(("/", os.sep)), output(arguments.output)
-    kind = "judge" if to_folder else arguments.format or output_format(path, FORMATS)
+    file_format = output_format(path, FORMATS, "judge" if to_folder else arguments.format)
+    kind = file_format.kind
     moves = _depth(arguments)
     _refuse_contradictions(arguments, kind, to_folder, moves)
     if to_folder:
@@ -102,7 +102,7 @@ def run(arguments: Namespace) -> int:
     else:
         schema = sets.schema(with_answers or arguments.depth is not None, with_answers, arguments.length is not None)
         with whole_file(path) as stream:
-            WRITERS[kind](stream, schema, sets.tables(batches, schema, str(moves)))
+            file_format.write(stream, schema, sets.tables(batches, schema, str(moves)))
     if kind == "judge" and with_answers and moves != DEFAULT_DEPTH:
         notice(f"judge format has no place for the depth; solve these boards with --depth {moves}")
     return 0

@@ -40,8 +40,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    from batch2048.formats.writing.files import check_writable, whole_file
     from batch2048.formats.writing.tests_folder import check_tests_folder, write_tests
-    from batch2048.runner.output import check_writable, whole_file
 
     path, to_folder = output(arguments.output), arguments.output.endswith(("/", os.sep))
     if to_folder:

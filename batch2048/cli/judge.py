@@ -1,35 +1,37 @@
-"""Act as a contest solution: judge format in, one number per board out.
+"""Act as a contest solution: judge format in, one number per board out, as soon as the board has arrived.
 
 example:
   batch2048 judge --depth 10 < data/sample.txt
 """
 
-from argparse import ArgumentParser, Namespace
-from contextlib import closing
+import shlex
+import sys
+from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from batch2048.cli.arguments import SOLVER_HELP, add_encoding, depth, whole
-from batch2048.errors import UserError
+from batch2048.errors import UsageError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--depth", metavar="K", type=depth, help="moves allowed, 0 to 1000 or inf (default: 5)")
-    parser.add_argument("--solver", metavar="SPEC", default="fast", help=SOLVER_HELP)
-    parser.add_argument("--jobs", metavar="N", type=whole(1), help="worker processes (default: all usable cores)")
+    add = parser.add_argument
+    add("files", nargs="*", help=SUPPRESS)
+    add("--depth", metavar="K", type=depth, help="moves allowed, 0 to 1000 or inf (default: 5)")
+    add("--solver", metavar="SPEC", default="fast", help=SOLVER_HELP)
+    add("--jobs", metavar="N", type=whole(1), help="worker processes (default: all usable cores)")
+    add("--format", choices=("judge", "judge-depth"), default="judge", help="judge-depth: SIZE DEPTH above each board")
     add_encoding(parser)
 
 
 def run(arguments: Namespace) -> int:
-    from batch2048.formats.dataset import Dataset
-    from batch2048.formats.sheet import Reading
-    from batch2048.formats.sources import FileSource
-    from batch2048.runner.options import Options
-    from batch2048.runner.run import Run
+    if arguments.files:
+        file = shlex.quote(arguments.files[0])
+        raise UsageError(
+            f"judge reads standard input, as in `batch2048 judge < {file}`; for a table, use `batch2048 solve {file}`"
+        )
+    from batch2048.formats.reading import Reading
+    from batch2048.runner.judging import answers
 
-    dataset = Dataset([FileSource("-")], Reading("judge", arguments.encoding), arguments.depth)
-    with closing(Run(dataset, Options([arguments.solver], arguments.jobs)).tables()) as tables:
-        for table in tables:
-            for tile, error in zip(table["max_tile"].to_pylist(), table["error"].to_pylist()):
-                if error:  # going on would put every later answer on the wrong line
-                    raise UserError(error)
-                print(tile)
+    reading = Reading(arguments.format, arguments.encoding)
+    for lines in answers(sys.stdin.buffer, reading, arguments.depth, arguments.solver, arguments.jobs):
+        print(lines, flush=True)
     return 0

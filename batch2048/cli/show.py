@@ -6,7 +6,7 @@ example:
 
 from argparse import ArgumentParser, Namespace
 
-from batch2048.cli.arguments import add_reading, depth, whole
+from batch2048.cli.arguments import add_reading, depth, reading_of, whole
 from batch2048.errors import printable
 
 
@@ -22,10 +22,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from batch2048.analysis.drawing import describe_moves, draw_solution
     from batch2048.analysis.lookup import look_up
-    from batch2048.cli.batch import reading_of
-    from batch2048.formats.sources import FileSource
+    from batch2048.formats.sources import sources_of
 
-    found = look_up(FileSource(arguments.file), reading_of(arguments), arguments.id, arguments.nth, arguments.depth)
+    sources = sources_of(arguments.file, arguments.format)
+    found = look_up(sources, reading_of(arguments), arguments.id, arguments.nth, arguments.depth)
     print(f"{printable(arguments.id)}: {found.tile}, {describe_moves(found.moves)}{found.remark}\n")
     print(draw_solution(found.board, found.moves))
     return 0

@@ -8,12 +8,15 @@ examples:
 import sys
 from argparse import ArgumentParser, Namespace
 
-from batch2048.cli.arguments import SOLVER_HELP, add_run
+from batch2048.cli.arguments import SOLVER_HELP, add_run, target
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_run(parser)
     parser.add_argument("--solver", metavar="SPEC", default="fast", help=SOLVER_HELP)
+    parser.add_argument(
+        "--target", metavar="TILE|all", type=target, help="the fewest moves to that tile, or to one single tile"
+    )
     parser.add_argument(
         "--retry",
         metavar="STATUS",
@@ -30,7 +33,7 @@ def run(arguments: Namespace) -> int:
     from batch2048.cli.batch import Batch
 
     tally = None if arguments.quiet else Tally()
-    batch = Batch(arguments, tally, solvers=[arguments.solver], retry=arguments.retry)
+    batch = Batch(arguments, tally, solvers=[arguments.solver], target=arguments.target, retry=arguments.retry)
     seconds = batch.run()
     if tally:
         print(as_text(summarize(tally, seconds)), file=sys.stderr)

@@ -2,8 +2,10 @@
 
 from pathlib import PurePath
 
-INPUT_FORMATS = ("csv", "tsv", "jsonl", "json", "judge", "grid", "parquet")
+INPUT_FORMATS = ("csv", "tsv", "jsonl", "json", "judge", "judge-depth", "grid", "parquet")
 RESULT_FORMATS = ("csv", "tsv", "jsonl", "json", "parquet")
+ROLES = ("id", "board", "depth", "expected", "target")  # what an input column can be
+HEX_ORDERS = ("forward", "reverse")
 
 _BY_EXTENSION = {f".{name}": name for name in RESULT_FORMATS} | {
     ".tab": "tsv",
@@ -14,6 +16,9 @@ _BY_EXTENSION = {f".{name}": name for name in RESULT_FORMATS} | {
 }
 
 
-def format_of(path: PurePath, gzipped_too: bool = True) -> str | None:
-    name = path.name.lower()
-    return _BY_EXTENSION.get(PurePath(name.removesuffix(".gz") if gzipped_too else name).suffix)
+def without_gz(path: PurePath) -> PurePath:
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def format_of(path: PurePath) -> str | None:
+    return _BY_EXTENSION.get(without_gz(path).suffix.lower())

@@ -1,21 +1,28 @@
-"""The result table: its columns, and reading it back. This is version 1 of the format."""
+"""The result table: its columns, and reading it back. docs/formats.md describes the format's versions."""
 
 import math
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from batch2048.boards import Boards
 from batch2048.errors import UserError, excerpt
-from batch2048.formats.sheet import Column, Reading, Sheet, plain_name
-from batch2048.formats.sources import FileSource
-from batch2048.formats.spreadsheet import unescape
+from batch2048.formats.reading import ANY_SHAPE, Reading
+from batch2048.formats.sheet import Sheet, rows_where
+from batch2048.formats.sources import sources_of
+from batch2048.formats.values.board_text import parse_tiles
+from batch2048.formats.values.notation import plain_name
+from batch2048.formats.values.shapes import arrange
+from batch2048.formats.values.texts import Texts
+from batch2048.formats.writing.spreadsheet import unescape
 from batch2048.solvers.interface import PER_MOVE, STATUSES
 
-TEXT, WHOLE, REAL = pa.string(), pa.int64(), pa.float64()
+TEXT, WHOLE, REAL, TRUTH = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 COLUMNS = {
     "id": TEXT,
     "size": WHOLE,
@@ -28,7 +35,7 @@ COLUMNS = {
     **dict.fromkeys(PER_MOVE, WHOLE),
     "upper_bound": WHOLE,
     "expected": WHOLE,
-    "correct": pa.bool_(),
+    "correct": TRUTH,
     "nodes": WHOLE,
     "seconds": REAL,
     "peak_mb": REAL,
@@ -37,17 +44,24 @@ COLUMNS = {
 }
 REPEAT_COLUMN = re.compile(r"seconds_run_\d+")
 
+# The extras come with an option. Without it, these names are free for kept columns.
+WITH_ANY_MOVES = {"shortest": TRUTH}
+WITH_TARGET = {"target": WHOLE, "reached": TRUTH, "length": WHOLE}
+
 _TELLTALE = ("id", "solver", "status", "max_tile", "board")
 
 
-def result_schema(per_move: bool = False, repeat: int = 1, kept: Sequence[str] = ()) -> pa.Schema:
+def result_schema(
+    per_move: bool = False, repeat: int = 1, extras: Sequence[str] = (), kept: Sequence[str] = ()
+) -> pa.Schema:
     fields = [(name, kind) for name, kind in COLUMNS.items() if per_move or name not in PER_MOVE]
     fields += [(f"seconds_run_{run + 1}", REAL) for run in range(repeat if repeat > 1 else 0)]
+    fields += [(name, kind) for name, kind in (WITH_ANY_MOVES | WITH_TARGET).items() if name in extras]
     return pa.schema(fields + [(name, TEXT) for name in kept])
 
 
-def is_result_column(name: str) -> bool:
-    return plain_name(name) in COLUMNS or REPEAT_COLUMN.fullmatch(plain_name(name)) is not None
+def is_result_column(name: str, extras: Sequence[str] = ()) -> bool:
+    return plain_name(name) in (*COLUMNS, *extras) or REPEAT_COLUMN.fullmatch(plain_name(name)) is not None
 
 
 def is_result_sheet(sheet: Sheet) -> bool:
@@ -57,89 +71,129 @@ def is_result_sheet(sheet: Sheet) -> bool:
 def as_typed(sheet: Sheet) -> Sheet:
     """Takes off what was added to a result file's text to keep it from a spreadsheet."""
     if sheet.escaped and is_result_sheet(sheet):
-        escaped = sheet.column
-        sheet.names, sheet.escaped = list(map(unescape, sheet.names)), False
-        sheet.column = lambda index: [text and unescape(text) for text in escaped(index)]
+        escaped, version = sheet.column, _format_version(sheet)
+        sheet.names, sheet.escaped = unescape(pa.array(sheet.names), version).to_pylist(), False
+        sheet.column = lambda index: unescape(escaped(index), version)
     return sheet
 
 
-def kept_names(sheet: Sheet) -> list[str]:
-    """The columns of a result file that came from its input."""
-    return [name for name in sheet.names if name and not is_result_column(name)]
+def _format_version(sheet: Sheet) -> int:
+    """Told by the built-in solvers' versions. Those of users' solvers have no dots."""
+    releases = {version for version in sheet.named("solver_version").unique().to_pylist() if "." in (version or "")}
+    return 1 if releases == {"0.1.0"} else 2
+
+
+def own_schema(sheet: Sheet) -> pa.Schema:
+    """That of the run which wrote a result file, going by its first sheet."""
+    if not is_result_sheet(sheet):
+        missing = ", ".join(name for name in _TELLTALE if not sheet.find(name))
+        advice = "`batch2048 solve` makes one"
+        raise UserError(f"{sheet.block.origin}: not a result file: it has no column {missing}; {advice}")
+    kept, extras = [name for name in sheet.names if name and not is_result_column(name)], list[str]()
+    for group in (WITH_ANY_MOVES, WITH_TARGET) if _format_version(sheet) > 1 else ():
+        with suppress(pa.ArrowInvalid):  # then they are kept columns of those names
+            if kept[: len(group)] == list(group):
+                for name, kind in group.items():
+                    _converted(_blank_as_null(sheet.named(name, exact_first=True)), pa.field(name, kind))
+                kept, extras = kept[len(group) :], extras + list(group)
+    runs = sum(REPEAT_COLUMN.fullmatch(name) is not None for name in sheet.names)
+    return result_schema(bool(sheet.find(PER_MOVE[0])), runs, extras, kept)
+
+
+def kept_names(schema: pa.Schema) -> list[str]:
+    return [field.name for field in schema if field.type == TEXT and not is_result_column(field.name)]
 
 
 def read_tables(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[pa.Table]:
-    source, empty = FileSource(path), True
-    for sheet in source.sheets(Reading(encoding=encoding)):
-        empty = False
-        yield table_of(as_typed(sheet), source.origin)
-    if empty:
-        raise UserError(f"{source.origin}: the file holds no results")
+    """From a result file, or a folder of them."""
+    reading, is_empty = Reading(encoding=encoding), True
+    for source in sources_of(os.fspath(path)):
+        schema = None
+        for block in source.blocks(reading):
+            sheet, is_empty = as_typed(block.sheet(reading)), False
+            schema = schema or own_schema(sheet)
+            yield table_of(sheet, schema)
+    if is_empty:
+        raise UserError(f"{'standard input' if path == '-' else os.fspath(path)}: the file holds no results")
 
 
-def table_of(sheet: Sheet, origin: str) -> pa.Table:
-    if not is_result_sheet(sheet):
-        missing = ", ".join(name for name in _TELLTALE if not sheet.find(name))
-        raise UserError(f"{origin}: not a result file: it has no column {missing}; `batch2048 solve` makes one")
-    runs = sum(REPEAT_COLUMN.fullmatch(name) is not None for name in sheet.names)
-    columns = {}
-    for field in result_schema(bool(sheet.find(PER_MOVE[0])), runs, kept_names(sheet)):
-        texts = sheet.named(field.name, exact_first=True) or [None] * len(sheet)
-        columns[field.name] = _typed(texts, field, sheet)
-    unanswered = pc.and_(pc.equal(columns["status"], "ok"), columns["max_tile"].is_null())
-    if not sheet.faults and (row := pc.index(unanswered, True).as_py()) >= 0:
-        sheet.faults.setdefault(row, "the status is ok, but there is no max_tile")
+def table_of(sheet: Sheet, schema: pa.Schema) -> pa.Table:
+    columns = {field.name: _typed(sheet, field) for field in schema}
+    unanswered = rows_where(pc.and_(pc.equal(columns["status"], "ok"), columns["max_tile"].is_null()))
+    if unanswered and not sheet.faults:
+        sheet.faults[unanswered[0]] = "the status is ok, but there is no max_tile"
     if sheet.faults:
         row = min(sheet.faults)
-        raise UserError(f"{sheet.place(origin, row)}: {sheet.faults[row]}")
+        raise UserError(f"{sheet.block.place(row)}: {sheet.faults[row]}")
     # CSV can't tell "no moves needed" from "no moves given". Only the former comes with a bound.
     has_moves = pc.or_(columns["upper_bound"].is_valid(), columns["moves"].is_valid())
     columns["moves"] = pc.if_else(has_moves, columns["moves"].fill_null(""), None)
     return pa.table(columns)
 
 
-def _typed(texts: Column, field: pa.Field, sheet: Sheet) -> pa.Array:
-    values = pa.array(texts, TEXT)
+def boards_of(table: pa.Table) -> tuple[Boards, dict[int, str]]:
+    """The boards of result rows, with depth 0, and the cause for each row that has none."""
+    tiles = parse_tiles(Texts.from_arrow(table["board"].combine_chunks()))
+    return arrange(tiles, ANY_SHAPE, table["size"].fill_null(0).to_numpy()), tiles.faults
+
+
+def _typed(sheet: Sheet, field: pa.Field) -> pa.Array:
+    own = sheet.find(field.name)
+    if field.type != TEXT and len(own) == 1 and sheet.column(own[0]).type == field.type:
+        return sheet.column(own[0])
+    texts = sheet.named(field.name, exact_first=True)
     if field.name in ("id", "solver", "status"):
-        values = values.fill_null("")
-    elif is_result_column(field.name):
-        values = pc.if_else(pc.equal(pc.utf8_trim_whitespace(values), ""), None, values)
+        values = texts.fill_null("")
+    else:
+        values = _blank_as_null(texts) if field.type != TEXT or is_result_column(field.name) else texts
     try:
         return _converted(values, field)
     except pa.ArrowInvalid:
-        for row in range(len(values)):
+        for text in values.unique():
             try:
-                _converted(values[row : row + 1], field)
+                _converted(pa.array([text.as_py()], TEXT), field)
             except pa.ArrowInvalid:
-                sheet.faults.setdefault(row, f"{excerpt(texts[row] or '')} can't be the {field.name}")
+                sheet.faults.setdefault(
+                    values.index(text).as_py(), f"{excerpt(text.as_py())} can't be the {field.name}"
+                )
                 break
         return pa.nulls(len(values), field.type)
 
 
+def _blank_as_null(texts: pa.Array) -> pa.Array:
+    is_blank = pc.or_(pc.equal(texts, ""), pc.utf8_is_space(texts))
+    return pc.if_else(is_blank, None, texts) if pc.any(is_blank).as_py() else texts
+
+
 def _converted(values: pa.Array, field: pa.Field) -> pa.Array:
     """Takes what pandas and Excel make of a result file too: 16.0, TRUE, 0,25."""
-    if field.type == TEXT and field.name not in ("depth", "status"):
-        return values
-    values = pc.utf8_trim_whitespace(values)
-    if field.name == "status":
-        values = pc.utf8_lower(values)
-        if not pc.all(pc.is_in(values, pa.array(STATUSES))).as_py():
+    if field.name in ("depth", "status"):
+        encoded = values.dictionary_encode()
+        tidy = _tidied(encoded.dictionary, field.type)
+        if field.name == "depth":
+            pc.if_else(pc.equal(tidy, "inf"), None, tidy).cast(pa.uint16())  # raises on what is no depth
+        elif not set(tidy.to_pylist()) <= set(STATUSES):
             raise pa.ArrowInvalid
-        return values
-    if field.type == REAL:
-        return pc.replace_substring(values, ",", ".").cast(REAL)
-    if not pc.all(pc.ascii_is_decimal(values), min_count=0).as_py():
-        values = pc.replace_substring_regex(pc.utf8_lower(values), r"[.,]0{0,2}$", "")
-    if field.name == "depth":
-        pc.if_else(pc.equal(values, "inf"), None, values).cast(pa.uint16())  # raises on what is no depth
-    return values.cast(field.type)
+        return tidy.take(encoded.indices)
+    with suppress(pa.ArrowInvalid):
+        return values.cast(field.type)
+    return _tidied(values, field.type).cast(field.type)
+
+
+def _tidied(values: pa.Array, kind: pa.DataType) -> pa.Array:
+    values = pc.utf8_lower(pc.utf8_trim_whitespace(values))
+    return (
+        pc.replace_substring(values, ",", ".")
+        if kind == REAL
+        else pc.replace_substring_regex(values, r"[.,]0{0,2}$", "")
+    )
 
 
 def to_pandas(data: pa.Table | pa.ChunkedArray) -> Any:
     """Integers stay integers beside empty cells."""
     import pandas as pd
 
-    nullable = {WHOLE: pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+    nullable = {WHOLE: pd.Int64Dtype(), TRUTH: pd.BooleanDtype()}
     return data.to_pandas(types_mapper=nullable.get, use_threads=False)
 
 
@@ -147,8 +201,9 @@ def to_frame(tables: Iterable[pa.Table], schema: pa.Schema | None = None) -> Any
     """The DataFrame of the API, in which a depth is an integer or `math.inf`."""
     parts = list(tables) or [(schema or result_schema()).empty_table()]
     table = pa.concat_tables(parts, promote_options="default")
-    frame, unlimited = to_pandas(table), pc.equal(table["depth"], "inf").fill_null(False)
-    frame["depth"] = to_pandas(pc.if_else(unlimited, None, table["depth"]).cast(WHOLE))
+    unlimited = pc.equal(table["depth"], "inf").fill_null(False)
+    depths = pc.if_else(unlimited, None, table["depth"]).cast(WHOLE)
+    frame = to_pandas(table.set_column(table.column_names.index("depth"), "depth", depths))
     if pc.any(unlimited).as_py():
         frame["depth"] = frame["depth"].astype(object).mask(unlimited.to_numpy(), math.inf)
     return frame

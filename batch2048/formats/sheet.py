@@ -1,101 +1,135 @@
-"""What every reader yields: some records of one input, as columns of text."""
+"""A block's records as Arrow columns. A sheet stays in the process that made it."""
 
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import TypeVar
+from functools import cache
+from typing import Any
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from batch2048.boards import Array
-from batch2048.errors import UserError
-from batch2048.formats.names import INPUT_FORMATS
-
-Column = Sequence[str | None]
-Item = TypeVar("Item")
-
-MAX_RECORD = 2**20
-TOO_LONG = "the record is longer than the limit of 1 MB"
-SHEET_ROWS = 8192
-SHEET_TEXT = 2**22
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What the user said about the input that it can't say itself."""
-
-    format: str | None = None
-    encoding: str | None = None
-    log2: bool = False
-    board_columns: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.format not in (None, *INPUT_FORMATS):
-            raise UserError(f"format must be one of {', '.join(INPUT_FORMATS)}, not {self.format!r}")
-        if not isinstance(self.board_columns, str | None):
-            raise UserError(f"board_columns is text, such as 'grid' or '1:16', not {self.board_columns!r}")
+from batch2048.formats.block import Block
+from batch2048.formats.reading import Reading
+from batch2048.formats.values.notation import plain_name
+from batch2048.formats.values.shapes import Tiles
 
 
 @dataclass
 class Sheet:
-    places: Sequence[int | str]  # line numbers, or a text that replaces file and line in messages
+    block: Block
     names: Sequence[str]
-    column: Callable[[int], Column]  # by position in `names`
-    faults: dict[int, str] = field(default_factory=dict)  # rows that are known to be no board
-    boards: Column | None = None  # if they are not simply the column `board`
-    sizes: Sequence[int] | None = None  # what the layout says that the boards' sizes are
-    cells: Array | None = None  # codes, if the boards need no parsing
-    fields: Sequence[Mapping[str, object]] = ()  # where each record names its own
+    column: Callable[[int], pa.Array]  # by position in `names`; most columns are never asked for
+    board: Sequence[int] | None = None  # its columns, if the reader has found them
+    tiles: Tiles | None = None  # if the reader has parsed the boards too
+    sizes: Array | None = None  # what the layout says that the boards' sizes are
+    fields: Sequence[Collection[str]] = ()  # where each record names its own
     escaped: bool = False  # whether a result file in this format protects its text from spreadsheets
-    unit: str = "line"
-    more_names_may_come: bool = False  # in later sheets of such records
+    bare: bool = False  # whether its records are lines of numbers that nothing calls a board
+    faults: dict[int, str] = field(init=False)
 
-    @classmethod
-    def of(cls, places: Sequence[int | str], columns: dict[str, Column], faults: dict[int, str]) -> "Sheet":
-        return cls(places, list(columns), list(columns.values()).__getitem__, faults)
+    def __post_init__(self) -> None:
+        self.faults, self.column = dict(self.block.faults), cache(self.column)
 
     def __len__(self) -> int:
-        return len(self.places)
-
-    def place(self, origin: str, row: int) -> str:
-        place = self.places[row]
-        return place if isinstance(place, str) else f"{origin}, {self.unit} {place}"
+        return len(self.block)
 
     def find(self, name: str) -> list[int]:
         """The columns of that name, in any letter case and spacing."""
-        return [index for index, own in enumerate(self.names) if plain_name(own) == plain_name(name)]
+        wanted = plain_name(name)
+        return [index for index, own in enumerate(self.names) if plain_name(own) == wanted]
 
-    def named(self, name: str, exact_first: bool = False) -> Column | None:
-        """Where several columns have the name, a record may fill only one, or all alike."""
+    def texts(self, index: int) -> pa.Array:
+        return as_texts(self.column(index))
+
+    def named(self, name: str, exact_first: bool = False) -> pa.Array:
+        """As text, and null if there is no such column. Of several, a record may fill only one, or all alike."""
         indexes = self.find(name)
         if exact_first and name in self.names:
             indexes = [index for index in indexes if self.names[index] == name]
         if len(indexes) < 2:
-            return self.column(indexes[0]) if indexes else None
-        merged = []
-        for row, values in enumerate(zip(*map(self.column, indexes))):
-            given = list(dict.fromkeys(filter(None, values)))
-            merged.append(given[0] if given else None)
-            if len(given) > 1:
+            return self.texts(indexes[0]) if indexes else pa.nulls(len(self), pa.string())
+        columns = [pc.if_else(pc.equal(texts, ""), None, texts) for texts in map(self.texts, indexes)]
+        merged = pc.coalesce(*columns)
+        for texts in columns:
+            for row in rows_where(pc.not_equal(texts, merged)):
                 self.faults.setdefault(row, f"two columns are named {name}, and they differ")
         return merged
 
 
-def plain_name(name: str) -> str:
-    return "_".join(unicodedata.normalize("NFKC", name).replace("\ufeff", "").casefold().split())
+@dataclass
+class ArrowBlock(Block):
+    """For the formats that come as columns."""
+
+    columns: pa.RecordBatch
+    sizes: Array | None = None
+    fields: Sequence[Collection[str]] = ()
+
+    def sheet(self, reading: Reading) -> Sheet:
+        return Sheet(self, self.columns.schema.names, self.columns.column, sizes=self.sizes, fields=self.fields)
 
 
-def is_full(count: int, characters: int) -> bool:
-    return count >= SHEET_ROWS or characters > SHEET_TEXT
+def dig(record: Mapping[str, Any], path: str, opened: Callable[[Any], Any]) -> Any:
+    """The value at a path such as `steps.0.board`, or None. `opened` gives a value as a dict or a list."""
+    inside, value = record, None
+    for key in path.split("."):
+        if isinstance(inside, Mapping):
+            value = next((own for name, own in inside.items() if plain_name(str(name)) == plain_name(key)), None)
+        else:
+            value = (
+                inside[int(key)] if isinstance(inside, list) and key.isdecimal() and int(key) < len(inside) else None
+            )
+        if value is None:
+            break
+        inside = opened(value)
+    return value
 
 
-def in_batches(items: Iterable[Item], weigh: Callable[[Item], int]) -> Iterator[list[Item]]:
-    """Lists small enough for a sheet, by count and by characters."""
-    remaining, batch, weight = iter(items), list[Item](), 0
-    while some := list(islice(remaining, 32)):
-        batch += some
-        weight += sum(map(weigh, some))
-        if is_full(len(batch), weight):
-            yield batch
-            batch, weight = [], 0
-    if batch:
-        yield batch
+def rows_where(condition: pa.Array) -> list[int]:
+    return pc.indices_nonzero(condition).to_pylist()
+
+
+def per_value(texts: pa.Array) -> tuple[list[str], Array]:
+    """The different texts, with a null as the empty one, and which each row has. Most columns have few."""
+    encoded = texts.fill_null("").dictionary_encode()
+    return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+
+
+def as_texts(values: pa.Array) -> pa.Array:
+    """Any column, as people would type it."""
+    kind = values.type
+    if pa.types.is_dictionary(kind):
+        return as_texts(values.dictionary).take(values.indices)
+    if pa.types.is_floating(kind):  # Arrow would write a long id with an exponent
+        return pa.array(values.to_numpy(zero_copy_only=False).astype(str), mask=np.asarray(values.is_null()))
+    if not pa.types.is_nested(kind) and not isinstance(kind, pa.BaseExtensionType):
+        try:
+            return values.cast(pa.string())
+        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # bytes that are no text
+            pass
+    return pa.array([_spelled(_python_value(value)) for value in values], pa.string())
+
+
+def _python_value(value: pa.Scalar) -> Any:
+    """As `as_py`, but a short float keeps its short spelling inside a list or a struct too."""
+    if not value.is_valid:
+        return None
+    if isinstance(value, pa.StructScalar):
+        return {name: _python_value(own) for name, own in value.items()}
+    if isinstance(value, pa.ListScalar):
+        return list(map(_python_value, value.values))
+    if isinstance(value, pa.FloatScalar):
+        return float(str(np.float32(value.as_py())))
+    return value.as_py()
+
+
+def _spelled(value: Any) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    text = msgspec.json.encode(value, enc_hook=str).decode()
+    # JSON spells NaN as null, which would pass for an empty cell.
+    if "null" in text and ("nan" in (spelled := repr(value)) or "inf" in spelled):
+        return spelled
+    return msgspec.json.decode(text) if text[0] == '"' else text

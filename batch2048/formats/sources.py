@@ -1,4 +1,4 @@
-"""One input: a file, a folder, standard input or Python objects. Picks its reader."""
+"""One input: a file, a folder of tests, standard input or Python objects. Picks its reader."""
 
 import hashlib
 import os
@@ -6,107 +6,159 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator, Sequence, Sized
 from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
-from batch2048.errors import UserError, printable
-from batch2048.formats import memory
-from batch2048.formats.delimited import read_table
-from batch2048.formats.folder import read_folder, test_files
-from batch2048.formats.json_records import read_json, read_jsonl
-from batch2048.formats.judge import read_judge, starts_like_judge_text
+from batch2048.errors import UserError, notice, printable
+from batch2048.formats.block import BLOCK_BYTES, Block
+from batch2048.formats.layout.judge_text import LINES_SAMPLED, Head
 from batch2048.formats.names import INPUT_FORMATS, format_of
-from batch2048.formats.sheet import Reading, Sheet
-from batch2048.formats.text import decoded, preview
+from batch2048.formats.readers import memory
+from batch2048.formats.readers.delimited import read_table
+from batch2048.formats.readers.json_records import read_json, read_jsonl
+from batch2048.formats.readers.judge import read_judge
+from batch2048.formats.readers.tests_folder import read_tests, test_files
+from batch2048.formats.reading import Reading
+from batch2048.formats.text.decoding import decoded, refuse_what_is_no_text
 
-_TEXT_READERS = {"jsonl": read_jsonl, "json": read_json, "judge": read_judge} | dict.fromkeys(
-    ("csv", "tsv", "grid"), read_table
-)
+WORK_FOLDER = ".partial"  # ends the name of a run's saved work
+
+_TEXT_READERS = {"jsonl": read_jsonl, "json": read_json, "judge": read_judge, "judge-depth": read_judge}
+_REMARKS = re.compile(r"(\s*(#|//|```|~~~)[^\r\n]*)*\s*")
 _JSON_DOCUMENT = re.compile(r"\s*(\[\s*\{|\[\s*\[\s*\[|[\[{][ \t]*[\r\n]|\[\s*\]\s*$)")
 _NUMPY_PRINT = re.compile(r"[\[\s]+[\d.]+ +\d")
 _JSON_LINES = re.compile(r"[^\r\n]*[\]}][ \t]*[\r\n]\s*[\[{]")
+_A_BOARD = re.compile(r"[\[(\s]*\d+[\s,;|/\]][\d\s,;|/\[\]()]*")
 
 
-class Source(Protocol):
+class Source:
+    """It is checked for changes around each read, so a block never holds what was not there at the start."""
+
     origin: str  # its name in messages and ids
-    rereadable: bool
+    path: Path | None = None
+    known_digest = ""
+    size = 0  # in bytes or items, if that is known
+    rereadable = may_be_empty = False
 
-    def sheets(self, reading: Reading) -> Iterator[Sheet]: ...
+    def blocks(self, reading: Reading, size: int = BLOCK_BYTES) -> Iterator[Block]:
+        first = 0
+        self.check_unchanged()
+        for block in self._read(reading, size):
+            self.check_unchanged(while_read=True)
+            block.origin, block.first = self.origin, first
+            first += len(block)
+            yield block
+            self.check_unchanged()
+        self.check_unchanged(while_read=True)
 
-    def share_read(self) -> float:
+    def share_read(self, records: int) -> float:
         """From 0 to 1, or 0 if there is no telling."""
-
-
-class MemorySource:
-    origin, rereadable = memory.ORIGIN, False
-
-    def __init__(self, boards: object) -> None:
-        self.boards, self._read = boards, 0
-
-    def sheets(self, reading: Reading) -> Iterator[Sheet]:
-        for sheet in memory.read_memory(self.boards, reading):
-            self._read += len(sheet)
-            yield sheet
-
-    def share_read(self) -> float:
-        return self._read / len(self.boards) if isinstance(self.boards, Sized) else 0
-
-
-class FileSource:
-    def __init__(self, name: str | os.PathLike[str]) -> None:
-        self.path = None if name == "-" else Path(name)
-        self.origin = "standard input" if self.path is None else printable(os.fspath(name))
-        if self.path:
-            self.path.stat()  # a missing file is reported before any work
-        self.rereadable = self.path is not None and (self.path.is_file() or self.path.is_dir())
-        self._copy: Any = None
-        self._stream: Any = None
-        self._size = 0
+        return records / self.size if self.size else 0
 
     def files(self) -> list[Path | None]:
         """None stands for standard input."""
-        if self.path and self.path.is_dir():
-            return [file for pair in test_files(self.path) for file in pair if file]
+        return []
+
+    def digest(self) -> str:
+        """A hash of the content."""
+        raise NotImplementedError
+
+    def check_unchanged(self, while_read: bool = False) -> None:
+        pass
+
+    def _read(self, reading: Reading, size: int) -> Iterator[Block]:
+        raise NotImplementedError
+
+
+class MemorySource(Source):
+    origin, may_be_empty = memory.ORIGIN, True
+
+    def __init__(self, boards: object, keep: Sequence[str]) -> None:
+        self.boards, self.keep, self.size = boards, keep, len(boards) if isinstance(boards, Sized) else 0
+
+    def _read(self, reading: Reading, size: int) -> Iterator[Block]:
+        return memory.read_memory(self.boards, reading, size, self.keep)
+
+
+class BlocksSource(Source):
+    """What a reader has cut already."""
+
+    def __init__(self, origin: str, blocks: Iterator[Block]) -> None:
+        self.origin, self._blocks = origin, blocks
+
+    def _read(self, reading: Reading, size: int) -> Iterator[Block]:
+        return self._blocks
+
+
+class FileSource(Source):
+    def __init__(self, name: str | os.PathLike[str], may_be_empty: bool = False) -> None:
+        self.origin = "standard input" if name == "-" else printable(os.fspath(name))
+        self.path = None if name == "-" else Path(name).absolute()
+        self.is_file = self.rereadable = name != "-" and Path(name).is_file()
+        self.may_be_empty, self._stamp = may_be_empty, None if name == "-" else _stamp(name)
+        self.size = self._stamp[0] if self.is_file and self._stamp else 0
+        self._copy: Any = None
+        self._position = 0
+
+    def share_read(self, records: int) -> float:
+        return self._position / self.size if self.size else 0
+
+    def files(self) -> list[Path | None]:
         return [self.path]
 
     def digest(self) -> str:
-        """A hash of the content. A pipe is copied to a temporary file first, as it can be read only once."""
-        if self.path and self.path.is_dir():
-            parts = [f"{file.name!r} {FileSource(file).digest()}" for file in self.files() if file]
-            return hashlib.sha256(repr(parts).encode()).hexdigest()
-        if not self.rereadable:
-            self._keep_copy()
+        """A pipe is copied to a temporary file first, as it can be read only once."""
+        self._keep_copy()
+        digest = self._hashed()
+        self.check_unchanged(while_read=True)
+        self.known_digest = digest
+        return digest
+
+    def check_unchanged(self, while_read: bool = False) -> None:
+        if not self.is_file or not self.path:
+            return
+        stamp = _stamp(self.path) if self.path.exists() else None
+        if stamp != self._stamp:
+            # A backup tool may change the times alone, and that is harmless between two reads.
+            is_same = not while_read and stamp and self.known_digest == self._hashed() and stamp == _stamp(self.path)
+            if not is_same:
+                raise UserError(f"{self.origin}: the input changed during the run")
+        self._stamp = stamp
+
+    def _hashed(self) -> str:
         with self._open() as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
 
-    def share_read(self) -> float:
-        return self._stream.tell() / self._size if self._size and not self._stream.closed else 0
-
-    def sheets(self, reading: Reading) -> Iterator[Sheet]:
-        if self.path and self.path.is_dir():
-            yield from read_folder(self.path, reading)
-            return
+    def _read(self, reading: Reading, size: int) -> Iterator[Block]:
         kind = reading.format or (format_of(self.path) if self.path else None)
-        if kind is None and self.path and self.path.is_file():
+        if kind == "parquet":
+            self._keep_copy()  # its index is at the end
+        with self._open() as stream:
+            try:
+                for block in self._read_stream(stream, kind, reading, size):
+                    self._position = stream.tell() if self.rereadable else 0
+                    yield block
+            except UserError:
+                self.check_unchanged(while_read=True)  # that would be the real cause
+                raise
+
+    def _read_stream(self, stream: Any, kind: str | None, reading: Reading, size: int) -> Iterator[Block]:
+        if kind == "parquet":
+            from batch2048.formats.readers.parquet import read_parquet
+
+            return read_parquet(stream, self.origin, reading, size)
+        refuse_what_is_no_text(stream, self.origin)
+        if kind is None and self.is_file:
             raise UserError(
                 f"{self.origin}: can't tell the format from the extension; use --format {'|'.join(INPUT_FORMATS)}"
             )
-        if kind == "parquet" and not self.rereadable:
-            self._keep_copy()  # its index is at the end
-        with self._open() as stream:
-            self._stream, self._size = stream, os.fstat(stream.fileno()).st_size if self.rereadable else 0
-            if kind == "parquet":
-                from batch2048.formats.parquet import read_parquet
-
-                yield from read_parquet(stream, self.origin, reading)
-                return
-            text = decoded(stream, self.origin, reading.encoding)
-            head = preview(text, 1)
-            read = _TEXT_READERS[reading.format or _by_first_lines(kind, "".join(head).lstrip())]
-            yield from read(chain(head, text), self.origin, reading)
+        pieces = decoded(stream, self.origin, reading.encoding, size)
+        start = next(pieces, "")
+        kind = reading.format or _by_first_lines(kind, start, reading)
+        return _TEXT_READERS.get(kind, read_table)(chain(filter(None, [start]), pieces), self.origin, reading, size)
 
     def _open(self) -> AbstractContextManager[Any]:
         if self._copy:
@@ -115,18 +167,96 @@ class FileSource:
         return self.path.open("rb") if self.path else nullcontext(sys.stdin.buffer)
 
     def _keep_copy(self) -> None:
-        copy = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as this source
-        with self._open() as stream:
-            shutil.copyfileobj(stream, copy)
-        self._copy, self.rereadable = copy, True
+        if not self.rereadable:
+            copy = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as this source
+            with self._open() as stream:
+                shutil.copyfileobj(stream, copy)
+            self._copy, self.rereadable, self.size = copy, True, copy.tell()
 
 
-def _by_first_lines(kind: str | None, start: str) -> str:
+class TestsSource(Source):
+    rereadable = True
+
+    def __init__(self, folder: Path, pairs: list[tuple[Path, Path | None]]) -> None:
+        self.origin, self.path, self.size = printable(str(folder)), folder.absolute(), len(pairs)
+        self._folder, self._pairs = folder, [(file.absolute(), answer and answer.absolute()) for file, answer in pairs]
+        self._files = [FileSource(file) for pair in pairs for file in pair if file]
+
+    def files(self) -> list[Path | None]:
+        return [source.path for source in self._files]
+
+    def digest(self) -> str:
+        parts = [f"{source.path.name!r} {source.digest()}" for source in self._files if source.path]
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    def check_unchanged(self, while_read: bool = False) -> None:
+        for source in self._files:
+            source.check_unchanged(while_read)
+
+    def _read(self, reading: Reading, size: int) -> Iterator[Block]:
+        return read_tests(self._folder, self._pairs, reading, size)
+
+
+def sources_of(given: Any, format: str | None = None, keep: Sequence[str] = ()) -> list[Source]:
+    """A path, or Python objects. A folder is its tests, or else its shards."""
+    if not isinstance(given, str | os.PathLike):
+        return [MemorySource(given, keep)]
+    if given == "-" or not os.path.isdir(given):
+        try:
+            return [FileSource(given)]
+        except OSError as error:
+            if _A_BOARD.fullmatch(os.fspath(given)):
+                error.add_note(f"to solve this board, pipe it in: echo {os.fspath(given)!r} | batch2048 solve -")
+            raise
+    folder = Path(given)
+    if pairs := test_files(_listed(folder)):
+        return [TestsSource(folder, pairs)]
+    if (folder / WORK_FOLDER).exists():
+        notice(f"{printable(str(folder))} holds an unfinished run, so some of its files may be missing")
+    shards = list(_shards(folder, format))
+    if not shards:
+        raise UserError(f"{folder}: the folder has no NAME.in files, and no data files such as NAME.csv")
+    return [FileSource(shard, may_be_empty=len(shards) > 1) for shard in shards]
+
+
+def _shards(folder: Path, format: str | None) -> Iterator[Path]:
+    others = []
+    for path in _listed(folder):
+        if path.name.startswith((".", "_", "~$")) or path.suffix in (WORK_FOLDER, ".crc"):
+            continue
+        if path.is_dir() and ("=" in path.name or format_of(path)):  # as Spark and Dask nest them
+            yield from _shards(path, format)
+        elif not path.is_dir() and (format_of(path) or (format and path.suffix.lower() != ".md")):
+            yield path
+        else:
+            others.append(path)
+    if others:
+        more = f", and so are {len(others) - 1} more" if len(others) > 1 else ""
+        notice(f"{printable(str(others[0]))} is no data file by its name, and is passed over{more}")
+
+
+def _listed(folder: Path) -> list[Path]:
+    """In natural order: 2 before 10."""
+
+    def natural(path: Path) -> tuple[list[str], str]:
+        return [part.zfill(40) if part.isdigit() else part for part in re.split(r"(\d+)", path.stem)], path.name
+
+    return sorted(folder.iterdir(), key=natural)
+
+
+def _stamp(path: str | os.PathLike[str]) -> tuple[int, int, int]:
+    found = os.stat(path)
+    return found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
+
+def _by_first_lines(kind: str | None, start: str, reading: Reading) -> str:
     """A pipe has no extension, .json and .jsonl are often swapped, and a .txt may be a table."""
+    if kind in ("csv", "tsv"):
+        return kind
+    start = _REMARKS.sub("", start, count=1)
     if kind in ("json", "jsonl") or (kind is None and start[:1] in ("[", "{") and not _NUMPY_PRINT.match(start)):
         if _JSON_DOCUMENT.match(start):
             return "json"
         return "jsonl" if _JSON_LINES.match(start) else kind or "jsonl"
-    if kind in ("judge", None):
-        return "judge" if starts_like_judge_text(start.splitlines()[:20]) else "csv"
-    return str(kind)
+    head = Head(start[: 2**16].splitlines()[:LINES_SAMPLED])
+    return "judge" if head.is_judge_text(reading.shape is not None) and not reading.hex else "csv"

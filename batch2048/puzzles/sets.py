@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from tqdm import tqdm
 
-from batch2048.formats.board_text import format_boards
+from batch2048.formats.writing.board_text import format_boards
 from batch2048.puzzles.choose import Choice, Puzzles, Wishes, solved
 from batch2048.puzzles.draw import Recipe
 from batch2048.rules import Board
@@ -48,7 +48,7 @@ def tables(batches: Iterable[Puzzles], schema: pa.Schema, depth: str) -> Iterato
         columns = {
             "id": list(itertools.islice(ids, len(boards))),
             "depth": [depth] * len(boards),
-            "board": format_boards(boards.cells, boards.sizes),
+            "board": format_boards(boards),
             "expected": tiles,
             "expected_moves": moves,
             "length": np.fromiter(map(len, moves), np.int64),

@@ -1,8 +1,8 @@
-"""From records to result rows.
+"""From a dataset to result rows. docs/design.md has the story, and the words.
 
-run.py         sets a run up, and joins its outcomes into tables in input order
-scheduler.py   hands tasks to a pool: local.py, or cluster.py for Dask
-backlog.py     cuts a chunk of boards into short tasks
-split.py       spreads one slow board over the workers, in the rounds of tree.py
-journal.py     keeps finished work on disk; output.py makes the file appear whole
+run.py        sets a run up from its options, as a plan, and yields its rows in input order
+visit.py      what a worker does with a block: read, solve, and write the rows
+scheduler.py  hands the tasks of jobs/ to one of the pools/
+slow/         spreads one slow board over the workers
+saving/       keeps finished work on disk, for --resume
 """

@@ -1,28 +1,30 @@
 """The progress bar."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from typing import Any
 
-from batch2048.runner.run import Run
+from batch2048.runner.jobs.job import Progress
 
 
-@contextmanager
-def progress_bar(run: Run, quiet: bool) -> Iterator[Callable[[], None]]:
-    """Yields the function that brings the bar up to date. There is a bar only on a terminal."""
-    if quiet or not (sys.stderr and sys.stderr.isatty()):
-        yield lambda: None
-        return
-    from tqdm import tqdm
+class ProgressBar:
+    """There is a bar only on a terminal."""
 
-    class Bar(tqdm):
-        monitor_interval = 0  # no thread: the run ticks often enough
+    def __init__(self, quiet: bool) -> None:
+        self._bar: Any = None
+        if not quiet and sys.stderr and sys.stderr.isatty():
+            from tqdm import tqdm
 
-    with Bar(unit=" boards", miniters=0, smoothing=0, dynamic_ncols=True) as bar:
+            class Bar(tqdm):
+                monitor_interval = 0  # no thread: the run ticks often enough
 
-        def tick() -> None:
-            bar.total = run.dataset.estimated_count()
-            bar.initial = run.resumed_boards  # they took no time, so they stay out of the rate
-            bar.update(run.finished_boards - bar.n)
+            self._bar = Bar(unit=" boards", miniters=0, smoothing=0, dynamic_ncols=True)
 
-        yield tick
+    def advance(self, progress: Progress, total: int | None) -> None:
+        if self._bar is not None:
+            self._bar.total = total
+            self._bar.initial += progress.known  # they took no time, so they stay out of the rate
+            self._bar.update(progress.solved + progress.known)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()

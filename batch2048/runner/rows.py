@@ -1,42 +1,41 @@
-"""From a finished chunk to its rows of the result table."""
-
-from collections.abc import Sequence
+"""From records and their outcomes to rows of the result table."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.boards import UNLIMITED, Array
-from batch2048.formats.board_text import format_boards
-from batch2048.runner.jobs import Chunk, Lane
+from batch2048.formats.records import Records
+from batch2048.formats.writing.board_text import format_boards
+from batch2048.runner.plan import Plan
 from batch2048.solvers.interface import OK, PER_MOVE, STATUSES, UNKNOWN, Outcomes
 
 
-def result_rows(
-    chunk: Chunk, lanes: Sequence[Lane], shown: Sequence[str], schema: pa.Schema, comparing: bool
-) -> pa.Table:
-    """A row for each board and `shown` solver, board by board."""
-    records, boards = chunk.records, chunk.records.boards
-    truth = records.expected.copy()
-    for lane, outcomes in zip(lanes, chunk.outcomes):
-        if comparing and lane.solver.built_in:
-            known = (truth == UNKNOWN) & (outcomes["status"] == OK)
-            truth[known] = outcomes["tile"][known]
+def result_rows(plan: Plan, records: Records, outcomes: list[Outcomes]) -> pa.Table:
+    """A row for each board and solver, board by board. There are outcomes for each pass."""
+    boards, truth = records.boards, records.expected.copy()
+    for own, found in zip(plan.passes, outcomes):
+        if plan.comparing and own.solver.built_in:
+            known = (truth == UNKNOWN) & (found["status"] == OK)
+            truth[known] = found["tile"][known]
     depths = _whole(boards.depths).cast(pa.string())
-    asked = records.kept | {
+    asked = {
         "id": records.ids,
-        "size": pa.array(boards.sizes, mask=boards.sizes == 0),
+        "size": _with_nulls(boards.sizes, boards.sizes > 0),
         "depth": pc.if_else(pa.array(boards.depths == UNLIMITED), "inf", depths),
         "expected": _whole(truth),
-        "board": format_boards(boards.cells, boards.sizes),
+        "board": format_boards(boards),
     }
     tables = []
-    for name in shown:
-        own = [index for index, lane in enumerate(lanes) if lane.solver.name == name]
-        columns = asked | _answered([chunk.outcomes[index] for index in own], truth)
-        columns["solver"] = pa.repeat(name, len(records))
-        columns["solver_version"] = pa.repeat(lanes[own[0]].solver.version, len(records))
-        tables.append(pa.table([columns[name] for name in schema.names], schema=schema))
+    for solver in [own.solver for own in plan.passes if own.shown and own.repeat == 0]:
+        repeats = [found for own, found in zip(plan.passes, outcomes) if own.solver.name == solver.name]
+        columns = asked | _answered(repeats, truth)
+        columns["solver"] = pa.repeat(solver.name, len(records))
+        columns["solver_version"] = pa.repeat(solver.version, len(records))
+        if records.targets is not None:
+            columns |= _against_targets(repeats[0], records.targets, columns["moves"])
+        columns |= records.kept
+        tables.append(pa.table([columns[name] for name in plan.schema.names], schema=plan.schema))
     if len(tables) == 1:
         return tables[0]
     return pa.concat_tables(tables).take(np.arange(len(tables) * len(records)).reshape(len(tables), -1).T.ravel())
@@ -44,8 +43,8 @@ def result_rows(
 
 def with_earlier_rows(table: pa.Table, earlier: pa.Table, solved_again: Array) -> pa.Table:
     columns = [
-        pc.if_else(pa.array(solved_again), column, earlier[name] if name in earlier.column_names else None)
-        for name, column in zip(table.column_names, table.columns)
+        pc.if_else(pa.array(solved_again), column, earlier[field.name] if field in earlier.schema else None)
+        for field, column in zip(table.schema, table.columns)
     ]
     return pa.table(columns, schema=table.schema)
 
@@ -69,15 +68,35 @@ def _answered(runs: list[Outcomes], truth: Array) -> dict[str, pa.Array]:
         "nodes": _whole(outcomes["nodes"]),
         "seconds": _real(seconds),
         "peak_mb": _real(np.fmax.reduce([run["peak_mb"] for run in runs])),
-        "error": pa.array(outcomes["error"], pa.string()),
+        "error": pa.nulls(len(ok), pa.string()) if ok.all() else pa.array(outcomes["error"], pa.string()),
+        "shortest": pa.array(outcomes["shortest"], mask=outcomes["bound"] == UNKNOWN),
     }
     columns |= {name: _whole(np.where(ok, outcomes[name], UNKNOWN)) for name in PER_MOVE if name in outcomes.fields}
     return columns | {f"seconds_run_{number}": _real(run["seconds"]) for number, run in enumerate(runs, 1)}
 
 
+def _against_targets(outcomes: Outcomes, targets: Array, moves: pa.Array) -> dict[str, pa.Array]:
+    reached = outcomes["tile"] >= targets
+    is_tile = targets & (targets - 1) == 0
+    is_known = (
+        (outcomes["tile"] != UNKNOWN) & (targets != UNKNOWN) & (reached | ~is_tile | (outcomes["bound"] < targets))
+    )
+    return {
+        "target": _whole(targets),
+        "reached": pa.array(reached, mask=~is_known),
+        "length": pc.binary_length(moves).cast(pa.int64()),
+    }
+
+
 def _whole(values: Array) -> pa.Array:
-    return pa.array(values, mask=values == UNKNOWN)
+    return _with_nulls(values, values != UNKNOWN)
 
 
 def _real(values: Array) -> pa.Array:
-    return pa.array(values, mask=np.isnan(values))
+    return _with_nulls(values, ~np.isnan(values))
+
+
+def _with_nulls(values: Array, present: Array) -> pa.Array:
+    """Several times as quick as `pa.array` with a mask."""
+    buffers = [pa.py_buffer(np.packbits(present, bitorder="little")), pa.py_buffer(np.ascontiguousarray(values))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)

@@ -1,87 +1,70 @@
 """Keeps one task in flight for each worker, and reads no further ahead than that needs."""
 
-import math
 import time
-from collections.abc import Callable, Iterator
-from queue import Empty, SimpleQueue
+from collections.abc import Iterator
 
-from batch2048.boards import Array
-from batch2048.runner.backlog import FIRST_COUNT
-from batch2048.runner.jobs import Chunk, Job, Lane, Load, Lost, Task
-from batch2048.runner.pool import Pool
-from batch2048.solvers.interface import Outcomes
+from batch2048.errors import notice
+from batch2048.runner.first_try import Budget
+from batch2048.runner.jobs.job import Job, Load, Progress
+from batch2048.runner.pools.pool import Pool, Reply, Task
 
-SMALL_JOB_SECONDS = 0.1  # of solving, before workers are worth starting
+SMALL_JOB_SECONDS = 0.1  # before workers are worth starting
 TICK_SECONDS = 0.2
-
-Finished = Callable[[Chunk, Lane, Array, Outcomes], None]
+USUAL = Budget(time_slice=0.3, patience=0.4)
+HURRIED = Budget(time_slice=0.1, patience=0.1)  # while workers are idle, or not yet started
 
 
 class Scheduler:
-    def __init__(self, pool: Pool, feed: Iterator[list[Job]], finished: Finished) -> None:
-        """`feed` yields the jobs of one chunk after another."""
-        self.pool, self.feed, self.finished = pool, feed, finished
-        self.jobs: list[Job] = []
-        self.results: SimpleQueue[tuple[Job, Task, Outcomes | Lost | BaseException]] = SimpleQueue()
-        self.running = self.slow_running = 0
-        self.fed_all = False
-        self.seconds_alone = 0.0
+    def __init__(self, feed: Iterator[Job]) -> None:
+        self.feed, self.fed_all = feed, False
+        self.jobs: list[Job] = []  # that have a task to hand out
+        self.running: dict[Task, Job] = {}
 
-    def steps(self) -> Iterator[None]:
-        """Yields often. While the caller is busy, say with a slow reader, no task is started."""
-        while self.jobs or self.running or not self.fed_all:
-            self._hand_out()
-            yield
-            if self._wants_input() and self.results.empty():
-                jobs = next(self.feed, None)
-                self.jobs += jobs or []
-                self.fed_all = jobs is None
-            elif self.jobs or self.running:
-                self._collect()
+    def is_over(self) -> bool:
+        return self.fed_all and not self.jobs and not self.running
 
-    def _wants_input(self) -> bool:
-        """Enough is a task for each worker, ready for when it falls idle."""
-        workers = self.pool.workers()
-        if self.fed_all or (workers == 1 and self.running and not self.pool.can_grow()):
-            return False  # one job uses one core
-        tasks = sum(job.slow or math.ceil(job.waiting() / max(job.lane.last_count, FIRST_COUNT)) for job in self.jobs)
-        return tasks < max(workers, 1)
-
-    def _hand_out(self) -> None:
-        if self.pool.can_grow() and self.seconds_alone >= SMALL_JOB_SECONDS and not self.running and self.jobs:
-            self.pool.grow()
-        while self.running < (workers := self.pool.workers()):
-            ready = [job for job in self.jobs if job.waiting()]
-            if not ready:
-                break
-            waiting = sum(job.waiting() for job in ready) if self.fed_all else math.inf
-            # Slow boards and the rest share the workers evenly, so that neither kind starves the other.
-            slow_first = self.slow_running < workers // 2
-            job = min(ready, key=lambda job: (job.slow != slow_first, job.position()))
-            self._submit(job, job.next_task(Load(workers, self.pool.can_grow(), waiting)))
-        self.jobs = [job for job in self.jobs if not job.is_over()]
-
-    def _submit(self, job: Job, task: Task) -> None:
+    def run(self, pool: Pool, trial: bool = False) -> Iterator[Progress]:
+        """Yields often; while the caller is busy, no task is started. A `trial` ends once the job proves large."""
         began = time.perf_counter()
+        while not self.is_over():
+            is_large = time.perf_counter() > began + SMALL_JOB_SECONDS or any(job.slow for job in self.jobs)
+            if trial and is_large and self.jobs and not self.running:
+                return
+            self._hand_out(pool, trial)
+            wants_input = self._wants_input(pool.workers())
+            finished = pool.finished(0 if wants_input else TICK_SECONDS)
+            results = [self._accepted(task, reply) for task, reply in finished]
+            if results and not trial:  # so that no worker waits for the caller
+                self._hand_out(pool, trial)
+            yield from results or [Progress()]
+            if wants_input and not finished:
+                job = next(self.feed, None)
+                self.jobs += [job] if job else []
+                self.fed_all = job is None
 
-        def report(result: Outcomes | Lost | BaseException) -> None:
-            self.seconds_alone += time.perf_counter() - began
-            self.results.put((job, task, result))
+    def _wants_input(self, workers: int) -> bool:
+        """Enough is a task for each worker, ready for when it falls idle. One job uses one core."""
+        if self.fed_all or (workers == 1 and self.running):
+            return False
+        return sum(1 if job.slow else job.waiting() for job in self.jobs) < max(workers, 1)
 
-        self.running += 1
-        self.slow_running += job.slow
-        self.pool.submit(job.lane.solver, task.work, report)
+    def _hand_out(self, pool: Pool, trial: bool) -> None:
+        while self.jobs and len(self.running) < (workers := pool.workers()):
+            # Slow boards and the rest share the workers evenly, so that neither kind starves the other.
+            slow_first = sum(job.slow for job in self.running.values()) < workers // 2
+            job = min(self.jobs, key=lambda job: (job.slow != slow_first, job.position))
+            would_idle = self.fed_all and len(self.running) + sum(job.waiting() for job in self.jobs) < workers
+            task = job.next_task(Load(workers, HURRIED if trial or would_idle else USUAL, self.fed_all))
+            self.running[task] = job
+            if not job.waiting():
+                self.jobs.remove(job)
+            pool.submit(task)
 
-    def _collect(self) -> None:
-        try:
-            job, task, result = self.results.get(timeout=TICK_SECONDS)
-        except Empty:
-            return
-        self.running -= 1
-        self.slow_running -= job.slow
-        if isinstance(result, BaseException):
+    def _accepted(self, task: Task, reply: Reply) -> Progress:
+        for kind, text in reply.notices.items():
+            notice(text, kind)
+        if isinstance(result := reply.result, BaseException):
             raise result
-        progress = task.accept(result)
-        self.jobs += progress.jobs
-        if progress.outcomes is not None and len(progress.rows):
-            self.finished(job.chunk, job.lane, progress.rows, progress.outcomes)
+        progress = self.running.pop(task).accept(task, result)
+        self.jobs = [job for job in dict.fromkeys([*self.jobs, *progress.jobs]) if job.waiting()]
+        return progress

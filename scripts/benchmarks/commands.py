@@ -10,7 +10,7 @@ import numpy as np
 
 import batch2048
 from batch2048.cli import main
-from batch2048.runner import backlog
+from batch2048.runner.jobs import backlog
 from benchmarks.harness import COMMAND, Bench, check, header, parent_seconds, row, spread
 
 LONG_DATASET_BOARDS = 6000

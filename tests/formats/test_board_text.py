@@ -6,8 +6,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from batch2048.formats.board_text import format_boards, one_board, parse_boards
+from batch2048.formats.values.board_text import one_board, parse_tiles
+from batch2048.formats.values.shapes import arrange
+from batch2048.formats.values.texts import Texts
+from batch2048.formats.writing.board_text import format_boards
 from tests.support import as_text, boards
+
+
+def parse_boards(texts, log2=False, compiled=True):
+    """Each as it is written in results, and the faults."""
+    tiles = parse_tiles(Texts.of(texts), log2, compiled=compiled)
+    return format_boards(arrange(tiles, None, compiled=compiled)).to_pylist(), tiles.faults
 
 
 def numpy_print(array, show=str):
@@ -39,16 +48,15 @@ SPELLINGS = [
 @given(boards(max_size=32))
 @settings(max_examples=60)
 def test_every_spelling_reads_back(board):
-    cells, sizes, faults = parse_boards([spell(board) for spell in SPELLINGS])
-    assert faults == {}
-    assert format_boards(cells, sizes).to_pylist() == [as_text(board)] * len(SPELLINGS)
+    assert parse_boards([spell(board) for spell in SPELLINGS]) == ([as_text(board)] * len(SPELLINGS), {})
 
 
 @given(st.lists(st.text() | st.text("0124689 ,./[]\n-e"), min_size=1), st.booleans())
 @settings(max_examples=400)
 def test_any_text_is_a_board_or_a_clear_error(texts, log2):
-    cells, sizes, faults = parse_boards(texts, log2)
-    for row, text in enumerate(format_boards(cells, sizes).to_pylist()):
+    written, faults = parse_boards(texts, log2)
+    assert parse_boards(texts, log2, compiled=False) == (written, faults)
+    for row, text in enumerate(written):
         assert bool(faults.get(row)) == (text is None)
         assert text is None or as_text(one_board(text, 0).as_list(0)) == text
 
@@ -80,9 +88,9 @@ def test_any_text_is_a_board_or_a_clear_error(texts, log2):
     ids=lambda value: value[:20],
 )
 def test_the_cause_is_named(text, said):
-    assert said in parse_boards([text])[2][0]
+    assert said in parse_boards([text])[1][0]
 
 
 def test_exponents():
-    assert format_boards(*parse_boards(["0 1/3 32"], log2=True)[:2]).to_pylist() == [f"0 2/8 {2**32}"]
-    assert "exponent '33'" in parse_boards(["33"], log2=True)[2][0]
+    assert parse_boards(["0 1/3 32"], log2=True)[0] == [f"0 2/8 {2**32}"]
+    assert "exponent '33'" in parse_boards(["33"], log2=True)[1][0]

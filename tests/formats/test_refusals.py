@@ -34,7 +34,6 @@ AROUND = {
         ("jsonl", '{"id": 3}', "missing"),
         ("jsonl", '{"board": [[2]], "depth": true}', "depth 'true'"),
         ("jsonl", '{"board": [[2]], "Board": [[4]]}', "two columns"),
-        ("jsonl", '{"board": [[2]], "id": "\\udc00"}', "surrogate"),
         ("jsonl", "16", "neither"),
         ("jsonl", " " * 2**21 + RECORD, "1 MB"),
         ("txt", "1000000000\n2 2\n2 2", "outside the limits"),

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from batch2048 import read_results
-from batch2048.runner import run as run_module
-from batch2048.solvers.built_in import FAST
+from batch2048.runner import scheduler
+from batch2048.runner.first_try import Budget
+from batch2048.runner.saving.journal import Journal
 from scripts.chaos import saved_seconds
 from tests.support import (
     ENDLESS,
@@ -33,7 +34,7 @@ def interrupted(cli, monkeypatch):
     """Runs a command, with Ctrl-C after its first task."""
 
     def run(*arguments, **options):
-        finish = run_module.Run._finish
+        finish = Journal.save
 
         def finish_and_stop(*parts):
             finish(*parts)
@@ -41,7 +42,9 @@ def interrupted(cli, monkeypatch):
 
         handlers = [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)]
         with monkeypatch.context() as patch:
-            patch.setattr(run_module.Run, "_finish", finish_and_stop)
+            patch.setattr(Journal, "save", finish_and_stop)
+            for budget in ("USUAL", "HURRIED"):  # so that a task takes one board
+                patch.setattr(scheduler, budget, Budget(time_slice=0, patience=99))
             assert cli(*arguments, **options).status == 130
         for number, handler in zip((signal.SIGINT, signal.SIGTERM), handlers):
             signal.signal(number, handler)
@@ -75,25 +78,23 @@ def test_a_resumed_run_equals_an_undisturbed_one(cli, interrupted, command, kind
         (["--resume", "--solver", "backtrack"], "the solver changed"),
         (["--resume", "--log2"], "--log2 changed"),
         (["--resume", "input"], "the input changed"),
-        (["--resume", "version"], "the solver version changed"),
+        (["--resume", "--shape", "any"], "--shape changed"),
+        (["--resume", "--target", "64"], "--target changed"),
+        (["--resume", "--moves", "any"], "--moves changed"),
         (["--resume", "format"], "a later batch2048"),
         ([], "--resume"),
     ],
     ids=str,
 )
-def test_a_changed_run_is_refused_and_the_saved_work_stays(cli, interrupted, monkeypatch, change, said):
+def test_a_changed_run_is_refused_and_the_saved_work_stays(cli, interrupted, change, said):
     interrupted("solve", "in.jsonl", "-o", "out.csv")
     if "input" in change:
         write_jsonl("in.jsonl", [*BOARDS, {"board": SAMPLE}])
-    if "version" in change:
-        monkeypatch.setattr(FAST, "version", "99")
     if "format" in change:
         with closing(sqlite3.connect("out.csv.partial/run.sqlite")) as database:
             database.execute("PRAGMA user_version = 99")
     saved = saved_seconds(Path("out.csv"))
-    refused = cli(
-        "solve", "in.jsonl", "-o", "out.csv", *(word for word in change if word not in ("input", "version", "format"))
-    )
+    refused = cli("solve", "in.jsonl", "-o", "out.csv", *(word for word in change if word not in ("input", "format")))
     assert refused.status == 2
     assert said in refused.err
     assert saved_seconds(Path("out.csv")) == saved != {}
@@ -177,8 +178,7 @@ class TestFormatVersion1:
         ]
         assert list(frame["depth"]) == [5, float("inf"), 5]
 
-    def test_an_interrupted_run_resumes(self, cli, monkeypatch):
-        monkeypatch.setattr(FAST, "version", "0.1.0")
+    def test_an_interrupted_run_resumes(self, cli):
         shutil.copy(self.FOLDER / "boards.csv", ".")
         Path("out.csv.partial").mkdir()
         shutil.copy(self.FOLDER / "run.sqlite", "out.csv.partial")

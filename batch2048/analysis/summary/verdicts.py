@@ -12,7 +12,7 @@ import pyarrow as pa
 from batch2048.analysis.document import Only, Table
 from batch2048.analysis.document.wording import count, counted, short
 from batch2048.analysis.tally.verdicts import ACCEPTED, NAMES, NO_VERDICT, Verdicts
-from batch2048.formats.spreadsheet import escape
+from batch2048.formats.writing.spreadsheet import escape
 
 _HEADINGS = ["solver", "verdict", "passed"]
 _NAMES = np.array(NAMES, object)

@@ -25,7 +25,7 @@ class Command(UsersSolver):
             raise UserError(f"solver {name}: can't split its command: {error}") from None
         if sign := _FOR_A_SHELL.search(_QUOTED.sub("_", command)):
             fix = "write the path in full" if sign[0] == "~" else f"write {self.kind}:sh -c {shlex.quote(command)}"
-            notice("%s", printable(f"solver {name}: no shell reads its command, so {sign[0]} stays text; {fix}"))
+            notice(printable(f"solver {name}: no shell reads its command, so {sign[0]} stays text; {fix}"))
 
     def program(self, depth: float) -> Program:
         return Program(tuple(word.replace("{depth}", str(depth)) for word in self.words))

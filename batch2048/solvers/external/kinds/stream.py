@@ -26,7 +26,7 @@ class Stream(Command):
         ending = self._try(_PATIENCE)
         if ending.how == "late" and self._try(2 * ending.seconds + _PATIENCE).how == "late":  # not merely slow
             self.failure = TIMEOUT, _UNFLUSHED
-            notice("%s", printable(f"solver {self.name}: {_UNFLUSHED}"))
+            notice(printable(f"solver {self.name}: {_UNFLUSHED}"))
         return ending
 
     def _try(self, seconds: float) -> Ending:

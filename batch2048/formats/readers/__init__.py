@@ -1,0 +1,1 @@
+"""A module for each format. It finds the layout once, and cuts the input into blocks."""

@@ -1,0 +1,102 @@
+"""All that a worker must know of a run, as plain data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from batch2048.errors import UserError, excerpt, notice
+from batch2048.formats.dataset import Dataset
+from batch2048.formats.records import RecordReader
+from batch2048.formats.results import WITH_ANY_MOVES, WITH_TARGET, result_schema
+from batch2048.formats.writing.tables import FileFormat
+from batch2048.runner.options import Options
+from batch2048.solvers.built_in import FAST
+from batch2048.solvers.interface import PER_MOVE, Solver
+from batch2048.solvers.specs import USERS_TIME_LIMIT, solvers_from
+
+
+@dataclass(frozen=True)
+class Pass:
+    """One solver's way through the boards. `compare` has several."""
+
+    solver: Solver
+    time_limit: float
+    repeat: int = 0
+    split: str = "never"
+    per_move: bool = False
+    any_moves: bool = False
+    shown: bool = True  # the truth of `compare` has no rows
+
+    def starts_with_subtrees(self) -> bool:
+        return self.per_move or self.split == "always"
+
+
+@dataclass(frozen=True)
+class Plan:
+    reader: RecordReader
+    passes: Sequence[Pass]
+    schema: pa.Schema
+    comparing: bool = False
+    retry: Sequence[str] = ()
+    retries_own_rows: bool = False  # in a comparison, a row belongs to its solver
+    file_format: FileFormat | None = None  # with none, rows stay tables
+    columns: Sequence[str] | None = None  # if not all are wanted
+    tally: Any = None  # an empty one, which each block's rows are added to a copy of
+    saving: bool = False
+
+    def solvers(self) -> list[Solver]:
+        return [own.solver for own in self.passes if own.repeat == 0]
+
+    def solves_on_first_visit(self) -> bool:
+        """Otherwise the boards come back, to be dealt out finely."""
+        return len(self.passes) == 1 and self.passes[0].solver.built_in and self.passes[0].split != "always"
+
+
+def plan_of(dataset: Dataset, options: Options) -> Plan:
+    """Raises UserError for options that don't go together."""
+    if options.retry and not dataset.all_are_results:
+        raise UserError("--retry needs a result file as input")
+    if options.target is not None and "target" in dataset.reading.columns:
+        raise UserError("--target and --column target= both say what the target is; give one")
+    # A retry asks the question of the run that it mends.
+    earlier = {field for schema in dataset.schemas.values() for field in schema} if options.retry else set()
+    per_move = options.per_move or pa.field(PER_MOVE[0], pa.int64()) in earlier
+    any_moves = options.moves == "any" or pa.field("shortest", pa.bool_()) in earlier
+    has_target = options.target is not None or "target" in dataset.reading.columns
+    has_target |= pa.field("reached", pa.bool_()) in earlier
+
+    solvers = solvers_from(options.solvers, options.memory_limit)
+    names = [solver.name for solver in solvers]
+    if has_target and options.comparing:
+        raise UserError("compare takes no target: it asks every solver for the largest tile")
+    if has_target and per_move:
+        raise UserError("--per-move gives the largest tile after each move, so it makes no sense with a target")
+    for option, given in (("--per-move", options.per_move), ("a target", has_target)):
+        if given and not all(solver.built_in for solver in solvers):
+            raise UserError(f"{option} needs a built-in solver")
+    if options.memory_limit and all(solver.built_in for solver in solvers):
+        notice("--memory-limit is for your own solvers; built-in ones don't heed it")
+    if options.retry and (others := dataset.earlier_solvers - set(names)):
+        whose = "only its own rows" if len(dataset.earlier_solvers) > 1 else f"the rows of {excerpt(str(*others))}"
+        notice(f"--retry: the solver {names[0]} tries {whose} again; --solver names another")
+
+    # A board that is split would be timed on several cores, against others on one.
+    split = "never" if options.comparing and options.split == "auto" else options.split
+    passes = [
+        Pass(
+            solver,
+            options.time_limit or solver.time_limit,
+            repeat,
+            *((split, per_move, any_moves) if solver.built_in else ()),
+        )
+        for repeat in range(options.repeat)
+        for solver in solvers
+    ]
+    if options.comparing and FAST.name not in names:
+        passes.append(Pass(FAST, max(options.time_limit or 0, USERS_TIME_LIMIT), any_moves=True, shown=False))
+    extras = [*(WITH_ANY_MOVES if any_moves else ()), *(WITH_TARGET if has_target else ())]
+    reader = dataset.reader(options.depth, options.target, extras, bool(options.retry))
+    schema = result_schema(per_move, options.repeat, extras, list(reader.kept))
+    return Plan(reader, passes, schema, options.comparing, options.retry, len(dataset.earlier_solvers) > 1)

@@ -1,0 +1,159 @@
+"""Tasks on a Dask cluster. A task carries its block or its boards, so workers need no shared file system."""
+
+import logging
+import math
+import os
+import pickle
+import threading
+import time
+import warnings
+from asyncio import CancelledError
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from batch2048.errors import UserError, notice
+from batch2048.runner.pools.pool import MOST_DEATHS, Lost, Reply, Task, perform
+from batch2048.solvers.interface import Solver, Stop
+
+try:
+    import distributed
+except ImportError:
+    raise UserError("a scheduler needs Dask: install batch2048 with its extra, as in pip install '.[dask]'") from None
+
+CONNECT_SECONDS = 5
+LOOK_SECONDS = 1
+
+_checked: set[tuple[str, str]] = set()  # on a worker: users' solvers that are the same file as the client's
+
+
+# Bytecode would crash a worker of another Python version. So Dask gets the built-in `eval` and this source text,
+# and a task is unpickled only by a worker that has proved to be like the client. Workers may join at any time.
+_CHECKED_TASK = """
+import sys
+try:
+    import batch2048.compiling
+    result = "batch2048 %s (%s)" % (batch2048.__version__, batch2048.compiling.source_digest())
+except Exception as error:
+    result = "no usable batch2048 (%s)" % error
+result += " on Python %d.%d" % sys.version_info[:2]
+if result == wanted:
+    from batch2048.runner.pools.cluster import perform_on_worker
+    result = perform_on_worker(payload)
+elif wanted:
+    import distributed
+    result = (distributed.get_worker().address, result)
+"""
+
+
+def _call(wanted: str = "", payload: bytes = b"") -> tuple[Any, ...]:
+    """Unless a worker is `wanted`, the call only says what this one is."""
+    return eval, "exec(source) or result", {"source": _CHECKED_TASK, "wanted": wanted, "payload": payload}
+
+
+def perform_on_worker(payload: bytes) -> bytes:
+    """Dask can't end a running task, so a thread stops the search once nobody wants its result."""
+    state, key = distributed.get_worker().state, distributed.worker.thread_state.key
+    stop, done = Stop(), threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.2):
+            if key not in state.tasks or state.tasks[key].state == "cancelled" or not state.running:
+                stop.set()
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        solver, function, arguments = pickle.loads(payload)
+        _check(solver)
+        reply = perform(stop, function, arguments)
+    except UserError as error:
+        reply = Reply(UserError(f"on the Dask worker at {state.address}: {error}"))
+    finally:
+        done.set()
+    if stop.is_set():
+        raise distributed.Reschedule
+    return pickle.dumps(reply, 5)
+
+
+def _check(solver: Solver | None) -> None:
+    if solver and not solver.built_in and (solver.name, wanted := solver.version) not in _checked:
+        solver.prepare()
+        if solver.version != wanted:
+            raise UserError(f"solver {solver.name} is a different file there")
+        _checked.add((solver.name, wanted))
+
+
+class ClusterPool:
+    def __init__(self, address: str) -> None:
+        function, *arguments = _call()
+        self._address, self._identity = address, function(*arguments)
+        self._threads, self._looked_at = 1, -math.inf
+        self._running: dict[Any, Task] = {}
+        self._done: SimpleQueue[Any] = SimpleQueue()
+        self._log = logging.getLogger("distributed.client")
+        self._log_level = self._log.level
+        self._log.setLevel(logging.CRITICAL + 1)  # it logs tracebacks for what we report in a line
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", distributed.versions.VersionMismatchWarning)
+                self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, RuntimeError) as error:
+            self._log.setLevel(self._log_level)
+            raise UserError(f"can't reach a Dask scheduler at {address}: {error}") from None
+        try:
+            for worker, found in self._client.run(*_call(), on_error="ignore").items():
+                if found != self._identity:
+                    raise self._unlike(worker, found)
+        except BaseException:
+            self.close()
+            raise
+
+    def workers(self) -> int:
+        if time.monotonic() > self._looked_at + LOOK_SECONDS:
+            try:
+                threads = sum(self._client.sync(self._client.scheduler.ncores_running, callback_timeout=30).values())
+            except Exception as error:  # Dask has no one class for a closed connection
+                raise self._gone(error) from None
+            if self._threads and not threads:
+                notice(f"the cluster at {self._address} has no workers; waiting for one")
+            self._threads, self._looked_at = threads, time.monotonic()
+        return self._threads
+
+    def submit(self, task: Task) -> None:
+        call = _call(self._identity, pickle.dumps((task.solver, task.function, task.arguments), 5))
+        try:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                future = self._client.submit(*call, key=f"batch2048-{os.urandom(16).hex()}")
+        except Exception as error:
+            raise self._gone(error) from None
+        self._running[future] = task
+        future.add_done_callback(self._done.put)
+
+    def finished(self, seconds: float) -> list[tuple[Task, Reply]]:
+        try:
+            future = self._done.get(timeout=seconds)
+        except Empty:
+            return []
+        try:
+            result = future.result()
+        except distributed.KilledWorker:  # Dask has tried it on several workers already
+            return [(self._running.pop(future), Reply(Lost(MOST_DEATHS)))]
+        except (Exception, CancelledError) as error:
+            raise (error if future.status == "error" else self._gone(error)) from None
+        if isinstance(result, tuple):
+            raise self._unlike(*result)
+        return [(self._running.pop(future), pickle.loads(result))]
+
+    def close(self) -> None:
+        connected = self._client.status == "running"
+        with suppress(Exception):  # the scheduler drops a client's tasks however it leaves
+            self._client.close(timeout=2)
+        if connected:  # else its attempt to reconnect would still log a traceback
+            self._log.setLevel(self._log_level)
+
+    def _unlike(self, worker: str, found: str) -> UserError:
+        return UserError(f"the Dask worker at {worker} has {found}, but this is {self._identity}")
+
+    def _gone(self, error: BaseException) -> UserError:
+        return UserError(f"lost the Dask scheduler at {self._address} ({type(error).__name__})")

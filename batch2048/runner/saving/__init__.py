@@ -1,0 +1,1 @@
+"""The finished work of a run that writes files. See docs/long-runs.md."""

@@ -1,0 +1,1 @@
+"""A board that outlasts its first try."""
