@@ -11,7 +11,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from batch2048.cli.arguments import SOLVER_HELP, add_run, whole
 from batch2048.cli.documents import add_documents, deliver, document_paths, file_or_standard_output
-from batch2048.errors import UserError
+from batch2048.errors import UsageError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -45,13 +45,14 @@ def run(arguments: Namespace) -> int:
     from batch2048.formats.writing.files import whole_file
 
     tally = Tally(pairing=True, verdicts=arguments.verdicts is not None)
-    outputs = arguments.verdicts, *document_paths(arguments)
+    outputs = document_paths(arguments)
     batch = Batch(arguments, tally, *outputs, solvers=_specs(arguments), repeat=arguments.repeat, comparing=True)
     seconds = batch.run(writing=arguments.output is not None)
     if tally.verdicts:
         with whole_file(arguments.verdicts) as stream:
             stream.writelines(VerdictTable(tally.verdicts).csv_lines())
-    document = summarize(tally, seconds, comparing=True, allowed_percent=arguments.fail_if_slower)
+    starts = {solver.name: solver.start_seconds for solver in batch.solvers}
+    document = summarize(tally, seconds, comparing=True, allowed_percent=arguments.fail_if_slower, start_seconds=starts)
     deliver(document, arguments, "compare", arguments.inputs)
     return 0 if document.data["passed"] else 1
 
@@ -61,7 +62,7 @@ def _specs(arguments: Namespace) -> list[str]:
 
     specs = [*arguments.solver, *(spec for folder in arguments.solvers for spec in specs_in(folder))]
     if not specs:
-        raise UserError("name the solvers with --solver SPEC, or a folder of sources with --solvers DIR")
+        raise UsageError("name the solvers with --solver SPEC, or a folder of sources with --solvers DIR")
     if arguments.fail_if_slower is not None and len(specs) < 2:
-        raise UserError("--fail-if-slower measures against the first solver, so it needs a second --solver")
+        raise UsageError("--fail-if-slower measures against the first solver, so it needs a second --solver")
     return specs

@@ -11,7 +11,7 @@ from batch2048.cli.documents import add_documents, deliver, document_paths
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("old", metavar="OLD", help="a file written by solve or compare")
+    parser.add_argument("old", metavar="OLD", help="a file written by solve or compare, or a folder of them")
     parser.add_argument("new", metavar="NEW", help="another")
     add_documents(parser)
     add_encoding(parser)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from batch2048.cli.streams import say
 from batch2048.errors import UserError
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def deliver(document: "Document", arguments: Namespace, command: str, inputs: Se
             with whole_file(path) as stream:
                 stream.write(text.encode())
     if not vars(arguments).get("quiet"):
-        print(as_text(document), file=sys.stderr if _standard_outputs(arguments) else sys.stdout)
+        say(as_text(document), sys.stderr if _standard_outputs(arguments) else sys.stdout)
 
 
 def _standard_outputs(arguments: Namespace) -> int:

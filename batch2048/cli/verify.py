@@ -4,14 +4,16 @@ example:
   batch2048 verify results.csv
 """
 
+import sys
 from argparse import ArgumentParser, Namespace
 
 from batch2048.cli.arguments import add_encoding
+from batch2048.cli.streams import say
 from batch2048.errors import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("results", metavar="RESULTS", help="a file written by solve or compare")
+    parser.add_argument("results", metavar="RESULTS", help="a file written by solve or compare, or a folder of them")
     add_encoding(parser)
 
 
@@ -27,6 +29,6 @@ def run(arguments: Namespace) -> int:
             unchecked += 1
         else:
             failed += 1
-            print(printable(f"{name}: {fault}"))
-    print(f"{verified:,} verified, {failed:,} failed, {unchecked:,} unchecked (no moves)")
+            say(printable(f"{name}: {fault}"), sys.stdout)
+    say(f"{verified:,} verified, {failed:,} failed, {unchecked:,} unchecked (no moves)", sys.stdout)
     return 1 if failed else 0

@@ -71,7 +71,7 @@ def test_files_are_written_though_nobody_reads_the_summary(cli):
     done = subprocess.run([*COMMAND, "report", RESULTS, "--markdown", "a.md"], stdout=pipe)
     os.close(pipe)
     assert Path("a.md").read_text("utf-8").startswith("## batch2048 report")
-    assert done.returncode in (status, 141)
+    assert done.returncode == status
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from batch2048.analysis.tally.stored import tally_of
 from tests.analysis.tables import compared, table
 from tests.support import SAMPLE, write_jsonl
 
-FOUR = [{"board": SAMPLE, "expected": 16}, {"id": "off", "board": SAMPLE, "expected": 32}, {"board": [[3]]}]
+FOUR = [{"board": SAMPLE, "expected": 16}, {"id": "off", "board": SAMPLE, "expected": 32}, {"board": [[100]]}]
 FOUR.append({"board": [[2]]})
 
 

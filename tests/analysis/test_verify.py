@@ -40,3 +40,14 @@ def test_verify(cli, right, wrong, said):
 )
 def test_what_a_row_says_of_its_target(claims, fault):
     assert list(verify([table(1, moves="L", **claims)])) == [("0", fault)]
+
+
+def test_rectangles_with_targets_from_solve_to_the_drawing(cli):
+    Path("in.csv").write_text("id,board\nwide,2 2 4/0 0 8\nline,2 2 4 8\nstuck,2/4/8\n")
+    cli("solve", "in.csv", "--shape", "1x4", "-o", "line.csv")
+    assert "1 verified, 0 failed" in cli("verify", "line.csv").out
+    ended = cli("solve", "in.csv", "--shape", "any", "--target", "all", "-o", "out.csv")
+    for text in (ended.err, cli("report", "out.csv").out):
+        assert "2 reached the target, 1 can't" in text
+    assert cli("verify", "out.csv").out == "3 verified, 0 failed, 0 unchecked (no moves)\n"
+    assert "start\n   2  2  4\n   .  .  8\n" in cli("show", "out.csv", "--id", "wide").out

@@ -114,7 +114,7 @@ def _truth(row: Row, time_limit: float) -> str:
     from batch2048.analysis.solutions import row_board, true_solution  # loads the search
 
     try:
-        solution = true_solution(row_board(row["board"], row["depth"]), time_limit)
+        solution = true_solution(row_board(row["board"], row["depth"], row["size"]), time_limit)
     except ValueError:
         solution = None
     if solution is None:
