@@ -8,16 +8,16 @@ import time
 
 import numpy as np
 
-from batch2048.boards import UNLIMITED, Boards
+from batch2048.boards import TILE_OF_CODE, UNLIMITED, Boards
 from batch2048.errors import UserError
-from batch2048.rules import Board, judge_text
+from batch2048.rules import judge_text
 from batch2048.solvers.external.faults import fault_of, tile_of
 from batch2048.solvers.external.warden.link import ask_warden, dismiss_warden, run_once
 from batch2048.solvers.external.warden.messages import Ending, Limits, Program, Request
 from batch2048.solvers.interface import OK, UNKNOWN, Outcomes, Stop, Work
 
 TRIVIAL_BOARD = judge_text([[2]]).encode()
-_BOARDS_PER_REQUEST = 100
+_BOARDS_PER_REQUEST = 200
 _START_TRIALS, _START_SECONDS = 3, 1.0  # to measure a start; the seconds are for all trials
 
 
@@ -40,8 +40,15 @@ class UsersSolver:
     def prepare(self) -> None:
         raise NotImplementedError
 
-    def text_for(self, board: Board, depth: float) -> bytes:
-        return judge_text(board).encode()
+    def inputs(self, boards: Boards, depths: list[float]) -> list[bytes]:
+        """In judge format, a size at a time, since a stream's boards may take only microseconds."""
+        texts = np.empty(len(boards), object)
+        for size in set(boards.sizes.tolist()):
+            rows = boards.sizes == size
+            template = b"%d\n" % size + (b" ".join([b"%d"] * size) + b"\n") * size
+            tiles = TILE_OF_CODE[boards.cells[rows, :size, :size]].reshape(-1, size * size)
+            texts[rows] = [template % tuple(board) for board in tiles.tolist()]
+        return texts.tolist()
 
     def understood(self, ending: Ending) -> Ending:
         """For a kind whose program prints more than the tile."""
@@ -90,7 +97,7 @@ class UsersSolver:
     def _runs(self, boards: Boards) -> list[tuple[Program, bytes]]:
         depths = [math.inf if depth == UNLIMITED else depth for depth in boards.depths.tolist()]
         programs = {depth: self.program(depth) for depth in set(depths)}
-        return [(programs[depth], self.text_for(boards.as_list(row), depth)) for row, depth in enumerate(depths)]
+        return list(zip(map(programs.__getitem__, depths), self.inputs(boards, depths)))
 
     def measure_start(self) -> Ending:
         """Sets `start_seconds` to the least time for a board that needs no search. Returns the last ending."""

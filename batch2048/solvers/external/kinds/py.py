@@ -3,8 +3,8 @@
 import json
 import sys
 
+from batch2048.boards import Boards
 from batch2048.errors import UserError
-from batch2048.rules import Board
 from batch2048.solvers.external import host
 from batch2048.solvers.external.faults import exception_in
 from batch2048.solvers.external.solver import UsersSolver, digest
@@ -24,8 +24,8 @@ class Hosted(UsersSolver):
         command = sys.executable, host.__file__, self.version, *self.target
         return Program(command, answer=rb"\{.*\}", greeting=_line(list(map(str, sys.path)), self.pickled.hex()))
 
-    def text_for(self, board: Board, depth: float) -> bytes:
-        return _line(board, depth)
+    def inputs(self, boards: Boards, depths: list[float]) -> list[bytes]:
+        return [_line(boards.as_list(row), depth) for row, depth in enumerate(depths)]
 
     def understood(self, ending: Ending) -> Ending:
         if ending.how != "answered":

@@ -37,7 +37,7 @@ def ask_warden(request: Request, stop: Stop) -> list[Ending]:
         _send(request)
         while not stop.is_set():
             if reply.poll(100):
-                return pickle.load(warden.stdout)
+                return list(map(Ending._make, pickle.load(warden.stdout)))
     except (EOFError, pickle.UnpicklingError):
         _kill_session(warden.pid)
     except BaseException:  # Ctrl-C: this reply must not be taken for that of the next request

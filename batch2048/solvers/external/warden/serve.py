@@ -44,7 +44,8 @@ class Warden:
                 while not self.wait([REQUESTS], [], math.inf):
                     if self.kept and perf_counter() > idle_from + IDLE_SECONDS:
                         self.end_all()
-                reply = memoryview(pickle.dumps(self.fulfil(pickle.load(sys.stdin.buffer))))
+                endings = self.fulfil(pickle.load(sys.stdin.buffer))
+                reply = memoryview(pickle.dumps(list(map(tuple, endings))))  # plain tuples pickle much faster
                 while reply:
                     reply = reply[os.write(1, reply) :]
         finally:
@@ -64,7 +65,7 @@ class Warden:
         """None if the process exited or spoke before it read the text: that is no answer to this input."""
         child = self.busy = self.kept.pop(program.command)
         child.output = child.errors = b""
-        for pipe in select.select(child.readers, [], [], 0)[0]:
+        for pipe in select.select(child.readers, [], [], 0)[0]:  # what it wrote since its last answer
             child.receive(pipe)
         if not child.output.strip():
             ending = self.talk(child, program, text, limits)
