@@ -2,25 +2,24 @@
 
 from batch2048.hunting.smaller import weight
 from batch2048.hunting.suspect import Failure, Suspect
-from batch2048.solvers.interface import MEMORY, TIMEOUT
 
 
 def candidates(caught: list[Suspect]) -> list[Failure]:
-    """The lightest first. A board that was shrunk until it barely passes a limit would make a fickle test."""
+    """The lightest first. A board that was shrunk until it is barely over a limit would make a fickle test."""
     failures = {}
     for suspect in caught:
         for failure in filter(None, (suspect.found, suspect.smallest)):
-            if failure is suspect.found or failure.answer.status not in (TIMEOUT, MEMORY):
+            if failure is suspect.found or not failure.answer.over_a_limit:
                 failures[str(failure.board)] = failure
     return sorted(failures.values(), key=lambda failure: (weight(failure.board), failure.board))
 
 
 def failed_by(suspect: Suspect, boards: list[Failure]) -> set[int]:
-    """Of a solver that passed a limit, only the board that caught it: each other one could cost the whole limit."""
-    if suspect.found and suspect.found.answer.status in (TIMEOUT, MEMORY):
+    """Of a solver that went over a limit, only the board that caught it: each other one could cost the whole limit."""
+    if suspect.found and suspect.found.answer.over_a_limit:
         return {number for number, candidate in enumerate(boards) if candidate.board == suspect.found.board}
     failures = enumerate(suspect.failure_on(candidate.board) for candidate in boards)
-    return {number for number, failure in failures if failure and failure.answer.status not in (TIMEOUT, MEMORY)}
+    return {number for number, failure in failures if failure and not failure.answer.over_a_limit}
 
 
 def cover(failed: list[set[int]]) -> list[int]:

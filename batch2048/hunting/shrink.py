@@ -29,9 +29,8 @@ def shrink(suspect: Suspect, found: Failure, traps: Traps, seconds: float) -> Fa
                 return failure
         return None
 
-    smallest = (
-        first_failure(board for board in traps.plain(PLAIN_LOOKS) if weight(board) < weight(found.board)) or found
-    )
+    plain = [] if found.answer.over_a_limit else traps.plain(PLAIN_LOOKS)
+    smallest = first_failure(board for board in plain if weight(board) < weight(found.board)) or found
     while smaller := first_failure(_candidates(smallest.board, traps)):
         smallest = smaller
     return suspect.failure_on(smallest.board) or found  # a hang is now given its full limit

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from batch2048.boards import Boards
 from batch2048.rules import Board
 from batch2048.solvers.built_in import FAST
-from batch2048.solvers.interface import OK, TIMEOUT, Solver, Stop, Work
+from batch2048.solvers.interface import MEMORY, OK, TIMEOUT, Solver, Stop, Work
 from batch2048.solvers.on_the_spot import solve_now
 
 TRUTH_SECONDS = 2.0  # a board that takes `fast` longer is passed over
+TIGHT_LIMIT = 3.0  # seconds; up to this a timeout must happen twice, since a busy moment can cause one
 
 
 class Stopped(Exception):
@@ -24,6 +25,10 @@ class Answer(NamedTuple):
     error: str | None
     seconds: float
     limit: float
+
+    @property
+    def over_a_limit(self) -> bool:
+        return self.status in (TIMEOUT, MEMORY)
 
 
 class Failure(NamedTuple):
@@ -66,7 +71,10 @@ class Suspect:
         limit, known = min(limit, self.referee.time_limit), self.answers.get(str(board))
         if known and (known.status != TIMEOUT or known.limit >= limit):
             return known
-        solved = self.solver.solve(Work(Boards.from_lists([board], self.referee.depth), limit), self.referee.stop)
+        work = Work(Boards.from_lists([board], self.referee.depth), limit)
+        solved = self.solver.solve(work, self.referee.stop)
+        if solved["status"][0] == TIMEOUT and limit == self.referee.time_limit <= TIGHT_LIMIT:
+            solved = self.solver.solve(work, self.referee.stop)
         if self.referee.stop.is_set():
             raise Stopped
         status, tile, seconds = int(solved["status"][0]), int(solved["tile"][0]), float(solved["seconds"][0])
