@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from batch2048 import __version__
-from batch2048.boards import TILE_OF_CODE, UNLIMITED, Boards, codes_of
+from batch2048.boards import TILE_OF_CODE, UNLIMITED, Array, Boards, codes_of
 from batch2048.rules import MOVES
 from batch2048.solvers.clock import new_clock
-from batch2048.solvers.entries import ENTRY, LONGEST_PATH, NO_GOAL
-from batch2048.solvers.interface import OK, TIMEOUT, Outcomes, Stop, Work
+from batch2048.solvers.entries import ENTRY, LONGEST_PATH
+from batch2048.solvers.interface import LARGEST_CODE, OK, TIMEOUT, Outcomes, Stop, Work
 from batch2048.solvers.mass import CODES
 
 _USUAL_LENGTH = 32  # room per solution; a kernel that runs out returns early, but never before four subtrees
@@ -37,15 +37,7 @@ class BuiltIn:
 
     def solve(self, work: Work, stop: Stop) -> Outcomes:
         kernel, boards = importlib.import_module(f"batch2048.solvers.{self.kernel}"), work.boards
-        entries = np.zeros(len(boards), ENTRY)
-        entries["size"], entries["depth"] = boards.sizes, boards.depths
-        entries["tile"], entries["searched"] = work.floor.bit_length(), work.searched
-        entries["goal"] = NO_GOAL
-        if boards.targets is not None:
-            entries["goal"] = np.where(boards.targets, codes_of(boards.targets), NO_GOAL)
-        entries["any_moves"], entries["shortest"] = work.any_moves, self.deepens
-        if work.first_moves is not None:
-            entries["prefix"], entries["prefix_length"] = work.first_moves, 1
+        entries = self._entries(work)
         levels = min(int(boards.depths.max(initial=0)), LONGEST_PATH)
         text = np.zeros(len(boards) * (_USUAL_LENGTH + 1) + len(MOVES) * (levels + 1), np.uint8)
         count = kernel.solve_boards(
@@ -71,6 +63,19 @@ class BuiltIn:
             nodes=entries["nodes"],
             seconds=entries["nanoseconds"] / 1e9,
         )
+
+    def _entries(self, work: Work) -> Array:
+        boards = work.boards
+        entries = np.zeros(len(boards), ENTRY)
+        entries["size"], entries["depth"], entries["any_moves"] = boards.sizes, boards.depths, work.any_moves
+        entries["goal"] = entries["bound"] = LARGEST_CODE
+        entries["shortest"] = self.deepens  # it starts from the empty path, and knows at each step
+        if boards.targets is not None:
+            entries["goal"] = np.where(boards.targets, codes_of(boards.targets), LARGEST_CODE)
+        if work.step:
+            for name, value in vars(work.step).items():
+                entries[name] = value
+        return entries
 
 
 # Past their limits, the plain solvers would need some 2^48 moves: months, even on a tiny board.

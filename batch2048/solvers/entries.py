@@ -8,7 +8,6 @@ from batch2048.solvers.clock import Record, end_board, start_board
 from batch2048.solvers.mass import ceiling, weigh
 
 LONGEST_PATH = 2**15  # where a search with no depth limit gives up
-NO_GOAL = 63
 
 _FIELDS = (  # tiles are codes here
     # What is asked:
@@ -23,9 +22,9 @@ _FIELDS = (  # tiles are codes here
     "shortest",  # whether its moves are proven to be the shortest and first
     "searched",  # no path of this many moves or fewer improves on that
     "bound",
-    # For a solver that deepens (fast/plan.py). If `salt` is given, it takes only the step that is planned here.
-    "limit",
-    "beam",
+    # For a solver that deepens (fast/plan.py). Given a `salt` for its table, it takes only the step planned here.
+    "limit",  # of the question, or 0 for a beam
+    "beam",  # the latest width
     # The answer and its cost:
     "length",
     "written",  # where the solution starts in the text of all solutions
@@ -95,5 +94,5 @@ def open_entry(entry: Record, board: Array, written: int, masses: Array) -> int:
     top = weigh(board, entry.size, entry.size, masses)
     entry.written = written
     entry.tile, entry.goal = max(entry.tile, top), max(entry.goal, top)
-    entry.bound = min(ceiling(masses, top, entry.depth), entry.goal)
+    entry.bound = min(ceiling(masses, top, entry.depth), entry.goal, entry.bound)
     return top

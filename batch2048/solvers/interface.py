@@ -6,10 +6,11 @@ from typing import Protocol
 
 import numpy as np
 
-from batch2048.boards import Array, Boards
+from batch2048.boards import TILE_OF_CODE, Array, Boards
 
 STATUSES = ("ok", "timeout", "crashed", "invalid", "memory")  # saved runs hold these by their position
 OK, TIMEOUT, CRASHED, INVALID, MEMORY = range(len(STATUSES))
+LARGEST_CODE = len(TILE_OF_CODE) - 1
 UNKNOWN = np.iinfo(np.int64).min
 
 # Each field of an outcome, with its type and its value where nothing is known.
@@ -17,9 +18,9 @@ _FIELDS = {
     "status": (np.int8, INVALID),
     "tile": (np.int64, UNKNOWN),
     "moves": (object, None),
-    "shortest": (np.bool_, False),  # whether it is proven that no fewer moves make `tile`
+    "shortest": (np.bool_, False),  # whether `moves` is proven to be the shortest and first way to `tile`
     "bound": (np.int64, UNKNOWN),
-    "searched": (np.int64, 0),  # `tile` and `moves` are exact for this depth
+    "searched": (np.int64, 0),  # no path of this many moves improves on `tile`, or on `moves` unless any will do
     "nodes": (np.int64, UNKNOWN),
     "seconds": (np.float64, math.nan),
     "peak_mb": (np.float64, math.nan),
@@ -58,16 +59,32 @@ class Outcomes:
         return self
 
 
+@dataclass
+class Step:
+    """A part of a built-in solver's search of one board. These are fields of an entry, which entries.py explains."""
+
+    depth: int
+    any_moves: bool = False
+    prefix: Array | int = 0  # one for each copy of the board in the work
+    prefix_length: int = 0
+    # Only for a solver that deepens:
+    tile: int = 0
+    shortest: bool = False
+    searched: int = 0
+    bound: int = LARGEST_CODE
+    limit: int = 0
+    beam: int = 0
+    salt: int = 0
+    nodes: int = 0
+
+
 @dataclass(frozen=True)
 class Work:
     boards: Boards
     per_board: float = math.inf  # seconds, after which a board is a timeout
     time_slice: float = math.inf  # seconds, after which no further board is started
     any_moves: bool = False  # a board is done once its tile is proven, whatever the moves
-    # Known already, so a search may skip it: no tile beats `floor` within `searched` moves.
-    floor: int = 0
-    searched: int = 0
-    first_moves: Array | None = None  # if given, each board's solution must start with its move
+    step: Step | None = None  # if given, only that part of the search is wanted
 
 
 @dataclass
@@ -89,7 +106,7 @@ class Solver(Protocol):
     name: str
     version: str
     built_in: bool  # gives exact answers with moves, so its boards can be cut into subtrees
-    deepens: bool  # heeds `Work.floor`, `Work.searched` and `Work.first_moves`
+    deepens: bool  # searches in the steps of fast/plan.py
     max_depth: int
     takes_rectangles: bool
     time_limit: float  # seconds per board, unless the user says otherwise

@@ -1,10 +1,19 @@
 """Boards that outlast their first try."""
 
+import logging
+import math
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from batch2048 import rules, solve, solve_many
+from batch2048.boards import UNLIMITED, Boards
 from batch2048.runner import scheduler
 from batch2048.runner.first_try import Budget
+from batch2048.runner.plan import Pass
+from batch2048.runner.slow import board as slow_board
+from batch2048.solvers.built_in import FAST
+from batch2048.solvers.interface import OK, Stop, Work
 from tests.support import (
     ENDLESS,
     INF,
@@ -18,17 +27,30 @@ from tests.support import (
 )  # fmt: skip
 
 
+@pytest.fixture
+def impatient(monkeypatch):
+    """From this call on, every board of a few thousand nodes goes the way of a slow one."""
+
+    def begin():
+        for budget in ("USUAL", "HURRIED"):
+            monkeypatch.setattr(scheduler, budget, Budget(time_slice=0.1, patience=1e-9))
+
+    return begin
+
+
+def assert_replays(board, row):
+    assert rules.largest_tile(rules.replay(board, row["moves"])[-1]) == row["max_tile"]
+
+
 @pytest.mark.parametrize(("solver", "depth"), [("fast", 11), ("backtrack", 7), ("exhaustive", 7)])
 @pytest.mark.parametrize(
     ("split", "per_move"), [("auto", False), ("always", False), ("auto", True), ("never", True), ("never", False)]
 )
-def test_boards_that_are_set_aside(monkeypatch, solver, depth, split, per_move):
-    """With no patience, every board of a few thousand nodes goes the way of a slow one."""
+def test_boards_that_are_set_aside(impatient, solver, depth, split, per_move):
     dataset = [{"board": random_board(seed, 6 + seed, 1, 4 + seed % 7), "depth": depth} for seed in range(12)]
     dataset += [{"board": random_board(seed, 7), "depth": INF} for seed in range(6 * (solver == "fast"))]
     expected = solve_many(dataset, per_move=per_move, jobs=1).drop(columns=[*MEASUREMENTS, "solver"])
-    for budget in ("USUAL", "HURRIED"):
-        monkeypatch.setattr(scheduler, budget, Budget(time_slice=0.1, patience=1e-9))
+    impatient()
     frame = solve_many(dataset, solver=solver, per_move=per_move, jobs=3, split=split)
     assert frame.drop(columns=[*MEASUREMENTS, "solver"]).equals(expected)
 
@@ -40,8 +62,83 @@ def test_a_time_limit_on_a_split_board(options):
     board = ENDLESS["board"]
     row = solve_many([board], 30, time_limit=0.7, jobs=2, **options).iloc[0]
     assert row["status"] == "timeout"
-    assert rules.largest_tile(rules.replay(board, row["moves"])[-1]) == row["max_tile"]
-    assert solve(board, 5).max_tile <= row["max_tile"] < row["upper_bound"] <= sum(map(sum, board))
+    assert_replays(board, row)
+    assert solve(board, 5).max_tile <= row["max_tile"] <= row["upper_bound"] <= sum(map(sum, board))
+
+
+WAYS = [{"jobs": 1}, {"jobs": 2}, {"jobs": 2, "split": "always"}, {"jobs": 2, "split": "never"}]
+
+
+@pytest.mark.parametrize("options", [*WAYS, {"jobs": 2, "per_move": True}], ids=str)
+def test_any_moves(impatient, options):
+    dataset = [{"board": random_board(seed, 7 + seed % 3, 1, 8), "depth": (9, 15)[seed % 2]} for seed in range(6)]
+    dataset += [{"board": random_board(seed, 6), "depth": INF} for seed in range(4)]
+    exact = solve_many(dataset, jobs=1, per_move="per_move" in options)
+    impatient()
+    frame = solve_many([*dataset, {"board": ENDLESS["board"], "depth": INF}], moves="any", **options)
+    assert (frame["status"] == "ok").all()
+    for record, (_, row) in zip([*dataset, ENDLESS], frame.iterrows()):
+        assert_replays(record["board"], row)
+    assert frame["max_tile"].iloc[-1] == 1 << sum(map(sum, ENDLESS["board"])).bit_length() - 1
+    frame, tiles = frame[:-1], [name for name in exact if name.startswith(("max_tile", "best_"))]
+    assert frame[tiles].equals(exact[tiles])
+    assert (frame["moves"] == exact["moves"])[frame["shortest"].astype(bool)].all()
+
+
+@pytest.mark.parametrize("options", WAYS[:3], ids=str)
+@pytest.mark.parametrize(("solver", "depth"), [("fast", INF), ("backtrack", 48), ("exhaustive", 24)])
+def test_a_target_ends_a_slow_board(impatient, solver, depth, options):
+    dataset = [random_board(seed, 12, 1, 4) for seed in range(3)]
+    expected = solve_many(dataset, depth, target=256, jobs=1)
+    impatient()
+    frame = solve_many(dataset, depth, target=256, solver=solver, **options)
+    assert frame["reached"].all()
+    assert frame["moves"].equals(expected["moves"])
+
+
+def test_the_hint_is_given_once_the_tile_is_proven(monkeypatch, caplog):
+    """The limit is raised until the beam has had its turn, however busy the machine."""
+    monkeypatch.setattr(slow_board, "HINT_AFTER_SECONDS", 0)
+    for seconds in (0.6, 3, 15, 75):
+        caplog.clear()
+        with caplog.at_level(logging.WARNING, "batch2048"):
+            frame = solve_many([ENDLESS["board"]] * 2, INF, time_limit=seconds, jobs=2)
+        if (frame["max_tile"] == frame["upper_bound"]).all() and caplog.messages:
+            break
+    assert (frame["status"] == "timeout").all()
+    assert caplog.messages.count(slow_board.HINT) == 1
+
+
+def in_step(board, depth, workers):
+    """A slow board's outcome, with threads for workers. Their tasks end in the order of their nodes, not of a clock."""
+    boards = Boards.from_lists([board], depth)
+    start = FAST.solve(Work(boards, per_board=0), Stop())
+    slow = slow_board.SlowBoard(boards, Pass(FAST, math.inf, split="auto"), start)
+    idle, running, now, outcome = [ThreadPoolExecutor(1) for _ in range(workers)], [], 0, None
+    while outcome is None:
+        while idle and slow.waiting():
+            thread, task = idle.pop(), slow.next_task(workers)
+            result = thread.submit(task.function, Stop(), *task.arguments).result()
+            running.append((now + result["nodes"].sum(), thread, task.ticket, result))
+        running.sort(key=lambda task: task[0])
+        now, thread, ticket, result = running.pop(0)
+        idle.append(thread)
+        outcome = slow.accept(ticket, result)
+    for thread in idle:
+        thread.shutdown()
+    return outcome
+
+
+@pytest.mark.parametrize(("size", "depth", "seed"), [(8, 40, 52), (7, UNLIMITED, 5), (7, UNLIMITED, 43), (10, 18, 5)])
+def test_two_workers_search_little_more_than_one(monkeypatch, size, depth, seed):
+    monkeypatch.setattr("batch2048.runner.slow.tree.TIME_SLICE", math.inf)
+    board = random_board(seed, size)
+    whole = FAST.solve(Work(Boards.from_lists([board], depth)), Stop())
+    assert whole["nodes"][0] > 500_000
+    for workers in (1, 2):
+        outcome = in_step(board, depth, workers)
+        assert (outcome["status"][0], outcome["moves"][0]) == (OK, whole["moves"][0])
+        assert outcome["nodes"][0] <= 1.25 * whole["nodes"][0]
 
 
 @posix_only

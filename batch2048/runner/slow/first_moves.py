@@ -4,7 +4,7 @@ import numpy as np
 
 from batch2048.boards import UNLIMITED, Array, Boards
 from batch2048.rules import MOVES
-from batch2048.solvers.interface import PER_MOVE, Outcomes
+from batch2048.solvers.interface import OK, PER_MOVE, Outcomes
 from batch2048.solvers.scalar import after
 
 _IN_ORDER = str.maketrans(MOVES, "0123")
@@ -39,13 +39,15 @@ def merge(boards: Boards, subtrees: list[Outcomes], per_move: bool) -> Outcomes:
     best_tile = tiles.max(axis=0)
     winner = np.where(tiles == best_tile, lengths, UNLIMITED).argmin(axis=0)
     solution = np.array(list(MOVES), object)[winner] + moves[winner, np.arange(len(boards))]
-    solution[best_tile == boards.largest_tiles()] = ""
+    unmoved, status = best_tile == boards.largest_tiles(), stacked("status").max(axis=0)
+    solution[unmoved] = ""
+    rivals_are_settled = (status == OK) & (stacked("shortest") | (tiles < best_tile)).all(axis=0)
     return Outcomes.blank(len(boards), per_move).set(
         slice(None),
-        status=stacked("status").max(axis=0),
+        status=status,
         tile=best_tile,
         moves=solution,
-        shortest=stacked("shortest").all(axis=0),
+        shortest=unmoved | rivals_are_settled,
         bound=bounds.max(axis=0),
         nodes=stacked("nodes").sum(axis=0),
         seconds=stacked("seconds").sum(axis=0).round(9),

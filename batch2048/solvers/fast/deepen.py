@@ -44,17 +44,17 @@ def solve_boards(
             return index
         entry, board = entries[index], cells[index]
         open_entry(entry, board, written, masses)
-        if entry.size <= SIDE and not entry.prefix_length and not entry.salt:
+        if entry.size <= SIDE and not entry.salt:
             _solve_small(entry, board, masses, path, text, small_memory, clock)
         if is_open(entry):
             place_root(board, entry.size, grids, nodes[0])
             forget_plays(plays)
-        spent, salt, state.prefix = entry.nodes, entry.salt or state.question + 1, entry.prefix
+        salt, state.prefix = entry.salt or state.question + 1, entry.prefix
 
         while is_open(entry):
             if not entry.salt:
-                plan_step(entry, 0 if entry.prefix_length else spent + clock.nodes)
-            state.slots = slots_for(spent + clock.nodes, entry.searched + 1)
+                plan_step(entry, clock.nodes)
+            state.slots = slots_for(entry.nodes + clock.nodes, entry.searched + 1)
             if entry.limit:
                 target, length = wanted(entry), NO_PATH
                 slack = slack_for(masses, target, entry.limit)
