@@ -72,16 +72,17 @@ def _margin(race: Race, totals: Array) -> float:
     others = totals - stretches
     # Where a few boards take most of the time, the others are little evidence about the total.
     evidence = 1 / ((stretches.sum(axis=1) / totals.sum()) ** 2).sum()
+    # A row's time is the median of its runs, which varies up to π/2 times as much as their mean.
+    damping = min(math.pi / 2 / max(len(race.runs), 1), 1)
     if evidence < _FEW <= len(race.runs) and (race.runs > 0).all():
         evidence = units = len(race.runs)
-        # A row's time is the median of its runs, which varies up to π/2 times as much as their mean.
-        variance = np.log(race.runs[:, 0] / race.runs[:, 1]).var(ddof=1) / units * math.pi / 2
+        variance = damping * np.log(race.runs[:, 0] / race.runs[:, 1]).var(ddof=1)
     elif len(stretches) >= _FEW and evidence >= _LEAST_EVIDENCE and (others > 0).all():
         units = len(stretches)
         variance = (units - 1) * np.log(others[:, 0] / others[:, 1]).var()
     else:
         return math.inf
-    tasks = np.maximum(totals * max(len(race.runs), 1) / _TASK_SECONDS, _LEAST_TASKS)
-    unseen = _PROCESS_NOISE**2 + _TASK_NOISE**2 * np.maximum(1 / tasks - 1 / units, 0).sum()
+    tasks = np.maximum(totals / _TASK_SECONDS, _LEAST_TASKS)
+    unseen = _PROCESS_NOISE**2 + damping * _TASK_NOISE**2 * np.maximum(1 / tasks - 1 / units, 0).sum()
     student = np.interp(evidence - 1, list(_STUDENT), list(_STUDENT.values()))
     return math.sqrt(student**2 * variance + _NORMAL**2 * unseen)
