@@ -1,58 +1,137 @@
 """The search, in a warm process."""
 
 import itertools
+import math
 import sys
 import time
+from functools import cache
 from statistics import geometric_mean, mean, median
+from typing import Any
 
 import make_sets
 import numpy as np
 
 import batch2048
-from benchmarks.harness import Bench, check, header, row, spread, timed_solve
+from batch2048 import rules
+from benchmarks.harness import Bench, Cost, check, header, row, spread, timed_solve
 
 HARD = [name for name in make_sets.SETS if name.startswith("hard-")]
+TARGETS = {"hard-classic4": 100, "easy-dense20": 35}
 DEEP = {"deep-dense20": ("hard-dense20", 8), "deep-dense10": ("hard-dense10", 20)}
-PLAIN_SOLVER_SECONDS = 2
+DEPTHS = (10, 14, 16, 18, 20, 25, 30, 35, 40, 50, 100, math.inf)
+PLAIN_SOLVER_SECONDS = 0.6
+
+
+@cache
+def baseline_on(bench: Bench, name: str, turn: int) -> Cost:
+    """Once in each round. The parts that need only its order of size share the runs of `search`."""
+    return bench.baseline(bench.judge_file(bench.boards(name)), make_sets.SETS[name].depth)
+
+
+def replay(boards: Any, frame: Any) -> None:
+    for board, moves, tile in zip(boards.tolist(), frame["moves"], frame["max_tile"]):
+        if rules.largest_tile(rules.replay(board, moves)[-1]) != tile:
+            sys.exit(f"the moves {moves} don't make {tile}")
+
+
+def random_boards(bench: Bench, count: int, size: int, top: int, fill: float = 1) -> Any:
+    """Tiles from 2 to 2^top."""
+    rng, shape = np.random.default_rng(bench.seed), (count, size, size)
+    return (2 << rng.integers(top, size=shape)) * (rng.random(shape) < fill)
+
+
+def barely_enough(boards: Any) -> Any:
+    """The boards less some tiles, so that each sums to a power of two or just over: nearly every tile must merge."""
+    boards, rng = boards.copy(), np.random.default_rng(0)
+    for cells in boards.reshape(len(boards), -1):
+        power = 1 << int(cells.sum()).bit_length() - 1
+        for cell in rng.permutation(len(cells)):
+            if cells.sum() - cells[cell] >= power:
+                cells[cell] = 0
+    return boards
 
 
 def search(bench: Bench) -> None:
     """CPU time of a warm solve_many(array, jobs=1)."""
-    header("set", "depth", "baseline, ms a board", "fast, ms a board", "nodes a board", "times as fast", "target")
-    medians = {}
+    header(
+        *("set", "depth", "baseline, ms a board", "fast, ms a board", "nodes a board"),
+        *("times as fast", "target", "with --moves any", "target"),
+    )
+    ratios: dict[tuple[str, str], list[float]] = {}
     for name in [*HARD, "easy-dense20"]:
         boards, depth = bench.boards(name), make_sets.SETS[name].depth
-        timed_solve(boards, depth)
-        theirs, ours = [], []
-        for _ in range(bench.rounds):
-            before = [timed_solve(boards, depth)[0] for _ in range(3)]
-            baseline = bench.baseline(bench.judge_file(boards), depth)
-            after, frames = zip(*(timed_solve(boards, depth) for _ in range(3)))
-            check(frames[0]["max_tile"], baseline)
-            theirs.append(baseline.cpu)
-            ours.append(mean([*before, *after]))
-        ratios = [baseline / fast for baseline, fast in zip(theirs, ours)]
-        medians[name] = median(ratios)
-        times = (f"{1000 * median(seconds) / len(boards):.3g}" for seconds in (theirs, ours))
-        row(name, depth, *times, f"{frames[0]['nodes'].mean():,.0f}", spread(ratios), 12)
-    row("geometric mean of hard-*", 10, "", "", "", f"{geometric_mean(medians[name] for name in HARD):.1f}", 25)
+        frames = {moves: timed_solve(boards, depth, moves=moves)[1] for moves in ("shortest", "any")}
+        ours: dict[str, list[float]] = {moves: [] for moves in frames}
+        for turn in range(bench.rounds):
+            before = {moves: [timed_solve(boards, depth, moves=moves)[0] for _ in range(3)] for moves in frames}
+            baseline = baseline_on(bench, name, turn)
+            for moves, frame in frames.items():
+                check(frame["max_tile"], baseline)
+                ours[moves].append(mean(before[moves] + [timed_solve(boards, depth, moves=moves)[0] for _ in range(3)]))
+                ratios.setdefault((name, moves), []).append(baseline.cpu / ours[moves][-1])
+        theirs = [baseline_on(bench, name, turn).cpu for turn in range(bench.rounds)]
+        times = (f"{1000 * median(seconds) / len(boards):.3g}" for seconds in (theirs, ours["shortest"]))
+        nodes = f"{frames['shortest']['nodes'].mean():,.0f}"
+        shortest, any_moves = (spread(ratios[name, moves], 0) for moves in frames)
+        row(name, depth, *times, nodes, shortest, TARGETS.get(name, ""), any_moves, "")
+    means = [f"{geometric_mean(median(ratios[name, moves]) for name in HARD):.0f}" for moves in frames]
+    row("geometric mean of hard-*", 10, "", "", "", means[0], 70, means[1], 100)
+
+
+def far(bench: Bench) -> None:
+    """Depths that only the beam reaches. No baseline finishes these, so the moves are replayed."""
+    header("depth inf, --moves any", "proven in 2 s", "mean, ms", "worst, ms", "nodes a board", "longest moves")
+    kinds = {name: bench.boards(name) for name in HARD if name != "hard-classic4"}
+    kinds["full 32 × 32"] = random_boards(bench, 10, 32, 10)
+    for size in (20, 32):
+        kinds[f"{size} × {size} of 2s and 4s"] = random_boards(bench, 10, size, 2)
+    for size in (10, 20, 32):
+        kinds[f"{size} × {size}, just over a power of two"] = barely_enough(random_boards(bench, 10, size, 10))
+    each = {}
+    for name, boards in kinds.items():
+        timed_solve(boards[:1], math.inf, moves="any", time_limit=0.05)
+        seconds, frame = timed_solve(boards, math.inf, moves="any", time_limit=2)
+        replay(boards, frame)
+        each[name], proven = seconds / len(boards), f"{(frame['status'] == 'ok').sum()} of {len(boards)}"
+        times = f"{1000 * each[name]:.1f}", f"{1000 * frame['seconds'].max():.1f}"
+        row(name, proven, *times, f"{frame['nodes'].mean():,.0f}", frame["moves"].str.len().max())
+
+    header("hard-dense20", "measured", "target")
+    boards = kinds["hard-dense20"]
+    share = each["hard-dense20"] * len(boards) / baseline_on(bench, "hard-dense20", 0).cpu
+    row("depth inf, --moves any: share of the baseline's time at depth 10", f"{share:.3f}", "at most 0.25")
+    frame = timed_solve(boards[:10], 35, time_limit=1)[1]
+    replay(boards, frame)
+    least = (frame["max_tile"] / frame["upper_bound"]).min()
+    row(f"depth 35, --time-limit 1: least max_tile / upper_bound of {len(frame)} boards", least, "at least 0.5")
+
+
+def depths(bench: Bench) -> None:
+    """What one second on one core tells about a full 20 x 20 board."""
+    boards = bench.boards("hard-dense20")[:3]
+    header(f"depth, on {len(boards)} full 20 × 20 boards", "ok", "ok with --moves any", "max_tile", "upper_bound")
+    for depth in DEPTHS:
+        exact, quick = (timed_solve(boards, depth, moves=moves, time_limit=1)[1] for moves in ("shortest", "any"))
+        replay(boards, quick)
+        solved = ((frame["status"] == "ok").sum() for frame in (exact, quick))
+        row(depth, *solved, *(", ".join(map(str, quick[column])) for column in ("max_tile", "upper_bound")))
 
 
 def deep(bench: Bench) -> None:
     header("set", "depth", "fast, s a board", "nodes a board", "times the baseline's board at depth 10", "at most")
-    for name, (shallow_name, target) in DEEP.items():
-        boards, shallow, depth = bench.boards(name), bench.boards(shallow_name), make_sets.SETS[name].depth
+    for name, (shallow, target) in DEEP.items():
+        boards, depth = bench.boards(name), make_sets.SETS[name].depth
         timed_solve(boards, 1)
         ratios, times = [], []
-        for _ in range(bench.rounds):
+        for turn in range(bench.rounds):
             seconds, frame = timed_solve(boards, depth)
             times.append(seconds / len(boards))
-            ratios.append(times[-1] / (bench.baseline(bench.judge_file(shallow), 10).cpu / len(shallow)))
+            ratios.append(times[-1] * make_sets.SETS[shallow].board_count / baseline_on(bench, shallow, turn).cpu)
         row(name, depth, f"{median(times):.3g}", f"{frame['nodes'].mean():,.0f}", spread(ratios), target)
 
 
 def plain(bench: Bench) -> None:
-    """The other two solvers, on as many of each set's first boards as they finish in a few seconds."""
+    """The other two solvers, on as many of each set's first boards as they finish in a moment."""
     header("set", "solver", "boards", "ms a board", "nodes a board", "times as fast as the baseline")
     for name in [*HARD, "easy-dense20"]:
         boards, depth = bench.boards(name), make_sets.SETS[name].depth
@@ -71,32 +150,29 @@ def plain(bench: Bench) -> None:
 
 def unlimited(bench: Bench) -> None:
     header("1,000 random boards at depth inf", "median, ms", "worst, ms")
-    rng = np.random.default_rng(bench.seed)
     for size in (4, 5, 6):
-        tiles = (2 << rng.integers(10, size=(1000, size, size))) * (rng.random((1000, size, size)) < 0.9)
-        seconds = timed_solve(tiles, float("inf"))[1]["seconds"]
-        row(f"{size} × {size}", f"{1000 * seconds.median():.2g}", f"{1000 * seconds.max():,.0f}")
+        seconds = timed_solve(random_boards(bench, 1000, size, 10, fill=0.9), math.inf)[1]["seconds"]
+        row(f"{size} × {size}", f"{1000 * seconds.median():.2g}", f"{1000 * seconds.max():,.1f}")
 
 
 def split(bench: Bench) -> None:
-    """Wall time on one board. The whole command also pays for its start, which no second core shortens."""
-    header(
-        "deep-dense20, depth 16", "warm solve_many, s", "with two jobs", "whole command, s", "with two jobs", "target"
-    )
-    for number, board in enumerate(bench.boards("deep-dense20"), 1):
-        file = bench.judge_file(board[None])
-        timed_solve(board[None], 1)
-        warm, whole, answers = np.zeros((2, bench.rounds)), np.zeros((2, bench.rounds)), set()
+    """Wall time of a warm solve_many on one board."""
+    header("one board", "depth", "one job, s", "speed-up with two", "nodes with two, at most 1.25 times as many")
+    candidates = random_boards(bench, 100, 8, 10)
+    slow = candidates[timed_solve(candidates, 40, time_limit=0.3)[1]["status"] != "ok"][:6]
+    slow = slow[timed_solve(slow, 40, time_limit=2)[1]["status"] == "ok"] if len(slow) else slow
+    cases = [(board, 16) for board in bench.boards("deep-dense20")[:3]] + [(board, 40) for board in slow[:3]]
+    for board, depth in cases:
+        wall, nodes, answers = np.zeros((2, bench.rounds)), np.zeros((2, bench.rounds)), set()
         for turn, jobs in itertools.product(range(bench.rounds), (1, 2)):
             began = time.perf_counter()
-            frame = batch2048.solve_many([board], 16, jobs=jobs, quiet=True)
-            warm[jobs - 1, turn] = time.perf_counter() - began
-            whole[jobs - 1, turn] = bench.solve(file, jobs, "--depth", 16).wall
-            answers |= {frame["moves"][0], bench.results("moves")["moves"][0]}
+            frame = batch2048.solve_many([board], depth, jobs=jobs, quiet=True)
+            wall[jobs - 1, turn], nodes[jobs - 1, turn] = time.perf_counter() - began, frame["nodes"][0]
+            answers.add(frame["moves"][0])
         if len(answers) > 1:
             sys.exit("splitting changed the answer")
-        cells = [(f"{median(one):.1f}", spread(list(one / two), 2)) for one, two in (warm, whole)]
-        row(f"board {number}", *cells[0], *cells[1], 1.3)
+        ratios = spread(list(wall[0] / wall[1]), 2), spread(list(nodes[1] / nodes[0]), 2)
+        row(f"{len(board)} × {len(board)}", depth, f"{median(wall[0]):.1f}", *ratios)
 
 
-PARTS = [search, deep, plain, unlimited, split]
+PARTS = [search, far, depths, deep, plain, unlimited, split]
