@@ -9,9 +9,10 @@ examples:
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
-from batch2048.cli.arguments import depth, output, tile, whole
+from batch2048.cli.arguments import depth, output, shape, tile, whole
 from batch2048.errors import UserError, notice
 from batch2048.formats.names import RESULT_FORMATS
 from batch2048.rules import DEFAULT_DEPTH, MAX_DEPTH, MAX_SIZE
@@ -29,6 +30,12 @@ def span(least: int, most: int) -> Callable[[str], tuple[int, int]]:
     return parse
 
 
+def exact_shape(text: str) -> tuple[int, int]:
+    if not isinstance(sides := shape(text), tuple):
+        raise ArgumentTypeError("give the rows and columns, as in 3x4")
+    return sides
+
+
 def chance(text: str) -> float:
     if not 0 <= float(text) <= 1:
         raise ArgumentTypeError(f"{text!r} is not between 0 and 1")
@@ -38,7 +45,9 @@ def chance(text: str) -> float:
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--count", metavar="N", type=whole(1), default=100, help="how many boards (default: 100)")
-    add("--size", metavar="N[-M]", type=span(1, MAX_SIZE), default=(4, 4), help="their size, or a range (default: 4)")
+    add_one = parser.add_mutually_exclusive_group().add_argument
+    add_one("--size", metavar="N[-M]", type=span(1, MAX_SIZE), default=(4, 4), help="or a range of sizes (default: 4)")
+    add_one("--shape", metavar="RxC", type=exact_shape, help="rectangles of R rows and C columns")
     add("--seed", metavar="S", type=whole(0), default=0, help="the same seed gives the same boards (default: 0)")
     add("--fill", metavar="P", type=chance, default=0.7, help="the chance that a cell holds a tile (default: 0.7)")
     add("--min-tile", metavar="T", type=tile, default=2, help="(default: 2)")
@@ -62,10 +71,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--distinct", action="store_true", help="no two boards are rotations or mirror images of each other")
     add("--unique-first-move", action="store_true", help="only one first move starts a shortest solution")
+    add("--jobs", metavar="N", type=whole(1), help="worker processes (default: all usable cores)")
     add("--quiet", action="store_true", help="no progress bar")
     add("--format", choices=FORMATS, help="(default: by the extension of FILE, else csv)")
     add("-o", "--output", metavar="FILE|DIR/", default="-", help="DIR/ gets NAME.in and NAME.out pairs")
-    parser.set_defaults(shape=None)
 
 
 def run(arguments: Namespace) -> int:
@@ -77,6 +86,8 @@ def run(arguments: Namespace) -> int:
     from batch2048.puzzles.draw import Recipe
 
     to_folder, path = arguments.output.endswith(("/", os.sep)), output(arguments.output)
+    if path and path.is_dir() and not to_folder:
+        raise UserError(f"{path}: can't write there: it is a folder; for NAME.in files, end it with a slash")
     file_format = output_format(path, FORMATS, "judge" if to_folder else arguments.format)
     kind = file_format.kind
     moves = _depth(arguments)
@@ -96,13 +107,15 @@ def run(arguments: Namespace) -> int:
         depth=depth_number(moves) if with_answers or arguments.unique_first_move else 0,
     )
     wishes = Wishes(arguments.length, arguments.distinct, arguments.unique_first_move)
-    batches = sets.make(recipe, wishes, arguments.seed, arguments.count, arguments.quiet)
-    if to_folder:
-        write_tests(Path(arguments.output), sets.tests(batches))
-    else:
-        schema = sets.schema(with_answers or arguments.depth is not None, with_answers, arguments.length is not None)
-        with whole_file(path) as stream:
-            file_format.write(stream, schema, sets.tables(batches, schema, str(moves)))
+    schema = sets.schema(with_answers or arguments.depth is not None, with_answers, arguments.length is not None)
+    with closing(
+        sets.make(recipe, wishes, arguments.seed, arguments.count, arguments.jobs, arguments.quiet)
+    ) as batches:
+        if to_folder:
+            write_tests(Path(arguments.output), sets.tests(batches))
+        else:
+            with whole_file(path) as stream:
+                file_format.write(stream, schema, sets.tables(batches, schema, str(moves)))
     if kind == "judge" and with_answers and moves != DEFAULT_DEPTH:
         notice(f"judge format has no place for the depth; solve these boards with --depth {moves}")
     return 0

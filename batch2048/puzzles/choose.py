@@ -5,7 +5,8 @@ Each batch has a seed of its own and is taken in its turn, so the set does not d
 
 import itertools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from batch2048.errors import UserError
 from batch2048.puzzles.draw import Recipe, Span
 from batch2048.puzzles.symmetry import symmetry_keys
 from batch2048.rules import MOVES
+from batch2048.runner.in_order import in_order
 from batch2048.solvers.built_in import FAST
 from batch2048.solvers.on_the_spot import solve_now
 from batch2048.solvers.scalar import after
@@ -74,14 +76,14 @@ class Choice:
         self._effort = 0
         self._last_find = dict.fromkeys(groups, (0, 0))  # the effort and the boards drawn until then
 
-    def search(self, seed: int) -> Iterator[int]:
+    def search(self, seed: int, jobs: int | None) -> Generator[int, None, None]:
         """Yields how many puzzles each batch added. Raises UserError if some are too rare."""
         orders = ((number, list(self._missing)) for number in itertools.count())
-        batches = map(partial(_draw_batch, self._recipe, self._wishes, seed), orders)
-        while self._missing:
-            yield self._take(next(batches))
-            if any(map(self._is_hopeless, self._missing)):
-                raise UserError(self._shortage())
+        with closing(in_order(partial(_draw_batch, self._recipe, self._wishes, seed), orders, jobs)) as batches:
+            while self._missing:
+                yield self._take(next(batches))
+                if any(map(self._is_hopeless, self._missing)):
+                    raise UserError(self._shortage())
 
     def puzzles(self) -> Puzzles:
         """The lengths take turns, so the start of a set is as balanced as the whole."""

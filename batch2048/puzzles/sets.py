@@ -1,30 +1,38 @@
 """A generated set, batch by batch, and its two forms: tables, and a folder's tests."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 
 import numpy as np
 import pyarrow as pa
-from tqdm import tqdm
 
 from batch2048.formats.writing.board_text import format_boards
 from batch2048.puzzles.choose import Choice, Puzzles, Wishes, solved
 from batch2048.puzzles.draw import Recipe
 from batch2048.rules import Board
+from batch2048.runner.in_order import in_order
+from batch2048.runner.jobs.job import Progress
+from batch2048.runner.progress import ProgressBar
 
 _ROWS_AT_ONCE = 4096
 
 
-def make(recipe: Recipe, wishes: Wishes, seed: int, count: int, quiet: bool) -> Iterator[Puzzles]:
-    with tqdm(total=count, unit=" boards", disable=quiet or None, miniters=0, leave=False) as bar:
+def make(
+    recipe: Recipe, wishes: Wishes, seed: int, count: int, jobs: int | None, quiet: bool
+) -> Generator[Puzzles, None, None]:
+    with closing(ProgressBar(quiet)) as bar:
         if wishes == Wishes():
-            for batch in map(solved, recipe.batches(seed, count)):
-                bar.update(len(batch.boards))
-                yield batch
+            # With nothing to solve, workers would only copy boards back and forth.
+            with closing(in_order(solved, recipe.batches(seed, count), jobs if recipe.depth else 1)) as batches:
+                for batch in batches:
+                    bar.advance(Progress(solved=len(batch.boards)), count)
+                    yield batch
             return
         choice = Choice(recipe, wishes, count)
-        for added in choice.search(seed):
-            bar.update(added)
+        with closing(choice.search(seed, jobs)) as finds:
+            for added in finds:
+                bar.advance(Progress(solved=added), count)
     puzzles = choice.puzzles()
     for first in range(0, count, _ROWS_AT_ONCE):
         yield puzzles.take(slice(first, first + _ROWS_AT_ONCE))

@@ -8,8 +8,9 @@ import pytest
 
 from batch2048 import rules, solve_many
 from batch2048.boards import Boards
-from batch2048.puzzles import choose
+from batch2048.puzzles import choose, draw
 from batch2048.puzzles.symmetry import symmetry_keys
+from batch2048.runner import in_order
 from tests.support import breadth_first
 
 
@@ -103,6 +104,10 @@ def test_symmetry_keys(shapes):
         ("--length 2-8 --depth 5", "lower --length, or raise --depth"),
         ("--length 8-2", "runs backwards"),
         ("-o tests/ --format csv", "drop --format"),
+        ("-o .", "end it with a slash"),
+        ("--shape 2x3 -o tests/", "no place for a rectangle"),
+        ("--shape 2x3 --size 3", "not allowed with"),
+        ("--shape any", "as in 3x4"),
     ],
 )
 def test_a_request_that_cannot_be_met(cli, monkeypatch, options, words):
@@ -119,3 +124,33 @@ def test_a_folder_of_tests(cli, options):
     expected = [(row["id"], row["board"], "true") for row in cli("generate", "--count", 12, *options).rows]
     assert [(row["id"], row["board"], row["correct"]) for row in solved.rows] == expected
     assert "already holds tests" in cli("generate", "-o", "tests/").err
+
+
+@pytest.mark.parametrize("options", ["--length 2-5 --distinct --unique-first-move", "--answers --count 30000"])
+def test_the_set_is_the_same_with_workers(cli, monkeypatch, options):
+    monkeypatch.setattr(in_order, "SMALL_JOB_SECONDS", -1)
+    alone, shared = (cli("generate", "--size", "4-5", "--count", 400, *options.split(), "--jobs", n) for n in (1, 2))
+    assert alone.status == 0
+    assert alone.out == shared.out
+
+
+@pytest.mark.parametrize("shape", [(1, 4), (2, 5), (4, 3)])
+@pytest.mark.parametrize("kind", [(), ("--played", 12)], ids=["random", "played"])
+def test_rectangles(cli, shape, kind):
+    options = "--shape", "{}x{}".format(*shape), "--length", "1-2", "--distinct", "--count", 10, *kind
+    rows = cli("generate", *options).rows
+    assert len({least_image(board_of(row)) for row in rows}) == 10
+    for row in rows:
+        assert np.shape(board_of(row)) == shape
+        assert (int(row["expected"]), row["expected_moves"]) == breadth_first(board_of(row), 5)
+
+
+@pytest.mark.parametrize("shape", [(2, 5), (5, 2), (1, 3)])
+def test_a_game_on_a_rectangle_keeps_within_it(shape):
+    recipe = draw.Recipe((max(shape),) * 2, shape, 0, (0, 0), played=40, depth=0)
+    cells = recipe.draw(np.random.default_rng(0), 200).cells
+    assert cells.any(axis=0).sum() == cells[:, : shape[0], : shape[1]].any(axis=0).sum() == np.prod(shape)
+
+
+def test_a_square_shape_is_a_size(cli):
+    assert cli("generate", "--shape", "3x3").out == cli("generate", "--size", 3).out
