@@ -14,6 +14,7 @@ from batch2048.formats.reading import Reading, parse_shape
 from batch2048.formats.values.board_text import one_board
 from batch2048.formats.values.notation import ALL_TILES, parse_depth, parse_target
 from batch2048.formats.values.python_objects import text_of
+from batch2048.puzzles.written_moves import read_moves
 from batch2048.runner.options import Options
 from batch2048.solvers.built_in import FAST
 from batch2048.solvers.interface import OK
@@ -36,14 +37,16 @@ class Solution:
     moves: str
 
 
-def move(board: BoardLike, direction: str, *, shape: ShapeLike = None) -> list[list[int]]:
-    """Returns the board after one move: "L", "R", "U" or "D". The given board is not changed.
+def move(board: BoardLike, direction: str | Iterable[str], *, shape: ShapeLike = None) -> list[list[int]]:
+    """Returns the board after a move, "L", "R", "U" or "D", or after several. The given board is not changed.
+
+    Moves may be written as people do: "LURD", "left, up", arrows, or a list.
 
     Raises ValueError for anything but a board of up to 32 × 32 zeros and powers of two. It must be
     square, unless `shape` is "any" or its rows and columns, as in "3x4" or (3, 4).
     """
     boards = one_board(text_of(board) or "", 0, parse_shape(shape), largest=rules.MAX_ANSWER, compiled=False)
-    return rules.move(boards.as_list(0), direction)
+    return rules.replay(boards.as_list(0), read_moves(direction))[-1]
 
 
 def solve(

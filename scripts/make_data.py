@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Write data/ again: the judge's sample and eleven generated boards, with answers, in every format."""
+"""Write data/ again: the judge's sample and eleven generated boards, with answers, in every format; games; puzzles."""
 
 import tempfile
 from pathlib import Path
 
+import players
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -36,3 +37,7 @@ if __name__ == "__main__":
         write(DATA / "tests" / f"{row + 1}.in", "judge", boards[row : row + 1])
         (DATA / "tests" / f"{row + 1}.out").write_text(f"{record['expected']}\n")
     generate("--count 200 --size 4 --seed 1 --played --depth 10", DATA / "games.csv")
+    puzzles = DATA / "puzzles" / "puzzles.jsonl"
+    puzzles.parent.mkdir(exist_ok=True)
+    generate("--count 100 --length 2-6 --distinct --unique-first-move --seed 1", puzzles)
+    puzzles.with_name("answers.jsonl").write_text("\n".join(players.answers(puzzles)) + "\n", newline="\n")

@@ -9,12 +9,12 @@ import traceback
 from collections.abc import Sequence
 
 from batch2048 import __version__
-from batch2048.cli import compare, diff, generate, hunt, judge, report, show, solve, verify
+from batch2048.cli import compare, diff, generate, grade, hunt, judge, report, show, solve, verify
 from batch2048.cli.signals import Signals
 from batch2048.cli.streams import give_up, safe_streams
 from batch2048.errors import UsageError, UserError, each_notice_once, naming, printable
 
-_COMMANDS = (solve, judge, report, generate, show, verify, compare, diff, hunt)
+_COMMANDS = (solve, judge, report, generate, grade, show, verify, compare, diff, hunt)
 _EXIT_STATUSES = """\
 example:
   batch2048 solve data/sample.csv -o results.csv

@@ -26,6 +26,7 @@ class Dataset:
         self.sources, self.reading, self.keep = sources, reading, list(keep)
         self.schemas: dict[str, pa.Schema] = {}  # of the inputs that are result files
         self.all_are_results = True
+        self.names: set[str] = set()  # of the columns at the inputs' starts
         self.earlier_solvers: set[str | None] = set()
         self._opened: dict[int, Iterator[Block]] = {}
         self._records_read, self._size_read, self._size = 0, 0.0, sum(source.size for source in sources)
@@ -99,6 +100,7 @@ class Dataset:
     def _inspected(self, block: Block) -> Sheet:
         sheet = results.as_typed(block.sheet(self.reading))
         find_board(sheet, self.reading)
+        self.names.update(sheet.names)
         if results.is_result_sheet(sheet):
             self.schemas[block.origin] = results.own_schema(sheet)
             self.earlier_solvers |= set(sheet.named("solver").unique().to_pylist())

@@ -5,6 +5,7 @@ from pathlib import PurePath
 INPUT_FORMATS = ("csv", "tsv", "jsonl", "json", "judge", "judge-depth", "grid", "parquet")
 RESULT_FORMATS = ("csv", "tsv", "jsonl", "json", "parquet")
 ROLES = ("id", "board", "depth", "expected", "target")  # what an input column can be
+ANSWER_ROLES = ("id", "moves", "max_tile")
 HEX_ORDERS = ("forward", "reverse")
 
 _BY_EXTENSION = {f".{name}": name for name in RESULT_FORMATS} | {

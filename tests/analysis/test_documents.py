@@ -17,6 +17,7 @@ from tests.support import COMMAND, ROOT, posix_only
 RESULTS = ROOT / "tests/released/1/results.csv"
 COMMANDS = {
     "compare": [ROOT / "data/sample.csv", "--solver", "fast", "--solver", "backtrack"],
+    "grade": [ROOT / "data/puzzles/puzzles.jsonl", ROOT / "data/puzzles/answers.jsonl", "--by", "player"],
     "report": [RESULTS],
     "diff": [RESULTS, RESULTS],
 }

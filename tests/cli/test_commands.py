@@ -9,7 +9,7 @@ import pytest
 import batch2048
 from tests.support import COMMAND, ROOT, SAMPLE, posix_only, write_jsonl
 
-COMMANDS = ["solve", "judge", "report", "generate", "show", "verify", "compare", "diff", "hunt"]
+COMMANDS = ["solve", "judge", "report", "generate", "grade", "show", "verify", "compare", "diff", "hunt"]
 JUDGE = "3\n2 2 2\n4 4 4\n8 8 8\n"
 
 

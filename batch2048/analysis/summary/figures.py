@@ -33,7 +33,7 @@ class Figures:
         wanted = [grouping.index(name) for name in (grouping if columns is None else columns)]
         order = {solver: place for place, solver in enumerate(self.labels)}
         keys = [(tuple(values[at] for at in wanted), solver) for solver, *values in groups.places]
-        distinct = sorted(set(keys), key=lambda key: (list(map(_rank, key[0])), order[key[1]]))
+        distinct = sorted(set(keys), key=lambda key: (list(map(rank, key[0])), order[key[1]]))
         row_of = {key: row for row, key in enumerate(distinct)}
         rows = np.array([row_of[key] for key in keys], np.intp)
         sums, peaks = np.zeros((len(distinct), len(SUMS))), np.full((len(distinct), len(PEAKS)), np.nan)
@@ -83,7 +83,7 @@ def _side_by_side(histograms: dict[str, Histogram]) -> Frame:
     return pd.DataFrame(counts, values, list(histograms))
 
 
-def _rank(value: Any) -> tuple[int, float, str]:
+def rank(value: Any) -> tuple[int, float, str]:
     """Numbers by size, even if written as text; then other text; then what stands for no value."""
     if value is None or value is OTHER_VALUES:
         return 2 if value is None else 3, 0, ""

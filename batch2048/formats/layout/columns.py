@@ -25,6 +25,8 @@ def is_square(count: int) -> bool:
 
 def named_board(names: Row, origin: str, reading: Reading) -> list[int]:
     """None if they name no board."""
+    if reading.anchor != "board":  # answers may call their id as the boards do, or plainly
+        return _by_name(names, reading.name_of(reading.anchor)) or _by_name(names, reading.anchor)
     if reading.board is not None:
         return _by_name(names, reading.board)
     if single := _by_name(names, "board"):
@@ -51,10 +53,11 @@ def by_position(wanted: str, width: int, origin: str) -> list[int]:
 def no_such_column(origin: str, names: Row, reading: Reading, role: str | None = None) -> UserError:
     role = role or reading.anchor
     shown = ", ".join(excerpt(name, 20) for name in filled(names)[:8]) + (", …" if len(filled(names)) > 8 else "")
+    if reading.anchor != "board":
+        wanted = excerpt(reading.name_of(role))
+        return UserError(f"{origin}: no column {wanted} among {shown}; name it with --answer-column {role}=NAME")
     if role in reading.columns:
         return UserError(f"{origin}: no column matches --column {role}={reading.columns[role]}; found {shown}")
-    if role != "board":
-        return UserError(f"{origin}: no {role} column among {shown}; name one `{role}`")
     if reading.board is not None:
         return UserError(f"{origin}: no columns match --board-columns {reading.board}; found {shown}")
     return UserError(

@@ -15,6 +15,7 @@ from batch2048.formats.writing import spreadsheet
 
 _NEEDS_CARE_IN_CSV = spreadsheet.FIRST_BYTES + b'",;'
 _NEEDS_CARE_IN_JSON = bytes(range(32)) + b'"\\'
+USERS_TEXT = {b"text": b"any"}  # as a field's metadata: even under the name `board` or `depth`, it may hold anything
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
 
 
@@ -58,7 +59,7 @@ class FileFormat:
 def _delimited(separator: str, table: pa.Table) -> pa.Buffer:
     """Joined in Arrow, but not by its CSV writer, which quotes either all text or none."""
     cells = [
-        _csv_texts(column) if column.type == pa.string() and name != "board" else _plain(column)
+        _csv_texts(column) if column.type == pa.string() and not _is_own(table, name, "board") else _plain(column)
         for name, column in _columns(table)
     ]
     cells[-1] = pc.binary_join_element_wise(cells[-1], "\n", "", null_handling="replace")
@@ -68,10 +69,10 @@ def _delimited(separator: str, table: pa.Table) -> pa.Buffer:
 def _json_lines(ending: str, table: pa.Table) -> pa.Buffer:
     pieces: list[Any] = []
     for name, column in _columns(table):
-        if name == "board" and "status" not in table.column_names:  # a dataset has lists
+        if _is_own(table, name, "board") and "status" not in table.column_names:  # a dataset has lists
             rows = pc.replace_substring(pc.replace_substring(column, " ", ","), "/", "],[")
             values = pc.binary_join_element_wise("[[", rows, "]]", "")
-        elif name == "depth":
+        elif _is_own(table, name, "depth"):
             values = pc.if_else(pc.ascii_is_decimal(column), column, _json_texts(column))
         else:
             values = _json_texts(column) if column.type == pa.string() else _plain(column)
@@ -105,6 +106,10 @@ _ENCODERS: dict[str, Callable[[pa.Table], Any]] = {
 def _columns(table: pa.Table) -> list[tuple[str, pa.Array]]:
     columns = (column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns)
     return list(zip(table.column_names, columns))
+
+
+def _is_own(table: pa.Table, name: str, own: str) -> bool:
+    return name == own and table.schema.field(name).metadata != USERS_TEXT
 
 
 def _plain(column: pa.Array) -> pa.Array:

@@ -1,0 +1,90 @@
+"""Grade answers, such as a model's, against the exact solutions of their boards.
+
+examples:
+  batch2048 grade data/puzzles/puzzles.jsonl data/puzzles/answers.jsonl --by length --by player --html page.html
+  batch2048 grade boards.csv replies.csv --answer-column moves=reply -o graded.csv
+"""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import closing
+
+from batch2048.cli.arguments import add_reading, depth, output, reading_of, seconds, target, whole
+from batch2048.cli.documents import add_documents, deliver, document_paths
+from batch2048.errors import UserError
+from batch2048.formats.names import ANSWER_ROLES, RESULT_FORMATS
+
+
+def answer_column(text: str) -> tuple[str, str]:
+    role, _, name = text.partition("=")
+    if role not in ANSWER_ROLES or not name:
+        raise ArgumentTypeError(
+            f"{text!r} is not ROLE=NAME, as in moves=reply; the roles are {', '.join(ANSWER_ROLES)}"
+        )
+    return role, name
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("boards", metavar="BOARDS", help="any input of solve")
+    add("answers", metavar="ANSWERS", help="records with an id, and moves, max_tile or both; a folder of them; or -")
+    add("-o", "--output", metavar="FILE", help="write a row for each answer: .csv, .tsv, .jsonl, .json or .parquet")
+    add(
+        "--by",
+        metavar="COLUMN",
+        action="append",
+        default=[],
+        help="the accuracy for each value of a column of either file, or of length, size or depth; repeatable",
+    )
+    add_documents(parser)
+    add("--depth", metavar="K", type=depth, help="moves allowed, 0 to 1000 or inf (default: the record's, else 5)")
+    add("--target", metavar="T|all", type=target, help="the task is to make that tile, or to merge all into one")
+    add("--time-limit", metavar="SECONDS", type=seconds, help="for solving each board (default: none)")
+    add("--jobs", metavar="N", type=whole(1), help="worker processes (default: all usable cores)")
+    add("--quiet", action="store_true", help="no progress bar and no summary")
+    add("--answer-format", choices=RESULT_FORMATS, type=str.lower, help="(default: by the extension of ANSWERS)")
+    add(
+        "--answer-column",
+        metavar="ROLE=NAME",
+        type=answer_column,
+        action="append",
+        default=[],
+        help=f"that column of ANSWERS is the {' or '.join(ANSWER_ROLES)}; in JSON, NAME may be a path; repeatable",
+    )
+    add_reading(parser)
+
+
+def run(arguments: Namespace) -> int:
+    from batch2048.formats.dataset import Dataset
+    from batch2048.formats.sources import sources_of
+    from batch2048.formats.writing.files import check_writable, output_format, whole_file
+    from batch2048.puzzles.grading.answers import AnswerFile
+    from batch2048.puzzles.grading.rows import Grading
+    from batch2048.puzzles.grading.spool import Spool
+    from batch2048.puzzles.grading.summary import Scores
+    from batch2048.runner.options import Options
+
+    if arguments.boards == arguments.answers == "-":
+        raise UserError("standard input can be read only once")
+    reading, path = reading_of(arguments), output(arguments.output or "-")
+    file_format = output_format(path, RESULT_FORMATS)
+    boards = Dataset(sources_of(arguments.boards, reading.format), reading)
+    answers = AnswerFile(arguments.answers, arguments.answer_format, dict(arguments.answer_column), reading)
+    inputs = [file for source in (*boards.sources, *answers.sources) for file in source.files()]
+    check_writable(path, *document_paths(arguments), inputs=inputs)
+
+    options = Options(
+        depth=arguments.depth, target=arguments.target, time_limit=arguments.time_limit, jobs=arguments.jobs
+    )
+    grading = Grading(boards, answers, options, arguments.by, arguments.quiet)
+    scores = Scores(grading.key, grading.by)
+    with closing(grading.blocks()) as blocks, closing(Spool()) as spool:
+        for graded in blocks:
+            scores.add(graded)
+            if arguments.output:
+                spool.add(graded.table)
+        if arguments.output:
+            with whole_file(path) as stream:
+                file_format.write(stream, spool.schema, spool.tables())
+    document = scores.document()
+    deliver(document, arguments, "grade", [arguments.boards, arguments.answers])
+    return 0 if document.data["passed"] else 1

@@ -1,0 +1,65 @@
+"""`batch2048.grade`."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from batch2048.api import BoardsLike, ShapeLike
+from batch2048.errors import each_notice_once
+from batch2048.formats.dataset import Dataset
+from batch2048.formats.reading import Reading
+from batch2048.formats.results import to_pandas
+from batch2048.formats.sources import sources_of
+from batch2048.formats.values.notation import parse_depth, parse_target
+from batch2048.puzzles.grading.answers import AnswerFile
+from batch2048.puzzles.grading.rows import Grading
+from batch2048.runner.options import Options
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def grade(
+    boards: BoardsLike,
+    answers: BoardsLike,
+    *,
+    by: str | Sequence[str] = (),
+    depth: float | None = None,
+    target: int | str | None = None,
+    jobs: int | None = None,
+    time_limit: float | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
+    log2: bool = False,
+    board_columns: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    shape: ShapeLike = None,
+    hex: str | None = None,
+    answer_format: str | None = None,
+    answer_columns: Mapping[str, str] | None = None,
+    quiet: bool = False,
+) -> "pd.DataFrame":
+    """Returns a row for each answer, with its `verdict`, and then a `missing` row for each board that has none.
+
+    `boards` is as for `solve_many`. `answers` is a path, a DataFrame or an iterable of dicts, each with an
+    "id", and "moves", "max_tile" or both. The columns named in `by` are added, to group the rows by. The
+    other options are those of `batch2048 grade`.
+
+    An answer that can't be read, or whose id no board has, becomes an `unreadable` row. Bad options and
+    inputs that can't be understood raise ValueError; a file that can't be opened raises OSError.
+    """
+    names = [by] if isinstance(by, str) else list(map(str, by or ()))
+    reading = Reading(format, encoding, log2, board_columns, columns or {}, shape, hex)
+    options = Options(
+        depth=None if depth is None else parse_depth(str(depth)),
+        target=None if target is None else parse_target(str(target)),
+        time_limit=time_limit,
+        jobs=jobs,
+    )
+    with each_notice_once():
+        dataset = Dataset(sources_of(boards, format, names), reading)
+        answer_file = AnswerFile(answers, answer_format, answer_columns or {}, reading)
+        with closing(Grading(dataset, answer_file, options, names, quiet).blocks()) as blocks:
+            return to_pandas(pa.concat_tables([graded.table for graded in blocks], promote_options="default"))

@@ -1,0 +1,84 @@
+"""The answer key: every board with its solution, found by id."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from batch2048.boards import TILE_OF_CODE, UNLIMITED, Array, on_board
+from batch2048.compiling import entry_point, int64
+from batch2048.errors import UserError, excerpt
+from batch2048.formats.results import boards_of
+from batch2048.rules import MAX_SIZE, MOVES
+from batch2048.solvers.scalar import slide_in_place
+
+NO_BOARD = -1
+
+_MOVE_NUMBERS = bytes.maketrans(MOVES.encode(), bytes(range(len(MOVES))))
+_UNUSED_COLUMNS = ["solver", "solver_version", "upper_bound", "nodes", "seconds", "peak_mb"]
+
+
+class Key:
+    """`table` has the result rows. The arrays have one more, all zeros, so that NO_BOARD is a row like any other."""
+
+    def __init__(self, results: Iterable[pa.Table]) -> None:
+        tables, cells, sizes = [], [], []
+        for table in results:
+            boards = boards_of(table)[0]
+            cells.append(boards.cells[on_board(boards.sizes)])  # end to end, so one large board costs only its own room
+            sizes.append(boards.sizes)
+            tables.append(table.drop_columns(_UNUSED_COLUMNS))
+        if not sum(map(len, tables)):
+            raise UserError("there are no boards to grade against")
+        self.table = pa.concat_tables(tables).combine_chunks()
+        self._cells, self._sizes = np.concatenate(cells), np.concatenate(sizes)
+        self._starts = np.cumsum(self._sizes**2) - self._sizes**2
+
+        depths = self.table["depth"]
+        self.depths = _numbers(pc.if_else(pc.equal(depths, "inf"), str(UNLIMITED), depths))
+        self.tiles = _numbers(self.table["max_tile"])
+        self.lengths = _numbers(pc.binary_length(self.table["moves"]))
+        self.is_solved = _numbers(pc.equal(self.table["status"], "ok")) > 0
+
+        ids = self.table["id"].to_pylist()
+        self._rows = dict(zip(ids, range(len(ids))))
+        if len(self._rows) < len(ids):
+            repeated = next(own for row, own in enumerate(ids) if self._rows[own] != row)
+            advice = "give each its own, or name another column with --column id=NAME"
+            raise UserError(f"several boards have the id {excerpt(repeated)}; {advice}")
+
+    def rows_of(self, ids: pa.Array) -> Array:
+        encoded = ids.fill_null("").dictionary_encode()
+        rows = [self._rows.get(own, NO_BOARD) for own in encoded.dictionary.to_pylist()]
+        return np.array(rows, np.int64)[encoded.indices.to_numpy()]
+
+    def cells_of(self, column: str, rows: Array) -> pa.Array:
+        """A result column's values, with null for NO_BOARD."""
+        return self.table[column].take(pa.array(rows, mask=rows == NO_BOARD)).combine_chunks()
+
+    def tiles_after(self, rows: Array, moves: Array) -> Array:
+        """The largest tile on each of those boards after its moves, which are letters."""
+        played = np.frombuffer("".join(moves).encode().translate(_MOVE_NUMBERS), np.uint8)
+        ends = np.fromiter(map(len, moves), np.int64, len(moves)).cumsum()
+        codes, board = np.zeros(len(rows), np.int64), np.zeros(MAX_SIZE**2, np.uint8)
+        _replay(self._cells, self._starts[rows], self._sizes[rows], played, ends, board, codes)
+        return TILE_OF_CODE[codes]
+
+
+def _numbers(column: pa.ChunkedArray) -> Array:
+    return np.append(column.cast(pa.int64()).fill_null(0).to_numpy(), 0)
+
+
+@entry_point
+def _replay(cells: Array, starts: Array, sizes: Array, moves: Array, ends: Array, board: Array, codes: Array) -> None:
+    """A rectangle is played on the square around it, where the same tiles meet."""
+    first = int64(0)
+    for index in range(len(starts)):
+        size, top = sizes[index], int64(0)
+        for cell in range(size * size):
+            board[cell] = cells[starts[index] + cell]
+            top = max(top, int64(board[cell]))
+        for step in range(first, ends[index]):
+            top = max(top, slide_in_place(board, size, size, int64(moves[step])))
+        codes[index], first = top, ends[index]

@@ -1,0 +1,95 @@
+"""The graded rows: one for each answer, then one for each board that has none."""
+
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from batch2048.boards import Array
+from batch2048.errors import UserError, excerpt, notice
+from batch2048.formats.dataset import Dataset
+from batch2048.formats.values.notation import plain_name
+from batch2048.formats.writing.tables import USERS_TEXT
+from batch2048.puzzles.grading import verdicts
+from batch2048.puzzles.grading.answers import AnswerFile
+from batch2048.puzzles.grading.key import Key
+from batch2048.runner.options import Options
+from batch2048.runner.run import Run
+
+_OF_THE_KEY = ("length", "size", "depth")  # to group by, where neither file has a column of that name
+_MISSING_AT_ONCE = 2**16
+
+
+class Graded(NamedTuple):
+    table: pa.Table
+    rows: Array  # of their boards in the key
+    groups: dict[str, pa.Array]  # the values of each column to group by
+
+
+class Grading:
+    def __init__(self, boards: Dataset, answers: AnswerFile, options: Options, by: Sequence[str], quiet: bool) -> None:
+        """Solves the boards."""
+        self._answers, self._jobs, self.by = answers, options.jobs, list(dict.fromkeys(by))
+        known = [*answers.names, *sorted(boards.names), *_OF_THE_KEY, *verdicts.SCHEMA.names]
+        for name in self.by:
+            if plain_name(name) not in map(plain_name, known):
+                choices = ", ".join(excerpt(own, 20) for own in list(dict.fromkeys(known))[:20])
+                raise UserError(f"--by: neither file has a column {excerpt(name)}; there are {choices}")
+        boards.keep = [name for name in self.by if plain_name(name) in map(plain_name, boards.names)]
+        run = Run(boards, options, quiet=quiet)
+        with closing(run.rows()) as results:
+            self.key = Key(results)
+        self._kept = {name: column for column, name in run.plan.reader.kept.items() if name in boards.keep}
+        self._doubt_expected()
+
+    def blocks(self) -> Generator[Graded, None, None]:
+        is_answered = np.zeros(len(self.key.table) + 1, bool)
+        with closing(self._answers.read(self._jobs)) as blocks:
+            for answers in blocks:
+                rows = self.key.rows_of(answers.ids)
+                is_answered[rows] = True
+                yield self._graded(verdicts.judge(answers, rows, self.key), rows, answers.others)
+        unanswered = np.flatnonzero(~is_answered[:-1])
+        for first in range(0, len(unanswered), _MISSING_AT_ONCE):
+            rows = unanswered[first : first + _MISSING_AT_ONCE]
+            yield self._graded(verdicts.missing(rows, self.key), rows, {})
+
+    def _graded(self, table: pa.Table, rows: Array, others: dict[str, pa.Array]) -> Graded:
+        """A column to group by is copied from the boards, for the rows that don't have it themselves."""
+        groups, others = {}, dict(others)
+        for name in self.by:
+            plain = plain_name(name)
+            if plain in verdicts.SCHEMA.names:
+                groups[name] = table[plain].combine_chunks()
+                continue
+            spelled = next((own for own in (*others, *self._answers.names) if plain_name(own) == plain), name)
+            values = others.get(spelled, pa.nulls(len(rows), pa.string()))
+            values = pc.if_else(pc.equal(values, ""), None, values)
+            if name in self._kept or plain in _OF_THE_KEY:
+                values = pc.coalesce(values, self._of_boards(name, rows))
+            groups[name] = others[spelled] = values
+        for name, values in others.items():
+            while name in table.column_names:
+                name = f"input_{name}"
+            table = table.append_column(pa.field(name, pa.string(), metadata=USERS_TEXT), values)
+        return Graded(table, rows, groups)
+
+    def _of_boards(self, name: str, rows: Array) -> pa.Array:
+        if name in self._kept:
+            values = self.key.cells_of(self._kept[name], rows)
+            return pc.if_else(pc.equal(values, ""), None, values)
+        if plain_name(name) == "length":
+            return pc.binary_length(self.key.cells_of("moves", rows)).cast(pa.string())
+        return self.key.cells_of(plain_name(name), rows).cast(pa.string())
+
+    def _doubt_expected(self) -> None:
+        table = self.key.table
+        differing = table.filter(pc.equal(table["correct"], False))
+        if len(differing):
+            own = differing[:1].to_pylist()[0]
+            example = f"{excerpt(own['id'])} makes {own['max_tile']} at depth {own['depth']}, not {own['expected']}"
+            advice = "the search is what counts; if the boards are meant for another depth, give --depth"
+            notice(f"`expected` differs from the search on {len(differing):,} of the boards: {example}; {advice}")

@@ -1,0 +1,82 @@
+"""Answers against the key, a block at a time."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from batch2048.boards import Array
+from batch2048.errors import excerpt
+from batch2048.puzzles.grading.answers import NO_TILE, Answers
+from batch2048.puzzles.grading.key import NO_BOARD, Key
+
+VERDICTS = ("optimal", "longer", "worse", "too_long", "unreadable", "missing", "ungraded")
+OPTIMAL, LONGER, WORSE, TOO_LONG, UNREADABLE, MISSING, UNGRADED, TILE_ONLY = range(len(VERDICTS) + 1)
+
+SCHEMA = pa.schema(
+    {
+        "id": pa.string(),
+        "moves": pa.string(),  # as written
+        "max_tile": pa.int64(),
+        "verdict": pa.string(),
+        "tile_correct": pa.bool_(),
+        "made_tile": pa.int64(),
+        "best_tile": pa.int64(),
+        "best_moves": pa.string(),
+        "error": pa.string(),
+    }
+)
+
+
+def judge(answers: Answers, rows: Array, key: Key) -> pa.Table:
+    """`rows` are the answers' boards in the key."""
+    moves = answers.moves[answers.spelling]
+    lengths = np.array([-1 if own is None else len(own) for own in answers.moves], np.int64)[answers.spelling]
+    best_lengths, is_solved = key.lengths[rows], key.is_solved[rows]
+    has_moves = (lengths >= 0) & ~(answers.may_be_tile_only & (best_lengths > 0))
+    is_played = has_moves & is_solved & (lengths <= key.depths[rows])
+    made = np.zeros(len(rows), np.int64)
+    made[is_played] = key.tiles_after(rows[is_played], moves[is_played])
+
+    first_that_holds = {
+        UNREADABLE: answers.is_unreadable | (rows == NO_BOARD),
+        UNGRADED: ~is_solved,
+        TILE_ONLY: ~has_moves,
+        TOO_LONG: ~is_played,
+        WORSE: made < key.tiles[rows],  # with a target, they may make more
+        LONGER: lengths > best_lengths,
+    }
+    verdicts = np.select(list(first_that_holds.values()), list(first_that_holds), OPTIMAL)
+
+    errors = answers.errors.copy()
+    unknown = np.flatnonzero((rows == NO_BOARD) & ~errors.astype(bool))
+    for row, own in zip(unknown.tolist(), answers.ids.take(unknown).to_pylist()):
+        errors[row] = f"{answers.block.place(row)}: no board has the id {excerpt(own)}"
+    own_columns = {
+        "id": answers.ids,
+        "moves": answers.written,
+        "max_tile": pa.array(answers.tiles, mask=answers.tiles < 0),
+        "tile_correct": pa.array(answers.tiles == key.tiles[rows], mask=(answers.tiles == NO_TILE) | ~is_solved),
+        "made_tile": pa.array(made, mask=~is_played),
+        "error": pa.array(errors, pa.string()),
+    }
+    return _table(own_columns, verdicts, rows, key)
+
+
+def missing(rows: Array, key: Key) -> pa.Table:
+    return _table({"id": key.cells_of("id", rows)}, np.full(len(rows), MISSING), rows, key)
+
+
+def _table(own_columns: dict[str, pa.Array], verdicts: Array, rows: Array, key: Key) -> pa.Table:
+    columns = {field.name: pa.nulls(len(rows), field.type) for field in SCHEMA} | own_columns
+    solved_rows = np.where(key.is_solved[rows], rows, NO_BOARD)
+    unsolved_rows = np.where(key.is_solved[rows], NO_BOARD, rows)
+    why_unsolved = pc.coalesce(key.cells_of("error", unsolved_rows), key.cells_of("status", unsolved_rows))
+    columns |= {
+        "verdict": pa.array([*VERDICTS, None], pa.string()).take(verdicts),
+        "best_tile": key.cells_of("max_tile", solved_rows),
+        "best_moves": key.cells_of("moves", solved_rows),
+        "error": pc.coalesce(
+            columns["error"], pc.binary_join_element_wise("the board is not solved", why_unsolved, ": ")
+        ),
+    }
+    return pa.table(columns, SCHEMA)
