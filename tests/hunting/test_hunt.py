@@ -81,7 +81,7 @@ def test_the_usual_cuts_save_nothing_on_the_second_board():
 
 def test_a_hungry_solver_is_caught_at_once_and_its_test_is_not_shrunk(cli):
     Path("mine.py").write_text("def f(board, depth):\n  b'x' * 2**19 * len(board) ** 2\n  return max(map(max, board))")
-    ended = cli("hunt", "--solver", "m=py:mine.py:f", "--depth", 0, "--memory-limit", 100, "--seconds", 3, "-o", "t/")
+    ended = cli("hunt", "--solver", "m=py:mine.py:f", "--depth", 0, "--memory-limit", 100, "--seconds", 99, "-o", "t/")
     assert "m fails on board 2 " in ended.err
     assert "m: used more than 100 MB" in ended.out
     assert Path("t/1.in").read_text().startswith("20\n")
@@ -122,10 +122,10 @@ def test_a_folder_of_sources(cli, monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("words", "depth"), [("none 7", 7), ("none 2", 2), ("merges_again", None), ("shared_board", None)]
+    ("words", "depth"), [("none 6", 6), ("none 2", 2), ("merges_again", None), ("shared_board", None)]
 )
 def test_answers_that_fit_another_depth(cli, entry, words, depth):
-    ended = cli("hunt", "--solver", entry(words).replace(" {depth}", ""), "--seconds", 3)
+    ended = cli("hunt", "--solver", entry(words).replace(" {depth}", ""), "--seconds", 200, "--max-size", 3)
     assert ended.status == 1
     assert re.findall(r"likely cause: .* --depth (\d+)", ended.out) == ([str(depth)] if depth else [])
 

@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+import batch2048
 from batch2048.errors import UserError
 from batch2048.solvers.specs import prepared, solver_from, solvers_from
 from tests.solvers.external.direct import run, tiles, write
@@ -38,6 +39,11 @@ def test_lambdas_closures_and_partials():
     assert tiles(lambda board, depth: offset + depth + corner(board, depth)) == [107, 109, 113]
     assert tiles(functools.partial(corner, factor=3)) == [6, 12, 24]
     assert tiles(lambda board, depth: len(board[0]), [[[2, 2, 2]]]) == [3]
+
+
+def test_compare_takes_functions():
+    frame = batch2048.compare([[[2, 2], [0, 0]]], [lambda board, depth: 4, ("corner", corner)], jobs=2)
+    assert dict(zip(frame["solver"], frame["correct"])) == {"<lambda>": True, "corner": False}
 
 
 def test_a_plain_function_runs_under_the_limits():

@@ -1,3 +1,4 @@
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -6,7 +7,7 @@ import pytest
 
 from batch2048 import solve_many
 from tests.solvers.external.direct import misbehaving, run, tiles, write
-from tests.support import ROOT, posix_only, program, random_board
+from tests.support import COMMAND, ROOT, posix_only, program, random_board
 
 pytestmark = posix_only
 
@@ -62,3 +63,9 @@ def test_a_program_that_exits_after_a_board_is_started_again():
 def test_a_line_too_many_is_not_taken_for_the_next_answer():
     fault = "print(4, flush=True); time.sleep(0.5); print(64, flush=True); time.sleep(999)"
     assert tiles(misbehaving("stream", fault)) == [2, 4, 8]
+
+
+def test_the_judge_command_is_a_stream():
+    boards = [random_board(seed, 1 + seed % 6) for seed in range(50)]
+    judged = tiles(f"j=stream:{shlex.join(COMMAND)} judge --depth {{depth}}", boards, depth=3)
+    assert judged == tiles("fast", boards, depth=3)
