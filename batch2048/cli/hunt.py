@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from batch2048.cli.arguments import depth, output, seconds, tile, whole
-from batch2048.errors import UserError, printable
+from batch2048.errors import UsageError, UserError, printable
 from batch2048.rules import DEFAULT_DEPTH, MAX_SIZE, judge_text, tile_count
 from batch2048.solvers.external.kinds import SOLVER_HELP
 
@@ -43,7 +43,8 @@ def run(arguments: Namespace) -> int:
     from batch2048.formats.writing.files import check_writable, whole_file
     from batch2048.formats.writing.tests_folder import check_tests_folder, write_tests
 
-    path, to_folder = output(arguments.output), arguments.output.endswith(("/", os.sep))
+    path = output(arguments.output)
+    to_folder = arguments.output.endswith(("/", os.sep)) or (path is not None and path.is_dir())
     if to_folder:
         check_tests_folder(Path(arguments.output))
     else:
@@ -91,7 +92,7 @@ def _hunt_of(arguments: Namespace) -> "Hunt":
 
     specs = arguments.solver + [spec for folder in arguments.solvers for spec in specs_in(folder)]
     if not specs:
-        raise UserError("name what to hunt, with --solver SPEC or --solvers DIR")
+        raise UsageError("name what to hunt, with --solver SPEC or --solvers DIR")
     solvers, moves = solvers_from(specs, arguments.memory_limit), depth_number(arguments.depth)
     for solver in solvers:
         if moves > solver.max_depth:

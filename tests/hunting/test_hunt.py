@@ -80,10 +80,12 @@ def test_the_usual_cuts_save_nothing_on_the_second_board():
 
 
 def test_a_hungry_solver_is_caught_at_once_and_its_test_is_not_shrunk(cli):
-    Path("mine.py").write_text("def f(board, depth):\n  b'x' * 2**19 * len(board) ** 2\n  return max(map(max, board))")
-    ended = cli("hunt", "--solver", "m=py:mine.py:f", "--depth", 0, "--memory-limit", 100, "--seconds", 99, "-o", "t/")
+    Path("mine.py").write_text(
+        "def f(board, depth):\n  b'x' * (len(board) > 15) * 2**26\n  return max(map(max, board))"
+    )
+    ended = cli("hunt", "--solver", "m=py:mine.py:f", "--depth", 0, "--memory-limit", 40, "--seconds", 99, "-o", "t/")
     assert "m fails on board 2 " in ended.err
-    assert "m: used more than 100 MB" in ended.out
+    assert "m: used more than 40 MB" in ended.out
     assert Path("t/1.in").read_text().startswith("20\n")
 
 
