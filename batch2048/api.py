@@ -184,7 +184,7 @@ def _frame(boards: Any, keep: str | Sequence[str], reading: Reading, options: Op
     kept = list(map(str, _listed(keep)))
     with each_notice_once():
         run = Run(Dataset(sources_of(boards, reading.format, kept), reading, kept), options, quiet=quiet)
-        with closing(run.rows()) as tables:
+        with closing(run.tables()) as tables:
             return to_frame(tables, run.schema)
 
 

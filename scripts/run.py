@@ -24,6 +24,7 @@ def set_up(extra: str) -> None:
     project = f".[{extra}]" if extra else "."
     install = ["-m", "pip", "install", "--quiet", "--editable", project]
     subprocess.run([PROGRAMS / "python", *install], cwd=ROOT, stdout=sys.stderr, check=True)
+    subprocess.run([PROGRAMS / "python", "-m", "compileall", "-q", "batch2048"], cwd=ROOT)  # as a plain install does
     stamp.write_bytes(wanted)
 
 

@@ -46,6 +46,7 @@ class Batch:
         if writing:
             self._output.write(self._run)
         else:
-            self._run.only_tally()
+            for _ in self._run.tables(columns=[]):
+                pass
         self.all_is_well = self._run.all_is_well
         return time.perf_counter() - began

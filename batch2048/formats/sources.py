@@ -156,8 +156,8 @@ class FileSource(Source):
                 f"{self.origin}: can't tell the format from the extension; use --format {'|'.join(INPUT_FORMATS)}"
             )
         pieces = decoded(stream, self.origin, reading.encoding, size)
-        start = next(pieces, "")
-        kind = reading.format or _by_first_lines(kind, start, reading)
+        start = next(pieces, b"")
+        kind = reading.format or _by_first_lines(kind, start.decode(), reading)
         return _TEXT_READERS.get(kind, read_table)(chain(filter(None, [start]), pieces), self.origin, reading, size)
 
     def _open(self) -> AbstractContextManager[Any]:

@@ -26,7 +26,7 @@ _MOMENT = 0.2  # seconds
 def answers(stream: Any, reading: Reading, depth: float | None, solver: str, jobs: int | None) -> Iterator[str]:
     """Lines of tiles. A bad board raises UserError, since going on would put later answers on the wrong line."""
     # This loads the compiled code now, so that a program which times its boards doesn't charge that to the first.
-    _at_once(next(read_judge(iter(["1\n2\n"]), _ORIGIN, Reading(), BLOCK_BYTES)), reading, 1, solver)
+    _at_once(next(read_judge(iter([b"1\n2\n"]), _ORIGIN, Reading(), BLOCK_BYTES)), reading, 1, solver)
     refuse_what_is_no_text(stream, _ORIGIN)
     pieces, is_empty = decoded(stream, _ORIGIN, reading.encoding, live=solver in BUILT_IN), True
     blocks = read_judge(pieces, _ORIGIN, reading, BLOCK_BYTES)
@@ -74,7 +74,7 @@ def _in_a_run(
     from batch2048.runner.run import Run
 
     run = Run(Dataset([BlocksSource(_ORIGIN, blocks)], reading), Options([solver], depth, moves="any", jobs=jobs))
-    with closing(run.rows(columns=["max_tile", "error"])) as tables:
+    with closing(run.tables(columns=["max_tile", "error"])) as tables:
         for table in tables:
             failed = pc.index(table["error"].is_valid(), True).as_py()
             if tiles := table["max_tile"][: len(table) if failed < 0 else failed].cast(pa.string()).to_pylist():

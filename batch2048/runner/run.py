@@ -13,6 +13,7 @@ from batch2048.formats.dataset import Dataset
 from batch2048.formats.values.board_text import one_board
 from batch2048.formats.writing.board_text import format_boards
 from batch2048.formats.writing.tables import FileFormat
+from batch2048.runner.jobs.appending import Appending
 from batch2048.runner.jobs.block import BlockJob, Shared
 from batch2048.runner.jobs.job import Job, Progress
 from batch2048.runner.jobs.shard import ShardJob
@@ -40,33 +41,36 @@ class Run:
         prepare_all(self.plan.solvers())
         _load_compiled_code()
 
-    def rows(
-        self,
-        file_format: FileFormat | None = None,
-        journal: "Journal | None" = None,
-        columns: Sequence[str] | None = None,
-    ) -> Generator[Any, None, None]:
-        """Tables, or with a format their bytes. Close the generator to end the run early."""
-        shared = Shared(replace(self.plan, file_format=file_format, columns=columns, saving=bool(journal)), journal)
-        return self._run(shared, _block_jobs(shared, self.dataset.blocks()), may_be_small=True)
+    def tables(self, columns: Sequence[str] | None = None) -> Generator[Any, None, None]:
+        """Close the generator to end the run early."""
+        shared = Shared(replace(self.plan, columns=columns))
+        return self._parts(shared, _block_jobs(shared, self.dataset.blocks()))
 
-    def only_tally(self) -> None:
-        for _ in self.rows(columns=[]):
-            pass
+    def write(self, stream: Any, file_format: FileFormat, journal: "Journal | None") -> None:
+        """With a journal, the stream is that of a draft."""
+        shared, appending = Shared(replace(self.plan, file_format=file_format, saving=bool(journal)), journal), None
+        has_local_workers = self.options.scheduler is None and self.options.jobs != 1 and self._is_large()
+        if journal and has_local_workers and file_format.kind != "parquet":
+            shared.folder, appending = journal.folder, Appending(stream.draft, stream.name)
+        with closing(self._parts(shared, _block_jobs(shared, self.dataset.blocks()), appending)) as parts:
+            file_format.join(appending or stream, self.schema, parts)
+        if appending:
+            appending.finish()
 
     def write_shards(self, results: Sequence[Path], file_format: FileFormat, journal: "Journal") -> None:
         """A file for each input."""
         shared = Shared(replace(self.plan, file_format=file_format, saving=True), journal, journal.folder)
         jobs = (ShardJob(shared, self.dataset, number, result) for number, result in enumerate(results))
-        for _ in self._run(shared, jobs, sum(source.size for source in self.dataset.sources) < BLOCK_BYTES):
+        for _ in self._parts(shared, jobs):
             pass
 
-    def _run(self, shared: Shared, jobs: Iterator[Job], may_be_small: bool) -> Generator[Any, None, None]:
-        names: set[str] = set()
+    def _parts(self, shared: Shared, jobs: Iterator[Job], writer: Job | None = None) -> Generator[Any, None, None]:
+        """Each part's rows, in order. The `writer` may have a task after each."""
+        scheduler, names = Scheduler(jobs), set[str]()
         with (
             closing(Reorder()) as parts,
             closing(ProgressBar(self.quiet)) as bar,
-            closing(self._progress(Scheduler(jobs), may_be_small)) as steps,
+            closing(self._progress(scheduler)) as steps,
         ):
             for progress in steps:
                 self.finished_boards += progress.solved + progress.known
@@ -81,13 +85,17 @@ class Run:
                     self.all_is_well &= part.all_is_well
                     names |= part.names
                     yield part.rows
+                    scheduler.add([writer] if writer else [])
         self.dataset.finish(self.plan.reader, names)
 
-    def _progress(self, scheduler: Scheduler, may_be_small: bool) -> Generator[Progress, None, None]:
+    def _is_large(self) -> bool:
+        return sum(source.size for source in self.dataset.sources) > BLOCK_BYTES
+
+    def _progress(self, scheduler: Scheduler) -> Generator[Progress, None, None]:
         """A trial in this process decides, once, whether the job is worth workers."""
         options, solvers = self.options, self.plan.solvers()
         is_plain = options.scheduler is None and options.jobs != 1 and options.split != "always"
-        if may_be_small and is_plain and all(solver.built_in for solver in solvers):
+        if not self._is_large() and is_plain and all(solver.built_in for solver in solvers):
             with closing(ThisProcess(solvers)) as trial:
                 yield from scheduler.run(trial, trial=True)
         if not scheduler.is_over():

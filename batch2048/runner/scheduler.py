@@ -23,6 +23,9 @@ class Scheduler:
     def is_over(self) -> bool:
         return self.fed_all and not self.jobs and not self.running
 
+    def add(self, jobs: list[Job]) -> None:
+        self.jobs = [job for job in dict.fromkeys([*self.jobs, *jobs]) if job.waiting()]
+
     def run(self, pool: Pool, trial: bool = False) -> Iterator[Progress]:
         """Yields often; while the caller is busy, no task is started. A `trial` ends once the job proves large."""
         began = time.perf_counter()
@@ -66,5 +69,5 @@ class Scheduler:
         if isinstance(result := reply.result, BaseException):
             raise result
         progress = self.running.pop(task).accept(task, result)
-        self.jobs = [job for job in dict.fromkeys([*self.jobs, *progress.jobs]) if job.waiting()]
+        self.add(progress.jobs)
         return progress

@@ -68,7 +68,7 @@ class TableBlock(Block):
         return None
 
 
-def read_table(pieces: Iterator[str], origin: str, reading: Reading, size: int) -> Iterator[Block]:
+def read_table(pieces: Iterator[bytes], origin: str, reading: Reading, size: int) -> Iterator[Block]:
     window = Window(pieces, size)
     while window.fill():
         dialect = find_dialect(window, origin, reading)
@@ -90,7 +90,10 @@ def read_table(pieces: Iterator[str], origin: str, reading: Reading, size: int) 
         if dialect.separator == SPACES:
             Head(list(sample.texts)[:LINES_SAMPLED]).refuse_other_layouts(origin)
         layout = without_header(rows, origin, reading)
-        broken = [row for row in sample.faults if sample.digits[row]]  # a title has no stray quote beside numbers
+        # A broken line that holds numbers is a record, not a title.
+        broken = [
+            row for row in sample.faults if re.search(rb"\d\W+\d", _line_at(window.data, sample.texts.starts[row]))
+        ]
         layout = replace(layout, first_row=min([layout.first_row, *broken]))
     if grids is None and layout and _has_a_line_for_each_row(layout, rows, reading):
         grids = stacked(rows, layout.first_row, layout.board, (reading.exact_shape or (0,))[0])
@@ -104,6 +107,10 @@ def read_table(pieces: Iterator[str], origin: str, reading: Reading, size: int) 
         dialect.records(window, layout.first_row + 1)
         window.drop(layout.first_row)
         yield from _blocks(window, replace(dialect, spaced=spaced), layout)
+
+
+def _line_at(data: bytes, start: int) -> bytes:
+    return data[start : start + 1000].splitlines()[0]
 
 
 def _has_a_line_for_each_row(layout: Layout, rows: list[list[str]], reading: Reading) -> bool:
@@ -135,10 +142,10 @@ def _is_data(lines: Lines, dialect: Dialect, layout: Layout) -> Array:
 
     texts, header_bytes = lines.texts, "".join(header).encode()
     first, header_digits = texts.bytes_at(0), sum(map(header_bytes.count, b"0123456789"))
-    has_usual_start = _STARTS_A_WORD[first] & (first != (header_bytes or b"\0")[0])
-    doubtful = ~has_usual_start & ((lines.digits == 0) | (lines.digits == header_digits) | np.isin(first, list(b"#/ ")))
     kept = texts.starts < texts.ends
-    rows = np.flatnonzero(doubtful & kept)
+    rows = np.flatnonzero(kept & (~_STARTS_A_WORD[first] | (first == (header_bytes or b"\0")[0])))
+    digits = texts.take(rows).digit_counts()
+    rows = rows[(digits == 0) | (digits == header_digits) | (first[rows] == ord("#")) | (first[rows] == ord("/"))]
     kept[rows] = list(map(is_data, texts.take(rows)))
     kept[list(lines.faults)] = True
     return kept

@@ -66,7 +66,7 @@ class JsonBlock(Block):
         return sheet
 
 
-def read_jsonl(pieces: Iterator[str], origin: str, reading: Reading, size: int) -> Iterator[Block]:
+def read_jsonl(pieces: Iterator[bytes], origin: str, reading: Reading, size: int) -> Iterator[Block]:
     batches = _lines(Window(pieces, size))
     first = next(batches, None)
     if first is None:
@@ -82,8 +82,8 @@ def read_jsonl(pieces: Iterator[str], origin: str, reading: Reading, size: int) 
         yield from (JsonBlock(lines.numbers, lines.faults, lines.texts.trimmed()) for lines in batches)
 
 
-def read_json(pieces: Iterator[str], origin: str, reading: Reading, size: int) -> Iterator[Block]:
-    values = json_values(pieces, origin)
+def read_json(pieces: Iterator[bytes], origin: str, reading: Reading, size: int) -> Iterator[Block]:
+    values = json_values(map(bytes.decode, pieces), origin)
     head = list(islice(values, MAX_SIZE**2 + 1))
     records, texts = chain(head, values), [text for _, text in head]
     height = _height(texts, reading)

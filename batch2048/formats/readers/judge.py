@@ -55,8 +55,8 @@ class JudgeBlock(Block):
         return Sheet(self, names, lambda index: texts[index].to_arrow(), [0], self.tiles(reading), self.sizes)
 
 
-def read_judge(pieces: Iterator[str], origin: str, reading: Reading, size: int) -> Iterator[Block]:
-    window = Window((piece if piece.isascii() else _ODD_SPACE.sub(" ", narrowed(piece)) for piece in pieces), size)
+def read_judge(pieces: Iterator[bytes], origin: str, reading: Reading, size: int) -> Iterator[Block]:
+    window = Window(map(_plain, pieces), size)
     header_words = 2 if reading.format == "judge-depth" else 1
     while window.fill():
         lines = window.records(most=LINES_SAMPLED)
@@ -86,6 +86,10 @@ def counted(blocks: Iterator[Block], count: int, line: int, origin: str) -> Iter
         yield JudgeBlock(np.array([line]), {0: f"{cause}; is it truncated?"}, Texts.of([""]), np.zeros(1, np.int64))
     elif found > count:
         notice(f"{origin}, line {line}: {cause}; all are solved")
+
+
+def _plain(piece: bytes) -> bytes:
+    return piece if piece.isascii() else _ODD_SPACE.sub(" ", narrowed(piece.decode())).encode()
 
 
 def _blocks(window: Window, header_words: int) -> Iterator[Block]:

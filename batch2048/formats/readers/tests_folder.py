@@ -50,9 +50,11 @@ def _read_test(folder: Path, file: Path, answer_file: Path | None, reading: Read
     origin, answer = printable(str(folder / file.name)), None
     if answer_file:
         with answer_file.open("rb") as stream:
-            answer = next(decoded(stream, str(folder / answer_file.name), reading.encoding, _TEST_BYTES), "").strip()[
-                :100
-            ]
+            answer = (
+                next(decoded(stream, str(folder / answer_file.name), reading.encoding, _TEST_BYTES), b"")
+                .decode()
+                .strip()[:100]
+            )
     with file.open("rb") as stream:
         blocks = read_judge(decoded(stream, origin, reading.encoding, _TEST_BYTES), origin, reading, _TEST_BYTES)
         block, more = next(blocks, None), next(blocks, None)

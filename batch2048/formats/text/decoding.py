@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Bytes in any encoding to UTF-8, which is how text is kept."""
 
 import codecs
 import gzip
@@ -13,7 +13,7 @@ import numpy as np
 from batch2048.errors import UserError
 from batch2048.formats.block import MAX_RECORD
 
-PAUSE = ""  # among the pieces of a live stream: nothing more has arrived
+PAUSE = b""  # among the pieces of a live stream: nothing more has arrived
 
 _BULK_BYTES, _BULK_PAUSE = 2**15, 0.05  # after so much at once, a shorter pause is none
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -37,25 +37,26 @@ def refuse_what_is_no_text(stream: Any, origin: str) -> None:
 
 def decoded(
     stream: Any, origin: str, encoding: str | None, size: int = MAX_RECORD, live: bool = False
-) -> Iterator[str]:
-    """The text in pieces, none longer than a record may be. If `live`, they come as they arrive."""
+) -> Iterator[bytes]:
+    """The text in pieces of whole characters, none longer than a record may be. If `live`, they come as they arrive."""
     encoding, line = encoding or "utf-8", 1
     try:
         codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
         "".encode(codec)  # some codecs are not for text
-        decode = codecs.getincrementaldecoder(codec)("surrogateescape").decode
+        decoder = codecs.getincrementaldecoder(codec)("surrogateescape")
         unzipped = gzip.GzipFile(fileobj=stream) if stream.peek(2)[:2] == _GZIP_MAGIC else stream
         started = False
         for data in _reads(unzipped, min(size, MAX_RECORD), live and unzipped is stream):
             if data is None:
                 yield PAUSE
-            elif piece := decode(data, not data):
-                if not started and "\0" in piece[:4]:  # UTF-16 with no byte-order mark
+                continue
+            is_utf8_already = codec == "utf-8-sig" and started and data.isascii() and not decoder.getstate()[0]
+            # Encoding fails on an escaped byte, and says where.
+            if piece := data if is_utf8_already else decoder.decode(data, not data).encode():
+                if not started and b"\0" in piece[:4]:  # UTF-16 with no byte-order mark
                     raise UnicodeError
-                if not piece.isascii():
-                    piece.encode()  # fails on an escaped byte, and says where
                 yield piece
-                line, started = line + _line_feeds(data, piece), True
+                line, started = line + int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n"))), True
     except LookupError:
         raise UserError(f"unknown encoding {encoding!r}") from None
     except UnicodeError as error:
@@ -82,9 +83,3 @@ def _has_more(stream: Any, seconds: float) -> bool:
         return bool(select.select([stream], [], [], seconds)[0])
     except (OSError, ValueError):  # Windows can't tell
         return False
-
-
-def _line_feeds(data: bytes, piece: str) -> int:
-    if len(data) != len(piece):
-        return piece.count("\n")
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))  # several times as quick

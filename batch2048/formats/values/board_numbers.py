@@ -7,14 +7,12 @@ import pyarrow.compute as pc
 from batch2048.boards import Array
 from batch2048.compiling import entry_point
 from batch2048.formats.values.board_text import parse_tiles
-from batch2048.formats.values.shapes import FLAT, Tiles
+from batch2048.formats.values.shapes import FLAT, Tiles, code_of
 from batch2048.formats.values.texts import Texts
 from batch2048.rules import MAX_TILE
 
 _NO_TILE = 255
 _TOP_EXPONENT = MAX_TILE.bit_length() - 1
-_CODE_OF_REMAINDER = np.zeros(37, np.uint8)  # 2^0 to 2^35 all differ modulo 37, and none is 0
-_CODE_OF_REMAINDER[[2**exponent % 37 for exponent in range(36)]] = range(1, 37)
 
 
 def is_numeric(kind: pa.DataType) -> bool:
@@ -76,7 +74,7 @@ def _encode(numbers: Array, log2: bool, codes: Array) -> bool:
             is_tile, code = 0 <= number <= _TOP_EXPONENT, number + (number > 0)
         else:
             is_tile = (number & (number - 1)) | (number & -2 * MAX_TILE) == 0
-            code = _CODE_OF_REMAINDER[np.uint64(number) % np.uint64(37)]
+            code = code_of(number)
         codes[index] = code if is_tile else _NO_TILE
         all_are_tiles &= is_tile
     return all_are_tiles

@@ -10,11 +10,11 @@ from dataclasses import replace
 import numpy as np
 
 from batch2048.boards import Array, Boards, depth_number
-from batch2048.compiling import compiled, entry_point
+from batch2048.compiling import compiled, entry_point, inlined, int64
 from batch2048.errors import UserError, excerpt
 from batch2048.formats.reading import Shape
 from batch2048.formats.values.notation import plain_digits
-from batch2048.formats.values.shapes import FLAT, TOO_LARGE, Tiles, arrange
+from batch2048.formats.values.shapes import FLAT, TOO_LARGE, Tiles, arrange, code_of
 from batch2048.formats.values.texts import Texts
 from batch2048.rules import MAX_SIZE, MAX_TILE
 
@@ -115,23 +115,20 @@ def _scan_board(
     previous, nesting = _COMMA, 0  # the last kind that was no space; the brackets around the tiles
     at = start
     while at <= end:
-        kind = kinds[data[at]] if at < end else _ROW_END
+        kind = kinds[_byte(data, at)] if at < end else _ROW_END
         if kind <= _DIGIT:
             token, value = at - start, 0
-            while at < end and kinds[data[at]] == _DIGIT:
-                value = min(10 * value + data[at] - 48, _PAST_ANY_TILE)
+            if kind == _DIGIT:
+                value, at = _number(data, at, end)
+            if kind == _DIGIT and at < end and _byte(data, at) == ord("."):  # a whole float
                 at += 1
-            if kind == _DIGIT and at < end and data[at] == 46:  # a whole float
-                at += 1
-                while at < end and data[at] == 48:
+                while at < end and _byte(data, at) == ord("0"):
                     at += 1
-            if at < end and kinds[data[at]] <= _DIGIT:
+            if at < end and kinds[_byte(data, at)] <= _DIGIT:
                 return _NOT_WHOLE, token
             code = value + (value > 0)
             if not log2:
-                code = 0
-                while value >> code:
-                    code += 1
+                code = code_of(value)
             if code > top_code or (value & (value - 1) != 0 and not log2):
                 return _NOT_A_TILE, token
             if count == _MOST_CELLS:
@@ -160,6 +157,25 @@ def _scan_board(
     if count == 0:
         return _EMPTY, 0
     return FLAT if rows == 1 and nesting < 2 else rows, count
+
+
+@inlined
+def _number(data: Array, at: int, end: int) -> tuple[int, int]:
+    """Its value and its end. Lengths vary at random, so the first four digits are read without a branch."""
+    value, length, goes_on = 0, 0, 1
+    for offset in range(4):
+        digit = int64(_byte(data, min(at + offset, end - 1))) - ord("0")
+        goes_on &= (digit >= 0) & (digit <= 9) & (at + offset < end)
+        value, length = value + goes_on * (9 * value + digit), length + goes_on
+    at += length
+    while at < end and ord("0") <= _byte(data, at) <= ord("9"):
+        value, at = min(10 * value + _byte(data, at) - ord("0"), _PAST_ANY_TILE), at + 1
+    return value, at
+
+
+@inlined
+def _byte(data: Array, at: int) -> int:
+    return data[np.uint64(at)]  # unsigned, so that numba checks for no negative index
 
 
 def _cause(text: str, fault: int, detail: int, log2: bool, largest: int) -> str:

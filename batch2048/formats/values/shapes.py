@@ -5,13 +5,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from batch2048.boards import Array, Boards
-from batch2048.compiling import entry_point
+from batch2048.compiling import entry_point, inlined
 from batch2048.formats.reading import ANY_SHAPE, Shape
 from batch2048.rules import MAX_SIZE
 
 FLAT = 0  # the height of a board that is written with no rows
 NOT_SQUARE = "the board is not square"
 TOO_LARGE = f"the board is larger than the limit of {MAX_SIZE} × {MAX_SIZE}"
+
+_CODE_OF_REMAINDER = np.zeros(67, np.int64)  # 2^0 to 2^62 all differ modulo 67, and none is 0
+_CODE_OF_REMAINDER[[2**exponent % 67 for exponent in range(63)]] = range(1, 64)
+
+
+@inlined
+def code_of(tile: int) -> int:
+    """Right for 0 and for powers of two."""
+    return _CODE_OF_REMAINDER[np.uint64(tile) % np.uint64(67)]
 
 
 @dataclass

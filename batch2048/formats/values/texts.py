@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from batch2048.boards import Array
+from batch2048.compiling import entry_point
 
 
 @dataclass(frozen=True)
@@ -54,9 +55,26 @@ class Texts:
         places = self.starts + offset
         return np.frombuffer(self.data or b"\0", np.uint8).take(places, mode="clip") * (places < self.ends)
 
+    def digit_counts(self) -> Array:
+        counts = np.zeros(len(self), np.int64)
+        if len(self):
+            _count_digits(
+                np.frombuffer(self.data, np.uint8), self.starts.astype(np.int64), self.ends.astype(np.int64), counts
+            )
+        return counts
+
     def to_arrow(self) -> Any:
         import pyarrow as pa  # `judge` starts without it
 
         bounds = np.stack([self.starts, self.ends], axis=1).ravel()
         with_gaps = pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(self.data))
         return with_gaps.take(np.arange(0, len(bounds), 2))
+
+
+@entry_point
+def _count_digits(data: Array, starts: Array, ends: Array, counts: Array) -> None:
+    for index in range(len(counts)):
+        count = 0
+        for byte in data[starts[index] : ends[index]]:
+            count += ord("0") <= byte <= ord("9")
+        counts[index] = count

@@ -76,7 +76,7 @@ def whole_file(path: Path | None, drafts: Path | None = None) -> Iterator[Any]:
     with naming(path):
         file = draft.open("wb")
     try:
-        yield _NamedStream(file, path)
+        yield _NamedStream(file, path, draft)
         with naming(path):
             file.flush()
             if draft != final:
@@ -97,11 +97,11 @@ class _NamedStream:
 
     closed = False
 
-    def __init__(self, stream: Any, name: object) -> None:
-        self._stream, self._name = stream, name
+    def __init__(self, stream: Any, name: object, draft: Path | None = None) -> None:
+        self._stream, self.name, self.draft = stream, name, draft
 
     def write(self, data: Any) -> int:
-        with naming(self._name):
+        with naming(self.name):
             return self._stream.write(data)
 
     def writelines(self, lines: Iterable[Any]) -> None:
@@ -109,5 +109,5 @@ class _NamedStream:
             self.write(line)
 
     def flush(self) -> None:
-        with naming(self._name):
+        with naming(self.name):
             self._stream.flush()

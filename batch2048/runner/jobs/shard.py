@@ -17,7 +17,7 @@ from batch2048.runner.jobs.block import BlockJob, Shared
 from batch2048.runner.jobs.job import Load, Progress, StepByStep
 from batch2048.runner.plan import Plan
 from batch2048.runner.pools.pool import Task
-from batch2048.runner.saving.stash import Stashed, fetch, stash
+from batch2048.runner.saving.stash import Stashed, discard, fetch, stash
 from batch2048.runner.visit import Part, Visit, visit
 from batch2048.solvers.interface import Stop
 
@@ -94,7 +94,7 @@ class ShardJob(StepByStep):
     def _written(self) -> Progress:
         parts = self._in_order()
         for part in parts:
-            _discard(part.rows)
+            discard(part.rows)
         tallies, names = (
             [own for part in parts for own in part.tallies],
             set[str]().union(*(part.names for part in parts)),
@@ -114,15 +114,9 @@ class _BlockOfShard(BlockJob):
         return super().step(_longer(load))
 
     def written(self, part: Part) -> Progress:
-        _discard(self.block)
+        discard(self.block)
         return self.job.take(self.index, part)
 
 
 def _longer(load: Load) -> Load:
     return replace(load, budget=replace(load.budget, time_slice=_TIME_SLICE)) if load.workers > 1 else load
-
-
-def _discard(stashed: object) -> None:
-    """Only the parent knows that no task will be run again."""
-    if isinstance(stashed, Stashed):
-        stashed.path.unlink(missing_ok=True)

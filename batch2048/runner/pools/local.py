@@ -1,13 +1,14 @@
 """Tasks in joblib's worker processes.
 
 Each worker has an executor to itself, so that a death names its task and spares the others. Tasks and replies
-go through a pipe of our own: the executor's would block for ever if the worker died in mid-message.
+go through a socket pair of our own: the executor's pipe would block for ever if the worker died in mid-message.
 """
 
 import multiprocessing
 import os
 import pickle
 import signal
+import socket
 import sys
 import time
 import warnings
@@ -24,7 +25,7 @@ FORKING = sys.platform == "linux"
 
 _FILES_PER_WORKER = 8  # that the parent keeps open
 _SPARE_FILES = 48
-_MOST_ON_WINDOWS = 60  # it can't wait for more pipes at once
+_MOST_ON_WINDOWS = 60  # it can't wait for more workers at once
 
 
 def job_count(wanted: int | None) -> int:
@@ -56,12 +57,13 @@ class LocalPool:
         next(own for own in self._workers if not own.task).submit(task)
 
     def finished(self, seconds: float) -> list[tuple[Task, Reply]]:
-        busy, replies = {own.pipe: own for own in self._workers if own.task}, []
-        for own in [busy[pipe] for pipe in wait(busy, seconds)] if busy else []:  # type: ignore[index]
+        busy, replies = {own.socket: own for own in self._workers if own.task}, []
+        for own in [busy[ready] for ready in wait(busy, seconds)] if busy else []:  # type: ignore[index]
             task, reply = own.task, own.receive()
             if task and reply:
                 replies.append((task, reply))
-            if own.pipe.closed:
+            if own.is_dead:
+                own.socket.close()
                 self._workers.remove(own)
                 own.executor.shutdown(wait=False)
         return replies
@@ -80,7 +82,7 @@ class LocalPool:
         while any(map(worker.is_alive, wardens)) and time.monotonic() < deadline:
             time.sleep(0.005)
         for own in self._workers:
-            own.pipe.close()
+            own.socket.close()
             own.executor.shutdown(kill_workers=True)
 
 
@@ -90,7 +92,9 @@ class Worker:
 
         self.task: Task | None = None
         self.pid: int | None = None  # its first message, after which it can take a task without keeping us waiting
-        self.pipe, its_end = multiprocessing.Pipe()
+        self.socket, its_end = socket.socketpair()
+        self.socket.setblocking(True)
+        self.is_dead = False
         forking = FORKING and not multiprocessing.parent_process()  # loky forks none inside its own workers
         context, start = (
             multiprocessing.get_context("fork") if forking else None,
@@ -104,13 +108,13 @@ class Worker:
         self.task = task
         if self.pid:
             with suppress(OSError):  # it has died, which `receive` will find
-                self.pipe.send_bytes(pickle.dumps((task.function, task.arguments), 5))
+                worker.send(self.socket, (task.function, task.arguments))
 
     def receive(self) -> Reply | None:
         try:
-            message = pickle.loads(self.pipe.recv_bytes())
-        except (EOFError, OSError):
-            self.pipe.close()
+            message = worker.receive(self.socket)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            self.is_dead = True
             return Reply(Lost())
         task, self.task = self.task, None
         if self.pid or not task:

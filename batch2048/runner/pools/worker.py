@@ -4,6 +4,7 @@ import gc
 import os
 import pickle
 import signal
+import socket
 import threading
 import time
 from contextlib import suppress
@@ -11,19 +12,31 @@ from typing import Any
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
-_pipe: Any = None
+_parent: socket.socket
 
 
-def start(pipe: Any, parent: int, environment: dict[str, str]) -> None:
-    global _pipe
-    _pipe = pipe
+def send(end: socket.socket, message: object) -> None:
+    with end.makefile("wb") as stream:  # large buffers are not copied on the way
+        pickle.dump(message, stream, 5)
+
+
+def receive(end: socket.socket) -> Any:
+    """Only one message is ever on its way, so reading ahead takes nothing of another."""
+    with end.makefile("rb") as stream:
+        return pickle.load(stream)
+
+
+def start(end: socket.socket, parent: int, environment: dict[str, str]) -> None:
+    global _parent
+    _parent = end
+    end.set_inheritable(False)
+    end.setblocking(True)
     gc.freeze()  # a collection would touch, and so copy, every page shared with the parent
     os.environ.clear()  # users' solvers get the user's own, without what starting this process needed
     os.environ.update(environment)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if os.name == "posix":
-        os.set_inheritable(pipe.fileno(), False)
         signal.set_wakeup_fd(-1)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, SIGNALS)
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
@@ -35,9 +48,9 @@ def serve() -> None:
         from batch2048.runner.pools.pool import perform
         from batch2048.solvers.interface import Stop
 
-        _pipe.send(os.getpid())
+        send(_parent, os.getpid())
         while True:
-            _pipe.send_bytes(pickle.dumps(perform(Stop(), *pickle.loads(_pipe.recv_bytes())), 5))
+            send(_parent, perform(Stop(), *receive(_parent)))
     finally:
         os._exit(1)
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -51,11 +51,8 @@ class Output:
             if journal and self.shards:
                 run.write_shards([result.absolute() for result in self.shards], self.format, journal)
                 return
-            with (
-                closing(run.rows(self.format, journal)) as parts,
-                whole_file(self.path, journal.folder if journal else None) as stream,
-            ):
-                self.format.join(stream, run.schema, parts)
+            with whole_file(self.path, journal.folder if journal else None) as stream:
+                run.write(stream, self.format, journal)
 
     @contextmanager
     def _journal(self, run: Run) -> Iterator[Journal | None]:

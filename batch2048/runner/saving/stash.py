@@ -27,3 +27,9 @@ def fetch(value: Any) -> Any:
         return value
     with value.path.open("rb") as file:
         return pickle.load(file)
+
+
+def discard(value: object) -> None:
+    """For the parent, which alone knows that no task will be run again."""
+    if isinstance(value, Stashed):
+        value.path.unlink(missing_ok=True)
