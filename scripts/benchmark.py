@@ -6,6 +6,7 @@ both. Answers are checked wherever the baseline finishes. Run nothing else meanw
 """
 
 import argparse
+import compileall
 import os
 import platform
 import tempfile
@@ -24,6 +25,7 @@ if __name__ == "__main__":
     parser.add_argument("--rounds", type=int, default=3, help="figures are the median, with the range")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     arguments = parser.parse_args()
+    compileall.compile_dir(Path(batch2048.__file__).parent, quiet=1)  # as an install does
     print(f"batch2048 {batch2048.__version__}, Python {platform.python_version()}, {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory() as scratch:
         shared = Bench(Path(scratch), arguments.seed, arguments.rounds)

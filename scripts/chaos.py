@@ -33,28 +33,46 @@ JOBS = [
     ("out.csv", ["solve"]),
     ("out.parquet", ["compare", "--solver", "fast"]),
     ("out.jsonl", ["solve", "--keep", "depth"]),
+    ("out/", ["solve"]),
+]
+SHARDS = [  # of each kind of board: the count, the size and the depth
+    [(2, 20, 14), (130_000, 4, 5), (300, 20, 10)],
+    [(200, 20, 10), (1, 20, 15)],
+    [(10_000, 5, 6)],
 ]
 MOST_WORKER_KILLS = 2  # in one run: a third on the same board would rightly make a crashed row
 
 
-def make_dataset(file: Path, seed: int) -> None:
-    """Cheap boards around boards of a few milliseconds, and some that are slow enough to be split."""
-    with file.open("wb") as stream:
-        for count, size, depth in ((2, 20, 14), (20_000, 4, 5), (500, 20, 10), (1, 20, 15), (10_000, 5, 6)):
-            shape = ["--count", count, "--size", size, "--depth", depth, "--seed", seed, "--fill", 1]
-            subprocess.run([*COMMAND, "generate", "--format", "jsonl", *map(str, shape)], stdout=stream, check=True)
+def make_dataset(folder: Path, seed: int) -> None:
+    """Cheap boards around boards of a few milliseconds, and some that are slow enough to be split.
+
+    The first shard is large enough to be cut into blocks.
+    """
+    folder.mkdir()
+    for number, kinds in enumerate(SHARDS):
+        with (folder / f"{number}.jsonl").open("wb") as stream:
+            for count, size, depth in kinds:
+                shape = ["--count", count, "--size", size, "--depth", depth, "--seed", seed, "--fill", 1]
+                generate = [*COMMAND, "generate", "--format", "jsonl", *map(str, shape)]
+                subprocess.run(generate, stdout=stream, check=True)
+
+
+def work_folder(output: Path) -> Path:
+    return Path(f"{output}.partial") if output.suffix else output / ".partial"
 
 
 def saved_seconds(output: Path) -> dict[int, float]:
-    """Each saved record's time, which tells later whether it was solved again."""
+    """Each saved row's time, which tells later whether it was solved again."""
     saved: dict[int, float] = {}
     with tempfile.TemporaryDirectory() as copy, suppress(FileNotFoundError, sqlite3.OperationalError):
-        shutil.copytree(f"{output}.partial", copy, dirs_exist_ok=True)  # recovery is left to the run itself
+        for file in work_folder(output).glob("run.sqlite*"):  # recovery is left to the run itself
+            shutil.copy(file, copy)
         with closing(sqlite3.connect(Path(copy, "run.sqlite"))) as database:
-            for (piece,) in database.execute("SELECT arrow FROM pieces"):
+            for _, _, _, _, piece, *later in database.execute("SELECT * FROM pieces"):
+                before = sum(count for kinds in SHARDS[: later[0] if later else 0] for count, _, _ in kinds)
                 table = pa.ipc.open_stream(piece).read_all()
-                records = dict(zip(table["record"].to_pylist(), table["seconds"].to_pylist()))
-                require(not saved.keys() & records.keys(), "a record was saved twice")
+                records = dict(zip((table["record"].to_numpy() + before).tolist(), table["seconds"].to_pylist()))
+                require(saved.keys().isdisjoint(records), "a record was saved twice")
                 saved |= records
     return saved
 
@@ -70,7 +88,15 @@ class Chaos:
         self.blows: Counter[str] = Counter()
 
     def start(self, output: Path, job: list[str], *options: str) -> subprocess.Popen[str]:
-        command = [*COMMAND, *job, str(self.dataset), "-o", str(output), "--quiet", *options]
+        command = [
+            *COMMAND,
+            *job,
+            str(self.dataset),
+            "-o",
+            str(output) if output.suffix else f"{output}/",
+            "--quiet",
+            *options,
+        ]
         return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
 
     def survive(self, output: Path, job: list[str]) -> None:
@@ -79,16 +105,20 @@ class Chaos:
         if not reference.exists():
             require(self.start(reference, job).wait() == 0, "the undisturbed run failed")
         saved: dict[int, float] = {}
-        while not output.exists():
+        is_whole = False
+        while not is_whole:
             self.disturb(self.start(output, job, "--resume", "--jobs", str(self.rng.randint(2, 3))))
             now = saved_seconds(output)
-            require(output.exists() or saved.items() <= now.items(), "saved work was lost")
+            is_whole = output.exists() and (
+                output.is_file() or (not now and len(list(output.glob("*.csv"))) == len(SHARDS))
+            )
+            require(is_whole or saved.items() <= now.items(), "saved work was lost")
             saved |= now
+        shutil.rmtree(work_folder(output), ignore_errors=True)  # a kill may come just before it is removed
         result, expected = batch2048.read_results(output), batch2048.read_results(reference)
         require(result.drop(columns=MEASUREMENTS).equals(expected.drop(columns=MEASUREMENTS)), "the rows differ")
         require(result["seconds"][list(saved)].tolist() == list(saved.values()), "saved work was solved again")
-        output.unlink()
-        shutil.rmtree(f"{output}.partial", ignore_errors=True)
+        shutil.rmtree(output) if output.is_dir() else output.unlink()
 
     def disturb(self, run: subprocess.Popen[str]) -> None:
         parent, family, fatal, worker_kills = psutil.Process(run.pid), [], False, 0
@@ -135,13 +165,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--shards", action="store_true", help="only runs with -o DIR/")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        chaos = Chaos(Path(folder, "boards.jsonl"), arguments.seed, arguments.kills)
+        chaos = Chaos(Path(folder, "boards"), arguments.seed, arguments.kills)
         make_dataset(chaos.dataset, arguments.seed)
-        for files, (name, job) in enumerate(itertools.cycle(JOBS), 1):
+        for files, (name, job) in enumerate(itertools.cycle(JOBS[-1:] if arguments.shards else JOBS), 1):
             chaos.survive(Path(folder, name), job)
-            print(f"{chaos.blows.total()} kills, {files} result files whole and right", flush=True)
+            print(f"{chaos.blows.total()} kills, {files} results whole and right", flush=True)
             if chaos.blows.total() >= arguments.kills:
                 break
     print(dict(chaos.blows))

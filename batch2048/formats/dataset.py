@@ -1,12 +1,13 @@
 """All the inputs of a run."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import chain, islice
 
 import pyarrow as pa
 
-from batch2048.errors import UsageError, UserError, excerpt, notice
+from batch2048.errors import UsageError, UserError, each_notice_once, excerpt, notice
 from batch2048.formats import results
 from batch2048.formats.block import BLOCK_BYTES, Block
 from batch2048.formats.layout.columns import no_such_column
@@ -16,7 +17,7 @@ from batch2048.formats.sheet import Sheet
 from batch2048.formats.sources import Source
 from batch2048.formats.values.board_columns import find_board
 
-_GLANCE_BYTES = 2**13
+_GLANCE_BYTES = 2**12
 
 
 class Dataset:
@@ -33,8 +34,7 @@ class Dataset:
         unseen, more_may_come, is_empty = set(keep), False, True
         for number, source in enumerate(sources):
             stays_open = number == 0 or not source.rereadable
-            blocks = source.blocks(reading, BLOCK_BYTES if stays_open else _GLANCE_BYTES)
-            head = list(islice(blocks, 1))
+            head, blocks = _opened(source, reading, BLOCK_BYTES if stays_open else _GLANCE_BYTES)
             if head:
                 sheet, is_empty = self._inspected(head[0]), False
                 unseen = {name for name in unseen if not sheet.find(name)}
@@ -107,3 +107,15 @@ class Dataset:
         else:
             self.all_are_results = False
         return sheet
+
+
+def _opened(source: Source, reading: Reading, size: int) -> tuple[list[Block], Iterator[Block]]:
+    """Its first block, if it has one, and the others. A glance may end inside a large grid, so it refuses nothing."""
+    blocks = source.blocks(reading, size)
+    try:
+        with each_notice_once(held=True) if size < BLOCK_BYTES else nullcontext():
+            return list(islice(blocks, 1)), blocks
+    except UserError:
+        if size == BLOCK_BYTES:
+            raise
+    return _opened(source, reading, BLOCK_BYTES)

@@ -1,46 +1,190 @@
 """Whole commands, from file to file."""
 
+import io
 import json
+import shutil
+import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, redirect_stderr
 from pathlib import Path
 from statistics import median
 
 import make_sets
 import numpy as np
+import pandas as pd
 
-import batch2048
 from batch2048.cli import main
-from batch2048.runner.jobs import backlog
+from batch2048.runner.pools.pool import Task
 from benchmarks.harness import COMMAND, Bench, check, header, parent_seconds, row, spread
 
-LONG_DATASET_BOARDS = 6000
+LONG_DATASET_BOARDS = 3000
+SHARDS, ROWS_PER_SHARD = 20, 250_000
+DASK_TASKS = 200
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+def files_of(bench: Bench, name: str) -> dict[str, Path]:
+    """A set in each format, made on first use."""
+    files = {kind: bench.folder / f"{name}.{kind}" for kind in ("csv", "jsonl", "txt", "parquet")}
+    if not files["csv"].exists():
+        make_sets.write_set(name, bench.seed, bench.folder)
+        with files["jsonl"].open() as lines:
+            frame = pd.DataFrame(map(json.loads, lines))
+        frame.to_parquet(files["parquet"])
+        frame["board"] = ["/".join(" ".join(map(str, line)) for line in board) for board in frame["board"]]
+        frame.to_csv(files["csv"], index=False)
+    return files
+
+
+def repeated(file: Path, times: int) -> Path:
+    copies = file.with_stem("repeated")
+    with copies.open("wb") as stream:
+        stream.writelines([file.read_bytes()] * times)
+    return copies
 
 
 def bulk(bench: Bench) -> None:
     """Wall time and memory of the whole command, summary included, with two jobs."""
-    make_sets.write_set("bulk-classic4", bench.seed, bench.folder)
-    jsonl, text, csv = (bench.folder / f"bulk-classic4.{kind}" for kind in ("jsonl", "txt", "csv"))
-    with jsonl.open() as lines, csv.open("w") as table:
-        table.write("id,depth,board\n")
-        for record in map(json.loads, lines):
-            table.write(f"{record['id']},5,{'/'.join(' '.join(map(str, row)) for row in record['board'])}\n")
-    header("bulk-classic4", "wall, s", "share of the baseline's (at most 0.75)", "peak MB", "at ten million")
-    bench.solve(bench.judge_file(np.array([[[2]]])), 1)
-    for file in (jsonl, csv):
-        costs, ratios = [], []
+    header("to CSV", "wall, s", "share of the baseline's", "target", "peak MB", "at ten times the rows")
+    for name, targets in (("bulk-classic4", {"csv": 0.2, "jsonl": 0.25}), ("easy-dense20", {})):
+        files = files_of(bench, name)
+        for file in files.values():  # fills the cache
+            bench.solve(file, 2, "--depth", 0)
+        rounds = []
         for _ in range(bench.rounds):
-            costs.append(bench.solve(file, 2))
-            baseline = bench.baseline(text, 5)
-            ratios.append(costs[-1].wall / baseline.wall)
-        check(bench.results("max_tile")["max_tile"], baseline)
-        tenfold = file.with_stem("tenfold")
-        with tenfold.open("wb") as copies:
-            for _ in range(10):
-                copies.write(file.read_bytes())
-        wall, megabytes = median(cost.wall for cost in costs), median(cost.megabytes for cost in costs)
-        at_ten = f"{bench.solve(tenfold, 2).megabytes:.0f}"
-        tenfold.unlink()
-        row(f"{file.suffix[1:]} to CSV", f"{wall:.1f}", spread(ratios, 2), f"{megabytes:.0f}", at_ten)
+            baseline, costs = bench.baseline(files["txt"], 5), {}
+            for kind, file in files.items():
+                costs[kind] = bench.solve(file, 2)
+                check(bench.results("max_tile")["max_tile"], baseline)
+            rounds.append((baseline, costs))
+        for kind, file in files.items():
+            wall, megabytes = (
+                median(values) for values in zip(*((own[kind].wall, own[kind].megabytes) for _, own in rounds))
+            )
+            shares = spread([own[kind].wall / baseline.wall for baseline, own in rounds], 2)
+            tenfold = f"{bench.solve(repeated(file, 10), 2).megabytes:.0f}" if kind in targets else ""
+            row(f"{name}, {kind}", f"{wall:.1f}", shares, targets.get(kind, ""), f"{megabytes:.0f}", tenfold)
+        row(f"{name}, the baseline", f"{median(baseline.wall for baseline, _ in rounds):.1f}", "", "", "", "")
+
+
+def reading(bench: Bench) -> None:
+    """Wall time of the commands that read a million result rows."""
+    header("a million result rows", "wall, s", "times `solve` on them")
+    file, results = files_of(bench, "bulk-classic4")["csv"], bench.folder / "out.csv"
+    commands = {"report": [results], "show": [results, "--id", "b999999"], "diff": [results, results]}
+    walls: dict[str, list[float]] = {name: [] for name in ("solve", *commands)}
+    for _ in range(bench.rounds):
+        walls["solve"].append(bench.solve(file, 2).wall)
+        for name, arguments in commands.items():
+            walls[name].append(bench.run(*COMMAND, name, *arguments).wall)
+    for name in commands:
+        row(f"`{name}`", f"{median(walls[name]):.1f}", spread(list(np.divide(walls[name], walls["solve"])), 2))
+
+
+def feeding(bench: Bench) -> None:
+    """CPU time in a warm parent, which bounds how many workers it can keep busy."""
+    header("five million 4 × 4 boards", "parent, µs a board", "percent of the baseline's", "target")
+    files, shards = files_of(bench, "bulk-classic4"), bench.folder / "shards"
+    names, *lines = files["csv"].read_text().splitlines(keepends=True)
+    shards.mkdir()
+    for shard in range(SHARDS):
+        start = shard * ROWS_PER_SHARD % len(lines)
+        (shards / f"{shard}.csv").write_text(names + "".join(lines[start : start + ROWS_PER_SHARD]))
+    boards, results = SHARDS * ROWS_PER_SHARD, f"{bench.folder}/results/"
+    with dask_cluster(bench.folder) as address:
+        cases = {
+            "one CSV file": (
+                2,
+                [repeated(files["csv"], boards // len(lines)), "-o", bench.folder / "out.csv", "--jobs", 2],
+            ),
+            f"{SHARDS} shards into a folder": (0.5, [shards, "-o", results, "--jobs", 2]),
+            "the same on Dask": (0.5, [shards, "-o", results, "--scheduler", address]),
+        }
+        main(["solve", str(files["csv"]), "-o", results, "--quiet", "--scheduler", address])
+        each: dict[str, list[float]] = {name: [] for name in ("baseline", *cases)}
+        for _ in range(bench.rounds):
+            each["baseline"].append(bench.baseline(files["txt"], 5).cpu / len(lines))
+            for name, (_, arguments) in cases.items():
+                each[name].append(seconds_in_parent(arguments) / boards)
+        for name, (target, _) in cases.items():
+            percents = list(100 * np.divide(each[name], each["baseline"]))
+            row(name, f"{1e6 * median(each[name]):.3f}", spread(percents, 2), target)
+        print(f"\nAn empty Dask task costs the parent {1e3 * dask_task_seconds(address):.1f} ms.")
+    shutil.rmtree(results)
+
+
+def seconds_in_parent(arguments: list) -> float:
+    """With the summary, which is not shown."""
+    with redirect_stderr(io.StringIO()):
+        seconds, status = parent_seconds(lambda: main(["solve", *map(str, arguments)]))
+    if status:
+        sys.exit(f"solve {arguments} failed")
+    return seconds
+
+
+def dask_task_seconds(address: str) -> float:
+    from batch2048.runner.pools.cluster import ClusterPool
+
+    def run_tasks() -> None:
+        for _ in range(DASK_TASKS):
+            pool.submit(Task(id, ()))
+            while not pool.finished(1):
+                pass
+
+    with closing(ClusterPool(address)) as pool:
+        return parent_seconds(run_tasks)[0] / DASK_TASKS
+
+
+@contextmanager
+def dask_cluster(folder: Path) -> Iterator[str]:
+    """A scheduler and two workers, each in a process of its own."""
+    import distributed
+
+    def start(*arguments: str) -> None:
+        command = [sys.executable, "-m", "dask", *arguments, "--scheduler-file", "dask.json", *LOOPBACK]
+        process = stack.enter_context(subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL))
+        stack.callback(process.kill)
+
+    with ExitStack() as stack:
+        start("scheduler", "--port", "0")
+        for _ in range(2):
+            start("worker", "--nthreads", "1", "--no-nanny")
+        with distributed.Client(scheduler_file=str(folder / "dask.json"), set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+            address = client.scheduler.address
+        yield address
+
+
+def start(bench: Bench) -> None:
+    header("one small board, whole command", "wall, s", "times", "of", "target")
+    file = bench.judge_file(bench.boards("hard-classic4")[:1])
+    for command, module, target in ((["judge"], "numpy", 2.5), (["solve", file], "pandas", 1.5)):
+        bench.run(*COMMAND, *command, stdin=file)
+        walls, ratios = [], []
+        for _ in range(3 * bench.rounds):
+            walls.append(bench.run(*COMMAND, *command, stdin=file).wall)
+            ratios.append(walls[-1] / bench.run(sys.executable, "-c", f"import {module}").wall)
+        row(f"`{command[0]}`", f"{median(walls):.2f}", spread(ratios, 2), f"`import {module}`", target)
+    cold = bench.solve(file, 1, env={"NUMBA_CACHE_DIR": str(bench.folder / "empty-cache")})
+    row("the first `solve`, compiling", f"{cold.wall:.1f}", "", "", "")
+
+
+def many_files(bench: Bench) -> None:
+    header("files of ten boards", "100, s", "1,000, s", "times", "target")
+    names, *lines = files_of(bench, "bulk-classic4")["csv"].read_text().splitlines(keepends=True)
+    files = [bench.folder / "many" / f"{number}.csv" for number in range(1000)]
+    files[0].parent.mkdir()
+    for number, file in enumerate(files):
+        file.write_text(names + "".join(lines[10 * number : 10 * number + 10]))
+    for label, output in (("to one file", bench.folder / "out.csv"), ("into a folder", f"{bench.folder}/results/")):
+        few, many = np.transpose(
+            [
+                [bench.run(*COMMAND, "solve", *files[:count], "-o", output, "--jobs", 2).wall for count in (100, 1000)]
+                for _ in range(bench.rounds)
+            ]
+        )
+        row(label, f"{median(few):.1f}", f"{median(many):.1f}", spread(list(many / few)), 5)
 
 
 def parallel(bench: Bench) -> None:
@@ -63,48 +207,4 @@ def parallel(bench: Bench) -> None:
     )
 
 
-def start(bench: Bench) -> None:
-    header("one small board, whole command", "wall, s", "times `import numba, pandas`", "target")
-    file = bench.judge_file(bench.boards("hard-classic4")[:1])
-    bench.solve(file, 1)
-    walls, ratios = [], []
-    for _ in range(3 * bench.rounds):
-        walls.append(bench.run(*COMMAND, "solve", file).wall)
-        ratios.append(walls[-1] / bench.run(sys.executable, "-c", "import numba, pandas").wall)
-    row("warm cache", f"{median(walls):.2f}", spread(ratios, 2), "at most 2")
-    cold = bench.solve(file, 1, env={"NUMBA_CACHE_DIR": str(bench.folder / "empty-cache")})
-    row("first run, compiling", f"{cold.wall:.1f}", "", "under 20 s")
-
-
-def feeding(bench: Bench) -> None:
-    """CPU time in the parent, which bounds how many workers it can keep busy."""
-    header("work", "parent, µs", "worker, µs", "workers that one parent feeds")
-    boards = np.repeat(bench.boards("hard-classic4")[:1], 2000, axis=0)
-    usual, backlog.TASK_SECONDS = backlog.TASK_SECONDS, 1e-9  # one board to a task
-    try:
-        seconds = parent_seconds(lambda: batch2048.solve_many(boards, 1, jobs=2, split="always", quiet=True))[0]
-    finally:
-        backlog.TASK_SECONDS = usual
-    each = seconds / (4 * len(boards))
-    row("one task", f"{1e6 * each:.0f}", f"{1e6 * usual:,.0f}", f"{usual / each:.0f}")
-
-    for name, counts in (("hard-classic4", (500_000, 500_000)), ("hard-dense20", (50_000, 5000))):
-        for depth, count in zip((5, 10), counts):
-            file, family = bench.folder / "feed.csv", make_sets.SETS[name]
-            shape = ["--size", family.sizes[0], "--fill", family.fill, "--max-tile", 2**family.top]
-            bench.run(*COMMAND, "generate", "--count", count, "--seed", bench.seed, *shape, "-o", file)
-            parent, worker = (seconds / count for seconds in cost_in_parent(bench, file, depth))
-            row(
-                f"a board like {name[5:]}, depth {depth}",
-                f"{1e6 * parent:.0f}",
-                f"{1e6 * worker:,.0f}",
-                f"{worker / parent:.1f}",
-            )
-
-
-def cost_in_parent(bench: Bench, file: Path, depth: int) -> tuple[float, float]:
-    command = ["solve", str(file), "--depth", str(depth), "--jobs", "2", "--quiet", "-o", str(bench.folder / "out.csv")]
-    return parent_seconds(lambda: main(command))[0], bench.results("seconds")["seconds"].sum()
-
-
-PARTS = [bulk, parallel, start, feeding]
+PARTS = [bulk, feeding, start, many_files, reading, parallel]

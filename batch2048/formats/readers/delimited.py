@@ -82,7 +82,8 @@ def read_table(pieces: Iterator[bytes], origin: str, reading: Reading, size: int
         return
 
     layout = None if reading.format == "grid" else find_header(rows, origin, reading)
-    rows = [[] if _is_remark(row, None) else row for row in rows]
+    if layout is None or len(layout.board) > 1:
+        rows = [[] if _is_remark(row, None) else row for row in rows]
     grids = None
     if (layout is None or all(map(is_number, filled(layout.names)))) and reading.board is None:
         grids = find_grids(rows, origin, reading)

@@ -48,6 +48,7 @@ class Journal:
             self._database = sqlite3.connect(self._file, timeout=0, isolation_level=None)
             try:
                 opened = self._file.stat()
+                self._database.execute("PRAGMA page_size = 16384")  # each page costs a system call
                 self._database.execute("PRAGMA locking_mode = EXCLUSIVE")
                 self._database.execute("BEGIN EXCLUSIVE")
                 if not os.path.samestat(opened, self._file.stat()):  # its owner finished, and removed it
