@@ -41,6 +41,10 @@ def test_the_gate_tells_a_copy_from_a_slower_solver():
     assert np.mean([speed.fails(5) for speed in speeds(1000, 1, 1, 1.2)]) >= 0.99
 
 
+def test_a_solver_just_at_the_gate_seldom_fails():
+    assert np.mean([speed.fails(5) for speed in speeds(1000, 1, 1, 1.05)]) <= 0.06
+
+
 def test_the_figure_is_the_ratio_of_the_totals_shown():
     runs = {"seconds_run_1": [0.01, 0.01], "seconds_run_2": [0.02, 0.03], "seconds_run_3": [0.05, 0.02]}
     text = as_text(summary(compared({"a": [0.0237] * 100, "b": [0.0231] * 100}, **runs)))
@@ -99,4 +103,4 @@ def test_time_that_is_mostly_a_start_is_named():
 
 def test_a_solver_with_no_speed_is_named():
     rows = compared({name: [1.0] * 5 for name in "abc"}, status=["ok", "crashed", "ok"], error="exit status 1")
-    assert "in common with the first solver, a\n  b\n" in as_text(summary(rows))
+    assert "no board that a did\n  b\n" in as_text(summary(rows))

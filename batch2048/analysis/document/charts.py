@@ -21,7 +21,7 @@ with patch.dict(os.environ, MPLBACKEND="svg", MATPLOTLIBRC=os.devnull), chdir(Pa
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_FEW_SERIES = 8  # more get a wide chart, with the legend below it
+_FEW_SERIES = 8  # more get a wide chart
 _POINTS_PER_CHART = 2400
 _DASHES = ["-", "--", ":", "-.", (0, (6, 1, 1, 1, 1, 1))]  # with ten colours, fifty lines all differ
 _STYLE: Any = {name: value for name, value in matplotlib.rcParamsDefault.items() if name != "backend"} | {
@@ -40,7 +40,7 @@ _STYLE: Any = {name: value for name, value in matplotlib.rcParamsDefault.items()
 def as_svg(chart: Chart) -> str:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|constrained_layout")  # the browser draws the text, with its own fonts
-        figure, svg = Figure(figsize=(3.9, 2.7), layout="constrained"), io.StringIO()
+        figure, svg = Figure(figsize=(3.75, 2.7), layout="constrained"), io.StringIO()
         axes = figure.subplots()
         axes.set(xlabel=_label(chart.x_label, 60), ylabel=_label(chart.y_label, 60))
         match chart:
@@ -66,18 +66,20 @@ def _legend(figure: Figure, axes: Axes, drawn: list[Any], names: list[str]) -> N
     labels = list(map(_label, names))
     if len(labels) > _FEW_SERIES:
         figure.set_size_inches(12, 3.4 + 0.03 * len(labels))
-        figure.legend(drawn, labels, loc="outside lower center", ncols=6, frameon=False, handlelength=4)
-    elif len(labels) > 1:
-        axes.legend(drawn, labels, frameon=False)
+    if len(labels) > 1:
+        columns = min(int(figure.get_figwidth() * 15 / (max(map(len, labels)) + 7)), 8)  # 15 characters to the inch
+        figure.legend(drawn, labels, loc="outside lower center", ncols=columns, frameon=False, handlelength=2.8)
 
 
 def _bars(axes: Axes, chart: Bars) -> list[Any]:
     heights, places = chart.heights.to_numpy(float).T, np.arange(len(chart.heights))
     labels = [_label(name, 20) for name in chart.heights.index]
-    if sum(len(label) + 1 for label in labels) > 45:
+    if sum(len(label) + 1 for label in labels) > 36:
         axes.set_xticks(places, labels, rotation=60, ha="right", rotation_mode="anchor")
     else:
         axes.set_xticks(places, labels)
+    if (heights % 1 == 0).all():
+        axes.locator_params("y", integer=True)
     if len(heights) > _FEW_SERIES:  # so many bars would be hairs
         return [axes.plot(places, own, marker=".", **_line_style(series))[0] for series, own in enumerate(heights)]
     width = 0.8 / len(heights)
@@ -97,9 +99,10 @@ def _steps(axes: Axes, chart: Steps) -> list[Any]:
 def _scatter(axes: Axes, chart: Scatter) -> None:
     points = np.maximum(chart.points, 1e-9)
     span = points.min(), points.max()
-    axes.plot(span, span, color="#999999", linewidth=0.8)
+    axes.update_datalim(np.column_stack([span, span]))  # the same on both axes
     axes.plot(*points.T, ".", alpha=0.6, color=f"C{chart.colour % 10}")
     _make_logarithmic(axes, "xy")
+    axes.plot(axes.get_xlim(), axes.get_ylim(), color="#999999", linewidth=0.8)
 
 
 def _make_logarithmic(axes: Axes, which: str) -> None:

@@ -1,13 +1,12 @@
 """A document as one HTML file that needs no network and runs no script."""
 
 import re
-from itertools import groupby
 from pathlib import Path
 
 import jinja2
 from markupsafe import Markup
 
-from batch2048.analysis.document import Chart, Document, Table
+from batch2048.analysis.document import Chart, Document
 from batch2048.analysis.document.charts import as_svg
 from batch2048.errors import printable
 from batch2048.rules import MAX_SIZE, Board
@@ -22,14 +21,11 @@ def as_html(document: Document, title: str) -> str:
     return template.render(
         title=title,
         headline=document.headline,
-        sections=[(kind, list(parts)) for kind, parts in groupby(document.page_parts(), _kind)],
+        parts=document.page_parts(),
+        kind=lambda part: "Chart" if isinstance(part, Chart) else type(part).__name__,
         svg=lambda chart: Markup(as_svg(chart)),
         tiles_of=_tiles_of,
     )
-
-
-def _kind(part: object) -> str:
-    return "charts" if isinstance(part, Chart) else "tables" if isinstance(part, Table) else type(part).__name__.lower()
 
 
 def _visible(value: object) -> object:

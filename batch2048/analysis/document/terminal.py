@@ -1,5 +1,6 @@
 """A document as plain text."""
 
+import re
 import unicodedata
 
 from batch2048.analysis.document import Cases, Document, Lines, Table
@@ -7,6 +8,7 @@ from batch2048.analysis.document.wording import short_board
 from batch2048.errors import printable
 
 _DETAILED_UP_TO = 3  # cases in a list
+_SENTENCE_END = re.compile(r"(?<=\.) ")
 
 
 def as_text(document: Document) -> str:
@@ -20,7 +22,7 @@ def _lines(part: Table | Lines | Cases) -> list[str]:
     if isinstance(part, Lines):
         return list(part.lines)
     if isinstance(part, Table):
-        return [*_aligned(part), part.note] if part.note else _aligned(part)
+        return _aligned(part) + (_SENTENCE_END.split(part.note) if part.note else [])
     lines = []
     for case in part.cases:
         lines.append(f"{case.name}: {case.story}")

@@ -13,7 +13,6 @@ from batch2048.analysis.tally import Tally
 from batch2048.solvers.interface import STATUSES
 
 ENOUGH_BOARDS = 10  # statistics of fewer say less than the rows themselves
-_FEW_CHARTS = 3  # one row of the page
 _MOST_BARS = 44
 _MOST_LINES = 100
 
@@ -53,9 +52,7 @@ def summarize(
             *asked_for,
             comparison.starts(start_seconds or {}),
         ]
-        charts = [*_charts(figures), *comparison.charts()]
-        parts += [*charts, *failures] if len(charts) <= _FEW_CHARTS else [*failures, *charts]
-        parts += statistics
+        parts += [*failures, *_charts(figures), *comparison.charts(), *statistics]
     else:
         parts = [*failures, *asked_for, *_charts(figures), *statistics]
 

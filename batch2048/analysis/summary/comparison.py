@@ -51,7 +51,7 @@ class Comparison:
 
     def unmeasured(self) -> Lines:
         missing = [short(solver) for solver in list(self.figures.solvers)[1:] if solver not in self.speeds]
-        title = f"No speed, for want of a finished board in common with the first solver, {short(self.first)}"
+        title = f"No speed: they finished no board that {short(self.first)} did"
         return Lines(title, [short(", ".join(missing), 1000)] if missing else [])
 
     def gate(self) -> Lines:
@@ -68,7 +68,7 @@ class Comparison:
             return "passes for want of data, which proves nothing"
         change = f"takes {figure(1 / speed.ratio)} times as long as {first}"
         if solver in self.too_slow:
-            return f"fails: it {change}, and with 95% confidence at least {figure(1 / speed.high)} times"
+            return f"fails: it {change}, and with 95% confidence at least {figure(1 / speed.at_most)} times"
         assert self.allowed_percent is not None
         if speed.low * (1 + self.allowed_percent / 100) < 1:
             return f"passes: it {change}, but the times are too noisy to rule out {self.allowed_percent:g}% more"
@@ -79,7 +79,8 @@ class Comparison:
         for own in self.figures.totals.itertuples():
             start = start_seconds.get(own.solver)
             if start and own.ok and start > own.mean_seconds / 2:
-                lines.append(f"{short(own.solver)}: about {duration(start)} of {duration(own.mean_seconds)} a board")
+                share = duration(min(start, own.mean_seconds))
+                lines.append(f"{short(own.solver)}: about {share} of {duration(own.mean_seconds)} a board")
         if len(lines) > 3:
             lines[2:] = [f"and {len(lines) - 2} more solvers"]
         if lines:

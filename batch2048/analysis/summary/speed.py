@@ -18,9 +18,10 @@ FASTER, SLOWER, CANT_TELL = "faster", "slower", "can't tell"
 _STRETCHES = 12
 _FEW = 3  # stretches, or runs
 _LEAST_EVIDENCE = 1.5  # in stretches of equal time: no board may take more than about 80% of it
-# The 97.5% points of Student's t, by its degrees of freedom.
-_STUDENT = {1: 12.71, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 8: 2.306, 11: 2.201, 20: 2.086, 60: 2.0}
-_NORMAL = 1.96
+# Student's t for 95%, by degrees of freedom. With endless ones it is the normal distribution's.
+_DEGREES = (1, 2, 3, 4, 5, 6, 8, 11, 20, 60, 1000)
+_TWO_SIDED = (12.71, 4.303, 3.182, 2.776, 2.571, 2.447, 2.306, 2.201, 2.086, 2.0, 1.96)
+_ONE_SIDED = (6.314, 2.92, 2.353, 2.132, 2.015, 1.943, 1.86, 1.796, 1.725, 1.671, 1.645)
 
 # Allowances for noise that the stretches can't show, since they all share it.
 _PROCESS_NOISE = 0.01  # of where a program lies in memory, and the like
@@ -35,6 +36,7 @@ class Speed:
     seconds: float
     low: float  # the 95% interval of `ratio`; from 0 to infinity if there is too little data
     high: float
+    at_most: float  # with 95% confidence: a gate asks only about this side, so it is below `high`
     first_timeouts: int  # on boards that the other of the two finished
     timeouts: int
 
@@ -49,25 +51,26 @@ class Speed:
 
     def fails(self, percent: float) -> bool:
         """Whether it surely takes that much longer than the first."""
-        return self.timeouts > 0 or self.high * (1 + percent / 100) < 1
+        return self.timeouts > 0 or self.at_most * (1 + percent / 100) < 1
 
 
 def speed_of(race: Race, one_run: bool = True) -> Speed:
     totals = race.laps.sum(axis=0)
-    low, high = 0.0, math.inf
+    low, high, at_most = 0.0, math.inf, math.inf
     if one_run and totals.all():
-        margin = _margin(race, totals)
+        margin = _margin(race, totals, _TWO_SIDED)
         ratio = totals[0] / totals[1]
         # A timeout counts with the time that it was given, and might have taken any time more.
         if not race.timeouts[1]:
             low = ratio * math.exp(-margin)
         if not race.timeouts[0]:
             high = ratio * math.exp(margin)
-    return Speed(race.boards, totals[0], totals[1], low, high, race.timeouts[0], race.timeouts[1])
+            at_most = ratio * math.exp(_margin(race, totals, _ONE_SIDED))
+    return Speed(race.boards, totals[0], totals[1], low, high, at_most, race.timeouts[0], race.timeouts[1])
 
 
-def _margin(race: Race, totals: Array) -> float:
-    """Half the interval of the ratio's logarithm."""
+def _margin(race: Race, totals: Array, students: tuple[float, ...]) -> float:
+    """How far the ratio's logarithm may be off."""
     stretches = joined_laps(race.laps, _STRETCHES)
     others = totals - stretches
     # Where a few boards take most of the time, the others are little evidence about the total.
@@ -84,5 +87,5 @@ def _margin(race: Race, totals: Array) -> float:
         return math.inf
     tasks = np.maximum(totals / _TASK_SECONDS, _LEAST_TASKS)
     unseen = _PROCESS_NOISE**2 + damping * _TASK_NOISE**2 * np.maximum(1 / tasks - 1 / units, 0).sum()
-    student = np.interp(evidence - 1, list(_STUDENT), list(_STUDENT.values()))
-    return math.sqrt(student**2 * variance + _NORMAL**2 * unseen)
+    student = np.interp(evidence - 1, _DEGREES, students)
+    return math.sqrt(student**2 * variance + students[-1] ** 2 * unseen)
