@@ -14,6 +14,7 @@ _NAMES = {"left": "L", "right": "R", "up": "U", "down": "D"} | {move.lower(): mo
 _ARROWS = {arrow: move for move, arrows in zip(MOVES, ("←⇐⇦⬅◀", "→⇒⇨➡⮕▶", "↑⇑⇧⬆▲", "↓⇓⇩⬇▼")) for arrow in arrows}
 _NAME = re.compile("|".join(_NAMES))  # the words before the letters
 _FILLER = " \t\r\n,;./|-*`\"'“”‘’[](){}、。\ufe0e\ufe0f"  # noqa: RUF001  # the last two choose an arrow's look
+_LIST_MARKS = str.maketrans(dict.fromkeys(',[]"', " "))
 _FILLER_WORDS = ("then", "and")
 _TOKEN = re.compile(rf"[^\W_]+|[^{re.escape(_FILLER)}]")
 _LINK = re.compile("[-=]?>|[→⇒]")
@@ -29,6 +30,9 @@ def read_moves(written: str | Iterable[str]) -> str:
         return "".join(read_moves(str(item)) for item in written)
     if not written.strip(MOVES):
         return written
+    words = written.lower().translate(_LIST_MARKS).split()
+    if words and _NAMES.keys() >= set(words):  # the usual case, and much quicker
+        return "".join(map(_NAMES.__getitem__, words))
 
     text = _JSON_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), written)
     text = _LIST_NUMBER.sub("", unicodedata.normalize("NFKC", text).lower())

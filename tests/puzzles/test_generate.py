@@ -104,6 +104,7 @@ def test_symmetry_keys(shapes):
         ("--length 2-8 --depth 5", "lower --length, or raise --depth"),
         ("--length 8-2", "runs backwards"),
         ("-o tests/ --format csv", "drop --format"),
+        ("--size 1 --length 1 -o tests/", "0 of 100 of length 1"),
         ("-o .", "end it with a slash"),
         ("--shape 2x3 -o tests/", "no place for a rectangle"),
         ("--shape 2x3 --size 3", "not allowed with"),

@@ -217,6 +217,12 @@ def test_what_cannot_be_graded(grade, answers, options, words):
     assert words in ended.err
 
 
+def test_bare_numbers_are_no_answers(grade):
+    ended = grade("16\n8\n", name="answers.txt")
+    assert (ended.status, ended.out) == (2, "")
+    assert "no column 'id'" in ended.err
+
+
 def test_the_api_takes_frames():
     boards = pd.DataFrame(RECORDS).assign(level=3)
     answers = pd.DataFrame({"id": ["small"] * 3, "moves": [["left", "up"], "U", None], "max_tile": [8, None, 4]})

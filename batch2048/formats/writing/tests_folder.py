@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from batch2048.errors import UserError
@@ -25,6 +26,7 @@ def check_tests_folder(folder: Path) -> None:
 def write_tests(folder: Path, tests: Iterable[tuple[str, Board, int]]) -> int:
     """Writes each name's board and answer, and returns how many. After a failure or Ctrl-C, none is left."""
     check_tests_folder(folder)
+    is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     written = []
     try:
@@ -36,6 +38,9 @@ def write_tests(folder: Path, tests: Iterable[tuple[str, Board, int]]) -> int:
     except BaseException as error:
         for file in written:
             file.unlink(missing_ok=True)
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()
         if isinstance(error, OSError) and not error.filename:  # such as a full disk
             error.filename = str(folder)
         raise

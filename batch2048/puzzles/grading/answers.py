@@ -76,7 +76,7 @@ class AnswerFile:
         if sheet.find("id") and "id" not in self._named:
             present.add("id")
         for role in ("id", *self._named, "max_tile" if "max_tile" in present else "moves"):
-            if role not in present and len(sheet.faults) < len(sheet):
+            if role not in present and (sheet.names or not sheet.faults):  # broken JSON names nothing
                 raise no_such_column(block.origin, sheet.names, self._reading, role)
 
 

@@ -40,7 +40,7 @@ class Grading:
                 raise UserError(f"--by: neither file has a column {excerpt(name)}; there are {choices}")
         boards.keep = [name for name in self.by if plain_name(name) in map(plain_name, boards.names)]
         run = Run(boards, options, quiet=quiet)
-        with closing(run.rows()) as results:
+        with closing(run.tables()) as results:
             self.key = Key(results)
         self._kept = {name: column for column, name in run.plan.reader.kept.items() if name in boards.keep}
         self._doubt_expected()

@@ -79,4 +79,4 @@ def _table(own_columns: dict[str, pa.Array], verdicts: Array, rows: Array, key: 
             columns["error"], pc.binary_join_element_wise("the board is not solved", why_unsolved, ": ")
         ),
     }
-    return pa.table(columns, SCHEMA)
+    return pa.table(columns, schema=SCHEMA)
