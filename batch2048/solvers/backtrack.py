@@ -1,5 +1,7 @@
 """Depth-first search on one board, saved before its moves and restored after each."""
 
+from contextlib import nullcontext
+
 import numpy as np
 
 from batch2048.boards import Array
@@ -19,8 +21,8 @@ from batch2048.solvers.scalar import copy_cells, flatten, walk
 _UNCHANGED = -1
 
 
-def workspace(levels: int, side: int) -> tuple[Array, ...]:
-    return np.zeros(side * side, np.uint8), np.zeros((levels + 1, side * side), np.uint8)
+def workspace(levels: int, side: int) -> nullcontext[tuple[Array, ...]]:
+    return nullcontext((np.zeros(side * side, np.uint8), np.zeros((levels + 1, side * side), np.uint8)))
 
 
 @entry_point

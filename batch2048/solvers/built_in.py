@@ -40,16 +40,11 @@ class BuiltIn:
         entries = self._entries(work)
         levels = min(int(boards.depths.max(initial=0)), LONGEST_PATH)
         text = np.zeros(len(boards) * (_USUAL_LENGTH + 1) + len(MOVES) * (levels + 1), np.uint8)
-        count = kernel.solve_boards(
-            np.require(boards.cells, requirements=["C", "W"]),  # another layout would compile anew
-            entries,
-            text,
-            new_clock(work.per_board, work.time_slice),
-            stop.flag,
-            np.zeros(CODES, np.int64),
-            np.zeros(levels + 1, np.int64),
-            *kernel.workspace(levels, boards.cells.shape[1]),
-        )
+        cells = np.require(boards.cells, requirements=["C", "W"])  # another layout would compile anew
+        masses, path = np.zeros(CODES, np.int64), np.zeros(levels + 1, np.int64)
+        with kernel.workspace(levels, cells.shape[1]) as memory:
+            clock = new_clock(work.per_board, work.time_slice)
+            count = kernel.solve_boards(cells, entries, text, clock, stop.flag, masses, path, *memory)
         entries = entries[:count]
         end = entries["written"][-1] + entries["length"][-1] if count else 0
         return Outcomes.blank(count).set(

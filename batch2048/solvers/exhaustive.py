@@ -1,5 +1,7 @@
 """The reference solver: all 4^depth sequences, each move on a fresh copy of the board."""
 
+from contextlib import nullcontext
+
 import numpy as np
 
 from batch2048.boards import Array
@@ -17,8 +19,8 @@ from batch2048.solvers.entries import (
 from batch2048.solvers.scalar import copy_cells, flatten, slide_in_place
 
 
-def workspace(levels: int, side: int) -> tuple[Array, ...]:
-    return (np.zeros((levels + 1, side * side), np.uint8),)
+def workspace(levels: int, side: int) -> nullcontext[tuple[Array, ...]]:
+    return nullcontext((np.zeros((levels + 1, side * side), np.uint8),))
 
 
 @entry_point

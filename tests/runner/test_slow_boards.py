@@ -2,7 +2,6 @@
 
 import logging
 import math
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -13,6 +12,7 @@ from batch2048.runner.first_try import Budget
 from batch2048.runner.plan import Pass
 from batch2048.runner.slow import board as slow_board
 from batch2048.solvers.built_in import FAST
+from batch2048.solvers.fast import workspace
 from batch2048.solvers.interface import OK, Stop, Work
 from tests.support import (
     ENDLESS,
@@ -109,23 +109,22 @@ def test_the_hint_is_given_once_the_tile_is_proven(monkeypatch, caplog):
     assert caplog.messages.count(slow_board.HINT) == 1
 
 
-def in_step(board, depth, workers):
-    """A slow board's outcome, with threads for workers. Their tasks end in the order of their nodes, not of a clock."""
+def in_step(monkeypatch, board, depth, workers):
+    """A slow board's outcome, where each worker has its own table, and tasks end in the order of their nodes."""
     boards = Boards.from_lists([board], depth)
     start = FAST.solve(Work(boards, per_board=0), Stop())
     slow = slow_board.SlowBoard(boards, Pass(FAST, math.inf, split="auto"), start)
-    idle, running, now, outcome = [ThreadPoolExecutor(1) for _ in range(workers)], [], 0, None
+    idle, running, now, outcome = [[] for _ in range(workers)], [], 0, None
     while outcome is None:
         while idle and slow.waiting():
-            thread, task = idle.pop(), slow.next_task(workers)
-            result = thread.submit(task.function, Stop(), *task.arguments).result()
-            running.append((now + result["nodes"].sum(), thread, task.ticket, result))
+            memory, task = idle.pop(), slow.next_task(workers)
+            monkeypatch.setattr(workspace, "_spare", memory)
+            result = task.function(Stop(), *task.arguments)
+            running.append((now + result["nodes"].sum(), memory, task.ticket, result))
         running.sort(key=lambda task: task[0])
-        now, thread, ticket, result = running.pop(0)
-        idle.append(thread)
+        now, memory, ticket, result = running.pop(0)
+        idle.append(memory)
         outcome = slow.accept(ticket, result)
-    for thread in idle:
-        thread.shutdown()
     return outcome
 
 
@@ -136,7 +135,7 @@ def test_two_workers_search_little_more_than_one(monkeypatch, size, depth, seed)
     whole = FAST.solve(Work(Boards.from_lists([board], depth)), Stop())
     assert whole["nodes"][0] > 500_000
     for workers in (1, 2):
-        outcome = in_step(board, depth, workers)
+        outcome = in_step(monkeypatch, board, depth, workers)
         assert (outcome["status"][0], outcome["moves"][0]) == (OK, whole["moves"][0])
         assert outcome["nodes"][0] <= 1.25 * whole["nodes"][0]
 

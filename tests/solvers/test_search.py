@@ -83,7 +83,7 @@ def test_the_beam_and_leaps_keep_the_shortest_moves():
             assert answers(solved([board], len(moves))) == [(tile, moves)]
 
 
-def test_slow_boards_against_exhaustive():
+def test_slow_boards_against_a_plain_solver():
     dataset = [random_board(seed, 12, 1, 6) for seed in range(6)]
     outcomes = solved(dataset, 11)
     assert (outcomes["nodes"] > 30_000).any()
@@ -96,6 +96,15 @@ def test_the_beam_proves_the_tile_with_no_limit(size, fill, values):
     outcomes = solved(dataset, UNLIMITED, any_moves=True)
     assert (outcomes["status"] == OK).all()
     assert outcomes["tile"].tolist() == list(map(ceiling, dataset))
+
+
+def test_the_table_loses_nothing():
+    """It is used only far from the leaves, so these solutions are long."""
+    dataset = [random_board(seed, 5, 1, 10) for seed in range(200)]
+    found = [(board, answer) for board, answer in zip(dataset, answers(solved(dataset, 11))) if len(answer[1]) > 9]
+    assert len(found) >= 20
+    boards, expected = zip(*found[:20])
+    assert answers(solved(boards, 11, "backtrack")) == list(expected)
 
 
 def test_the_beam_stops_at_a_target():

@@ -49,12 +49,13 @@ def solve_boards(
         if is_open(entry):
             place_root(board, entry.size, grids, nodes[0])
             forget_plays(plays)
-        salt, state.prefix = entry.salt or state.question + 1, entry.prefix
+        salt, state.prefix, state.look_ups = entry.salt or state.question + 1, entry.prefix, 0
 
         while is_open(entry):
             if not entry.salt:
                 plan_step(entry, clock.nodes)
-            state.slots = slots_for(entry.nodes + clock.nodes, entry.searched + 1)
+            # The steps of one board must agree on the size, so they go by its nodes.
+            state.slots = slots_for(entry.nodes or 4 * state.look_ups, entry.searched + 1)
             if entry.limit:
                 target, length = wanted(entry), NO_PATH
                 slack = slack_for(masses, target, entry.limit)

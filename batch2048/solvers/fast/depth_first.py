@@ -14,7 +14,7 @@ from batch2048.solvers.fast.node import ALL_MOVES, play_axis, step_down
 from batch2048.solvers.fast.plan import NO_PATH, OUT_OF_TIME
 from batch2048.solvers.fast.seen import met_before
 
-TABLE_FROM_MOVES_LEFT = 5  # nearer the leaves, a look-up costs more than it saves
+TABLE_FROM_MOVES_LEFT = 9  # the twin cut leaves few repeats, so nearer the leaves a look-up costs more than it saves
 
 # Every question on a board starts with the same moves, so the plays of its first levels are kept: one
 # for each place and axis, with a height of 0 until it is made. A deeper level's nodes use one play in turn.

@@ -36,10 +36,10 @@ def _add_product(builder: Any, low: Any, high: Any, left: Any, right: Any) -> An
 
 
 @inlined
-def slots_for(nodes: int, limit: int) -> int:
+def slots_for(expected: int, limit: int) -> int:
     """The table grows with the search, because a small one stays in the CPU's cache."""
     slots = _FEWEST_SLOTS
-    while slots < min(max(nodes, 1 << min(limit, FIRST_SLOT_BITS)), MOST_SLOTS):
+    while slots < min(max(expected, 1 << min(limit, FIRST_SLOT_BITS)), MOST_SLOTS):
         slots = min(8 * slots, MOST_SLOTS)
     return slots
 
@@ -51,6 +51,7 @@ def met_before(seen: Array, state: Record, grid: int, height: int, width: int, l
     Whatever follows this path could follow that one and be a better solution, so this one is
     dropped. That holds for a turned or mirrored copy as well, which has the same future.
     """
+    state.look_ups += 1
     low = high = 0
     for lane in range(0, width, BLOCK):
         for at in range(lane, height * ROW, ROW):

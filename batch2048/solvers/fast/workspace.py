@@ -1,7 +1,8 @@
-"""The memory that `fast` works in. Each thread keeps its own from call to call."""
+"""The memory that `fast` works in. It is kept from call to call, and lent to one thread at a time."""
 
 import hashlib
-import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -17,29 +18,42 @@ _FIELDS = (
     "constants",  # the address of the hash's constants
     "scratch",  # of a few grids
     "slots",  # how much of the table is in use
+    "look_ups",  # in it, on this board
     "salt",
     "prefix",
     "question",  # counts up over all boards
     "limit_mattered",  # whether more moves might have changed the answer
 )
 _STATE = np.dtype([(name, np.int64) for name in _FIELDS])
+_USUAL_LEVELS = 64
 _QUESTIONS_BEFORE_RESET = 2**30  # a slot numbers them in 32 bits
-_kept = threading.local()
+_spare: list[tuple[int, tuple[Array, ...]]] = []  # each with the levels that it has room for
 
 
-def workspace(levels: int, _side: int) -> tuple[Array, ...]:
-    """The system hands out its pages only as a search touches them."""
-    if getattr(_kept, "levels", -1) < levels or _kept.state["question"] > _QUESTIONS_BEFORE_RESET:
-        plays, state = np.zeros(KEPT_PLAYS + levels + 1, PLAY), np.zeros(1, _STATE)
-        first_child = 2 + SCRATCH_GRIDS  # grid 0 is the root
-        grids = _aligned((first_child + 2 * len(plays)) * GRID)
-        grids[GRID : 2 * GRID] = np.frombuffer(hashlib.shake_128(b"2048").digest(GRID), np.uint8)
-        state["constants"], state["scratch"] = grids.ctypes.data + GRID, grids.ctypes.data + 2 * GRID
-        plays["grids"] = grids.ctypes.data + (first_child + 2 * np.arange(len(plays))) * GRID
-        _kept.levels, _kept.state, _kept.seen = levels, state, np.zeros(MOST_SLOTS, SLOT)
-        _kept.others = grids, np.zeros(levels + 1, NODE), plays, _aligned(SMALL_MEMORY), *beam_memory()
-        _kept.seen[: 1 << FIRST_SLOT_BITS : 128] = 0  # the first touch of a page is slow; bill no board for it
-    return _kept.state, _kept.seen, *_kept.others
+@contextmanager
+def workspace(levels: int, _side: int) -> Iterator[tuple[Array, ...]]:
+    try:
+        room, arrays = _spare.pop()
+    except IndexError:
+        room, arrays = -1, ()
+    if room < levels or arrays[0]["question"] > _QUESTIONS_BEFORE_RESET:
+        room = max(levels, _USUAL_LEVELS)
+        arrays = _allocate(room)
+    yield arrays
+    _spare.append((room, arrays))
+
+
+def _allocate(levels: int) -> tuple[Array, ...]:
+    """The system hands out the pages only as a search touches them."""
+    plays, state = np.zeros(KEPT_PLAYS + levels + 1, PLAY), np.zeros(1, _STATE)
+    first_child = 2 + SCRATCH_GRIDS  # grid 0 is the root
+    grids = _aligned((first_child + 2 * len(plays)) * GRID)
+    grids[GRID : 2 * GRID] = np.frombuffer(hashlib.shake_128(b"2048").digest(GRID), np.uint8)
+    state["constants"], state["scratch"] = grids.ctypes.data + GRID, grids.ctypes.data + 2 * GRID
+    plays["grids"] = grids.ctypes.data + (first_child + 2 * np.arange(len(plays))) * GRID
+    seen = np.zeros(MOST_SLOTS, SLOT)
+    seen[: 1 << FIRST_SLOT_BITS : 128] = 0  # the first touch of a page is slow; bill no board for it
+    return state, seen, grids, np.zeros(levels + 1, NODE), plays, _aligned(SMALL_MEMORY), *beam_memory()
 
 
 def _aligned(size: int) -> Array:
