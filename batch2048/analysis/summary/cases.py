@@ -12,6 +12,7 @@ from batch2048.analysis.summary.figures import Figures
 from batch2048.analysis.tally import LISTED, SLOWEST
 from batch2048.analysis.tally.pairs import BOARD_KEY
 from batch2048.analysis.tally.rows import Row, smallness
+from batch2048.solvers.external.verdicts import NOT_COMPILED
 
 Item = TypeVar("Item")
 
@@ -63,6 +64,8 @@ def problems(figures: Figures, rows: list[Row]) -> Cases:
     for row in rows:
         cause, detail = _cause_first(row["error"] or f"best so far {row['max_tile']}, at most {row['upper_bound']}")
         who = f"{short(row['solver'])}, " if figures.several and row["status"] != "invalid" else ""
+        if cause.startswith(NOT_COMPILED):  # no board is to blame
+            row = row | {"board": None}
         cases.append(_case(row, f"{who}{row['status']}: {cause}", detail))
     total = int(figures.tally.rows - figures.overall["ok"])
     return Cases("Rows that are not ok" + (f" ({len(cases)} of {total:,})" if total > len(cases) else ""), cases)
