@@ -1,6 +1,9 @@
+import json
 import re
 import subprocess
 from pathlib import Path
+
+import pytest
 
 import batch2048
 from tests.support import ROOT, SAMPLE, SHARED, needs_shared, posix_only, program, write_jsonl
@@ -67,3 +70,12 @@ def test_the_public_counterexamples(cli, entry):
     found = verdicts(ended.out)
     assert found.pop("merges_again")[1] > 0
     assert found == dict.fromkeys(["exhaustive", "backtrack", "fast", "contest"], (64, 0, 0, 0))
+
+
+@posix_only
+@pytest.mark.parametrize(("second", "too_slow"), [("backtrack", []), ("hangs=cmd:sleep 99", ["hangs"])])
+def test_the_gate(cli, second, too_slow):
+    options = ["--solver", "fast", "--solver", second, "--time-limit", 0.5, "--fail-if-slower", "5%", "--json", "-"]
+    ended = cli("compare", "-", *options, stdin="1\n2\n")
+    assert json.loads(ended.out)["gate"] == {"percent": 5, "passed": not too_slow, "too_slow": too_slow}
+    assert ended.status == len(too_slow)

@@ -110,6 +110,6 @@ def _make_logarithmic(axes: Axes, which: str) -> None:
         axes.set(**{f"{name}scale": "log"})
         axis = axes.xaxis if name == "x" else axes.yaxis
         low, high = np.log10(axis.get_data_interval())
-        axes.set(**{f"{name}lim": (10 ** np.floor(low - 0.05), 10 ** np.ceil(high + 0.05))})  # ticks at both ends
+        axes.set(**{f"{name}lim": (10 ** np.floor(low - 0.001), 10 ** np.ceil(high + 0.001))})  # ticks at both ends
         axis.set_major_formatter(lambda seconds, _: duration(seconds))
         axis.set_minor_locator(matplotlib.ticker.NullLocator())  # they take most of the time to draw
