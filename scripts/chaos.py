@@ -88,15 +88,8 @@ class Chaos:
         self.blows: Counter[str] = Counter()
 
     def start(self, output: Path, job: list[str], *options: str) -> subprocess.Popen[str]:
-        command = [
-            *COMMAND,
-            *job,
-            str(self.dataset),
-            "-o",
-            str(output) if output.suffix else f"{output}/",
-            "--quiet",
-            *options,
-        ]
+        name = str(output) if output.suffix else f"{output}/"
+        command = [*COMMAND, *job, str(self.dataset), "-o", name, "--quiet", *options]
         return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
 
     def survive(self, output: Path, job: list[str]) -> None:
@@ -109,9 +102,7 @@ class Chaos:
         while not is_whole:
             self.disturb(self.start(output, job, "--resume", "--jobs", str(self.rng.randint(2, 3))))
             now = saved_seconds(output)
-            is_whole = output.exists() and (
-                output.is_file() or (not now and len(list(output.glob("*.csv"))) == len(SHARDS))
-            )
+            is_whole = output.is_file() or (not now and len(list(output.glob("*.csv"))) == len(SHARDS))
             require(is_whole or saved.items() <= now.items(), "saved work was lost")
             saved |= now
         shutil.rmtree(work_folder(output), ignore_errors=True)  # a kill may come just before it is removed

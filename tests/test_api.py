@@ -110,6 +110,39 @@ def test_a_kept_field_may_come_late():
     assert frame["note"].iloc[-1] == "{'a': 1}"
 
 
+def test_join_keeps_a_shuffled_frame_whole(caplog):
+    tiles = [2, 4, 8, 16]
+    frame = pd.DataFrame({"board": [[[tile]] for tile in tiles], "size": np.float32(tiles)}, index=[3, 1, 1, 0])
+    joined = batch2048.solve_many(frame, join=True)
+    assert joined[list(frame.columns)].equals(frame)
+    assert (list(joined["max_tile"]), list(joined["result_size"]), caplog.text) == (tiles, [1] * 4, "")
+    assert list(frame.columns) == ["board", "size"]
+    assert list(batch2048.solve_many(frame).index) == [0, 1, 2, 3]
+    assert "join=True" in caplog.text
+    with pytest.raises(ValueError, match="DataFrame"):
+        batch2048.solve_many([SAMPLE], join=True)
+
+
+def test_a_named_index_can_be_the_id_or_be_kept():
+    frame = pd.DataFrame({"board": [SAMPLE], "game": ["g"], "depth": [0]}).set_index(["game", "depth"])
+    found = batch2048.solve_many(frame, columns={"id": "game"}, keep="game")
+    assert found[["id", "game", "depth"]].values.tolist() == [["g", "g", 5]]
+
+
+def test_a_generator_may_change_one_board_in_place():
+    def growing(board):
+        for board[0][0] in (2, 4, 8):
+            yield board
+
+    for board in ([[0]], np.zeros((1, 1), int), [np.zeros(1, int)]):
+        assert list(batch2048.solve_many(growing(board))["max_tile"]) == [2, 4, 8]
+
+
+@pytest.mark.parametrize("odd", [[[2.0, True], [0, 0]], [{2, 4}, [0, 0]], [[2, 2], [4]], [[2.5]], [[2**70]], [], None])
+def test_an_odd_list_among_plain_ones_costs_its_own_row(odd):
+    assert list(batch2048.solve_many([SAMPLE, odd, [[2.0, None], [0, 0]]])["status"]) == ["ok", "invalid", "ok"]
+
+
 def test_no_boards_give_an_empty_frame():
     assert list(batch2048.solve_many([]).columns) == COLUMNS.split()
 

@@ -18,6 +18,7 @@ from batch2048.formats.sources import Source
 from batch2048.formats.values.board_columns import find_board
 
 _GLANCE_BYTES = 2**12
+_MOST_TINY_KEPT = 4096  # as their blocks, to spare reading them again
 
 
 class Dataset:
@@ -33,8 +34,10 @@ class Dataset:
         self._records_read, self._size_read, self._size = 0, 0.0, sum(source.size for source in sources)
         unseen, more_may_come, is_empty = set(keep), False, True
         for number, source in enumerate(sources):
-            stays_open = number == 0 or not source.rereadable
+            is_tiny = source.rereadable and source.size < _GLANCE_BYTES and number < _MOST_TINY_KEPT
+            stays_open = number == 0 or is_tiny or not source.rereadable
             head, blocks = _opened(source, reading, BLOCK_BYTES if stays_open else _GLANCE_BYTES)
+            blocks = iter(list(blocks)) if is_tiny else blocks  # which closes its file
             if head:
                 sheet, is_empty = self._inspected(head[0]), False
                 unseen = {name for name in unseen if not sheet.find(name)}

@@ -118,7 +118,7 @@ def _python_value(value: pa.Scalar) -> Any:
         return None
     if isinstance(value, pa.StructScalar):
         return {name: _python_value(own) for name, own in value.items()}
-    if isinstance(value, pa.ListScalar):
+    if isinstance(value, pa.ListScalar) and not isinstance(value, pa.MapScalar):
         return list(map(_python_value, value.values))
     if isinstance(value, pa.FloatScalar):
         return float(str(np.float32(value.as_py())))

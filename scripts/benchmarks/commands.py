@@ -59,9 +59,8 @@ def bulk(bench: Bench) -> None:
                 check(bench.results("max_tile")["max_tile"], baseline)
             rounds.append((baseline, costs))
         for kind, file in files.items():
-            wall, megabytes = (
-                median(values) for values in zip(*((own[kind].wall, own[kind].megabytes) for _, own in rounds))
-            )
+            wall = median(own[kind].wall for _, own in rounds)
+            megabytes = median(own[kind].megabytes for _, own in rounds)
             shares = spread([own[kind].wall / baseline.wall for baseline, own in rounds], 2)
             tenfold = f"{bench.solve(repeated(file, 10), 2).megabytes:.0f}" if kind in targets else ""
             row(f"{name}, {kind}", f"{wall:.1f}", shares, targets.get(kind, ""), f"{megabytes:.0f}", tenfold)
@@ -72,7 +71,7 @@ def reading(bench: Bench) -> None:
     """Wall time of the commands that read a million result rows."""
     header("a million result rows", "wall, s", "times `solve` on them")
     file, results = files_of(bench, "bulk-classic4")["csv"], bench.folder / "out.csv"
-    commands = {"report": [results], "show": [results, "--id", "b999999"], "diff": [results, results]}
+    commands: dict[str, list] = {"report": [results], "show": [results, "--id", "b999999"], "diff": [results, results]}
     walls: dict[str, list[float]] = {name: [] for name in ("solve", *commands)}
     for _ in range(bench.rounds):
         walls["solve"].append(bench.solve(file, 2).wall)
@@ -92,11 +91,12 @@ def feeding(bench: Bench) -> None:
         start = shard * ROWS_PER_SHARD % len(lines)
         (shards / f"{shard}.csv").write_text(names + "".join(lines[start : start + ROWS_PER_SHARD]))
     boards, results = SHARDS * ROWS_PER_SHARD, f"{bench.folder}/results/"
+    one_file = repeated(files["csv"], boards // len(lines))
     with dask_cluster(bench.folder) as address:
         cases = {
             "one CSV file": (
                 2,
-                [repeated(files["csv"], boards // len(lines)), "-o", bench.folder / "out.csv", "--jobs", 2],
+                [one_file, "-o", bench.folder / "out.csv", "--jobs", 2],
             ),
             f"{SHARDS} shards into a folder": (0.5, [shards, "-o", results, "--jobs", 2]),
             "the same on Dask": (0.5, [shards, "-o", results, "--scheduler", address]),

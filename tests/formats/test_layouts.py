@@ -204,7 +204,9 @@ def test_several_inputs_number_their_records_by_file(cli):
     assert [row["id"] for row in cli("solve", "a.txt", "b.csv").rows] == ["a.txt:1", "a.txt:2", "b.csv:1", "own"]
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "data").iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path", sorted(set((ROOT / "data").iterdir()) - {ROOT / "data/puzzles"}), ids=lambda path: path.name
+)
 def test_the_shipped_data(path):
     frame = solve_many(path)
     assert (frame["status"] == "ok").all()

@@ -1,19 +1,22 @@
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from batch2048 import read_results
+from batch2048.formats.writing.tables import FileFormat
 from tests.support import INF, MEASUREMENTS, SAMPLE, rows_of, write_jsonl
 
 KINDS = ["csv", "tsv", "jsonl", "json", "parquet"]
 TEXTS = [
     "007", "7", "NA", "null", "1e5", "1344800117571260417", "보드", 'say "hi"', "two\nlines", "cr\r\nlf",
     "'quoted", "=1+1", "'=1+1", "''-x", "-5", "'-5", "+1e3", "@cell", "\ttab", " padded ", "a;b,c",
-    "7", "2 2/4 4", "board", "nul\0",
+    "7", "2 2/4 4", "board", "nul\0", "\n=1", "'\n", "\uff1d1", "'\uff20x",
 ]  # fmt: skip
 
 
@@ -44,6 +47,17 @@ def test_formulas_stay_text(cli):
     write_jsonl("in.jsonl", [{"id": text, "board": [[2]]} for text in ("=1+1", "'@x", "-5", "-5x", "'plain")])
     assert [row["id"] for row in cli("solve", "in.jsonl").rows] == ["'=1+1", "''@x", "-5", "'-5x", "'plain"]
     assert cli("solve", "-", stdin="id,board\n'=1,2\n").rows[0]["id"] == "''=1"  # a dataset is not unescaped
+
+
+@pytest.mark.parametrize("start", ["\n", "\uff1d", "\uff0b", "\uff0d", "\uff20"], ids=ord)
+def test_other_starts_of_a_formula(cli, start):
+    assert cli("solve", write_jsonl("in.jsonl", [{"id": start + "1", "board": [[2]]}])).rows[0]["id"] == f"'{start}1"
+
+
+@pytest.mark.parametrize("kind", ["csv", "jsonl"])
+def test_times_are_plain_decimals(kind):
+    text = bytes(FileFormat(kind).encode(pa.table({"seconds": [2.91e-7, 0.000002284, 10.0, 0.0, 1234.5, None]})))
+    assert re.findall(rb"\d[\d.e-]*", text) == [b"0.000000291", b"0.000002284", b"10", b"0", b"1234.5"]
 
 
 def test_json_numbers_stay_as_typed(cli):

@@ -77,6 +77,12 @@ def test_the_same_results_with_resume_and_after_losing_a_worker(cli, cluster):
         assert frame.drop(columns=MEASUREMENTS).equals(expected)
     assert list(solve_many([SAMPLE], solver="e=cmd:echo 16", scheduler=cluster.address)["max_tile"]) == [16]
 
+    aimed = solve_many(BOARDS, target=2048, scheduler=cluster.address).drop(columns=MEASUREMENTS)
+    assert aimed.equals(solve_many(BOARDS, target=2048).drop(columns=MEASUREMENTS))
+    shards = [write_jsonl(f"{name}.jsonl", BOARDS) for name in "ab"]
+    assert cli("solve", *shards, "-o", "out/", "--scheduler", cluster.address).status == 0
+    assert answers(read_results("out")) == answers(expected) * 2
+
     # A search is stopped on the workers when its client dies.
     write_jsonl("endless.jsonl", [ENDLESS])
     with start("solve", "endless.jsonl", "--split", "never", "--scheduler", cluster.address) as run:
@@ -135,6 +141,28 @@ def test_a_worker_with_another_batch2048(cli, cluster, package, said):
     ended = cli("solve", ROOT / "data/sample.csv", "--scheduler", cluster.address, "-o", "out.csv")
     assert (ended.status, Path("out.csv").exists()) == (2, False)
     assert said in ended.err
+
+
+def test_a_worker_of_another_python_version_that_joins_later(cli, cluster):
+    Path("sitecustomize.py").write_text(
+        "import sys, batch2048.compiling, distributed.cli.dask_worker, collections\n"
+        "sys.version_info = collections.namedtuple('V', 'major minor micro releaselevel serial')(3, 99, 0, 'final', 0)"
+    )
+    with start("solve", ROOT / "data/sample.csv", "--scheduler", cluster.address) as run:
+        assert "no workers" in run.stderr.readline()
+        cluster.add_workers(1, PYTHONPATH=f"{Path.cwd()}{os.pathsep}{ROOT}")
+        out, err = run.communicate()
+    assert (run.returncode, out, cluster.workers[0].poll()) == (2, "", None)
+    assert "on Python 3.99, but this is" in err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_a_worker_that_cannot_see_the_shards(cli, cluster):
+    cluster.add_workers(1)
+    write_jsonl("in.jsonl", BOARDS[:3])  # under this name, each process sees its own folder
+    ended = cli("solve", "/proc/self/cwd/in.jsonl", "-o", "out/", "--scheduler", cluster.address)
+    assert ended.status == 2
+    assert "can't see /proc/self/cwd/in.jsonl" in ended.err
 
 
 def test_an_unreachable_scheduler(cli):

@@ -1,4 +1,4 @@
-import shutil
+import os
 import signal
 import sqlite3
 import subprocess
@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from batch2048 import read_results
+from batch2048.formats.records import RecordReader
 from batch2048.runner import scheduler
 from batch2048.runner.first_try import Budget
 from batch2048.runner.saving.journal import Journal
@@ -163,25 +164,57 @@ def test_a_few_rounds_of_chaos():
     assert "whole and right" in done.stdout
 
 
-class TestFormatVersion1:
-    """These files were saved by the first release. They are never to be made anew."""
+def test_shards_resume(cli, interrupted):
+    write_jsonl("more.jsonl", BOARDS[:9])
+    command = ["solve", "in.jsonl", "more.jsonl", "-o", "out/", "--jobs", 1]
+    interrupted(*command)
+    saved, text = saved_seconds(Path("out")), Path("in.jsonl").read_text()
+    assert "unfinished run" in cli("report", "out").err
+    assert "--resume" in cli(*command).err
+    Path("in.jsonl").write_text(text + text)
+    assert "the input changed (in.jsonl)" in cli(*command, "--resume").err
+    Path("in.jsonl").write_text(text)
+    assert "310 boards" in cli(*command, "--resume").err
+    assert list(read_results("out")["seconds"][list(saved)]) == list(saved.values()) != []
+    assert sorted(path.name for path in Path("out").iterdir()) == ["in.csv", "more.csv"]
 
-    FOLDER = ROOT / "tests/released/1"
 
-    @pytest.mark.parametrize("kind", ["csv", "jsonl", "parquet"])
-    def test_results_open(self, kind):
-        frame = read_results(self.FOLDER / f"results.{kind}")
-        assert frame[["id", "status", "moves", "note"]].fillna("-").values.tolist() == [
-            ["=1+1", "ok", "L", "007"],
-            ["보드", "ok", "", "NA"],
-            ["3", "invalid", "-", "x"],
-        ]
-        assert list(frame["depth"]) == [5, float("inf"), 5]
+@posix_only
+def test_another_version_of_a_users_solver_is_refused(cli, interrupted):
+    command = ["solve", "in.jsonl", "-o", "out.csv", "--jobs", 1, "--solver", "mine=py:mine.py:f"]
+    Path("mine.py").write_text("def f(board, depth): return 2")
+    interrupted(*command)
+    Path("mine.py").write_text("def f(board, depth): return 4")
+    assert "the solver version changed" in cli(*command, "--resume").err
 
-    def test_an_interrupted_run_resumes(self, cli):
-        shutil.copy(self.FOLDER / "boards.csv", ".")
-        Path("out.csv.partial").mkdir()
-        shutil.copy(self.FOLDER / "run.sqlite", "out.csv.partial")
-        saved = saved_seconds(Path("out.csv"))
-        assert cli("solve", "boards.csv", "-o", "out.csv", "--resume").status == 0
-        assert list(read_results("out.csv")["seconds"][list(saved)]) == list(saved.values()) != []
+
+@pytest.mark.parametrize("output", ["out.csv", "out/", "-"])
+@pytest.mark.parametrize("change", ["cut", "rewritten", "rewritten in disguise", "removed"])
+def test_an_input_that_changes_during_the_run(cli, monkeypatch, output, change):
+    text = "note,board\n" + f"{'x' * 200},2 2/4 4\n" * 30_000
+    (file := Path("in.csv")).write_text(text)
+    before, read = file.stat(), RecordReader.read
+
+    def change_and_read(*arguments):
+        monkeypatch.setattr(RecordReader, "read", read)
+        file.write_text(text[: 209 * 20_000 + 11] if change == "cut" else text.replace("4 4", "8 8"))
+        if change == "removed":
+            file.unlink()
+        if "disguise" in change:
+            os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+        return read(*arguments)
+
+    monkeypatch.setattr(RecordReader, "read", change_and_read)
+    ended = cli("solve", "in.csv", "-o", output, "--jobs", 1)
+    assert (ended.status, Path("out.csv").exists(), "8 8" in ended.out) == (2, False, False)
+    assert "in.csv: the input changed during the run" in ended.err
+    file.write_text(text)
+    if output != "-":
+        assert cli("solve", "in.csv", "-o", output, "--resume").status == 0
+        assert list(read_results(output)["max_tile"]) == [8] * 30_000
+
+
+def test_an_input_that_is_only_touched(cli, monkeypatch):
+    read = RecordReader.read
+    monkeypatch.setattr(RecordReader, "read", lambda *arguments: os.utime("in.jsonl") or read(*arguments))
+    assert cli("solve", write_jsonl("in.jsonl", BOARDS[:9]), "-o", "out.csv", "--jobs", 1).status == 0

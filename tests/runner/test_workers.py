@@ -7,8 +7,10 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import joblib
 import psutil
 import pytest
+from joblib.externals.loky import get_reusable_executor
 
 from batch2048 import solve_many
 from batch2048.solvers.built_in import BUILT_IN, BuiltIn
@@ -117,3 +119,24 @@ def test_stray_modules_in_the_working_folder_do_no_harm(tmp_path):
     with start("compare", "-", *solvers, "--jobs", 2, "--quiet", stdin=subprocess.PIPE, cwd=tmp_path) as run:
         assert run.communicate("3\n2 2 2\n4 4 4\n8 8 8\n") == ("", "")
     assert run.returncode == 0
+
+
+def test_solve_many_inside_another_pool():
+    def tiles(jobs):
+        return list(solve_many([SAMPLE] * 9, jobs=jobs, split="always")["max_tile"])
+
+    with joblib.Parallel(2) as parallel:
+        assert parallel(joblib.delayed(tiles)(jobs) for jobs in (None, 2)) == [[16] * 9] * 2
+    get_reusable_executor().shutdown()
+
+
+@pytest.mark.parametrize(("hard", "said"), [(256, "allows only"), (1024, "")])
+def test_more_jobs_than_open_files(cli, hard, said):
+    import resource
+
+    limit = lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, hard))  # noqa: E731
+    write_jsonl("in.jsonl", [{"board": SAMPLE}] * 600)
+    with start("solve", "in.jsonl", "--jobs", 64, "--split", "always", "--quiet", preexec_fn=limit) as run:
+        out, err = run.communicate()
+    assert (run.returncode, out.count(",ok,16,L,")) == (0, 600), err
+    assert said in err if said else err == ""

@@ -60,9 +60,8 @@ def no_such_column(origin: str, names: Row, reading: Reading, role: str | None =
         return UserError(f"{origin}: no column matches --column {role}={reading.columns[role]}; found {shown}")
     if reading.board is not None:
         return UserError(f"{origin}: no columns match --board-columns {reading.board}; found {shown}")
-    return UserError(
-        f"{origin}: no board column among {shown}; name one `board`, or use --board-columns NAME or FIRST:LAST"
-    )
+    advice = "name one `board`, or use --board-columns NAME or FIRST:LAST (in nested JSON, --column board=OUTER.INNER)"
+    return UserError(f"{origin}: no board column among {shown}; {advice}")
 
 
 def cell_families(names: Row, shape: Shape = None) -> list[list[int]]:

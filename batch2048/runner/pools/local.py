@@ -23,7 +23,7 @@ from batch2048.runner.pools.pool import Lost, Reply, Task
 # A forked worker starts in milliseconds with the compiled code loaded. Only on Linux is that safe.
 FORKING = sys.platform == "linux"
 
-_FILES_PER_WORKER = 8  # that the parent keeps open
+_FILES_PER_WORKER = 9  # that the parent keeps open
 _SPARE_FILES = 48
 _MOST_ON_WINDOWS = 60  # it can't wait for more workers at once
 

@@ -69,6 +69,8 @@ def _fit(boards: Boards, outcomes: Outcomes, solver: Solver) -> bool:
         playing = Boards(boards.cells[rows], boards.sizes[rows], boards.depths[rows])
         before_last[rows] = playing.largest_tiles()
         boards.cells[rows] = after(playing, np.array([paths[row][step] for row in rows.tolist()]))
-    is_proven = np.where(status == OK, bounds == tiles, (status == TIMEOUT) & (bounds >= tiles))
+    is_proven = ~outcomes["error"].astype(bool) & np.where(
+        status == OK, bounds == tiles, (status == TIMEOUT) & (bounds >= tiles)
+    )
     is_made = (boards.largest_tiles() == tiles) & ((before_last < tiles) | (lengths == 0)) & (lengths <= boards.depths)
     return bool((is_proven & is_made).all())

@@ -1,0 +1,97 @@
+"""The files in tests/released were saved by released versions. They are never to be made anew."""
+
+import random
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from batch2048 import read_results, solve_many
+from scripts.chaos import saved_seconds
+from tests.support import MEASUREMENTS, ROOT, answers
+
+RELEASED = ROOT / "tests/released"
+RESUME = ["solve", "boards.csv", "-o", "out.csv", "--resume", "--jobs", "1", "--quiet"]
+
+
+def lay_out(version):
+    shutil.copy(RELEASED / version / "boards.csv", ".")
+    Path("out.csv.partial").mkdir(exist_ok=True)
+    shutil.copyfile(RELEASED / version / "run.sqlite", "out.csv.partial/run.sqlite")
+
+
+@pytest.mark.parametrize("kind", ["csv", "jsonl", "parquet"])
+def test_results_of_version_1_open(kind):
+    frame = read_results(RELEASED / f"1/results.{kind}")
+    assert frame[["id", "status", "moves", "note"]].fillna("-").values.tolist() == [
+        ["=1+1", "ok", "L", "007"],
+        ["보드", "ok", "", "NA"],
+        ["3", "invalid", "-", "x"],
+    ]
+    assert list(frame["depth"]) == [5, float("inf"), 5]
+
+
+@pytest.mark.parametrize("kind", ["csv", "jsonl", "parquet"])
+def test_results_of_version_2_open(kind):
+    frame = read_results(RELEASED / f"2/results.{kind}")
+    assert frame[["id", "size", "board", "shortest", "target", "reached", "length", "note"]].values.tolist() == [
+        ["\uff1d1", 4, "2 2 4 8", True, 16, True, 3, "007"],
+        ["'\nx", 3, "2 0 2/4 8 2", True, 18, False, 3, "NA"],
+    ]
+
+
+def test_version_1_guarded_fewer_texts_and_had_no_extra_columns(tmp_path):
+    text = "id,solver,solver_version,status,max_tile,board,shortest\n'\uff1d1,fast,0.1.0,ok,2,2,true\n"
+    (tmp_path / "old.csv").write_text(text + "''=1,mine,3fa2c0ffee12,ok,2,2,TRUE\n", "utf-8")
+    frame = read_results(tmp_path / "old.csv")
+    assert frame[["id", "shortest"]].values.tolist() == [["'\uff1d1", "true"], ["'=1", "TRUE"]]
+
+
+@pytest.mark.parametrize("version", ["1", "2"])
+def test_an_interrupted_run_resumes(cli, version):
+    lay_out(version)
+    saved = saved_seconds(Path("out.csv"))
+    assert cli(*RESUME) == (0, "", "")
+    frame = read_results("out.csv")
+    assert list(frame["seconds"][list(saved)]) == list(saved.values()) != []
+    assert answers(frame) == answers(solve_many("boards.csv"))
+
+
+# It runs in a process of its own, so that a cap on memory can hold.
+FLIPS = """
+import resource, shutil, sys
+from pathlib import Path
+from batch2048.cli import main
+if sys.platform == "linux":
+    resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))
+whole = Path("out.csv.partial/run.sqlite").read_bytes()
+for bit in map(int, input().split()):
+    shutil.rmtree("out.csv.partial", ignore_errors=True)
+    Path("out.csv.partial").mkdir()
+    damaged = bytearray(whole)
+    damaged[bit // 8] ^= 1 << bit % 8
+    Path("out.csv.partial/run.sqlite").write_bytes(damaged)
+    if main(sys.argv[1:]) != 2:
+        Path("out.csv").rename(f"flipped-{bit}.csv")
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs the resource module")
+@pytest.mark.parametrize("version", ["1", "2"])
+def test_a_flipped_bit_in_saved_work_gives_no_wrong_row(cli, version):
+    lay_out(version)
+    data = Path("out.csv.partial/run.sqlite").read_bytes()
+    used = [
+        8 * place + bit for place in range(len(data)) if any(data[max(place - 8, 0) : place + 1]) for bit in range(8)
+    ]
+    bits = " ".join(map(str, random.Random(1).sample(used, 200)))
+    done = subprocess.run([sys.executable, "-c", FLIPS, *RESUME], input=bits, capture_output=True, text=True)
+    assert (done.returncode, "unexpected" in done.stderr, "damaged" in done.stderr) == (0, False, True), done.stderr
+    expected = solve_many("boards.csv").drop(columns=MEASUREMENTS)
+    files = list(Path().glob("flipped-*.csv"))
+    assert len(files) > 100
+    for file in files:
+        pd.testing.assert_frame_equal(read_results(file).drop(columns=MEASUREMENTS), expected, obj=file.name)
