@@ -1,4 +1,5 @@
 import io
+import re
 import signal
 import subprocess
 import sys
@@ -24,6 +25,8 @@ def pytest_sessionstart(session):
     """Fills the cache once, before the parallel test processes start."""
     if not hasattr(session.config, "workerinput"):
         batch2048.compare([SAMPLE], ["fast", "backtrack", "exhaustive"], per_move=True, quiet=True)
+        for name in ("sample.csv", "sample.txt"):
+            batch2048.solve_many(ROOT / "data" / name)
 
 
 class Ended(NamedTuple):
@@ -49,7 +52,8 @@ def cli(capfd, monkeypatch, tmp_path):
             status = main(list(map(str, arguments)))
         except SystemExit as usage:
             status = usage.code
-        return Ended(status, *capfd.readouterr())
+        out, err = capfd.readouterr()
+        return Ended(status, out, re.sub("batch2048: compiling for this CPU.*\n", "", err))  # whichever test is first
 
     return run
 

@@ -114,8 +114,8 @@ def _is_own(table: pa.Table, name: str, own: str) -> bool:
 
 def _plain(column: pa.Array) -> pa.Array:
     """Arrow would write a short time with an exponent. Nine decimals are a nanosecond."""
-    span = pc.min_max(column).as_py() if pa.types.is_floating(column.type) else {"min": None}
-    if span["min"] is None or not 0 <= span["min"] <= span["max"] < 1e9:
+    least, most = pc.min_max(column).as_py().values() if pa.types.is_floating(column.type) else (-1, -1)
+    if least is None or not 0 <= least <= most < 1e9:
         return column.cast(pa.string())
     digits = pc.ascii_lpad(pc.round(pc.multiply(column, 1e9)).cast(pa.int64(), safe=False).cast(pa.string()), 10, "0")
     return pc.ascii_rtrim(pc.ascii_rtrim(pc.binary_replace_slice(digits, -9, -9, "."), "0"), ".")
