@@ -117,6 +117,8 @@ def _mixed(hashes: Array, more: Array) -> Array:
 def _pair(old: pa.Table, new: pa.Table, key: list[str]) -> tuple[pa.Table, pa.Table, pa.Table, pa.Table]:
     """Pairs the rows that agree on the key, in their order. Returns each side's paired rows, then its others."""
     left, right = (pd.Series(_hashes(side, key)) for side in (old, new))
+    if left.equals(right):  # usual, and much quicker
+        return old, new, old[:0], new[:0]
     left, right = (
         _mixed(keys.to_numpy(), keys.groupby(keys, sort=False).cumcount().to_numpy()) for keys in (left, right)
     )

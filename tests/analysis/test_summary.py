@@ -45,6 +45,8 @@ def test_only_boards_that_stand_out_are_the_slowest():
     assert "Slowest" not in words(table(50, seconds=[1e-6] * 49 + [9e-5]))
     assert "Slowest" not in words(table(50, seconds=[0.010, 0.011]))
     assert words(table(50, seconds=[0.01] * 49 + [0.5])).endswith("Slowest 49 (depth 5): 500 ms")
+    assert "Slowest" not in words(table(50, seconds=[1e-6] * 49 + [0.03], nodes=40))
+    assert "Slowest" in words(table(50, seconds=[1e-6] * 49 + [0.03], nodes=[40] * 49 + [500_000]))
     assert words(table(2, seconds=[30, 0.1])).endswith("Slowest 0 (depth 5): 30 s")
 
 

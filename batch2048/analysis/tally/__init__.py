@@ -31,7 +31,8 @@ from batch2048.errors import UserError, excerpt, printable
 SIZE_AND_DEPTH = ("size", "depth")
 LISTED = 10
 SLOWEST = 5
-_SLOW_SECONDS = 0.001  # which of quicker boards took longest is chance
+# Which of quicker boards took longest is chance, and one that takes this long for each node was only held up.
+_SLOW_SECONDS, _MOST_SECONDS_PER_NODE = 0.001, 2e-5
 
 
 @dataclass
@@ -53,6 +54,8 @@ class SolverTally:
             values[solved & ~np.isnan(values)] for values in (rows.tile, rows.length, rows.seconds)
         )
         slow = np.flatnonzero(solved & (rows.seconds >= _SLOW_SECONDS))
+        held_up = rows.seconds[slow] > rows.nodes[slow] * _MOST_SECONDS_PER_NODE  # false where nodes are not known
+        slow = slow[~held_up | (rows.seconds[slow] >= 1)]
         failed = np.flatnonzero(own & ~rows.ok)
         return cls(
             Histogram.of(tile_codes(tiles)),

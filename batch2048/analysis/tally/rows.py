@@ -33,6 +33,7 @@ class Rows:
         self.table = table
         self.solver, self.solvers = solvers_of(table)
         self.seconds, self.tile = seconds_in(table), numbers(table["max_tile"])
+        self.nodes = numbers(table["nodes"])
         self.length = numbers(pc.binary_length(table["moves"]))
 
         status, statuses = coded(table["status"])

@@ -80,7 +80,7 @@ class Groups:
         solved_lengths = np.where(rows.ok, rows.length, np.nan)
         for values in (
             rows.seconds,
-            numbers(rows.table["nodes"]),
+            rows.nodes,
             solved_lengths,
             rows.optional("reached", pa.bool_()),
         ):
