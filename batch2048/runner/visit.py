@@ -74,7 +74,10 @@ def visit(
         rows, done.untried[0], done.pace = rows[: len(found)], rows[len(found) :], float(found["seconds"].mean())
         if (slow := is_slow(plan.passes[0], found, budget)).any():
             done.slow, rows, found = (rows[slow], found.take(slow)), rows[~slow], found.take(~slow)
-        outcomes[0].put(rows, found)
+        if len(rows) == len(records):
+            outcomes[0] = found
+        else:
+            outcomes[0].put(rows, found)
         if len(rows) and (plan.saving or done.slow or len(done.untried[0])):
             done.pieces.append(Piece.of(0, first + rows, found))
     if done.slow or any(map(len, done.untried)):
