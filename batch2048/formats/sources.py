@@ -14,7 +14,8 @@ from typing import Any
 
 from batch2048.errors import UserError, notice, printable
 from batch2048.formats.block import BLOCK_BYTES, Block
-from batch2048.formats.layout.judge_text import LINES_SAMPLED, Head
+from batch2048.formats.folders import WORK_FOLDER, listed, shards_in
+from batch2048.formats.layout.format import by_first_lines
 from batch2048.formats.names import INPUT_FORMATS, format_of
 from batch2048.formats.readers import memory
 from batch2048.formats.readers.delimited import read_table
@@ -24,13 +25,7 @@ from batch2048.formats.readers.tests_folder import read_tests, test_files
 from batch2048.formats.reading import Reading
 from batch2048.formats.text.decoding import decoded, refuse_what_is_no_text
 
-WORK_FOLDER = ".partial"  # ends the name of a run's saved work
-
 _TEXT_READERS = {"jsonl": read_jsonl, "json": read_json, "judge": read_judge, "judge-depth": read_judge}
-_REMARKS = re.compile(r"(\s*(#|//|```|~~~)[^\r\n]*)*\s*")
-_JSON_DOCUMENT = re.compile(r"\s*(\[\s*\{|\[\s*\[\s*\[|[\[{][ \t]*[\r\n]|\[\s*\]\s*$)")
-_NUMPY_PRINT = re.compile(r"[\[\s]+[\d.]+ +\d")
-_JSON_LINES = re.compile(r"[^\r\n]*[\]}][ \t]*[\r\n]\s*[\[{]")
 _A_BOARD = re.compile(r"[\[(\s]*\d+[\s,;|/\]][\d\s,;|/\[\]()]*")
 
 
@@ -157,7 +152,7 @@ class FileSource(Source):
             )
         pieces = decoded(stream, self.origin, reading.encoding, size)
         start = next(pieces, b"")
-        kind = reading.format or _by_first_lines(kind, start.decode(), reading)
+        kind = reading.format or by_first_lines(kind, start.decode(), reading)
         return _TEXT_READERS.get(kind, read_table)(chain(filter(None, [start]), pieces), self.origin, reading, size)
 
     def _open(self) -> AbstractContextManager[Any]:
@@ -209,54 +204,16 @@ def sources_of(given: Any, format: str | None = None, keep: Sequence[str] = ()) 
                 error.add_note(f"to solve this board, pipe it in: echo {os.fspath(given)!r} | batch2048 solve -")
             raise
     folder = Path(given)
-    if pairs := test_files(_listed(folder)):
+    if pairs := test_files(listed(folder)):
         return [TestsSource(folder, pairs)]
     if (folder / WORK_FOLDER).exists():
         notice(f"{printable(str(folder))} holds an unfinished run, so some of its files may be missing")
-    shards = list(_shards(folder, format))
+    shards = list(shards_in(folder, format))
     if not shards:
         raise UserError(f"{folder}: the folder has no NAME.in files, and no data files such as NAME.csv")
     return [FileSource(shard, may_be_empty=len(shards) > 1) for shard in shards]
 
 
-def _shards(folder: Path, format: str | None) -> Iterator[Path]:
-    others = []
-    for path in _listed(folder):
-        if path.name.startswith((".", "_", "~$")) or path.suffix in (WORK_FOLDER, ".crc"):
-            continue
-        if path.is_dir() and ("=" in path.name or format_of(path)):  # as Spark and Dask nest them
-            yield from _shards(path, format)
-        elif not path.is_dir() and (format_of(path) or (format and path.suffix.lower() != ".md")):
-            yield path
-        else:
-            others.append(path)
-    if others:
-        more = f", and so are {len(others) - 1} more" if len(others) > 1 else ""
-        notice(f"{printable(str(others[0]))} is no data file by its name, and is passed over{more}")
-
-
-def _listed(folder: Path) -> list[Path]:
-    """In natural order: 2 before 10."""
-
-    def natural(path: Path) -> tuple[list[str], str]:
-        return [part.zfill(40) if part.isdigit() else part for part in re.split(r"(\d+)", path.stem)], path.name
-
-    return sorted(folder.iterdir(), key=natural)
-
-
 def _stamp(path: str | os.PathLike[str]) -> tuple[int, int, int]:
     found = os.stat(path)
     return found.st_size, found.st_mtime_ns, found.st_ctime_ns
-
-
-def _by_first_lines(kind: str | None, start: str, reading: Reading) -> str:
-    """A pipe has no extension, .json and .jsonl are often swapped, and a .txt may be a table."""
-    if kind in ("csv", "tsv"):
-        return kind
-    start = _REMARKS.sub("", start, count=1)
-    if kind in ("json", "jsonl") or (kind is None and start[:1] in ("[", "{") and not _NUMPY_PRINT.match(start)):
-        if _JSON_DOCUMENT.match(start):
-            return "json"
-        return "jsonl" if _JSON_LINES.match(start) else kind or "jsonl"
-    head = Head(start[: 2**16].splitlines()[:LINES_SAMPLED])
-    return "judge" if head.is_judge_text(reading.shape is not None) and not reading.hex else "csv"

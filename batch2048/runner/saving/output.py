@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from batch2048.errors import UserError
+from batch2048.formats.folders import WORK_FOLDER
 from batch2048.formats.names import RESULT_FORMATS, format_of, without_gz
-from batch2048.formats.sources import WORK_FOLDER, Source
+from batch2048.formats.sources import Source
 from batch2048.formats.values.notation import ALL_TILES
 from batch2048.formats.writing.files import check_writable, is_stream, output_format, whole_file
 from batch2048.runner.run import Run
