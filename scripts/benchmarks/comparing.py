@@ -48,7 +48,7 @@ def build_repeating(folder: Path) -> Path:
 def gate_trial(program: Path, seed: int) -> dict[str, Any]:
     """One run of `compare`, on new boards of unequal cost. Returns its JSON."""
     boards, summary = str(program.with_name("gate.csv")), program.with_name("gate.json")
-    main(["generate", "--count", "800", "--size", "4-10", "--seed", str(seed), "-o", boards])
+    main(["generate", "--count", "1600", "--size", "4-10", "--seed", str(seed), "-o", boards])
     solvers = [f"--solver={name}=stream:'{program}' {{depth}} {times}" for name, times in SEARCHES.items()]
     options = f"--depth 6 --fail-if-slower {PERCENT} --quiet".split()
     main(["compare", boards, *solvers, *options, "--json", str(summary)])
