@@ -116,10 +116,10 @@ def feeding(bench: Bench) -> None:
 
 def seconds_in_parent(arguments: list) -> float:
     """With the summary, which is not shown."""
-    with redirect_stderr(io.StringIO()):
+    with redirect_stderr(io.StringIO()) as said:
         seconds, status = parent_seconds(lambda: main(["solve", *map(str, arguments)]))
     if status:
-        sys.exit(f"solve {arguments} failed")
+        sys.exit(f"solve {arguments} failed:\n{said.getvalue()}")
     return seconds
 
 

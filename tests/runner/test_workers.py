@@ -140,3 +140,9 @@ def test_more_jobs_than_open_files(cli, hard, said):
         out, err = run.communicate()
     assert (run.returncode, out.count(",ok,16,L,")) == (0, 600), err
     assert said in err if said else err == ""
+
+
+def test_workers_start_where_standard_error_is_no_file():
+    script = "import io, sys, batch2048; sys.stderr = io.StringIO()\n"
+    script += "print(*batch2048.solve_many([[[2]]], jobs=2, split='always').status)"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "ok\n"

@@ -21,7 +21,7 @@ from batch2048.runner.saving.stash import Stashed, discard, fetch, stash
 from batch2048.runner.visit import Part, Visit, visit
 from batch2048.solvers.interface import Stop
 
-BLOCK_BYTES = 2**23  # large, since a task is nearly all that the parent pays for
+BLOCK_BYTES = 2**24  # large, since a task is nearly all that the parent pays for
 _TIME_SLICE = 1.0
 
 

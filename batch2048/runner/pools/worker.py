@@ -5,6 +5,7 @@ import os
 import pickle
 import signal
 import socket
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -32,6 +33,8 @@ def start(end: socket.socket, parent: int, environment: dict[str, str]) -> None:
     end.set_inheritable(False)
     end.setblocking(True)
     gc.freeze()  # a collection would touch, and so copy, every page shared with the parent
+    # loky needs a real file here, which a notebook's stream is not.
+    sys.stderr = sys.__stderr__ or open(os.devnull, "w")  # noqa: SIM115
     os.environ.clear()  # users' solvers get the user's own, without what starting this process needed
     os.environ.update(environment)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
