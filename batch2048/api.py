@@ -10,7 +10,7 @@ import numpy as np
 
 from batch2048 import rules
 from batch2048.errors import UserError, each_notice_once, notice
-from batch2048.formats.reading import Reading, parse_shape
+from batch2048.formats.reading import BoardsLike, Reading, ShapeLike, parse_shape
 from batch2048.formats.values.board_text import one_board
 from batch2048.formats.values.notation import ALL_TILES, parse_depth, parse_target
 from batch2048.formats.values.python_objects import text_of
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 BoardLike = Iterable[Iterable[int]] | str
-BoardsLike = str | os.PathLike[str] | Iterable[Any]
-ShapeLike = str | tuple[int, int] | None
 SolverLike = str | Callable[..., object]
 
 
@@ -114,8 +112,8 @@ def solve_many(
     understood raise ValueError; a file that can't be opened raises OSError.
     """
     index: Any = getattr(boards, "index", None) if hasattr(boards, "iloc") else None
-    if join and not hasattr(boards, "columns"):
-        raise UserError("join=True needs the boards as a DataFrame")
+    if join and index is None:
+        raise UserError("join=True needs the boards as a DataFrame or a Series")
     if index is not None and not join and not np.array_equal(index.to_numpy(), np.arange(len(index))):
         notice("the results have a fresh index, unlike these boards; to get both side by side, use join=True")
     reading = Reading(format, encoding, log2, board_columns, columns or {}, shape, hex)
@@ -189,7 +187,7 @@ def _frame(boards: Any, keep: str | Sequence[str], reading: Reading, options: Op
 
 
 def _beside(given: Any, results: "pd.DataFrame") -> "pd.DataFrame":
-    joined = given.copy()
+    joined = given.copy() if hasattr(given, "columns") else given.to_frame()
     for name, column in results.items():
         while name in joined.columns or name in joined.index.names:
             name = f"result_{name}"

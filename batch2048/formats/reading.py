@@ -1,8 +1,10 @@
 """What the user says about an input that it can't say itself."""
 
+import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from batch2048.errors import UserError
 from batch2048.formats.names import HEX_ORDERS, INPUT_FORMATS, ROLES
@@ -10,6 +12,10 @@ from batch2048.rules import MAX_SIZE
 
 ANY_SHAPE = "any"
 Shape = tuple[int, int] | str | None  # rows and columns, ANY_SHAPE, or None for any square
+
+# As the Python API takes them.
+BoardsLike = str | os.PathLike[str] | Iterable[Any]
+ShapeLike = str | tuple[int, int] | None
 
 
 @dataclass

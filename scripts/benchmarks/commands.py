@@ -187,6 +187,31 @@ def many_files(bench: Bench) -> None:
         row(label, f"{median(few):.1f}", f"{median(many):.1f}", spread(list(many / few)), 5)
 
 
+def puzzles(bench: Bench) -> None:
+    header("puzzle sets, whole command", "wall, s", "peak MB")
+    made, answers = bench.folder / "puzzles.csv", bench.folder / "answers.csv"
+    wanted = "--count 2000 --size 4-5 --length 2-8 --distinct --unique-first-move"
+    bench.run(*COMMAND, "generate", *wanted.split(), "--seed", bench.seed, "-o", made)
+    solutions = pd.read_csv(made, usecols=["id", "expected_moves"]).rename(columns={"expected_moves": "moves"})
+    pd.concat([solutions] * 500).to_csv(answers, index=False)
+    commands: dict[str, list] = {
+        f"`generate {wanted}`": ["generate", *wanted.split(), "--seed", bench.seed, "-o", made],
+        "`grade` a million answers, `--by length`": [
+            "grade",
+            made,
+            answers,
+            "--by",
+            "length",
+            "-o",
+            bench.folder / "graded.csv",
+        ],
+    }
+    bench.run(*COMMAND, "grade", made, answers)  # fills the cache
+    for name, command in commands.items():
+        costs = [bench.run(*COMMAND, *command) for _ in range(bench.rounds)]
+        row(name, spread([cost.wall for cost in costs]), f"{median(cost.megabytes for cost in costs):.0f}")
+
+
 def parallel(bench: Bench) -> None:
     """Wall time of the whole command."""
     header("two jobs against one", "one job, s", "speed-up", "target")
@@ -207,4 +232,4 @@ def parallel(bench: Bench) -> None:
     )
 
 
-PARTS = [bulk, feeding, start, many_files, reading, parallel]
+PARTS = [bulk, feeding, start, many_files, reading, puzzles, parallel]

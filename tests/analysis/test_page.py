@@ -129,3 +129,13 @@ def test_the_users_own_matplotlib_settings_change_nothing(cli, settings):
     )
     assert (done.returncode, done.stderr) == (status, b"")
     assert Path("page.html").read_bytes() == Path("plain.html").read_bytes()
+
+
+def test_the_page_of_grades(cli):
+    write_jsonl("boards.jsonl", [{"id": "a", "board": SAMPLE}])
+    write_jsonl("answers.jsonl", [{"id": "a", "moves": moves, "model": ATTACK} for moves in ("left", "up")])
+    assert cli("grade", "boards.jsonl", "answers.jsonl", "--by", "model", "--html", "page.html").status == 1
+    page = Page("page.html")
+    assert "svg" in page.tags
+    assert not {"script", "img"} & set(page.tags)
+    assert "|2|1|50.0%|" in "|".join(page.texts)

@@ -24,7 +24,10 @@ def in_shell(arguments, redirection):
 def test_trouble_with_standard_error_touches_no_result(cli, redirection):
     done = in_shell(["solve", DATA], redirection)
     assert (done.returncode, [row["status"] for row in rows_of(done.stdout)]) == (0, ["ok"] * 12)
-    assert in_shell(["solve", DATA, "-o", "out.csv", "--jobs", 2, "--split", "always"], f"{redirection} >&-").returncode == 0
+    assert (
+        in_shell(["solve", DATA, "-o", "out.csv", "--jobs", 2, "--split", "always"], f"{redirection} >&-").returncode
+        == 0
+    )
     assert len(read_results("out.csv")) == 12
 
 

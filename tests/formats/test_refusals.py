@@ -29,7 +29,7 @@ AROUND = {
         ("jsonl", "[" * 100_000 + "]" * 100_000, "nested too deeply"),
         ("jsonl", f"[[{'1' * 5000}]]", "2^32"),
         ("jsonl", "[[true]]", "'true'"),
-        ("jsonl", "[[NaN]]", "NaN"),
+        ("jsonl", "[[NaN]]", "NaN is not allowed"),
         ("jsonl", '{"board": [[2', "truncated"),
         ("jsonl", '{"id": 3}', "missing"),
         ("jsonl", '{"board": [[2]], "depth": true}', "depth 'true'"),

@@ -31,6 +31,7 @@ _NULL = msgspec.Raw(b"null")
 
 # What Python's json module writes, and JSON does not allow.
 _STRING_OR_NON_NUMBER = re.compile(rb'"(?:[^"\\]|\\.)*+"|(-?Infinity|NaN)')
+_NON_NUMBER = re.compile(rb"NaN|Infinity")
 _ESCAPE_OR_HALF_A_CHARACTER = re.compile(rb"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.")
 
 
@@ -136,7 +137,9 @@ def _second_try(text: bytes) -> tuple[Any, str | None]:
     text = _STRING_OR_NON_NUMBER.sub(lambda found: b'"%b"' % found[1] if found[1] else found[0], text)
     text = _ESCAPE_OR_HALF_A_CHARACTER.sub(lambda found: b"\\" + found[1] if found[1] else found[0], text)
     try:
-        return _decode_record(text), None
+        record = _decode_record(text)
+        word = _NON_NUMBER.search(bytes(record.get("board", b"")) if isinstance(record, dict) else text)
+        return record, f"{word[0].decode()} is not allowed in JSON" if word else None
     except RecursionError:
         return {}, TOO_DEEP
     except msgspec.ValidationError:

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from batch2048.api import BoardsLike, ShapeLike
 from batch2048.errors import each_notice_once
 from batch2048.formats.dataset import Dataset
-from batch2048.formats.reading import Reading
+from batch2048.formats.reading import BoardsLike, Reading, ShapeLike
 from batch2048.formats.results import to_pandas
 from batch2048.formats.sources import sources_of
 from batch2048.formats.values.notation import parse_depth, parse_target
