@@ -3,7 +3,7 @@
 import numpy as np
 
 from batch2048.boards import Array
-from batch2048.compiling import compiled, inlined
+from batch2048.compiling import compiled, inlined, int64
 from batch2048.solvers.clock import Record, end_board, start_board
 from batch2048.solvers.mass import ceiling, weigh
 
@@ -91,8 +91,8 @@ def may_start(clock: Record, stop: Array, room: int, path: Array) -> bool:
 @compiled
 def open_entry(entry: Record, board: Array, written: int, masses: Array) -> int:
     """Starts from the unmoved board, and returns its largest code."""
-    top = weigh(board, entry.size, entry.size, masses)
+    top = weigh(board, int64(entry.size), int64(entry.size), masses)
     entry.written = written
     entry.tile, entry.goal = max(entry.tile, top), max(entry.goal, top)
-    entry.bound = min(ceiling(masses, top, entry.depth), entry.goal, entry.bound)
+    entry.bound = min(ceiling(masses, top, int64(entry.depth)), entry.goal, entry.bound)
     return top

@@ -27,7 +27,7 @@ def beam_memory() -> tuple[Array, ...]:
     rows = np.zeros((2 * _CHILDREN * GRID // ROW, ROW), np.uint8)
     return (
         rows,
-        np.zeros((2, _CHILDREN + 1), NODE),
+        np.zeros((2, _CHILDREN), NODE),
         np.zeros(_LONGEST * WIDEST_BEAM, np.uint16),
         np.zeros(CODES, np.int64),
     )
@@ -53,7 +53,7 @@ def run_beam(
     state.salt = state.question  # so that the table holds only what this beam has met
     candidates[0, 0] = root
     count, best_score, improved_at = 1, 0, 0
-    for level in range(min(entry.depth, _LONGEST)):
+    for level in range(min(int64(entry.depth), _LONGEST)):
         parents, children, made = candidates[level & 1], candidates[~level & 1], 0
         for origin in range(0, 4 * count, 2):
             parent, axis = parents[origin >> 2], origin >> 1 & 1
@@ -88,7 +88,7 @@ def run_beam(
                 if changed and not met_before(seen, state, child.grid, child.height, child.width, level + 1):
                     child.score, child.origin, made = score, origin + second, made + 1
 
-        count = _keep_best(children, made, entry.beam)
+        count = _keep_best(children, int64(made), int64(entry.beam), int64(best_score))
         for place in range(count):
             origins[level * entry.beam + place] = children[place].origin
         if count == 0 or level - improved_at >= _PATIENCE:
@@ -96,27 +96,29 @@ def run_beam(
     return True
 
 
-@inlined
-def _keep_best(candidates: Array, count: int, width: int) -> int:
-    """Moves the best to the front, by Hoare's selection, and returns how many they are."""
-    low, high = 0, count - 1
-    while low < width <= high:
-        pivot, left, right = candidates[(low + high) >> 1].score, low, high
-        while left <= right:
-            while candidates[left].score > pivot:
-                left += 1
-            while candidates[right].score < pivot:
-                right -= 1
-            if left <= right:
-                candidates[-1] = candidates[left]  # the last one is spare
-                candidates[left] = candidates[right]
-                candidates[right] = candidates[-1]
-                left, right = left + 1, right - 1
-        if width <= right:
-            high = right
+@compiled
+def _keep_best(candidates: Array, count: int, width: int, best_score: int) -> int:
+    """Moves the best to the front, in their order, and returns how many they are."""
+    if count <= width:
+        return count
+    # Bisect for the lowest score that gets in: `width` or more reach `cutoff`, but only `above` reach `too_high`.
+    cutoff, too_high, above = 0, best_score + 1, 0
+    while too_high - cutoff > 1:
+        middle, reaching = (cutoff + too_high) >> 1, 0
+        for place in range(count):
+            reaching += candidates[place].score >= middle
+        if reaching >= width:
+            cutoff = middle
         else:
-            low = left
-    return min(count, width)
+            too_high, above = middle, reaching
+    kept, ties = 0, width - above
+    for place in range(count):
+        score = candidates[place].score
+        if score > cutoff or (score == cutoff and ties > 0):
+            ties -= score == cutoff
+            candidates[kept] = candidates[place]
+            kept += 1
+    return kept
 
 
 @inlined

@@ -1,7 +1,7 @@
 """The kernel of `fast`: for each board, it takes the steps that plan.py asks for."""
 
 from batch2048.boards import Array
-from batch2048.compiling import entry_point, inlined
+from batch2048.compiling import entry_point, inlined, int64
 from batch2048.solvers.clock import Record
 from batch2048.solvers.entries import close_entry, keep_solution, may_start, open_entry
 from batch2048.solvers.fast.beam import run_beam
@@ -38,7 +38,7 @@ def solve_boards(
     beam_masses: Array,
 ) -> int:
     clock, state, beam_memory = clocks[0], states[0], (beam_rows, candidates, origins, beam_masses)
-    written = 0
+    written = int64(0)  # numba compiles a function once more for a plain constant
     for index in range(len(entries)):
         if not may_start(clock, stop, len(text) - written, path):
             return index
@@ -57,8 +57,8 @@ def solve_boards(
             # The steps of one board must agree on the size, so they go by its nodes.
             state.slots = slots_for(entry.nodes or 4 * state.look_ups, entry.searched + 1)
             if entry.limit:
-                target, length = wanted(entry), NO_PATH
-                slack = slack_for(masses, target, entry.limit)
+                target, length = wanted(entry), int64(NO_PATH)
+                slack = slack_for(masses, target, int64(entry.limit))
                 if slack >= 0:
                     state.salt = salt
                     length = ask(entry, target, slack, path, nodes, plays, seen, state, clock, stop)
@@ -87,8 +87,8 @@ def _solve_small(
     entry.limit = min(entry.depth, SMALL_LIMIT)
     while is_open(entry) and entry.searched < entry.limit:
         target = wanted(entry)
-        slack = slack_for(masses, target, entry.limit)
-        length = ask_small(target, entry.limit, slack, path, memory, clock) if slack >= 0 else NO_PATH
+        slack = slack_for(masses, target, int64(entry.limit))
+        length = ask_small(target, int64(entry.limit), slack, path, memory, clock) if slack >= 0 else NO_PATH
         if length == TOO_LARGE:
             return
         if length != NO_PATH:

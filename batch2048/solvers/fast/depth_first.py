@@ -38,7 +38,7 @@ def ask(
     """Returns the length of the path, NO_PATH or OUT_OF_TIME. `nodes[0]` holds the board."""
     state.question += 1
     state.limit_mattered = False
-    level, limit = 0, entry.limit
+    level, limit = int64(0), int64(entry.limit)
     twins = second_twin = False
     while True:
         # 1. Enter a node: test both axes before playing any move.

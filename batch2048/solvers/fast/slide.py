@@ -20,7 +20,7 @@ same higher bits as its own. Nor is it overwritten: the row after it starts a ne
 one hop below has those same bits too.
 """
 
-from batch2048.compiling import inlined
+from batch2048.compiling import inlined, int64
 from batch2048.solvers.fast.grid import BAND, BLOCK, GRID, ROW
 from batch2048.solvers.fast.long_hops import MERGED, long_hops
 from batch2048.solvers.fast.vectors import (
@@ -46,7 +46,7 @@ TRIPLE = 4
 def slide(grid: int, height: int, width: int, up: int, down: int, scratch: int) -> tuple[int, int]:
     """Writes both results, and returns their height and flags. `scratch` has room for four grids."""
     last_row, tiles, bands = grid + (height - 1) * ROW, scratch + GRID, (height + BAND - 1) // BAND
-    if width <= BLOCK // 2:
+    if max(width, height) <= BLOCK // 2:  # taller ones are rare, and more code would take longer to compile
         return _slide_both_ways(zeros16(), grid, height, up, down, tiles)
     if width <= BLOCK:
         return _slide_both_ways(zeros32(), grid, height, up, down, tiles)
@@ -62,7 +62,7 @@ def slide(grid: int, height: int, width: int, up: int, down: int, scratch: int) 
 
 @inlined
 def _slide_both_ways(zero: Vector, grid: int, height: int, up: int, down: int, tiles: int) -> tuple[int, int]:
-    lengths, flags = _merge(zero, height, grid, ROW, grid + (height - 1) * ROW, -ROW, tiles)
+    lengths, flags = _merge(zero, height, grid, int64(ROW), grid + (height - 1) * ROW, int64(-ROW), tiles)
     for place in range(BAND):
         row, bands = place * ROW, (height + BAND - 1) // BAND
         long_hops(lengths - splat(zero, place), bands, tiles + row, up + row, down + row)

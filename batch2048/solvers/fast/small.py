@@ -85,7 +85,7 @@ def ask_small(target: int, limit: int, slack: int, path: Array, memory: Array, c
     store_word(slacks, slack >> exponent if exponent >= 0 else slack << -exponent)
     goal = splat(zeros32(), target)
 
-    start, end = 1, 2
+    start, end = int64(1), int64(2)
     for level in range(limit):
         if end > _MOST_PLACES:
             clock.nodes += 4 * (start - 1)
