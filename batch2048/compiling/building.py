@@ -1,6 +1,7 @@
 """Turns a function into object code that runs without numba. Imported only when the cache has none."""
 
 import multiprocessing
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -23,6 +24,9 @@ from batch2048.errors import notice
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
 # Operations have no meaning in Python, and a full traceback would print from inside the code.
 _OVERRULED_SETTINGS = ("DISABLE_JIT", "FULL_TRACEBACKS")
+# LLVM would join pairs of vectors into 512 bits, and those slow a whole core down on some CPUs.
+_FUNCTION_HEAD = re.compile(r"^define .*\) local_unnamed_addr", re.MULTILINE)
+_NARROW_VECTORS = r'\g<0> "prefer-vector-width"="256" "min-legal-vector-width"="256"'
 
 _WORD, _STATUS = ir.IntType(64), ir.IntType(32)
 
@@ -34,7 +38,7 @@ def object_code(function: Callable[..., Any], kinds: Kinds) -> bytes:
         dispatcher = _dispatcher(function, False)
         dispatcher.compile(argument_types)
         compiled = dispatcher.overloads[argument_types]
-        module = llvm.parse_assembly(compiled.library.get_llvm_str())
+        module = llvm.parse_assembly(_FUNCTION_HEAD.sub(_NARROW_VECTORS, compiled.library.get_llvm_str()))
         module.link_in(llvm.parse_assembly(str(_entrance(compiled))))
         # A later run would crash on these, as it has neither numba's symbols nor this run's addresses.
         outside = [value.name for value in (*module.functions, *module.global_variables) if value.is_declaration]

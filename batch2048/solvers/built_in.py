@@ -15,6 +15,7 @@ from batch2048.solvers.interface import LARGEST_CODE, OK, TIMEOUT, Outcomes, Sto
 from batch2048.solvers.mass import CODES
 
 _USUAL_LENGTH = 32  # room per solution; a kernel that runs out returns early, but never before four subtrees
+_loaded: set[str] = set()  # kernels
 
 
 @dataclass
@@ -30,7 +31,9 @@ class BuiltIn:
     start_seconds: float | None = None
 
     def prepare(self) -> None:
-        self.solve(Work(Boards.from_lists([[[2]]], depth=0)), Stop())
+        if self.kernel not in _loaded:
+            self.solve(Work(Boards.from_lists([[[2]]], depth=0)), Stop())
+            _loaded.add(self.kernel)
 
     def release(self) -> None:
         pass
@@ -47,8 +50,8 @@ class BuiltIn:
             count = kernel.solve_boards(cells, entries, text, clock, stop.flag, masses, path, *memory)
         entries = entries[:count]
         end = entries["written"][-1] + entries["length"][-1] if count else 0
-        return Outcomes.blank(count).set(
-            slice(None),
+        return Outcomes.of(
+            count,
             status=np.where(entries["searched"] >= entries["depth"], OK, TIMEOUT),
             tile=TILE_OF_CODE[entries["tile"]],
             moves=np.fromiter(text[:end].tobytes().decode().split("\n"), object, count),

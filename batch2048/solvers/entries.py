@@ -25,6 +25,7 @@ _FIELDS = (  # tiles are codes here
     # For a solver that deepens (fast/plan.py). Given a `salt` for its table, it takes only the step planned here.
     "limit",  # of the question, or 0 for a beam
     "beam",  # the latest width
+    "first_within",  # the solution is the first path to its tile of at most this many moves; 0 if that is not known
     # The answer and its cost:
     "length",
     "written",  # where the solution starts in the text of all solutions
@@ -44,9 +45,18 @@ def prefix_move(entry: Record, level: int) -> int:
 @compiled
 def keep_solution(entry: Record, tile: int, path: Array, length: int, text: Array) -> None:
     entry.tile = tile
-    entry.length = length
+    entry.length, entry.first_within = length, 0
     for step in range(length):
         text[entry.written + step] = _LETTERS >> 8 * path[step]
+
+
+@inlined
+def recall_solution(entry: Record, text: Array, path: Array) -> int:
+    """Puts its moves in `path`, and returns how many they are."""
+    for step in range(entry.length):
+        letter = text[entry.written + step]
+        path[step] = (letter == ord("R")) + 2 * (letter == ord("U")) + 3 * (letter == ord("D"))
+    return int64(entry.length)
 
 
 @inlined

@@ -37,8 +37,13 @@ class Outcomes:
 
     @classmethod
     def blank(cls, count: int, per_move: bool = False) -> "Outcomes":
-        kinds = _FIELDS | dict.fromkeys(PER_MOVE * per_move, _FIELDS["tile"])
-        return cls({name: np.full(count, value, kind) for name, (kind, value) in kinds.items()})
+        return cls.of(count, **dict.fromkeys(PER_MOVE * per_move, UNKNOWN))
+
+    @classmethod
+    def of(cls, count: int, **values: object) -> "Outcomes":
+        """Blank in the fields that are not given."""
+        kinds = _FIELDS | {name: _FIELDS["tile"] for name in PER_MOVE if name in values}
+        return cls({name: _column(count, kind, values.get(name, blank)) for name, (kind, blank) in kinds.items()})
 
     def __len__(self) -> int:
         return len(self["status"])
@@ -57,6 +62,12 @@ class Outcomes:
         for name, value in values.items():
             self[name][rows] = value
         return self
+
+
+def _column(count: int, kind: type, value: object) -> Array:
+    if isinstance(value, np.ndarray):
+        return np.ascontiguousarray(value, kind)
+    return np.empty(count, object) if value is None else np.full(count, value, kind)
 
 
 @dataclass

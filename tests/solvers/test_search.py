@@ -84,10 +84,20 @@ def test_the_beam_and_leaps_keep_the_shortest_moves():
 
 
 def test_slow_boards_against_a_plain_solver():
-    dataset = [random_board(seed, 10, 1, 6) for seed in range(4)]
-    outcomes = solved(dataset, 11)
-    assert (outcomes["nodes"] > 30_000).any()
-    assert answers(outcomes) == answers(solved(dataset, 11, "backtrack"))
+    dataset = [random_board(seed, 10, 1, 6) for seed in range(40)]
+    outcomes = solved(dataset, 12)
+    slowest = np.argsort(outcomes["nodes"])[-2:]
+    assert (outcomes["nodes"][slowest] > 30_000).all()
+    assert answers(outcomes.take(slowest)) == answers(solved([dataset[row] for row in slowest], 12, "backtrack"))
+
+
+@pytest.mark.parametrize(("depth", "count"), [(4, 600), (6, 300), (9, 30)])
+def test_questions_that_leap_or_resume_against_exhaustive(depth, count):
+    """With few values the best tile doubles again and again, and each "yes" narrows the next question."""
+    dataset = [random_board(seed, 5 + seed % 3, (1, 0.7, 0.4)[seed // 3 % 3], 1 + seed % 4) for seed in range(count)]
+    exact = solved(dataset, depth, "exhaustive")
+    assert answers(solved(dataset, depth)) == answers(exact)
+    assert solved(dataset, depth, any_moves=True)["tile"].tolist() == exact["tile"].tolist()
 
 
 @pytest.mark.parametrize(("size", "fill", "values"), [(20, 1, 10), (20, 0.1, 10), (32, 1, 10), (20, 1, 2), (10, 1, 10)])
@@ -116,13 +126,13 @@ def test_a_timeout_may_have_proven_the_tile():
 @pytest.mark.parametrize(
     ("size", "fill", "values", "depth", "any_moves", "nodes"),
     [
-        (4, 0.8, 7, 10, False, 840),
+        (4, 0.8, 7, 10, False, 836),
         (6, 0.9, 10, UNLIMITED, False, 15_504),
-        (10, 1, 10, 14, False, 175_888),
-        (20, 1, 10, 10, False, 67_428),
-        (20, 0.1, 10, 10, False, 2_004),
-        (20, 1, 3, 10, True, 31_446),
-        (20, 1, 10, UNLIMITED, True, 14_316),
+        (10, 1, 10, 14, False, 136_650),
+        (20, 1, 10, 10, False, 66_162),
+        (20, 0.1, 10, 10, False, 2_300),
+        (20, 1, 3, 10, True, 30_894),
+        (20, 1, 10, UNLIMITED, True, 15_194),
     ],
 )
 def test_node_counts(size, fill, values, depth, any_moves, nodes):

@@ -31,7 +31,7 @@ def vector_moves(tiles, horizontal, code=2):
     """Both moves on one axis of a rectangle of tiles, with junk wherever a grid may hold it."""
     height, width = tiles.shape
     grids = np.random.default_rng(0).integers(1, 5, (8, 32, 32), np.uint8)
-    grids[0, :height, : 16 if width <= 16 else 32] = 0
+    grids[0, : height + -height % 4, : 16 if width <= 16 else 32] = 0
     grids[0, :height, :width] = codes_of(tiles)
     results = np.zeros(3, np.int64)
     play(grids, height, width, horizontal, code, results)
@@ -40,6 +40,7 @@ def vector_moves(tiles, horizontal, code=2):
     children = np.zeros((2, length, lines), np.int64)
     children[:, :new_height] = TILE_OF_CODE[grids[1:3, :new_height, :lines]]
     assert not grids[1:3, :new_height, lines : 16 if lines <= 16 else 32].any()
+    assert not grids[1:3, new_height : new_height + -new_height % 4, : 16 if lines <= 16 else 32].any()
     moved = [children[0], children[1, ::-1]]
     return [(child.T if horizontal else child).tolist() for child in moved], flags, left_over
 

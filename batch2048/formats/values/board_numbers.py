@@ -7,9 +7,10 @@ import pyarrow.compute as pc
 from batch2048.boards import Array
 from batch2048.compiling import entry_point
 from batch2048.formats.values.board_text import parse_tiles
-from batch2048.formats.values.shapes import FLAT, Tiles, code_of
+from batch2048.formats.values.shapes import FLAT, Tiles
 from batch2048.formats.values.texts import Texts
 from batch2048.rules import MAX_TILE
+from batch2048.solvers.fast.vectors import bit_count
 
 _NO_TILE = 255
 _TOP_EXPONENT = MAX_TILE.bit_length() - 1
@@ -34,7 +35,10 @@ def tiles_of(lists: pa.Array, log2: bool) -> Tiles:
     """A null is an empty cell. A faulty board is spelled out for the parser, which names the cause."""
     lengths, values = _unnested(lists)
     counts, heights, faulty = lengths, np.full(len(lists), FLAT), lengths == 0
-    if _is_list(values.type):
+    if pa.types.is_fixed_size_list(values.type) and not values.null_count:
+        heights, counts, values = lengths, lengths * values.type.list_size, values.flatten()
+        faulty = counts == 0
+    elif _is_list(values.type):
         widths, values = _unnested(values)
         heights, counts = lengths, _sums(widths, lengths)
         faulty |= (counts == 0) | (_sums(widths**2, lengths) * heights != counts**2)  # equal only if the widths are
@@ -74,7 +78,7 @@ def _encode(numbers: Array, log2: bool, codes: Array) -> bool:
             is_tile, code = 0 <= number <= _TOP_EXPONENT, number + (number > 0)
         else:
             is_tile = (number & (number - 1)) | (number & -2 * MAX_TILE) == 0
-            code = code_of(number)
+            code = bit_count(2 * number - 1) & 63  # unlike a look-up, this runs on vectors
         codes[index] = code if is_tile else _NO_TILE
         all_are_tiles &= is_tile
     return all_are_tiles

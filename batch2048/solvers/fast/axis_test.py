@@ -1,8 +1,11 @@
 """What the next move would merge, read off a grid without playing it."""
 
-from batch2048.compiling import inlined
+from batch2048.compiling import inlined, int64
 from batch2048.solvers.fast.grid import BLOCK, ROW
-from batch2048.solvers.fast.vectors import Vector, bit_count, bits, load, splat, zeros16, zeros32
+from batch2048.solvers.fast.vectors import bit_count, bits, load, load_halves, splat, zeros32
+
+# Each row's last lane in a word, as a signed number.
+_LAST_OF_16, _LAST_OF_32 = 0x8000_8000_8000_8000 - 2**64, 0x8000_0000_8000_0000 - 2**64
 
 
 @inlined
@@ -17,32 +20,44 @@ def unmerged(grid: int, height: int, width: int, code: int) -> tuple[int, int]:
         ours << 1                . 1 . . 1 .
         gaps                     . 1 1 . . .
         their sum, and ours      . . . 1 . .     the 8 that follows an 8
+
+    A word holds two rows of 32 lanes, or four of 16.
     """
     if width <= BLOCK:
-        return _unmerged(zeros16(), grid, height, code)
-    return _unmerged(zeros32(), grid, height, code)
+        return _unmerged(grid, height, int64(BLOCK), code)
+    return _unmerged(grid, height, int64(ROW), code)
 
 
 @inlined
-def _unmerged(zero: Vector, grid: int, height: int, code: int) -> tuple[int, int]:
-    wanted = splat(zero, code)
-    count = firsts = horizontal = waiting = 0
+def _unmerged(grid: int, height: int, lanes: int, code: int) -> tuple[int, int]:
+    zero, rows = zeros32(), 64 // lanes
+    wanted, inside = splat(zero, code), ~_LAST_OF_16 if lanes == BLOCK else ~_LAST_OF_32
+    count = firsts = horizontal = carried = 0
     row, end = grid, grid + height * ROW
     while row < end:
-        cells = load(zero, row)
-        ours, gaps = bits(cells == wanted), bits(cells == zero)
+        if lanes == BLOCK:
+            low, high = load_halves(zero, row, row + ROW), load_halves(zero, row + 2 * ROW, row + 3 * ROW)
+        else:
+            low, high = load(zero, row), load(zero, row + ROW)
+        ours, gaps = bits(low == wanted) | bits(high == wanted) << 32, bits(low == zero) | bits(high == zero) << 32
+
+        # Down a column, the first tile of a pair waits for the second. Each turn settles one more row.
+        waiting = carried
+        for _ in range(rows - 1):
+            waiting = carried | ((ours & ~waiting) | (waiting & gaps)) << lanes
         first_of_pair = ours & ~waiting
-        waiting = first_of_pair | (waiting & gaps)
-        followers = ((ours << 1) + gaps) & ours
+        carried = (first_of_pair | (waiting & gaps)) >> 64 - lanes & (1 << lanes) - 1
         count, firsts = count + bit_count(ours), firsts + bit_count(first_of_pair)
-        horizontal += bit_count(followers)
-        if ((followers << 1) + gaps) & ours:  # in a run of three or more, only every second follower merges
-            horizontal -= bit_count(followers)
+
+        gaps &= inside  # no carry may reach the next row
+        followers = (((ours & inside) << 1) + gaps) & ours
+        if (((followers & inside) << 1) + gaps) & ours:  # in a run of three or more, only every second follower merges
             while followers:
                 merging = followers & -followers
-                followers &= ~(merging | (((merging << 1) + gaps) & ~gaps))
+                followers &= ~(merging | ((((merging & inside) << 1) + gaps) & ~gaps))
                 horizontal += 1
-        row += ROW
+        horizontal += bit_count(followers)
+        row += rows * ROW
     return 2 * firsts - count, count - 2 * horizontal
 
 

@@ -3,11 +3,11 @@
 from batch2048.boards import Array
 from batch2048.compiling import entry_point, inlined, int64
 from batch2048.solvers.clock import Record
-from batch2048.solvers.entries import close_entry, keep_solution, may_start, open_entry
+from batch2048.solvers.entries import close_entry, keep_solution, may_start, open_entry, recall_solution
 from batch2048.solvers.fast.beam import run_beam
 from batch2048.solvers.fast.depth_first import ask, forget_plays
 from batch2048.solvers.fast.node import place_root
-from batch2048.solvers.fast.plan import NO_PATH, OUT_OF_TIME, is_open, plan_step, tighten, wanted
+from batch2048.solvers.fast.plan import NO_PATH, OUT_OF_TIME, is_open, plan_step, resumes, tighten, wanted
 from batch2048.solvers.fast.seen import slots_for
 from batch2048.solvers.fast.small import SMALL_LIMIT, TOO_LARGE, ask_small, place_small_root
 from batch2048.solvers.fast.small_moves import SIDE
@@ -61,7 +61,8 @@ def solve_boards(
                 slack = slack_for(masses, target, int64(entry.limit))
                 if slack >= 0:
                     state.salt = salt
-                    length = ask(entry, target, slack, path, nodes, plays, seen, state, clock, stop)
+                    retrace = recall_solution(entry, text, path) if resumes(entry) else 0
+                    length = ask(entry, target, slack, path, retrace, nodes, plays, seen, state, clock, stop)
                     if length == OUT_OF_TIME:
                         break
                     if length == NO_PATH and not state.limit_mattered:  # every reachable board was seen
@@ -82,18 +83,19 @@ def solve_boards(
 def _solve_small(
     entry: Record, board: Array, masses: Array, path: Array, text: Array, memory: Array, clock: Record
 ) -> None:
-    """As far as the search for small boards gets."""
+    """Asks for the largest tile first, since its first "yes" comes with the shortest path."""
     place_small_root(board, entry.size, memory)
-    entry.limit = min(entry.depth, SMALL_LIMIT)
-    while is_open(entry) and entry.searched < entry.limit:
-        target = wanted(entry)
-        slack = slack_for(masses, target, int64(entry.limit))
-        length = ask_small(target, int64(entry.limit), slack, path, memory, clock) if slack >= 0 else NO_PATH
+    limit = min(int64(entry.depth), SMALL_LIMIT)
+    for target in range(int64(entry.bound), int64(entry.tile), -1):
+        slack = slack_for(masses, target, limit)
+        length = ask_small(target, limit, slack, path, memory, clock) if slack >= 0 else NO_PATH
         if length == TOO_LARGE:
             return
         if length != NO_PATH:
-            entry.searched = length - 1
-        _note_answer(entry, length, path, text)
+            keep_solution(entry, target, path, length, text)
+            break
+    entry.searched = limit
+    tighten(entry)
 
 
 @inlined
@@ -102,7 +104,7 @@ def _note_answer(entry: Record, length: int, path: Array, text: Array) -> None:
         entry.searched = entry.limit
     else:
         keep_solution(entry, wanted(entry), path, length, text)
-        entry.shortest = length == entry.searched + 1
+        entry.shortest, entry.first_within = length == entry.searched + 1, entry.limit
         if wanted(entry) > entry.tile:  # within one more move, nothing beats this tile
             entry.searched += 1
     tighten(entry)

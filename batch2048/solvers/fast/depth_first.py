@@ -28,6 +28,7 @@ def ask(
     target: int,
     slack: int,
     path: Array,
+    retrace: int,
     nodes: Array,
     plays: Array,
     seen: Array,
@@ -35,9 +36,12 @@ def ask(
     clock: Record,
     stop: Array,
 ) -> int:
-    """Returns the length of the path, NO_PATH or OUT_OF_TIME. `nodes[0]` holds the board."""
+    """Returns the length of the path, NO_PATH or OUT_OF_TIME. `nodes[0]` holds the board.
+
+    Paths that come before the first `retrace` moves of `path` are left out.
+    """
     state.question += 1
-    state.limit_mattered = False
+    state.limit_mattered = retrace > 0
     level, limit = int64(0), int64(entry.limit)
     twins = second_twin = False
     while True:
@@ -61,6 +65,8 @@ def ask(
             to_visit &= 1 << prefix_move(entry, level)
         elif worth_a_look and met_before(seen, state, node.grid, node.height, node.width, level):
             to_visit = 0
+        if level < retrace:
+            to_visit &= ALL_MOVES << path[level]
         node.to_visit, node.unplayed = to_visit, 3
 
         # 4. Find the next child, here or further up. A move that changes nothing only wastes a move.
@@ -83,7 +89,8 @@ def ask(
             node.unplayed &= ~(1 << axis)
             node.to_visit &= ~play.still
         second = ~node.to_visit >> 2 * axis & 1
-        move = path[level] = 2 * axis + second
+        move = 2 * axis + second
+        retrace, path[level] = retrace if move == path[level] else 0, move
         node.to_visit &= ~(1 << move)
 
         # 5. Step down to it.

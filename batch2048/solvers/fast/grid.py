@@ -6,9 +6,9 @@ only `height` rows and `width` lanes are in use:
              width                  Empty rows and columns change nothing about which tiles meet,
            ┌───────┐                so a grid shrinks as its tiles merge.
     height │3 1 4 2│0 0 ...
-           │1 5 0 3│0 0 ...         Lanes past the width are 0 up to the next multiple of 16.
-           │2 0 0 0│0 0 ...         Other bytes may hold anything.
-           └───────┘
+           │1 5 0 3│0 0 ...         Lanes past the width are 0 up to the next multiple of 16,
+           │2 0 0 0│0 0 ...         and rows past the height up to the next multiple of 4.
+           └───────┘                Other bytes may hold anything.
 """
 
 ROW = 32

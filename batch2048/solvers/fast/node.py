@@ -5,7 +5,7 @@ import numpy as np
 from batch2048.boards import Array
 from batch2048.compiling import compiled, inlined, int64
 from batch2048.solvers.clock import Record
-from batch2048.solvers.fast.grid import GRID, ROW
+from batch2048.solvers.fast.grid import BAND, GRID, ROW
 from batch2048.solvers.fast.slide import TRIPLE, slide
 from batch2048.solvers.fast.transpose import transpose
 from batch2048.solvers.fast.vectors import store, zeros32
@@ -46,8 +46,9 @@ def place_root(board: Array, size: int, grids: Array, root: Record) -> None:
     root.grid = int64(grids.ctypes.data)
     root.height = root.width = size
     root.up, root.left = 2, 0
-    for row in range(size):
+    for row in range((size + BAND - 1) // BAND * BAND):
         store(root.grid + row * ROW, zeros32())
+    for row in range(size):
         for column in range(size):
             grids[row * ROW + column] = board[row, column]
 

@@ -49,10 +49,20 @@ def plan_step(entry: Record, nodes: int) -> None:
         entry.limit, entry.beam = 0, width
         return
 
-    # Where a beam has failed, the last answer is likely a "no", and that implies the ones before it.
-    leap = 4 if entry.any_moves else 2
-    leaps = entry.beam > 0 and entry.depth - entry.searched <= leap and wanted(entry) > entry.tile
+    # The last answer is most often a "no", and that implies the ones before it.
+    leap = 4 if entry.any_moves else min(3, entry.depth // 3)
+    leaps = entry.depth - entry.searched <= leap and wanted(entry) > entry.tile
     entry.limit = entry.depth if leaps else entry.searched + 1
+
+
+@inlined
+def resumes(entry: Record) -> bool:
+    """Whether the planned question can skip all paths before the best solution so far.
+
+    A path to twice its tile has made that tile a move earlier. If that is within `first_within` moves, the
+    path can't come before the first such.
+    """
+    return entry.limit - (wanted(entry) - entry.tile) <= entry.first_within
 
 
 @inlined
