@@ -18,6 +18,7 @@ from batch2048.formats.names import RESULT_FORMATS
 from batch2048.rules import DEFAULT_DEPTH, MAX_DEPTH, MAX_SIZE
 
 FORMATS = (*RESULT_FORMATS, "judge")
+_FILL, _TILES = 0.7, (2, 1024)
 
 
 def span(least: int, most: int) -> Callable[[str], tuple[int, int]]:
@@ -49,9 +50,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_one("--size", metavar="N[-M]", type=span(1, MAX_SIZE), default=(4, 4), help="or a range of sizes (default: 4)")
     add_one("--shape", metavar="RxC", type=exact_shape, help="rectangles of R rows and C columns")
     add("--seed", metavar="S", type=whole(0), default=0, help="the same seed gives the same boards (default: 0)")
-    add("--fill", metavar="P", type=chance, default=0.7, help="the chance that a cell holds a tile (default: 0.7)")
-    add("--min-tile", metavar="T", type=tile, default=2, help="(default: 2)")
-    add("--max-tile", metavar="T", type=tile, default=1024, help="(default: 1024)")
+    add("--fill", metavar="P", type=chance, default=_FILL, help="the chance that a cell holds a tile (default: 0.7)")
+    add("--min-tile", metavar="T", type=tile, default=_TILES[0], help="(default: 2)")
+    add("--max-tile", metavar="T", type=tile, default=_TILES[1], help="(default: 1024)")
     add(
         "--played",
         metavar="MOVES",
@@ -92,6 +93,8 @@ def run(arguments: Namespace) -> int:
     kind = file_format.kind
     moves = _depth(arguments)
     _refuse_contradictions(arguments, kind, to_folder, moves)
+    if arguments.played is not None and (arguments.fill, arguments.min_tile, arguments.max_tile) != (_FILL, *_TILES):
+        notice("--played takes its tiles from the game, so --fill, --min-tile and --max-tile have no effect")
     if to_folder:
         check_tests_folder(Path(arguments.output))
     else:

@@ -18,7 +18,7 @@ _OTHER_NAMES = {
 def voice_doubts(sheet: Sheet, tiles: Tiles, boards: Boards, reading: Reading, kept: set[str]) -> None:
     origin, causes = sheet.block.origin, set(sheet.faults.values())
     flat_fours = (tiles.counts == 4) & (tiles.heights == FLAT)
-    if sheet.bare and not reading.shape and reading.board is None and flat_fours.sum() > 1:
+    if sheet.bare and not reading.exact_shape and reading.board is None and flat_fours.sum() > 1:
         advice = (
             "if they are the rows of larger grids, use --shape 4x4 or the like (--shape 2x2 says that they are not)"
         )

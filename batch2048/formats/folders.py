@@ -13,7 +13,7 @@ WORK_FOLDER = ".partial"  # ends the name of a run's saved work
 def shards_in(folder: Path, format: str | None) -> Iterator[Path]:
     others = []
     for path in listed(folder):
-        if path.name.startswith((".", "_", "~$")) or path.suffix in (WORK_FOLDER, ".crc"):
+        if is_hidden(path):
             continue
         if path.is_dir() and ("=" in path.name or format_of(path)):  # as Spark and Dask nest them
             yield from shards_in(path, format)
@@ -24,6 +24,10 @@ def shards_in(folder: Path, format: str | None) -> Iterator[Path]:
     if others:
         more = f", and so are {len(others) - 1} more" if len(others) > 1 else ""
         notice(f"{printable(str(others[0]))} is no data file by its name, and is passed over{more}")
+
+
+def is_hidden(path: Path) -> bool:
+    return path.name.startswith((".", "_", "~$")) or path.suffix in (WORK_FOLDER, ".crc")
 
 
 def listed(folder: Path) -> list[Path]:

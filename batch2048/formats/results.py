@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from batch2048.boards import Boards
 from batch2048.errors import UserError, excerpt
 from batch2048.formats.reading import ANY_SHAPE, Reading
-from batch2048.formats.sheet import Sheet, rows_where
+from batch2048.formats.sheet import ArrowBlock, Sheet, rows_where
 from batch2048.formats.sources import sources_of
 from batch2048.formats.values.board_text import parse_tiles
 from batch2048.formats.values.notation import plain_name
@@ -91,13 +91,21 @@ def own_schema(sheet: Sheet) -> pa.Schema:
         raise UserError(f"{sheet.block.origin}: not a result file: it has no column {missing}; {advice}")
     kept, extras = [name for name in sheet.names if name and not is_result_column(name)], list[str]()
     for group in (WITH_ANY_MOVES, WITH_TARGET) if _format_version(sheet) > 1 else ():
-        with suppress(pa.ArrowInvalid):  # then they are kept columns of those names
-            if kept[: len(group)] == list(group):
-                for name, kind in group.items():
-                    _converted(_blank_as_null(sheet.named(name, exact_first=True)), pa.field(name, kind))
-                kept, extras = kept[len(group) :], extras + list(group)
+        if kept[: len(group)] == list(group) and all(_is_own(sheet, pa.field(*own)) for own in group.items()):
+            kept, extras = kept[len(group) :], extras + list(group)
     runs = sum(REPEAT_COLUMN.fullmatch(name) is not None for name in sheet.names)
     return result_schema(bool(sheet.find(PER_MOVE[0])), runs, extras, kept)
+
+
+def _is_own(sheet: Sheet, extra: pa.Field) -> bool:
+    """Or is it a kept column of that name?"""
+    if isinstance(sheet.block, ArrowBlock) and sheet.column(sheet.names.index(extra.name)).type == TEXT:
+        return False
+    values = _blank_as_null(sheet.named(extra.name, exact_first=True)).drop_null().unique()
+    with suppress(pa.ArrowInvalid):
+        _converted(values, extra)
+        return extra.type != TRUTH or set(_tidied(values, TRUTH).to_pylist()) <= {"true", "false"}
+    return False
 
 
 def kept_names(schema: pa.Schema) -> list[str]:

@@ -56,7 +56,7 @@ class Sheet:
         for texts in columns:
             for row in rows_where(pc.not_equal(texts, merged)):
                 self.faults.setdefault(row, f"two columns are named {name}, and they differ")
-        return merged
+        return pc.coalesce(merged, *map(self.texts, indexes))  # a blank says more than a null
 
 
 @dataclass

@@ -6,7 +6,9 @@ from contextlib import closing
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from batch2048.boards import Boards
 from batch2048.formats.writing.board_text import format_boards
 from batch2048.puzzles.choose import Choice, Puzzles, Wishes, solved
 from batch2048.puzzles.draw import Recipe
@@ -56,7 +58,7 @@ def tables(batches: Iterable[Puzzles], schema: pa.Schema, depth: str) -> Iterato
         columns = {
             "id": list(itertools.islice(ids, len(boards))),
             "depth": [depth] * len(boards),
-            "board": format_boards(boards),
+            "board": _board_texts(boards),
             "expected": tiles,
             "expected_moves": moves,
             "length": np.fromiter(map(len, moves), np.int64),
@@ -69,6 +71,13 @@ def tests(batches: Iterable[Puzzles]) -> Iterator[tuple[str, Board, int]]:
     for boards, tiles, _ in batches:
         for row, tile in enumerate(tiles.tolist()):
             yield next(ids), boards.as_list(row), tile
+
+
+def _board_texts(boards: Boards) -> pa.Array:
+    """Without brackets, one row of four would read back as a flat 2 × 2 board."""
+    heights, widths = boards.rows_and_columns().T
+    texts = format_boards(boards)
+    return pc.binary_join_element_wise("[[", texts, "]]", "") if ((heights == 1) & (widths > 1)).any() else texts
 
 
 def _ids() -> Iterator[str]:

@@ -18,7 +18,7 @@ _LIST_MARKS = str.maketrans(dict.fromkeys(',[]"', " "))
 _FILLER_WORDS = ("then", "and")
 _TOKEN = re.compile(rf"[^\W_]+|[^{re.escape(_FILLER)}]")
 _LINK = re.compile("[-=]?>|[→⇒]")
-_LIST_NUMBER = re.compile(r"^ *\d+[.)] ", re.MULTILINE)
+_LIST_NUMBER = re.compile(r"(?<![^\s,;])\d+[.)] +(?=\S)")
 _JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 
 
@@ -35,7 +35,9 @@ def read_moves(written: str | Iterable[str]) -> str:
         return "".join(map(_NAMES.__getitem__, words))
 
     text = _JSON_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), written)
-    text = _LIST_NUMBER.sub("", unicodedata.normalize("NFKC", text).lower())
+    text = unicodedata.normalize("NFKC", text).lower()
+    if _LIST_NUMBER.match(text.lstrip()):
+        text = _LIST_NUMBER.sub("", text)
     chain = [step.strip() for step in _LINK.split(text.strip(_FILLER))]
     if all(step in _NAMES for step in chain):  # in `left → up`, the arrow means "then"
         return "".join(_NAMES[step] for step in chain)

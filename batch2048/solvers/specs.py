@@ -101,6 +101,7 @@ def specs_in(folder: str | os.PathLike[str]) -> list[str]:
     if not sources:
         raise UserError(f"{folder}: no source file there; --solvers reads {', '.join(LANGUAGES)}")
     if others := [path.name for path in files if path not in sources]:
-        notice(printable(f"{folder}: passed over, as no known source file: {excerpt(', '.join(others), 200)}"))
+        named = ", ".join(map(excerpt, others[:5])) + ", …" * (len(others) > 5)
+        notice(printable(f"{folder}: passed over, as no known source file: {named}"))
     uses = Counter([*BUILT_IN, *(path.stem for path in sources)])
     return [f"{path.stem if uses[path.stem] == 1 else path.name}=src:{path}" for path in sources]

@@ -50,3 +50,8 @@ def test_a_value_for_every_row_takes_no_more_memory(monkeypatch):
     few, many = (tally_of([table(rows, nodes=np.arange(rows))], ["nodes"]) for rows in (300, 30_000))
     assert len(pickle.dumps(many)) == len(pickle.dumps(few))
     assert "(others)  29,950" in as_text(summarize(many))
+
+
+def test_a_column_that_only_some_files_have():
+    groups = summarize(tally_of([table(2), table(1, level="easy")], ["level"])).data["by"]["level"]
+    assert [(group["value"], group["rows"]) for group in groups] == [("easy", 1), (None, 2)]

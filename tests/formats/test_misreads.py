@@ -288,3 +288,9 @@ def test_other_compressions_are_named(cli, kind, pack):
 def test_the_shared_misreads(cli, name, said, options, tiles):
     assert said in cli("solve", SHARED / "cases/misreads" / name).err
     assert found(cli("solve", SHARED / "cases/misreads" / name, *options.split()), "max_tile") == tiles.split(" ")
+
+
+def test_the_padding_of_a_markdown_table_is_no_part_of_an_id(cli):
+    text = f"| id   | board   | note |\n|------|---------|------|\n| a    | {SMALL} | x y  |\n"
+    assert found(solved(cli, "in.csv", text, "--keep", "note"), "id", "board", "note") == [("a", SMALL, "x y")]
+    assert found(solved(cli, "in.csv", f"id, board\na , {SMALL}\n"), "id") == ["a "]

@@ -71,3 +71,28 @@ def test_a_program_that_reads_judge_format_is_given_none():
     assert list(frame["status"]) == ["invalid", "ok", "ok", "ok"]
     assert "judge format" in frame["error"][0]
     assert frame["max_tile"][1] == 3
+
+
+@pytest.mark.parametrize("kind", ["csv", "jsonl", "parquet"])
+def test_a_generated_row_does_not_read_back_as_a_square(cli, kind):
+    cli("generate", "--shape", "1x4", "--count", 20, "--answers", "-o", f"set.{kind}")
+    assert {(row["size"], row["correct"]) for row in cli("solve", f"set.{kind}", "--shape", "any").rows} == {
+        ("4", "true")
+    }
+    assert "--shape any" in cli("solve", f"set.{kind}").err
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [("a1,a2,a3,a4\n" + "2,2,4,4\n" * 8, "--shape 4x4"), ("2\n" + "2 2 4 4\n" * 8, "count of boards is 2")],
+    ids=["header", "count"],
+)
+def test_any_shape_does_not_settle_stacked_grids(cli, text, said):
+    ended = cli("solve", "-", "--shape", "any", stdin=text)
+    assert said in ended.err
+
+
+@pytest.mark.parametrize("shape", ["any", "3x3"])
+def test_the_size_above_a_grid_is_no_count(cli, shape):
+    Path("in.csv").write_text("3,,\n" + "2,2,4\n" * 3)
+    assert [row["max_tile"] for row in cli("solve", "in.csv", "--shape", shape).rows] == ["16"]

@@ -120,3 +120,12 @@ def test_depth_overrules_the_column_and_its_answer(cli):
     assert [(row["max_tile"], row["expected"]) for row in ended.rows] == [("4", ""), ("4", "4"), ("4", "4")]
     assert ended.status == 0
     assert "set aside" in ended.err
+
+
+@pytest.mark.parametrize(("kind", "truth"), [("csv", "1"), ("jsonl", "0"), ("parquet", "true")])
+@pytest.mark.parametrize("names", [["shortest"], ["target", "reached", "length"]])
+def test_kept_columns_with_the_names_of_an_option(cli, kind, truth, names):
+    kept = {name: truth if name in ("shortest", "reached") else "007" for name in names}
+    options = [word for name in names for word in ("--keep", name)]
+    cli("solve", write_jsonl("in.jsonl", [{"board": SAMPLE} | kept]), *options, "-o", f"out.{kind}")
+    assert read_results(f"out.{kind}")[names].to_dict("records") == [kept]

@@ -15,7 +15,7 @@ from tests.support import breadth_first
 
 
 def board_of(row):
-    return [list(map(int, line.split())) for line in row["board"].split("/")]
+    return [list(map(int, line.split())) for line in row["board"].strip("[]").split("/")]
 
 
 def least_image(board):
@@ -155,3 +155,8 @@ def test_a_game_on_a_rectangle_keeps_within_it(shape):
 
 def test_a_square_shape_is_a_size(cli):
     assert cli("generate", "--shape", "3x3").out == cli("generate", "--size", 3).out
+
+
+def test_options_that_a_game_has_no_use_for_get_a_notice(cli):
+    assert "have no effect" in cli("generate", "--played", "--max-tile", 8).err
+    assert cli("generate", "--played").err == ""

@@ -250,3 +250,27 @@ def test_the_three_commands_of_the_manual(cli):
     assert "Accuracy by length and player" in Path(grade[-1]).read_text("utf-8")
     for name in ("puzzles.jsonl", "answers.jsonl"):
         assert Path(name).read_text() == (ROOT / "data/puzzles" / name).read_text()
+
+
+def test_ids_that_were_padded_or_became_floats():
+    boards = [{"id": name, "board": [[2, 2], [0, 0]]} for name in ("7", "8", "8.0", "a")]
+    graded = batch2048.grade(boards, [{"id": name, "moves": "L"} for name in ("7.0", "8.0", " a ", "a.0")])
+    assert list(graded["verdict"]) == ["optimal"] * 3 + ["unreadable", "missing"]
+    assert graded["id"][4] == "8"
+
+
+def test_an_empty_answer_under_two_spellings_of_its_name(grade):
+    ended = grade([{"id": "small", "Moves": "LU"}, {"id": "still", "moves": ""}])
+    assert cells(ended, "verdict") == [("optimal",), ("optimal",)]
+
+
+def test_a_broken_record_is_not_played(grade):
+    assert cells(grade("id,moves\nsmall,L,U\n"), "verdict", "made_tile")[0] == ("unreadable", "")
+
+
+def test_by_a_column_that_only_a_later_shard_has(cli):
+    Path("boards.csv").write_text(BOARDS)
+    Path("answers").mkdir()
+    Path("answers/1.csv").write_text("id,moves\nsmall,LU\n")
+    Path("answers/2.csv").write_text("id,moves,model\nsmall,LU,m\n")
+    assert cells(cli("grade", "boards.csv", "answers", "--by", "model", "-o", "-"), "model")[:2] == [("",), ("m",)]

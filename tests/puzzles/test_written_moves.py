@@ -10,7 +10,7 @@ from batch2048.puzzles.written_moves import read_moves
     [
         "LURD", "lurd", "l u r d", " L,U,R,D\n", "L-U-R-D", "LU RD", "ＬＵＲＤ", "**LURD**", "`LURD`.",  # noqa: RUF001
         "left, up, right, down", "Left; Up; Right; Down.", "LeftUpRightDown", "left, then up, right and down",
-        "1. left\n2. up\n3. right\n4. down", "- left\n- up\n- right\n- down",
+        "1. left\n2. up\n3. right\n4. down", "- left\n- up\n- right\n- down", "1) L 2) U, 3) R  4)  D",
         "←↑→↓", "← ↑ → ↓", "⬅️⬆️➡️⬇️", "L U → ↓", "L -> U -> R -> D", "left → up → right → down.", "L>U>R>D",
         '["left", "up", "right", "down"]', "['L' 'U' 'R' 'D']", json.dumps(list("←↑→↓")),
         ["left", "U", "→", "d"], ("LU", "RD"),
@@ -27,7 +27,8 @@ def test_no_move(written):
 
 @pytest.mark.parametrize(
     "written",
-    ["X", "LUX", "wasd", "0 1 2 3", "L2", "left x2", "left 2", "<^>v", ">", "-> U", "L, ->, U", "<- U", "...", "and",
+    ["left 2. up", "1. left 2.", "X", "LUX",
+     "wasd", "0 1 2 3", "L2", "left x2", "left 2", "<^>v", ">", "-> U", "L, ->, U", "<- U", "...", "and",
      "I would go left", "not left", "upward", "left?", "nan", '["L", null]', "\\ud800", None, 3, [0, 1], [None]],
 )  # fmt: skip
 def test_what_could_be_misread_is_refused(written):

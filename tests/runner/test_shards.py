@@ -99,3 +99,12 @@ def test_many_files_are_not_held_open(cli):
     with start("solve", ".", "--quiet", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (99, 99))) as run:
         out, err = run.communicate()
     assert (out.count(",ok,"), run.returncode) == (300 + 150 * 2500, 0), err
+
+
+def test_a_folder_that_would_not_read_back_as_this_run_gets_a_notice(cli):
+    for name in ("a.jsonl", "b.jsonl", "_c.jsonl"):
+        write_jsonl(name, [SAMPLE])
+    for _ in range(2):
+        assert cli("solve", "a.jsonl", "--quiet", "-o", "out/").err == ""
+    assert "out/a.csv is not written by this run" in cli("solve", "b.jsonl", "-o", "out/").err
+    assert "other/_c.csv has a name that" in cli("solve", "_c.jsonl", "-o", "other/").err

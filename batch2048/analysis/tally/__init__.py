@@ -26,7 +26,6 @@ from batch2048.analysis.tally.rows import (
 from batch2048.analysis.tally.totals import Groups, Histogram, tile_codes, time_steps
 from batch2048.analysis.tally.verdicts import Verdicts
 from batch2048.boards import Array
-from batch2048.errors import UserError, excerpt, printable
 
 SIZE_AND_DEPTH = ("size", "depth")
 LISTED = 10
@@ -135,11 +134,9 @@ class Tally:
 
 
 def _values(table: pa.Table, name: str) -> tuple[Array, list[Any]]:
-    names = table.column_names
-    if name in names:
+    if name in table.column_names:
         places, values = coded(table[name])
         return places, [None if value == "" else value for value in values]  # CSV can't tell the two apart
     if name == "length":
         return coded(pc.binary_length(table["moves"]))
-    choices = printable(", ".join(dict.fromkeys([*names, "length"])))
-    raise UserError(f"--by: the results have no column {excerpt(name)}; use one of {choices}")
+    return np.zeros(len(table), np.int64), [None]  # another file may have it

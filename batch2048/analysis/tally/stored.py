@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from batch2048.analysis.tally import Tally
 from batch2048.analysis.tally.pairs import BOARD_KEY, Pairs
 from batch2048.analysis.tally.rows import Rows, SolverKey, solvers_of
+from batch2048.errors import UserError, excerpt, printable
 
 GATHERED_BYTES = 2**23  # of each solver's first rows
 _MOST_SOLVERS = 1000
@@ -18,14 +19,19 @@ _MOST_SOLVERS = 1000
 def tally_of(tables: Iterable[pa.Table], by: Sequence[str] = ()) -> Tally:
     tally, gathered = Tally(pairing=True, by=by), []
     rows, sizes = Counter[SolverKey](), Counter[SolverKey]()
+    columns: dict[str, None] = {}
     for table in _whole_boards(tables):
         tally.add(table)
+        columns |= dict.fromkeys([*table.column_names, "length"])
         solver, solvers = solvers_of(table)
         if any(sizes[key] < GATHERED_BYTES for key in solvers):
             gathered.append(table)
         for key, own in zip(solvers, np.bincount(solver).tolist()):
             rows[key] += own
             sizes[key] += table.nbytes * own // len(table)
+    if columns and (unknown := [name for name in by if name not in columns]):
+        choices = printable(", ".join(columns))
+        raise UserError(f"--by: the results have no column {excerpt(unknown[0])}; use one of {choices}")
     assert tally.pairs
     if any(tally.pairs.rows_beside_first[key] <= rows[key] / 2 for key in list(rows)[1:]):
         tally.pairs = _pairs_across_runs(gathered)

@@ -51,15 +51,22 @@ def find_grids(rows: Sequence[Row], origin: str, reading: Reading) -> Grids | No
     if reading.shape and (
         reading.format == "grid" or not any(len(span) > 4 and is_square(len(span)) for span in spans)
     ):
-        return Grids(start, spans[0] if len(spans) == 1 else (), None)
+        return Grids(start, spans[0] if len(spans) == 1 else (), None, count=_count_above(rows, start))
     return Grids(start, spans[0], len(spans[0])) if reading.format == "grid" else None
 
 
 def stacked(rows: Sequence[Row], start: int, columns: Sequence[int], height: int) -> Grids:
     """Grids of a known height, from that row on."""
+    has_runs = max(_heights(list(map(bool, rows[start:]))), default=0) > 1
+    return Grids(start, columns, height, has_runs, _count_above(rows, start))
+
+
+def _count_above(rows: Sequence[Row], start: int) -> int | None:
+    """A number that is the side of the one square below it is no count."""
     above = next(filter(None, map(filled, reversed(rows[:start]))), [])
     count = int(above[0]) if len(above) == 1 and above[0].strip().isdecimal() and len(above[0]) < 19 else None
-    return Grids(start, columns, height, max(_heights(list(map(bool, rows[start:]))), default=0) > 1, count)
+    widths = [len(row) for row in rows[start:] if filled(row)]
+    return None if {len(widths), *widths} == {count} else count
 
 
 def _heights(is_row: list[bool]) -> list[int]:

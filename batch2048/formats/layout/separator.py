@@ -33,6 +33,7 @@ csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_RECORD + 2))
 class Dialect:
     separator: str
     spaced: bool = False  # whether spaces after the separator belong to it
+    padded: bool = False  # and those before it too, as in Markdown
 
     def records(self, window: Window, most: int | None = None) -> Lines:
         return window.records("" if self.separator == SPACES else self.separator, self.spaced, most)
@@ -40,7 +41,8 @@ class Dialect:
     def rows(self, records: Iterable[str]) -> list[list[str]]:
         if self.separator == SPACES:
             return list(map(_WORD.findall, records))
-        return list(csv.reader(records, delimiter=self.separator, skipinitialspace=self.spaced))
+        rows = csv.reader(records, delimiter=self.separator, skipinitialspace=self.spaced)
+        return [[cell.rstrip(" ") for cell in row] for row in rows] if self.padded else list(rows)
 
     def arrow_rows(self, records: Texts) -> pa.ListArray:
         """The same, as Arrow's lists."""

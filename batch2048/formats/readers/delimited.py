@@ -105,9 +105,12 @@ def read_table(pieces: Iterator[bytes], origin: str, reading: Reading, size: int
     elif layout:
         # `id, board` says that the space belongs to the separator. Otherwise ids keep theirs.
         spaced = len(layout.names) > 1 and all(name.startswith(" ") for name in layout.names[1:] if name)
+        padded = spaced and all(name.endswith(" ") for name in layout.names[:-1] if name)
+        if spaced:
+            layout = replace(layout, names=[name.strip(" ") for name in layout.names])
         dialect.records(window, layout.first_row + 1)
         window.drop(layout.first_row)
-        yield from _blocks(window, replace(dialect, spaced=spaced), layout)
+        yield from _blocks(window, replace(dialect, spaced=spaced, padded=padded), layout)
 
 
 def _line_at(data: bytes, start: int) -> bytes:

@@ -70,7 +70,7 @@ def _json_lines(ending: str, table: pa.Table) -> pa.Buffer:
     pieces: list[Any] = []
     for name, column in _columns(table):
         if _is_own(table, name, "board") and "status" not in table.column_names:  # a dataset has lists
-            rows = pc.replace_substring(pc.replace_substring(column, " ", ","), "/", "],[")
+            rows = pc.replace_substring(pc.replace_substring(pc.ascii_trim(column, "[]"), " ", ","), "/", "],[")
             values = pc.binary_join_element_wise("[[", rows, "]]", "")
         elif _is_own(table, name, "depth"):
             values = pc.if_else(pc.ascii_is_decimal(column), column, _json_texts(column))

@@ -55,8 +55,10 @@ class AnswerFile:
         self._reading = Reading(format, boards.encoding, anchor="id")
         self._reading.columns = {"id": boards.name_of("id"), **columns}
         blocks = chain.from_iterable(map(self._blocks, self.sources))
-        head = list(islice(blocks, 1))
-        self.names = list(head[0].sheet(self._reading).names) if head else []
+        head = list(islice(blocks, 2))
+        sheet = head[0].sheet(self._reading) if head else None
+        self.names = list(sheet.names) if sheet else []
+        self.may_name_more = sheet is not None and len(head) > 1 and (len(self.sources) > 1 or bool(sheet.fields))
         self._all_blocks = chain(head, blocks)
 
     def read(self, jobs: int | None) -> Generator[Answers, None, None]:

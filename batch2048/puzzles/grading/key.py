@@ -1,5 +1,6 @@
 """The answer key: every board with its solution, found by id."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -10,11 +11,13 @@ from batch2048.boards import TILE_OF_CODE, UNLIMITED, Array, on_board
 from batch2048.compiling import entry_point, int64
 from batch2048.errors import UserError, excerpt
 from batch2048.formats.results import boards_of
+from batch2048.formats.sheet import per_value
 from batch2048.rules import MAX_SIZE, MOVES
 from batch2048.solvers.scalar import slide_in_place
 
 NO_BOARD = -1
 
+_FLOAT = re.compile(r"^(\d+)\.0$")
 _MOVE_NUMBERS = bytes.maketrans(MOVES.encode(), bytes(range(len(MOVES))))
 _UNUSED_COLUMNS = ["solver", "solver_version", "upper_bound", "nodes", "seconds", "peak_mb"]
 
@@ -49,9 +52,12 @@ class Key:
             raise UserError(f"several boards have the id {excerpt(repeated)}; {advice}")
 
     def rows_of(self, ids: pa.Array) -> Array:
-        encoded = ids.fill_null("").dictionary_encode()
-        rows = [self._rows.get(own, NO_BOARD) for own in encoded.dictionary.to_pylist()]
-        return np.array(rows, np.int64)[encoded.indices.to_numpy()]
+        """An id that no board has may have gained spaces, or become a float in a column with a gap."""
+        texts, text_of_row = per_value(ids)
+        rows = np.array([self._rows.get(own, NO_BOARD) for own in texts], np.int64)
+        for unknown in np.flatnonzero(rows == NO_BOARD).tolist():
+            rows[unknown] = self._rows.get(_FLOAT.sub(r"\1", texts[unknown].strip()), NO_BOARD)
+        return rows[text_of_row]
 
     def cells_of(self, column: str, rows: Array) -> pa.Array:
         """A result column's values, with null for NO_BOARD."""

@@ -37,7 +37,9 @@ class Grading:
         for name in self.by:
             if plain_name(name) not in map(plain_name, known):
                 choices = ", ".join(excerpt(own, 20) for own in list(dict.fromkeys(known))[:20])
-                raise UserError(f"--by: neither file has a column {excerpt(name)}; there are {choices}")
+                if not answers.may_name_more:
+                    raise UserError(f"--by: neither file has a column {excerpt(name)}; there are {choices}")
+                notice(f"--by: neither the boards nor the first answers have {excerpt(name)}, but only {choices}")
         boards.keep = [name for name in self.by if plain_name(name) in map(plain_name, boards.names)]
         run = Run(boards, options, quiet=quiet)
         with closing(run.tables()) as results:

@@ -33,7 +33,7 @@ def judge(answers: Answers, rows: Array, key: Key) -> pa.Table:
     lengths = np.array([-1 if own is None else len(own) for own in answers.moves], np.int64)[answers.spelling]
     best_lengths, is_solved = key.lengths[rows], key.is_solved[rows]
     has_moves = (lengths >= 0) & ~(answers.may_be_tile_only & (best_lengths > 0))
-    is_played = has_moves & is_solved & (lengths <= key.depths[rows])
+    is_played = has_moves & ~answers.is_unreadable & is_solved & (lengths <= key.depths[rows])
     made = np.zeros(len(rows), np.int64)
     made[is_played] = key.tiles_after(rows[is_played], moves[is_played])
 

@@ -92,7 +92,8 @@ class Journal:
         saved["solver version"] = [None if solver in BUILT_IN else version for solver, version in versions]
         for name, now in settings.items():  # an option that a release lacked was not given
             if (before := saved.get(name)) != now:
-                values = "" if name == "input" else f" (it was {json.dumps(before)}, it is {json.dumps(now)})"
+                before, now = ("not given" if own is None else json.dumps(own) for own in (before, now))
+                values = "" if name == "input" else f" (it was {before}, it is {now})"
                 raise UserError(f"can't resume: the {name} changed{values}; {_START_OVER}")
 
     def check_shard(self, shard: int, origin: str, digest: str) -> None:

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from batch2048.errors import UserError
-from batch2048.formats.folders import WORK_FOLDER
+from batch2048.errors import UserError, notice, printable
+from batch2048.formats.folders import WORK_FOLDER, is_hidden, listed
 from batch2048.formats.names import RESULT_FORMATS, format_of, without_gz
 from batch2048.formats.sources import Source
 from batch2048.formats.values.notation import ALL_TILES
@@ -40,6 +40,7 @@ class Output:
             check_writable(
                 *self.shards, inputs=(file for source in sources for file in source.files()), in_new_folder=True
             )
+            _doubt_folder(Path(name), self.shards)
         # Shards are hashed by the workers.
         self.inputs = [own.path.name if self.shards and own.path else own.digest() for own in sources if self.is_saved]
 
@@ -95,6 +96,15 @@ def _shard_results(folder: Path, extension: str, sources: Sequence[Source]) -> l
             )
         results[result.name.casefold()] = result, source
     return [result for result, _ in results.values()]
+
+
+def _doubt_folder(folder: Path, results: Sequence[Path]) -> None:
+    """Where reading the folder back would not give just this run's rows."""
+    own, present = set(results), listed(folder) if folder.is_dir() else []
+    if stale := next((path for path in present if path not in own and format_of(path) and not is_hidden(path)), None):
+        notice(printable(f"{stale} is not written by this run, but whatever reads {folder}/ will read it too"))
+    if hidden := next(filter(is_hidden, results), None):
+        notice(printable(f"{hidden} has a name that whatever reads {folder}/ passes over; rename it afterwards"))
 
 
 def _settings(run: Run) -> dict[str, Any]:
