@@ -17,7 +17,7 @@ from tests.support import needs_shared, random_board, shared_cases
 def play(grids, height, width, horizontal, code, results):
     """Grid 0 holds the board, and 1 and 2 get its children."""
     at = np.int64(grids.ctypes.data)
-    left_over = unmerged(at, height, width, code)[np.int64(horizontal)]
+    left_over = unmerged(at, height, width, code, True)[np.int64(horizontal)]
     source = at
     if horizontal:
         source = at + 3 * 1024
@@ -25,22 +25,25 @@ def play(grids, height, width, horizontal, code, results):
         height, width = width, height
     new_height, flags = slide(source, height, width, at + 1024, at + 2048, at + 4096)
     results[0], results[1], results[2] = new_height, flags, left_over
+    results[3], results[4] = unmerged(at + 1024, new_height, width, code, False)
 
 
 def vector_moves(tiles, horizontal, code=2):
     """Both moves on one axis of a rectangle of tiles, with junk wherever a grid may hold it."""
     height, width = tiles.shape
     grids = np.random.default_rng(0).integers(1, 5, (8, 32, 32), np.uint8)
-    grids[0, : height + -height % 4, : 16 if width <= 16 else 32] = 0
+    grids[0, : height + -height % 4] = 0
     grids[0, :height, :width] = codes_of(tiles)
-    results = np.zeros(3, np.int64)
+    results = np.zeros(5, np.int64)
     play(grids, height, width, horizontal, code, results)
-    new_height, flags, left_over = results.tolist()
+    new_height, flags, left_over, *left_over_next = results.tolist()
     length, lines = (width, height) if horizontal else (height, width)
     children = np.zeros((2, length, lines), np.int64)
     children[:, :new_height] = TILE_OF_CODE[grids[1:3, :new_height, :lines]]
     assert not grids[1:3, :new_height, lines : 16 if lines <= 16 else 32].any()
     assert not grids[1:3, new_height : new_height + -new_height % 4, : 16 if lines <= 16 else 32].any()
+    next_boards = [np.array(rules.move(children[0].tolist(), move)) for move in "UL"]
+    assert left_over_next == [np.count_nonzero(board == 2) for board in next_boards]
     moved = [children[0], children[1, ::-1]]
     return [(child.T if horizontal else child).tolist() for child in moved], flags, left_over
 

@@ -9,7 +9,7 @@ _LAST_OF_16, _LAST_OF_32 = 0x8000_8000_8000_8000 - 2**64, 0x8000_0000_8000_0000 
 
 
 @inlined
-def unmerged(grid: int, height: int, width: int, code: int) -> tuple[int, int]:
+def unmerged(grid: int, height: int, width: int, code: int, is_root: bool) -> tuple[int, int]:
     """How many tiles of that code a vertical move leaves unmerged, and how many a horizontal one.
 
     A run of n equal tiles gives n // 2 merges from either end, so the direction does not matter.
@@ -21,15 +21,17 @@ def unmerged(grid: int, height: int, width: int, code: int) -> tuple[int, int]:
         gaps                     . 1 1 . . .
         their sum, and ours      . . . 1 . .     the 8 that follows an 8
 
-    A word holds two rows of 32 lanes, or four of 16.
+    A word holds two rows of 32 lanes, or four of 16. Only the root has gaps inside its columns.
     """
+    if is_root:
+        return _unmerged(grid, height, int64(ROW), code, int64(-1))
     if width <= BLOCK:
-        return _unmerged(grid, height, int64(BLOCK), code)
-    return _unmerged(grid, height, int64(ROW), code)
+        return _unmerged(grid, height, int64(BLOCK), code, int64(0))
+    return _unmerged(grid, height, int64(ROW), code, int64(0))
 
 
 @inlined
-def _unmerged(grid: int, height: int, lanes: int, code: int) -> tuple[int, int]:
+def _unmerged(grid: int, height: int, lanes: int, code: int, may_gape: int) -> tuple[int, int]:
     zero, rows = zeros32(), 64 // lanes
     wanted, inside = splat(zero, code), ~_LAST_OF_16 if lanes == BLOCK else ~_LAST_OF_32
     count = firsts = horizontal = carried = 0
@@ -44,9 +46,9 @@ def _unmerged(grid: int, height: int, lanes: int, code: int) -> tuple[int, int]:
         # Down a column, the first tile of a pair waits for the second. Each turn settles one more row.
         waiting = carried
         for _ in range(rows - 1):
-            waiting = carried | ((ours & ~waiting) | (waiting & gaps)) << lanes
+            waiting = carried | ((ours & ~waiting) | (waiting & gaps & may_gape)) << lanes
         first_of_pair = ours & ~waiting
-        carried = (first_of_pair | (waiting & gaps)) >> 64 - lanes & (1 << lanes) - 1
+        carried = (first_of_pair | (waiting & gaps & may_gape)) >> 64 - lanes & (1 << lanes) - 1
         count, firsts = count + bit_count(ours), firsts + bit_count(first_of_pair)
 
         gaps &= inside  # no carry may reach the next row

@@ -48,7 +48,7 @@ def ask(
         # 1. Enter a node: test both axes before playing any move.
         node = nodes[level]
         moves_left = limit - level
-        to_visit = _axes_with_slack(node, target - moves_left, slack, state)
+        to_visit = _axes_with_slack(node, target - moves_left, slack, level == 0, state)
         if level > entry.searched and to_visit == ALL_MOVES and holds(node.grid, node.height, node.width, target):
             return level
         vertical_moves = 3 << (node.up & 2)
@@ -111,11 +111,11 @@ def forget_plays(plays: Array) -> None:
 
 
 @inlined
-def _axes_with_slack(node: Record, threshold: int, slack: int, state: Record) -> int:
+def _axes_with_slack(node: Record, threshold: int, slack: int, is_root: bool, state: Record) -> int:
     """The moves after which the mass bound still holds, as bits."""
     node.vertical_slack = node.horizontal_slack = slack
     if threshold > 0:
-        vertical, horizontal = unmerged(node.grid, node.height, node.width, threshold)
+        vertical, horizontal = unmerged(node.grid, node.height, node.width, threshold, is_root)
         node.vertical_slack -= vertical << (threshold - 1)
         node.horizontal_slack -= horizontal << (threshold - 1)
     moves = 3 * (node.vertical_slack >= 0) << (node.up & 2) | 3 * (node.horizontal_slack >= 0) << (node.left & 2)

@@ -32,6 +32,7 @@ from batch2048.solvers.fast.vectors import (
     load_halves,
     splat,
     store,
+    where,
     zeros16,
     zeros32,
 )
@@ -82,11 +83,11 @@ def _merge(
     row = 0
     while row < end:
         cell = load_halves(zero, low, high)
-        empty, merges = cell == zero, cell == latest
-        triple = triple | (cell + mark == latest)
-        new_latest = (cell + (merges & mark)) | (latest & empty)
+        empty, merges, merged = cell == zero, cell == latest, cell + mark
+        triple = triple | (merged == latest)
+        new_latest = where(merges, merged, where(empty, latest, cell))
         new_distance = distance - (empty | merges)
-        moved = moved | (new_distance & ~empty)
+        moved = where(empty, moved, new_distance)
         new_hopped = choose(new_distance, 0, new_latest, latest)
         store(tiles + row - 3 * ROW, choose(distance, 1, new_hopped, hopped_before))
         store(distances + row, new_distance)

@@ -101,9 +101,20 @@ def where(builder: Any, mask: Any, if_set: Any, if_clear: Any) -> Any:
     return builder.select(builder.icmp_signed("<", mask, mask.type(None)), if_set, if_clear)
 
 
+def _tests_bits() -> bool:
+    """Whether the CPU makes a mask from any bit of a byte in one step. Either way works on all."""
+    from numba.core.registry import cpu_target
+
+    triple, _, features = cpu_target.target_context.codegen().magic_tuple()
+    return "+avx512bw" in features or not triple.startswith("x86")
+
+
 def chosen(builder: Any, flags: Any, bit: Any, if_set: Any, if_clear: Any) -> Any:
     """Lane by lane, by one bit of `flags`."""
-    # Shifting 16-bit lanes brings that bit to the top of both bytes, and every CPU can do it.
+    if _tests_bits():
+        bit_alone = builder.and_(flags, repeat(builder, flags.type, builder.shl(WORD(1), bit)))
+        return builder.select(builder.icmp_signed("!=", bit_alone, flags.type(None)), if_set, if_clear)
+    # Shifting 16-bit lanes brings that bit to the top of both bytes, where older x86 looks for it.
     pairs = ir.VectorType(ir.IntType(16), flags.type.count // 2)
     shifted = builder.shl(builder.bitcast(flags, pairs), repeat(builder, pairs, builder.sub(WORD(7), bit)))
     is_set = builder.icmp_signed("<", builder.bitcast(shifted, flags.type), flags.type(None))
