@@ -68,7 +68,12 @@ def _legend(figure: Figure, axes: Axes, drawn: list[Any], names: list[str]) -> N
         figure.set_size_inches(12, 3.4 + 0.03 * len(labels))
     if len(labels) > 1:
         columns = min(int(figure.get_figwidth() * 15 / (max(map(len, labels)) + 7)), 8)  # 15 characters to the inch
-        figure.legend(drawn, labels, loc="outside lower center", ncols=columns, frameon=False, handlelength=2.8)
+        blanks = [" "] * len(labels)  # older matplotlib drops a label that starts with an underscore
+        legend = figure.legend(
+            drawn, blanks, loc="outside lower center", ncols=columns, frameon=False, handlelength=2.8
+        )
+        for text, label in zip(legend.get_texts(), labels):
+            text.set_text(label)
 
 
 def _bars(axes: Axes, chart: Bars) -> list[Any]:
