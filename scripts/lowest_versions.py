@@ -14,7 +14,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / "build" / "lowest"
 PYTHON = VENV / ("Scripts" if os.name == "nt" else "bin") / "python"
-MAIN_JOB = ["tests/test_api.py", "tests/cli", "tests/formats/test_results.py", "tests/runner/test_released.py"]
+MAIN_JOB = [
+    "tests/test_api.py",
+    "tests/cli",
+    "tests/formats/test_results.py",
+    "tests/runner/test_released.py",
+    "tests/analysis/test_page.py::test_fifty_solvers_are_all_on_the_page",
+]
 TEST_TOOLS = ["hypothesis", "pytest", "pytest-timeout", "pytest-xdist"]
 
 if __name__ == "__main__":

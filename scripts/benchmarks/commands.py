@@ -94,10 +94,7 @@ def feeding(bench: Bench) -> None:
     one_file = repeated(files["csv"], boards // len(lines))
     with dask_cluster(bench.folder) as address:
         cases = {
-            "one CSV file": (
-                2,
-                [one_file, "-o", bench.folder / "out.csv", "--jobs", 2],
-            ),
+            "one CSV file": (2, [one_file, "-o", bench.folder / "out.csv", "--jobs", 2]),
             f"{SHARDS} shards into a folder": (0.5, [shards, "-o", results, "--jobs", 2]),
             "the same on Dask": (0.5, [shards, "-o", results, "--scheduler", address]),
         }
@@ -191,21 +188,12 @@ def puzzles(bench: Bench) -> None:
     header("puzzle sets, whole command", "wall, s", "peak MB")
     made, answers = bench.folder / "puzzles.csv", bench.folder / "answers.csv"
     wanted = "--count 2000 --size 4-5 --length 2-8 --distinct --unique-first-move"
-    bench.run(*COMMAND, "generate", *wanted.split(), "--seed", bench.seed, "-o", made)
+    generate = ["generate", *wanted.split(), "--seed", bench.seed, "-o", made]
+    bench.run(*COMMAND, *generate)
     solutions = pd.read_csv(made, usecols=["id", "expected_moves"]).rename(columns={"expected_moves": "moves"})
     pd.concat([solutions] * 500).to_csv(answers, index=False)
-    commands: dict[str, list] = {
-        f"`generate {wanted}`": ["generate", *wanted.split(), "--seed", bench.seed, "-o", made],
-        "`grade` a million answers, `--by length`": [
-            "grade",
-            made,
-            answers,
-            "--by",
-            "length",
-            "-o",
-            bench.folder / "graded.csv",
-        ],
-    }
+    grade = ["grade", made, answers, "--by", "length", "-o", bench.folder / "graded.csv"]
+    commands: dict[str, list] = {f"`generate {wanted}`": generate, "`grade` a million answers, `--by length`": grade}
     bench.run(*COMMAND, "grade", made, answers)  # fills the cache
     for name, command in commands.items():
         costs = [bench.run(*COMMAND, *command) for _ in range(bench.rounds)]

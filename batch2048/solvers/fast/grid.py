@@ -9,6 +9,8 @@ only `height` rows and `width` lanes are in use:
            │1 5 0 3│0 0 ...         Lanes past the width are 0 up to the next multiple of 16,
            │2 0 0 0│0 0 ...         and rows past the height up to the next multiple of 4.
            └───────┘                Other bytes may hold anything.
+
+The root has had no move. So its columns may have gaps, and its lanes are 0 all the way from the width to 32.
 """
 
 ROW = 32
