@@ -10,15 +10,15 @@ import numpy as np
 
 from batch2048 import rules
 from batch2048.errors import UserError, each_notice_once, notice
-from batch2048.formats.reading import BoardsLike, Reading, ShapeLike, parse_shape
-from batch2048.formats.values.board_text import one_board
-from batch2048.formats.values.notation import ALL_TILES, parse_depth, parse_target
-from batch2048.formats.values.python_objects import text_of
 from batch2048.puzzles.written_moves import read_moves
 from batch2048.runner.options import Options
 from batch2048.solvers.built_in import FAST
 from batch2048.solvers.interface import OK
 from batch2048.solvers.on_the_spot import solve_now
+from batch2048.values.board_text import one_board
+from batch2048.values.notation import ALL_TILES, parse_depth, parse_target
+from batch2048.values.python_objects import text_of
+from batch2048.values.reading import BoardsLike, Reading, ShapeLike, parse_shape
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -166,17 +166,18 @@ def read_results(path: str | os.PathLike[str], *, encoding: str | None = None) -
 
     Raises ValueError if the file holds no results, or a cell that its column can't hold.
     """
-    from batch2048.formats import results
+    from batch2048.inputs import result_files
+    from batch2048.results.columns import to_frame
 
     with each_notice_once():
-        return results.to_frame(results.read_tables(path, encoding))
+        return to_frame(result_files.read_tables(path, encoding))
 
 
 def _frame(boards: Any, keep: str | Sequence[str], reading: Reading, options: Options, quiet: bool) -> "pd.DataFrame":
     # Imported only here, since `move` and `solve` need no Arrow.
-    from batch2048.formats.dataset import Dataset
-    from batch2048.formats.results import to_frame
-    from batch2048.formats.sources import sources_of
+    from batch2048.inputs.dataset import Dataset
+    from batch2048.inputs.sources import sources_of
+    from batch2048.results.columns import to_frame
     from batch2048.runner.run import Run
 
     kept = list(map(str, _listed(keep)))

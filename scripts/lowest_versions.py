@@ -17,7 +17,7 @@ PYTHON = VENV / ("Scripts" if os.name == "nt" else "bin") / "python"
 MAIN_JOB = [
     "tests/test_api.py",
     "tests/cli",
-    "tests/formats/test_results.py",
+    "tests/inputs/test_results.py",
     "tests/runner/test_released.py",
     "tests/analysis/test_page.py::test_fifty_solvers_are_all_on_the_page",
 ]

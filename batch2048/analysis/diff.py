@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from batch2048.analysis.document import Document, Lines, Scatter
 from batch2048.analysis.document.wording import counted, duration, short
 from batch2048.analysis.summary.comparison import SEPARATE_RUNS
-from batch2048.analysis.tally.pairs import MOST_POINTS
-from batch2048.analysis.tally.rows import Row, coded, numbers, seconds_in
 from batch2048.boards import Array
 from batch2048.solvers.interface import PER_MOVE
+from batch2048.tally.pairs import MOST_POINTS
+from batch2048.tally.rows import Row, coded, numbers, seconds_in
 
 LISTED = 20
 _ANSWER = ["max_tile", "moves", *PER_MOVE]

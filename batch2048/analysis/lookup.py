@@ -8,12 +8,12 @@ import pyarrow.compute as pc
 from batch2048 import rules
 from batch2048.analysis.solutions import true_solution
 from batch2048.errors import UserError, excerpt
-from batch2048.formats.dataset import Dataset
-from batch2048.formats.reading import Reading
-from batch2048.formats.records import Records
-from batch2048.formats.results import as_typed
-from batch2048.formats.sheet import rows_where
-from batch2048.formats.sources import Source
+from batch2048.inputs.dataset import Dataset
+from batch2048.inputs.records import Records
+from batch2048.inputs.result_files import as_typed
+from batch2048.inputs.sheet import rows_where
+from batch2048.inputs.sources import Source
+from batch2048.values.reading import Reading
 
 
 @dataclass(frozen=True)

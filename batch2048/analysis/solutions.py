@@ -1,13 +1,13 @@
 """The boards and solutions of result rows."""
 
 from batch2048.boards import Boards
-from batch2048.formats.reading import ANY_SHAPE
-from batch2048.formats.values.board_text import one_board
-from batch2048.formats.values.notation import parse_depth
 from batch2048.solvers.built_in import FAST
 from batch2048.solvers.interface import OK
 from batch2048.solvers.on_the_spot import solve_now
 from batch2048.solvers.specs import USERS_TIME_LIMIT
+from batch2048.values.board_text import one_board
+from batch2048.values.notation import parse_depth
+from batch2048.values.reading import ANY_SHAPE
 
 
 def row_board(board: str | None, depth: str | None, size: int | None = None) -> Boards:

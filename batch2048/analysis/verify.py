@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import pyarrow as pa
 
 from batch2048 import rules
-from batch2048.formats.results import boards_of
+from batch2048.inputs.result_files import boards_of
 
 UNCHECKED = "unchecked"
 _OF_TARGETS = {"target": pa.int64(), "reached": pa.bool_(), "length": pa.int64()}  # as text, they are kept columns

@@ -7,9 +7,9 @@ from typing import Any
 
 from batch2048.cli.arguments import reading_of
 from batch2048.errors import UserError
-from batch2048.formats.dataset import Dataset
-from batch2048.formats.sources import Source, sources_of
-from batch2048.formats.writing.files import check_writable
+from batch2048.inputs.dataset import Dataset
+from batch2048.inputs.sources import Source, sources_of
+from batch2048.results.files import check_writable
 from batch2048.runner.options import Options
 from batch2048.runner.run import Run
 from batch2048.runner.saving.output import Output

@@ -40,9 +40,9 @@ def percent(text: str) -> float:
 def run(arguments: Namespace) -> int:
     from batch2048.analysis.summary import summarize
     from batch2048.analysis.summary.verdicts import VerdictTable
-    from batch2048.analysis.tally import Tally
     from batch2048.cli.batch import Batch
-    from batch2048.formats.writing.files import whole_file
+    from batch2048.results.files import whole_file
+    from batch2048.tally import Tally
 
     tally = Tally(pairing=True, verdicts=arguments.verdicts is not None)
     outputs = document_paths(arguments)

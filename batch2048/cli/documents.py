@@ -39,7 +39,7 @@ def document_paths(arguments: Namespace) -> list[Path]:
 def deliver(document: "Document", arguments: Namespace, command: str, inputs: Sequence[str]) -> None:
     """Writes the files and only then prints, since the reader of what is printed may be gone."""
     from batch2048.analysis.document.terminal import as_text
-    from batch2048.formats.writing.files import whole_file
+    from batch2048.results.files import whole_file
 
     title = f"batch2048 {command}: " + ", ".join(Path(name).name or name for name in inputs)[:200]
     for name in _FORMATS:

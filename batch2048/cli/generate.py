@@ -14,8 +14,8 @@ from pathlib import Path
 
 from batch2048.cli.arguments import depth, output, shape, tile, whole
 from batch2048.errors import UserError, notice
-from batch2048.formats.names import RESULT_FORMATS
 from batch2048.rules import DEFAULT_DEPTH, MAX_DEPTH, MAX_SIZE
+from batch2048.values.names import RESULT_FORMATS
 
 FORMATS = (*RESULT_FORMATS, "judge")
 _FILL, _TILES = 0.7, (2, 1024)
@@ -80,11 +80,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from batch2048.boards import depth_number
-    from batch2048.formats.writing.files import check_writable, output_format, whole_file
-    from batch2048.formats.writing.tests_folder import check_tests_folder, write_tests
     from batch2048.puzzles import sets
     from batch2048.puzzles.choose import Wishes
     from batch2048.puzzles.draw import Recipe
+    from batch2048.results.files import check_writable, output_format, whole_file
+    from batch2048.results.tests_folder import check_tests_folder, write_tests
 
     to_folder, path = arguments.output.endswith(("/", os.sep)), output(arguments.output)
     if path and path.is_dir() and not to_folder:

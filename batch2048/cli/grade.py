@@ -11,7 +11,7 @@ from contextlib import closing
 from batch2048.cli.arguments import add_reading, depth, output, reading_of, seconds, target, whole
 from batch2048.cli.documents import add_documents, deliver, document_paths
 from batch2048.errors import UserError
-from batch2048.formats.names import ANSWER_ROLES, RESULT_FORMATS
+from batch2048.values.names import ANSWER_ROLES, RESULT_FORMATS
 
 
 def answer_column(text: str) -> tuple[str, str]:
@@ -54,13 +54,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from batch2048.formats.dataset import Dataset
-    from batch2048.formats.sources import sources_of
-    from batch2048.formats.writing.files import check_writable, output_format, whole_file
+    from batch2048.inputs.dataset import Dataset
+    from batch2048.inputs.sources import sources_of
     from batch2048.puzzles.grading.answers import AnswerFile
     from batch2048.puzzles.grading.rows import Grading
     from batch2048.puzzles.grading.spool import Spool
     from batch2048.puzzles.grading.summary import Scores
+    from batch2048.results.files import check_writable, output_format, whole_file
     from batch2048.runner.options import Options
 
     if arguments.boards == arguments.answers == "-":

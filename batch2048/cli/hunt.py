@@ -40,8 +40,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from batch2048.formats.writing.files import check_writable, whole_file
-    from batch2048.formats.writing.tests_folder import check_tests_folder, write_tests
+    from batch2048.results.files import check_writable, whole_file
+    from batch2048.results.tests_folder import check_tests_folder, write_tests
 
     path = output(arguments.output)
     to_folder = arguments.output.endswith(("/", os.sep)) or (path is not None and path.is_dir())

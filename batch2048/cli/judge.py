@@ -28,8 +28,8 @@ def run(arguments: Namespace) -> int:
         raise UsageError(
             f"judge reads standard input, as in `batch2048 judge < {file}`; for a table, use `batch2048 solve {file}`"
         )
-    from batch2048.formats.reading import Reading
-    from batch2048.runner.judging import answers
+    from batch2048.cli.judging import answers
+    from batch2048.values.reading import Reading
 
     reading = Reading(arguments.format, arguments.encoding)
     for lines in answers(sys.stdin.buffer, reading, arguments.depth, arguments.solver, arguments.jobs):

@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from batch2048.analysis.drawing import describe_moves, draw_solution
     from batch2048.analysis.lookup import look_up
-    from batch2048.formats.sources import sources_of
+    from batch2048.inputs.sources import sources_of
 
     sources = sources_of(arguments.file, arguments.format)
     found = look_up(sources, reading_of(arguments), arguments.id, arguments.nth, arguments.depth)

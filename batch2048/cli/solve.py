@@ -29,8 +29,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from batch2048.analysis.document.terminal import as_text
     from batch2048.analysis.summary import summarize
-    from batch2048.analysis.tally import Tally
     from batch2048.cli.batch import Batch
+    from batch2048.tally import Tally
 
     tally = None if arguments.quiet else Tally()
     batch = Batch(arguments, tally, solvers=[arguments.solver], target=arguments.target, retry=arguments.retry)

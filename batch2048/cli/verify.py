@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from batch2048.analysis.verify import UNCHECKED, verify
-    from batch2048.formats.results import read_tables
+    from batch2048.inputs.result_files import read_tables
 
     verified = unchecked = failed = 0
     for name, fault in verify(read_tables(arguments.results, arguments.encoding)):

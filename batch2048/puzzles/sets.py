@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.boards import Boards
-from batch2048.formats.writing.board_text import format_boards
 from batch2048.puzzles.choose import Choice, Puzzles, Wishes, solved
 from batch2048.puzzles.draw import Recipe
 from batch2048.rules import Board
 from batch2048.runner.in_order import in_order
 from batch2048.runner.jobs.job import Progress
 from batch2048.runner.progress import ProgressBar
+from batch2048.values.board_format import format_boards
 
 _ROWS_AT_ONCE = 4096
 

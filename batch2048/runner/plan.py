@@ -7,10 +7,10 @@ from typing import Any
 import pyarrow as pa
 
 from batch2048.errors import UserError, excerpt, notice
-from batch2048.formats.dataset import Dataset
-from batch2048.formats.records import RecordReader
-from batch2048.formats.results import WITH_ANY_MOVES, WITH_TARGET, result_schema
-from batch2048.formats.writing.tables import FileFormat
+from batch2048.inputs.dataset import Dataset
+from batch2048.inputs.records import RecordReader
+from batch2048.results.columns import WITH_ANY_MOVES, WITH_TARGET, result_schema
+from batch2048.results.tables import FileFormat
 from batch2048.runner.options import Options
 from batch2048.solvers.built_in import FAST
 from batch2048.solvers.interface import PER_MOVE, Solver

@@ -5,10 +5,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.boards import UNLIMITED, Array
-from batch2048.formats.records import Records
-from batch2048.formats.writing.board_text import format_boards
+from batch2048.inputs.records import Records
 from batch2048.runner.plan import Plan
 from batch2048.solvers.interface import OK, PER_MOVE, STATUSES, UNKNOWN, Outcomes
+from batch2048.values.board_format import format_boards
 
 
 def result_rows(plan: Plan, records: Records, outcomes: list[Outcomes]) -> pa.Table:

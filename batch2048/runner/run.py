@@ -8,11 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from batch2048.formats.block import BLOCK_BYTES, Block
-from batch2048.formats.dataset import Dataset
-from batch2048.formats.values.board_text import one_board
-from batch2048.formats.writing.board_text import format_boards
-from batch2048.formats.writing.tables import FileFormat
+from batch2048.inputs.block import BLOCK_BYTES, Block
+from batch2048.inputs.dataset import Dataset
+from batch2048.results.tables import FileFormat
 from batch2048.runner.jobs.appending import Appending
 from batch2048.runner.jobs.block import BlockJob, Shared
 from batch2048.runner.jobs.job import Job, Progress
@@ -26,6 +24,8 @@ from batch2048.runner.reorder import Reorder
 from batch2048.runner.scheduler import Scheduler
 from batch2048.runner.slow.first_moves import first_moves
 from batch2048.solvers.specs import prepare_all
+from batch2048.values.board_format import format_boards
+from batch2048.values.board_text import one_board
 
 if TYPE_CHECKING:
     from batch2048.runner.saving.journal import Journal

@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.boards import UNLIMITED, Array, Boards
-from batch2048.formats.block import Block
-from batch2048.formats.records import Records
+from batch2048.inputs.block import Block
+from batch2048.inputs.records import Records
 from batch2048.runner.first_try import Budget, first_try, is_slow
 from batch2048.runner.plan import Pass, Plan
 from batch2048.runner.rows import result_rows, with_earlier_rows

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from batch2048.formats.results import result_schema
+from batch2048.results.columns import result_schema
 
 _USUAL = {"size": 2, "depth": "5", "solver": "fast", "status": "ok", "max_tile": 4, "board": "2 2/0 0"}
 

@@ -12,9 +12,9 @@ import pytest
 import batch2048
 from batch2048.analysis.document.page import as_html
 from batch2048.analysis.summary import summarize
-from batch2048.analysis.tally import Tally
-from batch2048.analysis.tally.stored import tally_of
-from batch2048.formats.results import read_tables
+from batch2048.inputs.result_files import read_tables
+from batch2048.tally import Tally
+from batch2048.tally.stored import tally_of
 from tests.analysis.tables import compared, table
 from tests.support import COMMAND, ROOT, SAMPLE, posix_only, program, random_board, write_jsonl
 

@@ -6,8 +6,8 @@ import pytest
 from batch2048.analysis.document.terminal import as_text
 from batch2048.analysis.summary import summarize
 from batch2048.analysis.summary.speed import speed_of
-from batch2048.analysis.tally.pairs import Race
-from batch2048.analysis.tally.stored import tally_of
+from batch2048.tally.pairs import Race
+from batch2048.tally.stored import tally_of
 from tests.analysis.tables import compared, table
 
 

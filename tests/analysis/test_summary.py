@@ -2,8 +2,8 @@ import numpy as np
 
 from batch2048.analysis.document.terminal import as_text
 from batch2048.analysis.summary import summarize
-from batch2048.analysis.tally import Tally
-from batch2048.analysis.tally.stored import tally_of
+from batch2048.tally import Tally
+from batch2048.tally.stored import tally_of
 from tests.analysis.tables import compared, table
 from tests.support import SAMPLE, write_jsonl
 

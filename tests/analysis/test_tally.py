@@ -8,8 +8,8 @@ import pytest
 
 from batch2048.analysis.document.terminal import as_text
 from batch2048.analysis.summary import summarize
-from batch2048.analysis.tally import Tally
-from batch2048.analysis.tally.stored import tally_of
+from batch2048.tally import Tally
+from batch2048.tally.stored import tally_of
 from tests.analysis.tables import table
 
 
@@ -83,7 +83,7 @@ def test_tallying_does_not_import_pandas():
     script = """
 import pickle, sys
 import pyarrow as pa
-from batch2048.analysis.tally import Tally
+from batch2048.tally import Tally
 tally = Tally(pairing=True, by=["length"], verdicts=True)
 tally.add(pa.ipc.open_stream(sys.stdin.buffer.read()).read_all())
 tally.merge(pickle.loads(pickle.dumps(tally)))

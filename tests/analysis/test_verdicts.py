@@ -8,7 +8,7 @@ import pytest
 from batch2048.analysis.document.terminal import as_text
 from batch2048.analysis.summary import summarize
 from batch2048.analysis.summary.verdicts import VerdictTable
-from batch2048.analysis.tally import Tally
+from batch2048.tally import Tally
 from tests.analysis.tables import compared
 from tests.support import posix_only, write_jsonl
 

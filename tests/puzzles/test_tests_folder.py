@@ -1,7 +1,7 @@
 import pytest
 
 from batch2048.errors import UserError
-from batch2048.formats.writing.tests_folder import check_tests_folder, write_tests
+from batch2048.results.tests_folder import check_tests_folder, write_tests
 
 TESTS = [("a", [[2, 2], [0, 4]], 8), ("b", [[4]], 4)]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from batch2048 import read_results
-from batch2048.formats.records import RecordReader
+from batch2048.inputs.records import RecordReader
 from batch2048.runner import scheduler
 from batch2048.runner.first_try import Budget
 from batch2048.runner.saving.journal import Journal

@@ -9,8 +9,8 @@ from batch2048.analysis.summary import cases, fields, tables
 from batch2048.analysis.summary.comparison import Comparison
 from batch2048.analysis.summary.figures import Figures
 from batch2048.analysis.summary.verdicts import VerdictTable
-from batch2048.analysis.tally import Tally
 from batch2048.solvers.interface import STATUSES
+from batch2048.tally import Tally
 
 ENOUGH_BOARDS = 10  # statistics of fewer say less than the rows themselves
 _MOST_BARS = 44

@@ -9,10 +9,10 @@ from batch2048.analysis.document import Case, Cases
 from batch2048.analysis.document.wording import duration, short
 from batch2048.analysis.drawing import describe_moves
 from batch2048.analysis.summary.figures import Figures
-from batch2048.analysis.tally import LISTED, SLOWEST
-from batch2048.analysis.tally.pairs import BOARD_KEY
-from batch2048.analysis.tally.rows import Row, smallness
 from batch2048.solvers.external.verdicts import NOT_COMPILED
+from batch2048.tally import LISTED, SLOWEST
+from batch2048.tally.pairs import BOARD_KEY
+from batch2048.tally.rows import Row, smallness
 
 Item = TypeVar("Item")
 

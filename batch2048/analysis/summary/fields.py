@@ -7,8 +7,8 @@ from batch2048.analysis.document import Frame
 from batch2048.analysis.summary.comparison import Comparison
 from batch2048.analysis.summary.figures import Figures
 from batch2048.analysis.summary.tables import spelled
-from batch2048.analysis.tally.rows import GRADES, Row
-from batch2048.analysis.tally.totals import OTHER_VALUES
+from batch2048.tally.rows import GRADES, Row
+from batch2048.tally.totals import OTHER_VALUES
 
 Fields = dict[str, Any]
 

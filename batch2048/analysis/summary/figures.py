@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from batch2048.analysis.document import Frame
-from batch2048.analysis.tally import SIZE_AND_DEPTH, SolverTally, Tally
-from batch2048.analysis.tally.rows import GRADES, SolverKey
-from batch2048.analysis.tally.totals import NO_TILE, OTHER_VALUES, PEAKS, SUMS, Histogram, seconds_of
+from batch2048.tally import SIZE_AND_DEPTH, SolverTally, Tally
+from batch2048.tally.rows import GRADES, SolverKey
+from batch2048.tally.totals import NO_TILE, OTHER_VALUES, PEAKS, SUMS, Histogram, seconds_of
 
 PERCENTILES = {"median": 0.5, "90%": 0.9, "99%": 0.99}
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from batch2048.analysis.tally.pairs import Race, joined_laps
 from batch2048.boards import Array
+from batch2048.tally.pairs import Race, joined_laps
 
 FASTER, SLOWER, CANT_TELL = "faster", "slower", "can't tell"
 

@@ -7,9 +7,9 @@ import pandas as pd
 from batch2048.analysis.document import Frame, Table
 from batch2048.analysis.document.wording import count, duration, figure, short
 from batch2048.analysis.summary.figures import PERCENTILES, Figures
-from batch2048.analysis.tally import SIZE_AND_DEPTH
-from batch2048.analysis.tally.rows import GRADES
-from batch2048.analysis.tally.totals import MOST_GROUPS, OTHER_VALUES
+from batch2048.tally import SIZE_AND_DEPTH
+from batch2048.tally.rows import GRADES
+from batch2048.tally.totals import MOST_GROUPS, OTHER_VALUES
 
 MOST_ROWS = 64
 MOST_ASKED_ROWS = 1000  # of a table that the user asked for

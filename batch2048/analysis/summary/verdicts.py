@@ -11,8 +11,8 @@ import pyarrow as pa
 
 from batch2048.analysis.document import Only, Table
 from batch2048.analysis.document.wording import count, counted, short
-from batch2048.analysis.tally.verdicts import ACCEPTED, NAMES, NO_VERDICT, Verdicts
-from batch2048.formats.writing.spreadsheet import escape
+from batch2048.results.spreadsheet import escape
+from batch2048.tally.verdicts import ACCEPTED, NAMES, NO_VERDICT, Verdicts
 
 _HEADINGS = ["solver", "verdict", "passed"]
 _NAMES = np.array(NAMES, object)

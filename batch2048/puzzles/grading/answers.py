@@ -12,16 +12,16 @@ import pyarrow.compute as pc
 
 from batch2048.boards import Array
 from batch2048.errors import UserError, excerpt
-from batch2048.formats import results
-from batch2048.formats.block import Block
-from batch2048.formats.layout.columns import no_such_column
-from batch2048.formats.names import ANSWER_ROLES
-from batch2048.formats.reading import Reading
-from batch2048.formats.sheet import per_value
-from batch2048.formats.sources import MemorySource, Source, sources_of
-from batch2048.formats.values.notation import whole_number
+from batch2048.inputs import result_files
+from batch2048.inputs.block import Block
+from batch2048.inputs.layout.columns import no_such_column
+from batch2048.inputs.sheet import per_value
+from batch2048.inputs.sources import MemorySource, Source, sources_of
 from batch2048.puzzles.written_moves import read_moves
 from batch2048.runner.in_order import in_order
+from batch2048.values.names import ANSWER_ROLES
+from batch2048.values.notation import whole_number
+from batch2048.values.reading import Reading
 
 NO_TILE, NOT_A_NUMBER = -1, -2
 
@@ -84,7 +84,7 @@ class AnswerFile:
 
 def _read(reading: Reading, block: Block) -> Answers:
     sheet = block.sheet(reading)
-    is_table, sheet = sheet.escaped, results.as_typed(sheet)
+    is_table, sheet = sheet.escaped, result_files.as_typed(sheet)
     names = {role: reading.name_of(role) for role in ANSWER_ROLES}
     if not sheet.find(names["id"]):
         names["id"] = "id"

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from batch2048.errors import each_notice_once
-from batch2048.formats.dataset import Dataset
-from batch2048.formats.reading import BoardsLike, Reading, ShapeLike
-from batch2048.formats.results import to_pandas
-from batch2048.formats.sources import sources_of
-from batch2048.formats.values.notation import parse_depth, parse_target
+from batch2048.inputs.dataset import Dataset
+from batch2048.inputs.sources import sources_of
 from batch2048.puzzles.grading.answers import AnswerFile
 from batch2048.puzzles.grading.rows import Grading
+from batch2048.results.columns import to_pandas
 from batch2048.runner.options import Options
+from batch2048.values.notation import parse_depth, parse_target
+from batch2048.values.reading import BoardsLike, Reading, ShapeLike
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from batch2048.boards import TILE_OF_CODE, UNLIMITED, Array, on_board
 from batch2048.compiling import entry_point, int64
 from batch2048.errors import UserError, excerpt
-from batch2048.formats.results import boards_of
-from batch2048.formats.sheet import per_value
+from batch2048.inputs.result_files import boards_of
+from batch2048.inputs.sheet import per_value
 from batch2048.rules import MAX_SIZE, MOVES
 from batch2048.solvers.scalar import slide_in_place
 

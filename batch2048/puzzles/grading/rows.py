@@ -10,14 +10,14 @@ import pyarrow.compute as pc
 
 from batch2048.boards import Array
 from batch2048.errors import UserError, excerpt, notice
-from batch2048.formats.dataset import Dataset
-from batch2048.formats.values.notation import plain_name
-from batch2048.formats.writing.tables import USERS_TEXT
+from batch2048.inputs.dataset import Dataset
 from batch2048.puzzles.grading import verdicts
 from batch2048.puzzles.grading.answers import AnswerFile
 from batch2048.puzzles.grading.key import Key
+from batch2048.results.tables import USERS_TEXT
 from batch2048.runner.options import Options
 from batch2048.runner.run import Run
+from batch2048.values.notation import plain_name
 
 _OF_THE_KEY = ("length", "size", "depth")  # to group by, where neither file has a column of that name
 _MISSING_AT_ONCE = 2**16

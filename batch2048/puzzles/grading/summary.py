@@ -12,12 +12,12 @@ from batch2048.analysis.document import Bars, Case, Cases, Document, Lines, Part
 from batch2048.analysis.document.wording import count, short
 from batch2048.analysis.summary.figures import rank
 from batch2048.analysis.summary.tables import MOST_ASKED_ROWS, spelled
-from batch2048.analysis.tally.rows import coded, combinations
-from batch2048.analysis.tally.totals import MOST_GROUPS, OTHER_VALUES
 from batch2048.boards import Array
 from batch2048.puzzles.grading.key import Key
 from batch2048.puzzles.grading.rows import Graded
 from batch2048.puzzles.grading.verdicts import VERDICTS
+from batch2048.tally.rows import coded, combinations
+from batch2048.tally.totals import MOST_GROUPS, OTHER_VALUES
 
 _COUNTS = ("rows", "right", *VERDICTS, "tiles_stated", "tiles_correct")
 _STORIES = {

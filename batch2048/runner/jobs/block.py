@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from batch2048.boards import Array, Boards
-from batch2048.formats.block import Block
+from batch2048.inputs.block import Block
 from batch2048.runner.jobs.backlog import Backlog, Pace, SlowJob
 from batch2048.runner.jobs.job import Job, Load, Progress, StepByStep
 from batch2048.runner.plan import Plan

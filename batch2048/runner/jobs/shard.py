@@ -9,9 +9,9 @@ from itertools import chain, islice
 from pathlib import Path
 
 from batch2048.errors import UserError
-from batch2048.formats.dataset import Dataset
-from batch2048.formats.sources import Source
-from batch2048.formats.writing.files import whole_file
+from batch2048.inputs.dataset import Dataset
+from batch2048.inputs.sources import Source
+from batch2048.results.files import whole_file
 from batch2048.runner.first_try import Budget
 from batch2048.runner.jobs.block import BlockJob, Shared
 from batch2048.runner.jobs.job import Load, Progress, StepByStep

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from batch2048.errors import UserError, notice, printable
-from batch2048.formats.folders import WORK_FOLDER, is_hidden, listed
-from batch2048.formats.names import RESULT_FORMATS, format_of, without_gz
-from batch2048.formats.sources import Source
-from batch2048.formats.values.notation import ALL_TILES
-from batch2048.formats.writing.files import check_writable, is_stream, output_format, whole_file
+from batch2048.inputs.folders import WORK_FOLDER, is_hidden, listed
+from batch2048.inputs.sources import Source
+from batch2048.results.files import check_writable, is_stream, output_format, whole_file
 from batch2048.runner.run import Run
 from batch2048.runner.saving.journal import Journal
 from batch2048.solvers.interface import PER_MOVE
+from batch2048.values.names import RESULT_FORMATS, format_of, without_gz
+from batch2048.values.notation import ALL_TILES
 
 
 class Output:

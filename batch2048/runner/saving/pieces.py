@@ -8,7 +8,7 @@ import pyarrow as pa
 from batch2048 import rules
 from batch2048.boards import Array, Boards
 from batch2048.errors import notice
-from batch2048.formats.writing.tables import arrow_bytes
+from batch2048.results.tables import arrow_bytes
 from batch2048.solvers.interface import OK, STATUSES, TIMEOUT, Outcomes, Solver
 from batch2048.solvers.scalar import after
 

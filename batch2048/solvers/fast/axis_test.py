@@ -1,8 +1,8 @@
 """What the next move would merge, read off a grid without playing it."""
 
 from batch2048.compiling import inlined, int64
+from batch2048.compiling.vectors import bit_count, bits, load, load_halves, splat, zeros32
 from batch2048.solvers.fast.grid import BLOCK, ROW
-from batch2048.solvers.fast.vectors import bit_count, bits, load, load_halves, splat, zeros32
 
 # Each row's last lane in a word, as a signed number.
 _LAST_OF_16, _LAST_OF_32 = 0x8000_8000_8000_8000 - 2**64, 0x8000_0000_8000_0000 - 2**64

@@ -11,8 +11,8 @@ There is code for each number of bands, so the loop over the places always runs 
 
 from typing import Any
 
+from batch2048.compiling.vectors import WORD, chosen, nothing, operation, read, write, write_halves
 from batch2048.solvers.fast.grid import BAND, GRID, ROW
-from batch2048.solvers.fast.vectors import WORD, chosen, nothing, operation, read, write, write_halves
 
 MERGED = 0x40  # marks a tile that may not merge again; codes stay below it
 

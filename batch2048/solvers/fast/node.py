@@ -4,11 +4,11 @@ import numpy as np
 
 from batch2048.boards import Array
 from batch2048.compiling import compiled, inlined, int64
+from batch2048.compiling.vectors import store, zeros32
 from batch2048.solvers.clock import Record
 from batch2048.solvers.fast.grid import BAND, GRID, ROW
 from batch2048.solvers.fast.slide import TRIPLE, slide
 from batch2048.solvers.fast.transpose import transpose
-from batch2048.solvers.fast.vectors import store, zeros32
 
 # Moves are numbered L R U D = 0 1 2 3, so `move >> 1` is the axis and `move ^ 1` the opposite move.
 ALL_MOVES = 0b1111

@@ -6,7 +6,7 @@ from typing import Any
 from llvmlite import ir
 
 from batch2048.compiling import operation
-from batch2048.solvers.fast.vectors import BYTE, INDEX, WORD, integer, read, repeat, shuffle, vector
+from batch2048.compiling.vectors import BYTE, INDEX, WORD, integer, read, repeat, shuffle, vector
 
 _HALF = 16
 _BYTES, _QUADS = ir.VectorType(BYTE, 2 * _HALF), ir.VectorType(INDEX, 2 * _HALF // 4)

@@ -12,9 +12,9 @@ from llvmlite import ir
 
 from batch2048.boards import Array
 from batch2048.compiling import inlined
+from batch2048.compiling.vectors import WORD, integer, load_word, operation
 from batch2048.solvers.clock import Record
 from batch2048.solvers.fast.grid import BLOCK, ROW
-from batch2048.solvers.fast.vectors import WORD, integer, load_word, operation
 
 SLOT = np.dtype(
     [("low", np.int64), ("high", np.int64), ("question", np.int32), ("level", np.uint16), ("prefix", np.uint16)]

@@ -21,9 +21,7 @@ one hop below has those same bits too.
 """
 
 from batch2048.compiling import inlined, int64
-from batch2048.solvers.fast.grid import BAND, BLOCK, GRID, ROW
-from batch2048.solvers.fast.long_hops import MERGED, long_hops
-from batch2048.solvers.fast.vectors import (
+from batch2048.compiling.vectors import (
     Vector,
     bits,
     choose,
@@ -36,6 +34,8 @@ from batch2048.solvers.fast.vectors import (
     zeros16,
     zeros32,
 )
+from batch2048.solvers.fast.grid import BAND, BLOCK, GRID, ROW
+from batch2048.solvers.fast.long_hops import MERGED, long_hops
 
 # Bit 0 of the flags says that "up" changed the grid, and bit 1 that "down" did. TRIPLE says that
 # some column has a run of three equal tiles. Without one, each column ends with the same tiles in

@@ -17,11 +17,7 @@ import numpy as np
 
 from batch2048.boards import Array
 from batch2048.compiling import compiled, inlined, int64
-from batch2048.solvers.clock import Record
-from batch2048.solvers.fast.plan import NO_PATH
-from batch2048.solvers.fast.quads import constant, halved, less_sum, load_quads, picking, quad_bits
-from batch2048.solvers.fast.small_moves import CELLS, MERGED, SIDE, SLID, STILL, play
-from batch2048.solvers.fast.vectors import (
+from batch2048.compiling.vectors import (
     bit_count,
     bits,
     load_halves,
@@ -33,6 +29,10 @@ from batch2048.solvers.fast.vectors import (
     zeros16,
     zeros32,
 )
+from batch2048.solvers.clock import Record
+from batch2048.solvers.fast.plan import NO_PATH
+from batch2048.solvers.fast.quads import constant, halved, less_sum, load_quads, picking, quad_bits
+from batch2048.solvers.fast.small_moves import CELLS, MERGED, SIDE, SLID, STILL, play
 from batch2048.solvers.mass import CODES
 
 TOO_LARGE = -3

@@ -14,8 +14,8 @@ Sliding is then the same few steps in every lane, with no branch and no table, f
 """
 
 from batch2048.compiling import inlined
+from batch2048.compiling.vectors import Vector, larger, splat, where
 from batch2048.solvers.fast.quads import in_all, in_none, picking
-from batch2048.solvers.fast.vectors import Vector, larger, splat, where
 
 SIDE, CELLS = 4, 16
 STILL, SLID, MERGED = range(3)  # a move's effect

@@ -14,8 +14,8 @@ from typing import Any
 from llvmlite import ir
 
 from batch2048.compiling import inlined
+from batch2048.compiling.vectors import BYTE, WORD, nothing, operation, read, repeat, shuffle, write
 from batch2048.solvers.fast.grid import BLOCK, ROW
-from batch2048.solvers.fast.vectors import BYTE, WORD, nothing, operation, read, repeat, shuffle, write
 
 _ZIPS = [[start + lane // 2 + lane % 2 * BLOCK for lane in range(BLOCK)] for start in (0, BLOCK // 2)]
 _LINE = ir.VectorType(BYTE, BLOCK)

@@ -1,0 +1,171 @@
+"""16 or 32 bytes as one value, for numba. Only generic LLVM operations, so any CPU will do.
+
+`+ - & | ^ ~` work lane by lane. A comparison gives a *mask*: 0xFF (that is, -1) where it holds, else 0.
+An operation that makes a vector takes another, `like`, for its length. Memory is reached by address,
+and nothing checks bounds.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from llvmlite import ir
+
+from batch2048.compiling import operation
+
+Vector = Any
+
+BYTE, INDEX, WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+integer, nothing = "int64", "void"
+
+
+def vector(lanes: int) -> Callable[[], Any]:
+    """As the result of an operation."""
+
+    def numba_type() -> Any:
+        from batch2048.compiling.vector_type import VectorType
+
+        return VectorType(lanes)
+
+    return numba_type
+
+
+def shuffle(builder: Any, first: Any, second: Any, lanes: Iterable[int]) -> Any:
+    order = list(lanes)
+    return builder.shuffle_vector(first, second, ir.VectorType(INDEX, len(order))(order))
+
+
+def repeat(builder: Any, kind: Any, value: Any) -> Any:
+    first = builder.insert_element(kind(None), builder.trunc(value, kind.element), INDEX(0))
+    return shuffle(builder, first, first, [0] * kind.count)
+
+
+def read(builder: Any, address: Any, kind: Any) -> Any:
+    return builder.load(builder.inttoptr(address, kind.as_pointer()), align=1)
+
+
+def write(builder: Any, address: Any, value: Any) -> None:
+    builder.store(value, builder.inttoptr(address, value.type.as_pointer()), align=1)
+
+
+def _half(builder: Any, value: Any, which: int) -> Any:
+    lanes = value.type.count // 2
+    return shuffle(builder, value, value, range(which * lanes, (which + 1) * lanes))
+
+
+@operation(vector(16))
+def zeros16(_builder: Any) -> Any:
+    return ir.VectorType(BYTE, 16)(None)
+
+
+@operation(vector(32))
+def zeros32(_builder: Any) -> Any:
+    return ir.VectorType(BYTE, 32)(None)
+
+
+@operation()
+def splat(builder: Any, like: Any, value: Any) -> Any:
+    """The value in every lane."""
+    return repeat(builder, like.type, value)
+
+
+@operation()
+def load(builder: Any, like: Any, address: Any) -> Any:
+    return read(builder, address, like.type)
+
+
+@operation(nothing)
+def store(builder: Any, address: Any, value: Any) -> None:
+    write(builder, address, value)
+
+
+@operation()
+def load_halves(builder: Any, like: Any, low: Any, high: Any) -> Any:
+    half = ir.VectorType(BYTE, like.type.count // 2)
+    return shuffle(builder, read(builder, low, half), read(builder, high, half), range(like.type.count))
+
+
+def write_halves(builder: Any, low: Any, high: Any, value: Any) -> None:
+    """Each half is padded with zeros to 16 bytes."""
+    for which, address in enumerate((low, high)):
+        half = _half(builder, value, which)
+        write(builder, address, shuffle(builder, half, half.type(None), range(16)))
+
+
+@operation()
+def larger(builder: Any, first: Any, second: Any) -> Any:
+    return builder.select(builder.icmp_signed(">", first, second), first, second)
+
+
+@operation()
+def where(builder: Any, mask: Any, if_set: Any, if_clear: Any) -> Any:
+    return builder.select(builder.icmp_signed("<", mask, mask.type(None)), if_set, if_clear)
+
+
+def _tests_bits() -> bool:
+    """Whether the CPU makes a mask from any bit of a byte in one step. Either way works on all."""
+    from numba.core.registry import cpu_target
+
+    triple, _, features = cpu_target.target_context.codegen().magic_tuple()
+    return "+avx512bw" in features or not triple.startswith("x86")
+
+
+def chosen(builder: Any, flags: Any, bit: Any, if_set: Any, if_clear: Any) -> Any:
+    """Lane by lane, by one bit of `flags`."""
+    if _tests_bits():
+        bit_alone = builder.and_(flags, repeat(builder, flags.type, builder.shl(WORD(1), bit)))
+        return builder.select(builder.icmp_signed("!=", bit_alone, flags.type(None)), if_set, if_clear)
+    # Shifting 16-bit lanes brings that bit to the top of both bytes, where older x86 looks for it.
+    pairs = ir.VectorType(ir.IntType(16), flags.type.count // 2)
+    shifted = builder.shl(builder.bitcast(flags, pairs), repeat(builder, pairs, builder.sub(WORD(7), bit)))
+    is_set = builder.icmp_signed("<", builder.bitcast(shifted, flags.type), flags.type(None))
+    return builder.select(is_set, if_set, if_clear)
+
+
+store_halves, choose = operation(nothing)(write_halves), operation()(chosen)
+
+
+def _top_bits(builder: Any, mask: Any) -> Any:
+    is_set = builder.icmp_signed("<", mask, mask.type(None))
+    return builder.zext(builder.bitcast(is_set, ir.IntType(mask.type.count)), WORD)
+
+
+@operation(integer)
+def bits(builder: Any, mask: Any) -> Any:
+    """Bit i is lane i of the mask."""
+    return _top_bits(builder, mask)
+
+
+@operation(integer)
+def halves_in_use(builder: Any, mask: Any) -> Any:
+    """Bit 0 says that the mask holds somewhere in its low half, bit 1 in its high half."""
+    lanes, half = _top_bits(builder, mask), mask.type.count // 2
+    low = builder.icmp_unsigned("!=", builder.and_(lanes, WORD((1 << half) - 1)), WORD(0))
+    high = builder.icmp_unsigned(">=", lanes, WORD(1 << half))
+    return builder.or_(builder.zext(low, WORD), builder.select(high, WORD(2), WORD(0)))
+
+
+@operation(integer)
+def largest(builder: Any, value: Any) -> Any:
+    name = f"llvm.vector.reduce.umax.v{value.type.count}i8"
+    reduce = builder.module.declare_intrinsic(name, fnty=ir.FunctionType(BYTE, [value.type]))
+    return builder.zext(builder.call(reduce, [value]), WORD)
+
+
+@operation(integer)
+def bit_count(builder: Any, value: Any) -> Any:
+    return builder.ctpop(value)
+
+
+@operation(integer)
+def load_word(builder: Any, address: Any) -> Any:
+    return read(builder, address, WORD)
+
+
+@operation(integer)
+def load_short(builder: Any, address: Any) -> Any:
+    return builder.zext(read(builder, address, ir.IntType(16)), WORD)
+
+
+@operation(nothing)
+def store_word(builder: Any, address: Any, value: Any) -> None:
+    write(builder, address, value)

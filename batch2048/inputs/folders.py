@@ -1,0 +1,39 @@
+"""Which of a folder's files are data, and in which order."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from batch2048.errors import notice, printable
+from batch2048.values.names import format_of
+
+WORK_FOLDER = ".partial"  # ends the name of a run's saved work
+
+
+def shards_in(folder: Path, format: str | None) -> Iterator[Path]:
+    others = []
+    for path in listed(folder):
+        if is_hidden(path):
+            continue
+        if path.is_dir() and ("=" in path.name or format_of(path)):  # as Spark and Dask nest them
+            yield from shards_in(path, format)
+        elif not path.is_dir() and (format_of(path) or (format and path.suffix.lower() != ".md")):
+            yield path
+        else:
+            others.append(path)
+    if others:
+        more = f", and so are {len(others) - 1} more" if len(others) > 1 else ""
+        notice(f"{printable(str(others[0]))} is no data file by its name, and is passed over{more}")
+
+
+def is_hidden(path: Path) -> bool:
+    return path.name.startswith((".", "_", "~$")) or path.suffix in (WORK_FOLDER, ".crc")
+
+
+def listed(folder: Path) -> list[Path]:
+    """In natural order: 2 before 10."""
+
+    def natural(path: Path) -> tuple[list[str], str]:
+        return [part.zfill(40) if part.isdigit() else part for part in re.split(r"(\d+)", path.stem)], path.name
+
+    return sorted(folder.iterdir(), key=natural)

@@ -1,0 +1,127 @@
+"""Which row of a table is its header, and where the board is if none is."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from batch2048.errors import UserError, excerpt, notice
+from batch2048.inputs.layout.columns import Row, by_position, filled, is_square, named_board, no_such_column
+from batch2048.values.reading import Reading
+
+_NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*(e[-+]?\d+)?\s*", re.IGNORECASE)
+_TILES = re.compile(r"\s*(array)?[\s\[({]*(\d+\.?0*[\s,/;|\[\](){}]+){3}\d|\s*\[\s*\[\s*\d")
+_PART_OF_A_BOARD = re.compile(r"[\s\[]*-?\d+ +(\d[\d\s\[\]]*|[^/]*/.*\d[\s\]]*)")  # a faulty first record, not a title
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: Row  # positions from 1, if there is no header
+    board: Sequence[int]  # one column, or one for each cell
+    header_row: int | None = None
+    first_row: int = 0  # of the data
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def holds_tiles(cell: str) -> bool:
+    return _TILES.match(cell) is not None and ":" not in cell  # as a date and time has
+
+
+def refuse_if_grid_or_flat(origin: str, width: int, for_grid: str, for_flat: str) -> None:
+    if is_square(width):
+        side = math.isqrt(width)
+        raise UserError(
+            f"{origin}: {width} lines of {width} numbers are either one {width} × {width} board ({for_grid}) "
+            f"or {width} flat {side} × {side} boards ({for_flat})"
+        )
+
+
+def find_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout | None:
+    """Looks among the rows above the data. Of several that name a board, the fullest is the header."""
+    best = None
+    for number, row in enumerate(rows):
+        cells = filled(row)
+        if any(map(holds_tiles, cells)):
+            break
+        if not cells:
+            continue
+        numbers = sum(map(is_number, cells))
+        if numbers >= 4 and 2 * numbers > len(cells) and not numbers_its_columns(row, origin, reading):
+            break
+        board = named_board(row, origin, reading)
+        if board and (best is None or len(cells) > len(filled(best.names))):
+            best = Layout(row, board, number, number + 1)
+        elif best:
+            break
+    return best
+
+
+def numbers_its_columns(row: Row, origin: str, reading: Reading) -> bool:
+    """pandas writes 0, 1, 2, 3, ... over an array. No row of tiles reads so, but one of exponents may."""
+    numbers = [cell.strip() for cell in row if is_number(cell)]
+    from_zero, from_one = ([str(n + first) for n in range(len(numbers))] for first in (0, 1))
+    beside_index = not row[0].strip() and len(row) == len(numbers) + 1 > 2 and numbers == from_zero
+    counts = beside_index or (len(numbers) >= 4 and numbers in (from_zero, from_one))
+    if not counts or not reading.log2 or len(numbers) < len(filled(row)) or not row[0].strip():
+        return counts
+    if reading.board is None:
+        raise UserError(
+            f"{origin}: the line {', '.join(numbers[:4])}, … is either a header (name the columns c0, c1, …) "
+            f"or exponents (--board-columns 1:{len(numbers)})"
+        )
+    return reading.board.startswith("0:")
+
+
+def without_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout:
+    """For a table in which no header names a board."""
+    wanted = reading.board
+    start = next((number for number, row in enumerate(rows) if _is_data(row, rows[number + 1 :])), None)
+    above = [row for row in rows[:start] if filled(row)]
+    if start is None:
+        raise no_such_column(origin, max(above[:5], key=lambda row: len(filled(row)), default=[]), reading)
+    data = [row for row in rows[start:] if filled(row)]
+    width = max(map(len, data))
+    names = [str(position + 1) for position in range(width)]
+    used = [index for index in range(width) if any(index < len(row) and row[index].strip() for row in data)]
+    # A title is shorter than the data. A line as wide is a header, or a first record with a fault.
+    header = above[-1] if above and len(filled(above[-1])) >= max(len(used) - 1, 2) else None
+    if above and not header:
+        more = f", with the {len(above) - 1} above it" if len(above) > 1 else ""
+        title = excerpt(" ".join(filled(above[-1])))
+        notice(f"{origin}: it has no header, and {title} is passed over as a title{more}")
+    if wanted is not None and (board := by_position(wanted, width, origin)):
+        return Layout(header or names, board, start - 1 if header else None, start)
+    if header or wanted is not None:
+        raise no_such_column(origin, header or data[0], reading)
+
+    if in_one_cell := next((row for row in data if any(map(holds_tiles, row))), None):
+        board = [index for index in used[-1:] if any(map(holds_tiles, in_one_cell[index:]))]
+    else:
+        numbered = [index for index in used if all(is_number(cell) for cell in filled(data[0][index : index + 1]))]
+        after_id = used[0] + 1 if used[0] not in numbered else 0
+        spans = [range(after_id, width), range(after_id, used[-1] + 1), range(max(after_id, used[0]), used[-1] + 1)]
+        cells = math.prod(reading.exact_shape or ())
+        fitting = [span for span in spans if len(span) == cells > 1] or [s for s in spans if is_square(len(s))]
+        board = list(fitting[0]) if fitting else []
+    others = [index for index in used if index not in board]
+    if not board or len(others) > 1:
+        raise UserError(
+            f"{origin}: it has no header, and its {len(used)} columns are not just a board; "
+            "add a header, give the board's positions (as in --board-columns 1:16), or use --format grid"
+        )
+    return Layout(["id" if index in others else name for index, name in enumerate(names)], board, None, start)
+
+
+def _is_data(row: Row, later: Sequence[Row]) -> bool:
+    cells = filled(row)
+    if any(map(holds_tiles, cells)) or any(map(_PART_OF_A_BOARD.fullmatch, cells)):
+        return True
+    if len(cells) == 1 and is_number(cells[0]):  # a sparse board, unless it is a title such as 2048
+        return len(row) > 1 or not any(len(filled(other)) > 1 for other in later)
+    below = next(filter(filled, later), [""])
+    if len(cells) == 2 and is_number(cells[1]) and len(below) == len(row) > 4 and not is_number(filled(below)[0]):
+        return True  # an id and a board of one tile, like the record below
+    return 2 * sum(map(is_number, cells)) > len(cells)

@@ -1,0 +1,88 @@
+"""Whether text is in judge format, and what comes before its first board."""
+
+import re
+
+from batch2048.errors import UserError
+from batch2048.inputs.text.lines import OVERLONG, REMARK
+
+LINES_SAMPLED = 80
+
+_NUMBERS = re.compile(r"[-+]?\d[\d\s.,;|+-]*")
+_HEADER = re.compile(r'(^|[,;\t|])[ "]{0,9}board[ "]{0,9}([,;\t|]|$)', re.IGNORECASE)
+_WORD = re.compile(r"[^\s,;|]+")
+
+
+class Head:
+    """The first lines of numbers, each as its words. Titles and remarks are passed over."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self.has_header = any(map(_HEADER.search, lines[:20]))
+        starts = (_NUMBERS.fullmatch(line.strip()) or line == OVERLONG for line in lines)
+        self.start = next((number for number, found in enumerate(starts) if found), len(lines))
+        self.first_line = lines[self.start].strip() if self.start < len(lines) else ""
+        self.rows = [_WORD.findall(line) for line in lines[self.start :] if line.strip() and not REMARK.match(line)]
+        self.is_whole = len(lines) < LINES_SAMPLED
+
+    def is_judge_text(self, has_shape: bool) -> bool:
+        if not self.rows or self.has_header or self.start >= 20:
+            return False
+        if has_shape and _equally_long(self.rows[1:]) and self._fit(self.rows, 1) < len(self.rows):
+            return False  # grids under their count
+        return self.first_line.isdecimal() or _is_whole_board(self.first_line.split())
+
+    def count(self, header_words: int) -> int | None:
+        """A lone first number is a count if the boards fit better without it."""
+        count = _size(self.rows[0], 1) if self.rows else None
+        after = self._fit(self.rows[1:], header_words)
+        is_count = header_words > 1 or (after > 0 and 1 + after > self._fit(self.rows, 1))
+        return count if is_count else None
+
+    def holds_a_board(self, header_words: int) -> bool:
+        return any(self._fit(self.rows[skipped:], header_words) for skipped in (0, 1))
+
+    def refuse_other_layouts(self, origin: str) -> None:
+        """Those of other judges, where reading on would only give wrong or puzzling rows."""
+        count = _size(self.rows[0], 1) if self.rows else None
+        rest = self.rows if count is None else self.rows[1:]
+        if not rest or self._fit(self.rows, 1) == len(self.rows) or self._fit(rest, 1):
+            return
+        if self._fit(rest, 2) == len(rest) or (self._fit(rest, 2) and len(rest[1]) > 2):
+            raise UserError(
+                f"{origin}: the line {' '.join(rest[0])} is not a size; if it is SIZE DEPTH, use --format judge-depth"
+            )
+        side = len(rest[0])
+        lines = (count or 0) * side
+        if side > 1 and _equally_long(rest) and (len(rest) == lines or (not self.is_whole and len(rest) < lines)):
+            raise UserError(
+                f"{origin}: {count} is not the size of one board; "
+                f"if it counts the {side} × {side} grids below it, use --shape {side}x{side}"
+            )
+
+    def _fit(self, rows: list[list[str]], header_words: int) -> int:
+        """How many of the rows are whole boards, one after another."""
+        at = 0
+        while at < len(rows):
+            size = _size(rows[at], header_words)
+            widths = [len(row) for row in rows[at + 1 : at + 1 + (size or 0)]]
+            if header_words == 1 and _is_whole_board(rows[at]):
+                at += 1
+            elif size and widths[:1] == [size * size]:
+                at += 2
+            elif size and set(widths) <= {size} and (len(widths) == size or not self.is_whole):
+                at += 1 + len(widths)
+            else:
+                break
+        return at
+
+
+def _size(words: list[str], header_words: int) -> int | None:
+    is_header = len(words) == header_words and words[0].isdecimal() and len(words[0]) < 19
+    return int(words[0]) if is_header else None
+
+
+def _is_whole_board(words: list[str]) -> bool:
+    return len(words) > 1 and len(words[0]) <= 2 and words[0].isdecimal() and len(words) == 1 + int(words[0]) ** 2
+
+
+def _equally_long(rows: list[list[str]]) -> bool:
+    return len(set(map(len, rows))) == 1

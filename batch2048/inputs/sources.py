@@ -1,0 +1,219 @@
+"""One input: a file, a folder of tests, standard input or Python objects. Picks its reader."""
+
+import hashlib
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence, Sized
+from contextlib import AbstractContextManager, nullcontext
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from batch2048.errors import UserError, notice, printable
+from batch2048.inputs.block import BLOCK_BYTES, Block
+from batch2048.inputs.folders import WORK_FOLDER, listed, shards_in
+from batch2048.inputs.layout.format import by_first_lines
+from batch2048.inputs.readers import memory
+from batch2048.inputs.readers.delimited import read_table
+from batch2048.inputs.readers.json_records import read_json, read_jsonl
+from batch2048.inputs.readers.judge import read_judge
+from batch2048.inputs.readers.tests_folder import read_tests, test_files
+from batch2048.inputs.text.decoding import decoded, refuse_what_is_no_text
+from batch2048.values.names import INPUT_FORMATS, format_of
+from batch2048.values.reading import Reading
+
+_TEXT_READERS = {"jsonl": read_jsonl, "json": read_json, "judge": read_judge, "judge-depth": read_judge}
+_A_BOARD = re.compile(r"[\[(\s]*\d+[\s,;|/\]][\d\s,;|/\[\]()]*")
+
+
+class Source:
+    """It is checked for changes around each read, so a block never holds what was not there at the start."""
+
+    origin: str  # its name in messages and ids
+    path: Path | None = None
+    known_digest = ""
+    size = 0  # in bytes or items, if that is known
+    rereadable = may_be_empty = False
+
+    def blocks(self, reading: Reading, size: int = BLOCK_BYTES) -> Iterator[Block]:
+        first = 0
+        self.check_unchanged()
+        for block in self._read(reading, size):
+            self.check_unchanged(while_read=True)
+            block.origin, block.first = self.origin, first
+            first += len(block)
+            yield block
+            self.check_unchanged()
+        self.check_unchanged(while_read=True)
+
+    def share_read(self, records: int) -> float:
+        """From 0 to 1, or 0 if there is no telling."""
+        return records / self.size if self.size else 0
+
+    def files(self) -> list[Path | None]:
+        """None stands for standard input."""
+        return []
+
+    def digest(self) -> str:
+        """A hash of the content."""
+        raise NotImplementedError
+
+    def check_unchanged(self, while_read: bool = False) -> None:
+        pass
+
+    def _read(self, reading: Reading, size: int) -> Iterator[Block]:
+        raise NotImplementedError
+
+
+class MemorySource(Source):
+    origin, may_be_empty = memory.ORIGIN, True
+
+    def __init__(self, boards: object, keep: Sequence[str]) -> None:
+        self.boards, self.keep, self.size = boards, keep, len(boards) if isinstance(boards, Sized) else 0
+
+    def _read(self, reading: Reading, size: int) -> Iterator[Block]:
+        return memory.read_memory(self.boards, reading, size, self.keep)
+
+
+class BlocksSource(Source):
+    """What a reader has cut already."""
+
+    def __init__(self, origin: str, blocks: Iterator[Block]) -> None:
+        self.origin, self._blocks = origin, blocks
+
+    def _read(self, reading: Reading, size: int) -> Iterator[Block]:
+        return self._blocks
+
+
+class FileSource(Source):
+    def __init__(self, name: str | os.PathLike[str], may_be_empty: bool = False) -> None:
+        self.origin = "standard input" if name == "-" else printable(os.fspath(name))
+        self.path = None if name == "-" else Path(name).absolute()
+        self.is_file = self.rereadable = name != "-" and Path(name).is_file()
+        self.may_be_empty, self._stamp = may_be_empty, None if name == "-" else _stamp(name)
+        self.size = self._stamp[0] if self.is_file and self._stamp else 0
+        self._copy: Any = None
+        self._position = 0
+
+    def share_read(self, records: int) -> float:
+        return self._position / self.size if self.size else 0
+
+    def files(self) -> list[Path | None]:
+        return [self.path]
+
+    def digest(self) -> str:
+        """A pipe is copied to a temporary file first, as it can be read only once."""
+        self._keep_copy()
+        digest = self._hashed()
+        self.check_unchanged(while_read=True)
+        self.known_digest = digest
+        return digest
+
+    def check_unchanged(self, while_read: bool = False) -> None:
+        if not self.is_file or not self.path:
+            return
+        stamp = _stamp(self.path) if self.path.exists() else None
+        if stamp != self._stamp:
+            # A backup tool may change the times alone, and that is harmless between two reads.
+            is_same = not while_read and stamp and self.known_digest == self._hashed() and stamp == _stamp(self.path)
+            if not is_same:
+                raise UserError(f"{self.origin}: the input changed during the run")
+        self._stamp = stamp
+
+    def _hashed(self) -> str:
+        with self._open() as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+
+    def _read(self, reading: Reading, size: int) -> Iterator[Block]:
+        kind = reading.format or (format_of(self.path) if self.path else None)
+        if kind == "parquet":
+            self._keep_copy()  # its index is at the end
+        with self._open() as stream:
+            try:
+                for block in self._read_stream(stream, kind, reading, size):
+                    self._position = stream.tell() if self.rereadable else 0
+                    yield block
+            except UserError:
+                self.check_unchanged(while_read=True)  # that would be the real cause
+                raise
+
+    def _read_stream(self, stream: Any, kind: str | None, reading: Reading, size: int) -> Iterator[Block]:
+        if kind == "parquet":
+            from batch2048.inputs.readers.parquet import read_parquet
+
+            return read_parquet(stream, self.origin, reading, size)
+        refuse_what_is_no_text(stream, self.origin)
+        if kind is None and self.is_file:
+            raise UserError(
+                f"{self.origin}: can't tell the format from the extension; use --format {'|'.join(INPUT_FORMATS)}"
+            )
+        pieces = decoded(stream, self.origin, reading.encoding, size)
+        start = next(pieces, b"")
+        kind = reading.format or by_first_lines(kind, start.decode(), reading)
+        return _TEXT_READERS.get(kind, read_table)(chain(filter(None, [start]), pieces), self.origin, reading, size)
+
+    def _open(self) -> AbstractContextManager[Any]:
+        if self._copy:
+            self._copy.seek(0)
+            return nullcontext(self._copy)
+        return self.path.open("rb") if self.path else nullcontext(sys.stdin.buffer)
+
+    def _keep_copy(self) -> None:
+        if not self.rereadable:
+            copy = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as this source
+            with self._open() as stream:
+                shutil.copyfileobj(stream, copy)
+            self._copy, self.rereadable, self.size = copy, True, copy.tell()
+
+
+class TestsSource(Source):
+    rereadable = True
+
+    def __init__(self, folder: Path, pairs: list[tuple[Path, Path | None]]) -> None:
+        self.origin, self.path, self.size = printable(str(folder)), folder.absolute(), len(pairs)
+        self._folder, self._pairs = folder, [(file.absolute(), answer and answer.absolute()) for file, answer in pairs]
+        self._files = [FileSource(file) for pair in pairs for file in pair if file]
+
+    def files(self) -> list[Path | None]:
+        return [source.path for source in self._files]
+
+    def digest(self) -> str:
+        parts = [f"{source.path.name!r} {source.digest()}" for source in self._files if source.path]
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    def check_unchanged(self, while_read: bool = False) -> None:
+        for source in self._files:
+            source.check_unchanged(while_read)
+
+    def _read(self, reading: Reading, size: int) -> Iterator[Block]:
+        return read_tests(self._folder, self._pairs, reading, size)
+
+
+def sources_of(given: Any, format: str | None = None, keep: Sequence[str] = ()) -> list[Source]:
+    """A path, or Python objects. A folder is its tests, or else its shards."""
+    if not isinstance(given, str | os.PathLike):
+        return [MemorySource(given, keep)]
+    if given == "-" or not os.path.isdir(given):
+        try:
+            return [FileSource(given)]
+        except OSError as error:
+            if _A_BOARD.fullmatch(os.fspath(given)):
+                error.add_note(f"to solve this board, pipe it in: echo {os.fspath(given)!r} | batch2048 solve -")
+            raise
+    folder = Path(given)
+    if pairs := test_files(listed(folder)):
+        return [TestsSource(folder, pairs)]
+    if (folder / WORK_FOLDER).exists():
+        notice(f"{printable(str(folder))} holds an unfinished run, so some of its files may be missing")
+    shards = list(shards_in(folder, format))
+    if not shards:
+        raise UserError(f"{folder}: the folder has no NAME.in files, and no data files such as NAME.csv")
+    return [FileSource(shard, may_be_empty=len(shards) > 1) for shard in shards]
+
+
+def _stamp(path: str | os.PathLike[str]) -> tuple[int, int, int]:
+    found = os.stat(path)
+    return found.st_size, found.st_mtime_ns, found.st_ctime_ns

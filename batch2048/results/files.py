@@ -1,0 +1,113 @@
+"""Output files that are checked before any work, and appear only when they are whole."""
+
+import os
+import shutil
+import stat
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from batch2048.errors import UserError, naming
+from batch2048.results.tables import FileFormat
+from batch2048.values.names import format_of, without_gz
+
+
+def is_stream(path: Path | None) -> bool:
+    """Standard output, a pipe or a device: written as rows come, with nothing to resume."""
+    return path is None or (path.exists() and not path.is_dir() and not path.is_file()) or path == Path("/dev/stdout")
+
+
+def output_format(path: Path | None, allowed: Sequence[str], given: str | None = None) -> FileFormat:
+    """The one `given`, such as csv or csv.gz, or else that of the path's extension."""
+    named = Path(f"file.{given}") if given else path or Path()
+    kind = (given if given in allowed else None) or format_of(named)
+    gzipped = any(own and own != without_gz(own) for own in (named, path))
+    if kind in allowed and not (gzipped and kind == "parquet"):
+        return FileFormat(str(kind), gzipped)
+    if is_stream(path) and not given:
+        return FileFormat("csv")
+    choices = ", ".join(f".{name}".replace("judge", "txt") for name in allowed)
+    cause = f"{given!r} is no format" if given else f"{path}: the extension picks the output's format"
+    raise UserError(f"{cause}; use one of {choices}, and add .gz to gzip any but Parquet")
+
+
+def check_writable(*paths: Path | None, inputs: Iterable[Path | None] = (), in_new_folder: bool = False) -> None:
+    """Also refuses outputs that would replace an input or each other. Among the inputs, None is standard input."""
+    files = [path for path in paths if path and not is_stream(path)]
+    existing = [path for path in files if path.exists()]
+    taken = {
+        (found.st_dev, found.st_ino) for found in (own.stat() if own else os.fstat(0) for own in existing and inputs)
+    }
+    for path in existing:
+        found = path.stat()
+        if path.is_dir():
+            raise UserError(
+                f"{path}: can't write there: it is a folder; for a file for each input, end it with a slash"
+            )
+        if (found.st_dev, found.st_ino) in taken:
+            raise UserError(f"{path}: the output is also an input; choose another name")
+        if not os.access(path, os.W_OK) or not found.st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH):
+            raise UserError(f"{path}: can't write there: the file is read-only")
+    resolved = {path.resolve(): path for path in files}
+    if len(resolved) < len(files):
+        raise UserError(f"{files[0].resolve()}: two outputs can't share one file")
+    for folder, path in {own.parent: path for own, path in resolved.items()}.items():
+        try:
+            nearest = next(filter(Path.exists, [folder, *folder.parents])) if in_new_folder else folder
+            tempfile.TemporaryFile(dir=nearest).close()
+        except OSError as error:
+            raise UserError(f"{path}: can't write there: {error.strerror}") from None
+
+
+@contextmanager
+def whole_file(path: Path | None, drafts: Path | None = None) -> Iterator[Any]:
+    """A binary stream. The draft is written in the folder `drafts`, or else beside the file."""
+    if path is None or path == Path("/dev/stdout"):
+        if sys.stdout is None:
+            raise UserError("standard output is closed; name a file with -o")
+        yield (stream := _NamedStream(sys.stdout.buffer, "standard output"))
+        stream.flush()
+        return
+    final = path if is_stream(path) else path.resolve()
+    draft = final if is_stream(path) else (drafts or final.parent) / f".{os.urandom(6).hex()}.draft"
+    with naming(path):
+        file = draft.open("wb")
+    try:
+        yield _NamedStream(file, path, draft)
+        with naming(path):
+            file.flush()
+            if draft != final:
+                os.fsync(file.fileno())
+                file.close()
+                with suppress(FileNotFoundError):
+                    shutil.copymode(final, draft)
+                draft.replace(final)
+    finally:
+        with suppress(OSError):
+            file.close()
+        if draft != final:
+            draft.unlink(missing_ok=True)
+
+
+class _NamedStream:
+    """Its errors say which file it is."""
+
+    closed = False
+
+    def __init__(self, stream: Any, name: object, draft: Path | None = None) -> None:
+        self._stream, self.name, self.draft = stream, name, draft
+
+    def write(self, data: Any) -> int:
+        with naming(self.name):
+            return self._stream.write(data)
+
+    def writelines(self, lines: Iterable[Any]) -> None:
+        for line in lines:
+            self.write(line)
+
+    def flush(self) -> None:
+        with naming(self.name):
+            self._stream.flush()

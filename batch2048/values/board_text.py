@@ -1,0 +1,202 @@
+"""The one parser for a board that is text. It handles a whole column in compiled code.
+
+Tiles are separated by spaces or commas. A row ends at a closing bracket, at `/`, `;` or `|`, and
+at a line break outside brackets. A single row is a flat board.
+"""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from batch2048.boards import Array, Boards, depth_number
+from batch2048.compiling import compiled, entry_point, inlined, int64
+from batch2048.errors import UserError, excerpt
+from batch2048.rules import MAX_SIZE, MAX_TILE
+from batch2048.values.notation import plain_digits
+from batch2048.values.reading import Shape
+from batch2048.values.shapes import FLAT, TOO_LARGE, Tiles, arrange, code_of
+from batch2048.values.texts import Texts
+
+LOG2_HINT = "; if the numbers are exponents, use --log2"
+
+_EMPTY, _EMPTY_ROW, _NOT_WHOLE, _NOT_A_TILE, _TOO_MANY, _RAGGED, _BRACKETS, _NO_TILE, _HEX = range(-1, -10, -1)
+
+_OTHER, _DIGIT, _SPACE, _COMMA, _LINE_BREAK, _ROW_END, _OPEN, _CLOSE = range(8)
+_KINDS = np.full(256, _OTHER, np.uint8)
+for _kind, _characters in enumerate((b"0123456789", b" \t", b",", b"\r\n", b"/;|", b"[({", b"])}"), _DIGIT):
+    _KINDS[list(_characters)] = _kind
+
+_HEX_BOARD = re.compile(r"\s*(0x[0-9a-f]+|0[0-9a-f]{3}|[0-9a-f]{9}|[0-9a-f]{16}|[0-9a-f]{25})\s*", re.IGNORECASE)
+_MOST_CELLS = MAX_SIZE**2
+_PAST_ANY_TILE = 2**56
+
+# Other spellings, tried only on what the scan rejects.
+_RESPELLINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"[^\S\r\n]|[\u200b\ufeff]", " "),
+        (r"\b(?:np|numpy)\.u?(?:int|float)\d+\(([^()]{1,40})\)", r"\1"),
+        (r"\b(?:(?:np|numpy)\.)?array\((\[[^()]*\])(?:,\s*dtype=\w+)?\)", r"\1"),
+        (r"(?m)(?<=[\r\n]) *(#|//)[^\r\n]*", ""),
+        (r"\b(?:null|None)\b", "0"),
+        (r"""(["'])([\d.]{1,40})\1""", r"\2"),
+    )
+]
+
+
+def parse_tiles(texts: Texts, log2: bool = False, largest: int = MAX_TILE, compiled: bool = True) -> Tiles:
+    tiles = _scanned(texts, log2, largest, compiled)
+    if len(rows := np.flatnonzero(tiles.heights < 0)):
+        respelled = list(map(_respell, texts.take(rows)))
+        again = _scanned(Texts.of(respelled), log2, largest, compiled)
+        for row in np.flatnonzero(again.heights < 0).tolist():
+            again.faults[row] = _cause(respelled[row], again.heights[row], again.counts[row], log2, largest)
+            again.heights[row] = again.counts[row] = 0
+        tiles.replace(rows, again)
+    return tiles
+
+
+def one_board(
+    text: str, depth: float, shape: Shape = None, size: int = 0, largest: int = MAX_TILE, compiled: bool = True
+) -> Boards:
+    """Raises UserError if the text is no board."""
+    tiles = parse_tiles(Texts.of([text]), False, largest, compiled)
+    boards = arrange(tiles, shape, np.array([size]), compiled)
+    if tiles.faults:
+        raise UserError(tiles.faults[0].removesuffix(LOG2_HINT))
+    return replace(boards, depths=np.array([depth_number(depth)]))
+
+
+def _respell(text: str) -> str:
+    for pattern, replacement in _RESPELLINGS:
+        text = pattern.sub(replacement, text)
+    return plain_digits(text)
+
+
+def _scanned(texts: Texts, log2: bool, largest: int, compiled: bool) -> Tiles:
+    """A fault is a negative height."""
+    codes, starts, ends = (
+        np.empty(len(texts.data), np.uint8),
+        texts.starts.astype(np.int64),
+        texts.ends.astype(np.int64),
+    )
+    heights, counts = np.zeros((2, len(texts)), np.int64)
+    scan, data = _scan if compiled else _scan.interpreted, np.frombuffer(texts.data, np.uint8)
+    scan(data, starts, ends, _KINDS, bool(log2), largest.bit_length(), codes, heights, counts)
+    for row in np.flatnonzero((counts == 1) & (ends - starts > 3) & (texts.bytes_at(0) == ord("0"))).tolist():
+        if _HEX_BOARD.fullmatch(texts[row]):  # it would pass for one tile
+            heights[row] = _HEX
+    return Tiles(codes, starts, counts, heights, {})
+
+
+@entry_point
+def _scan(
+    data: Array,
+    starts: Array,
+    ends: Array,
+    kinds: Array,
+    log2: bool,
+    top_code: int,
+    codes: Array,
+    heights: Array,
+    counts: Array,
+) -> None:
+    for index in range(len(starts)):
+        heights[index], counts[index] = _scan_board(data, starts[index], ends[index], kinds, log2, top_code, codes)
+
+
+@compiled
+def _scan_board(
+    data: Array, start: int, end: int, kinds: Array, log2: bool, top_code: int, codes: Array
+) -> tuple[int, int]:
+    """Returns the height and the count of tiles, or a fault and its detail."""
+    count = rows = width = row_start = brackets = 0
+    previous, nesting = _COMMA, 0  # the last kind that was no space; the brackets around the tiles
+    at = start
+    while at <= end:
+        kind = kinds[_byte(data, at)] if at < end else _ROW_END
+        if kind <= _DIGIT:
+            token, value = at - start, 0
+            if kind == _DIGIT:
+                value, at = _number(data, at, end)
+            if kind == _DIGIT and at < end and _byte(data, at) == ord("."):  # a whole float
+                at += 1
+                while at < end and _byte(data, at) == ord("0"):
+                    at += 1
+            if at < end and kinds[_byte(data, at)] <= _DIGIT:
+                return _NOT_WHOLE, token
+            code = value + (value > 0)
+            if not log2:
+                code = code_of(value)
+            if code > top_code or (value & (value - 1) != 0 and not log2):
+                return _NOT_A_TILE, token
+            if count == _MOST_CELLS:
+                return _TOO_MANY, 0
+            if brackets > 2 or (count and brackets != nesting):
+                return _BRACKETS, 0
+            codes[start + count] = code
+            count, previous, nesting = count + 1, _DIGIT, brackets
+            continue
+        if kind == _COMMA and previous != _DIGIT and previous != _CLOSE:
+            return _NO_TILE, count + 1
+        if (kind == _CLOSE and previous == _OPEN) or (kind == previous == _ROW_END and at < end):
+            return _EMPTY_ROW, rows + 1
+        if kind != _SPACE and kind != _LINE_BREAK:
+            previous = kind
+        brackets += (kind == _OPEN) - (kind == _CLOSE)
+        if brackets < 0:
+            return _BRACKETS, 0
+        if count > row_start and (kind >= _ROW_END or (kind == _LINE_BREAK and brackets == 0)):
+            if rows and count - row_start != width:
+                return _RAGGED, rows + 1
+            rows, width, row_start = rows + 1, count - row_start, count
+        at += 1
+    if brackets:
+        return _BRACKETS, 0
+    if count == 0:
+        return _EMPTY, 0
+    return FLAT if rows == 1 and nesting < 2 else rows, count
+
+
+@inlined
+def _number(data: Array, at: int, end: int) -> tuple[int, int]:
+    """Its value and its end. Lengths vary at random, so the first four digits are read without a branch."""
+    value, length, goes_on = 0, 0, 1
+    for offset in range(4):
+        digit = int64(_byte(data, min(at + offset, end - 1))) - ord("0")
+        goes_on &= (digit >= 0) & (digit <= 9) & (at + offset < end)
+        value, length = value + goes_on * (9 * value + digit), length + goes_on
+    at += length
+    while at < end and ord("0") <= _byte(data, at) <= ord("9"):
+        value, at = min(10 * value + _byte(data, at) - ord("0"), _PAST_ANY_TILE), at + 1
+    return value, at
+
+
+@inlined
+def _byte(data: Array, at: int) -> int:
+    return data[np.uint64(at)]  # unsigned, so that numba checks for no negative index
+
+
+def _cause(text: str, fault: int, detail: int, log2: bool, largest: int) -> str:
+    if _HEX_BOARD.fullmatch(text):
+        return f"{excerpt(text.strip(), 30)} is no tile; for a hex digit to a cell, use --hex forward or --hex reverse"
+    if fault in (_NOT_WHOLE, _NOT_A_TILE):
+        rest = text.encode(errors="backslashreplace")[detail : detail + 400].decode(errors="ignore")
+        token = re.split(r"[\s,/;|\[\](){}]", rest[:100], maxsplit=1)[0]
+        if fault == _NOT_WHOLE:
+            return f"{excerpt(token, 20)} is not a tile: tiles are 0 or a power of two"
+        value = int(token.partition(".")[0])
+        if log2 or value > largest:
+            noun = "exponent" if log2 else "tile"
+            return f"{noun} {excerpt(token, 20)} is past the limit of 2^{largest.bit_length() - 1}"
+        hint = LOG2_HINT if value < MAX_TILE.bit_length() else ""
+        return f"{excerpt(token, 20)} is not a power of two{hint}"
+    return {
+        _EMPTY: "the board is missing or empty",
+        _EMPTY_ROW: f"row {detail} of the board is empty",
+        _TOO_MANY: TOO_LARGE,
+        _RAGGED: f"row {detail} of the board is not as long as row 1",
+        _BRACKETS: "the board's brackets are unmatched, or nested wrongly",
+        _NO_TILE: f"tile {detail} is missing before a comma; write 0 for an empty cell",
+    }[fault]

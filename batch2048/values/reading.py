@@ -1,0 +1,75 @@
+"""What the user says about an input that it can't say itself."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from batch2048.errors import UserError
+from batch2048.rules import MAX_SIZE
+from batch2048.values.names import HEX_ORDERS, INPUT_FORMATS, ROLES
+
+ANY_SHAPE = "any"
+Shape = tuple[int, int] | str | None  # rows and columns, ANY_SHAPE, or None for any square
+
+# As the Python API takes them.
+BoardsLike = str | os.PathLike[str] | Iterable[Any]
+ShapeLike = str | tuple[int, int] | None
+
+
+@dataclass
+class Reading:
+    format: str | None = None
+    encoding: str | None = None
+    log2: bool = False
+    board_columns: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)  # role: the input's name for it
+    shape: Shape = None
+    hex: str | None = None
+    anchor: str = "board"  # the role that every header names; a file of answers has only an id
+
+    def __post_init__(self) -> None:
+        for name, value, choices in (("format", self.format, INPUT_FORMATS), ("hex", self.hex, HEX_ORDERS)):
+            if value not in (None, *choices):
+                raise UserError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+        if not isinstance(self.board_columns, str | None):
+            raise UserError(f"board_columns is text, such as 'grid' or '1:16', not {self.board_columns!r}")
+        if not isinstance(self.columns, Mapping) or not set(self.columns) <= set(ROLES):
+            raise UserError(f"columns gives a name to some of {', '.join(ROLES)}; {self.columns!r} does not")
+        if self.board_columns is not None and "board" in self.columns:
+            raise UserError("--board-columns and --column board= both say where the board is; give one")
+        self.columns = {role: str(name) for role, name in self.columns.items()}
+        self.shape = parse_shape(self.shape)
+
+    def name_of(self, role: str) -> str:
+        return self.columns.get(role, role)
+
+    @property
+    def board(self) -> str | None:
+        """Where the board is, if the user said so."""
+        if self.anchor != "board":
+            return self.name_of(self.anchor)
+        return self.columns.get("board", self.board_columns)
+
+    @property
+    def paths(self) -> list[str]:
+        """The names that may lead into a nested record, as `final.cells` does."""
+        return [name for name in (*self.columns.values(), self.board_columns) if name and "." in name]
+
+    @property
+    def exact_shape(self) -> tuple[int, int] | None:
+        return self.shape if isinstance(self.shape, tuple) else None
+
+
+def parse_shape(given: object) -> Shape:
+    """Takes `3x4`, `any`, or a pair of numbers."""
+    if given is None:
+        return None
+    text = ("x".join(map(str, given)) if isinstance(given, tuple | list) else str(given)).strip().lower()
+    if text == ANY_SHAPE:
+        return ANY_SHAPE
+    sides = re.fullmatch(r"(\d{1,9}) *[x×*] *(\d{1,9})", text)
+    if not sides or not all(1 <= int(side) <= MAX_SIZE for side in sides.groups()):
+        raise UserError(f"the shape is any, or ROWSxCOLUMNS with sides of 1 to {MAX_SIZE}, as in 3x4; not {given!r}")
+    return int(sides[1]), int(sides[2])
