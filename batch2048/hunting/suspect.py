@@ -86,6 +86,6 @@ class Suspect:
         if truth is None:
             return None
         answer = self.answer(board, limit)
-        if (answer.status == OK and answer.tile == truth[0]) or (answer.status == TIMEOUT and self.solver.built_in):
+        if (answer.status == OK and answer.tile == truth[0]) or (answer.status == TIMEOUT and self.solver.splits):
             return None
         return Failure(board, *truth, answer)

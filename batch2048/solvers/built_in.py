@@ -25,10 +25,9 @@ class BuiltIn:
     max_depth: int
     deepens: bool = False
     version: str = __version__
-    built_in: bool = True
-    takes_rectangles: bool = True
     time_limit: float = math.inf
     start_seconds: float | None = None
+    built_in = splits = pauses = in_process = takes_rectangles = True
 
     def prepare(self) -> None:
         if self.kernel not in _loaded:

@@ -116,7 +116,10 @@ class Solver(Protocol):
 
     name: str
     version: str
-    built_in: bool  # gives exact answers with moves, so its boards can be cut into subtrees
+    built_in: bool
+    splits: bool  # gives exact answers with moves: it takes targets, can be the truth, and can search a subtree
+    pauses: bool  # can be cut off on a board and taken up again, so a slow board can be set aside
+    in_process: bool  # needs no child process, file or memory limit; the same in every release and on every machine
     deepens: bool  # searches in the steps of fast/plan.py
     max_depth: int
     takes_rectangles: bool

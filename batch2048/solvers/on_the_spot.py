@@ -20,9 +20,9 @@ def solve_now(solver: Solver, boards: Boards, time_limit: float = math.inf, any_
             outcomes.put(rows[: len(part)], part)
             rows = rows[len(part) :]
 
-    solve(np.arange(len(boards)), min(time_limit, _MOMENT) if solver.built_in else time_limit)
+    solve(np.arange(len(boards)), min(time_limit, _MOMENT) if solver.pauses else time_limit)
     slow = np.flatnonzero(outcomes["status"] == TIMEOUT)
-    if solver.built_in and len(slow) and time_limit > _MOMENT:
+    if solver.pauses and len(slow) and time_limit > _MOMENT:
         with ThreadPoolExecutor(1) as thread:  # compiled code takes no signals, so this thread waits for them
             try:
                 thread.submit(solve, slow, time_limit).result()

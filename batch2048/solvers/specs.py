@@ -34,13 +34,13 @@ def prepared(solver: Solver) -> Solver:
 
 def prepare_all(solvers: Sequence[Solver]) -> None:
     """Users' solvers are built side by side."""
-    users = [solver for solver in solvers if not solver.built_in]
+    users = [solver for solver in solvers if not solver.in_process]
     if len(users) > 1:
         import joblib
 
         joblib.Parallel(-1, backend="threading")(map(joblib.delayed(prepared), users))
     for solver in solvers:
-        if solver.built_in or len(users) == 1:
+        if solver.in_process or len(users) == 1:
             prepared(solver)
 
 

@@ -22,7 +22,7 @@ _START_TRIALS, _START_SECONDS = 3, 1.0  # to measure a start; the seconds are fo
 
 
 class UsersSolver:
-    built_in = deepens = takes_rectangles = False
+    built_in = splits = pauses = in_process = deepens = takes_rectangles = False
     time_limit = 10.0
     max_depth = UNLIMITED
     version = ""
