@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from batch2048.errors import UsageError
 from batch2048.rules import MAX_TILE
-from batch2048.solvers.external.kinds import SOLVER_HELP as SOLVER_HELP
+from batch2048.solvers import SOLVER_HELP as SOLVER_HELP
 from batch2048.values.names import HEX_ORDERS, INPUT_FORMATS, ROLES
 from batch2048.values.notation import parse_depth, parse_target, whole_number
 from batch2048.values.reading import Reading, parse_shape

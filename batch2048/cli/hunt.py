@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from batch2048.cli.arguments import depth, output, seconds, tile, whole
 from batch2048.errors import UsageError, UserError, printable
 from batch2048.rules import DEFAULT_DEPTH, MAX_SIZE, judge_text, tile_count
-from batch2048.solvers.external.kinds import SOLVER_HELP
+from batch2048.solvers import SOLVER_HELP
 
 if TYPE_CHECKING:
     from batch2048.hunting.hunt import Hunt

@@ -5,8 +5,9 @@ from batch2048.hunting.suspect import Failure, Suspect
 from batch2048.hunting.traps import Traps
 from batch2048.rules import Board
 from batch2048.solvers.external.faults import NEVER_READ
-from batch2048.solvers.external.solver import UsersSolver
-from batch2048.solvers.interface import CRASHED, OK
+from batch2048.solvers.external.warden.messages import Limits
+from batch2048.solvers.interface import CRASHED, OK, Work
+from batch2048.solvers.users import UsersSolver
 
 LONGEST_LADDER = 19  # moves; its board is 20 × 20
 CONFIRMING_BOARDS = 20
@@ -23,7 +24,8 @@ def _never_reads(suspect: Suspect, found: Failure) -> bool:
     solver, referee = suspect.solver, suspect.referee
     if found.answer.status != OK or not isinstance(solver, UsersSolver):
         return NEVER_READ in (found.answer.error or "")
-    return not solver.reads(Boards.from_lists([found.board], referee.depth), referee.time_limit, referee.stop)
+    work = Work(Boards.from_lists([found.board], referee.depth))
+    return not solver.endings(work, Limits(referee.time_limit, solver.megabytes), referee.stop)[0].has_read
 
 
 def _other_depth(suspect: Suspect, found: Failure, traps: Traps) -> int | None:

@@ -1,6 +1,7 @@
 """Solving a few boards on the spot, with no runner."""
 
 import math
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -12,7 +13,8 @@ _MOMENT = 0.05  # seconds for which Ctrl-C may have to wait
 
 
 def solve_now(solver: Solver, boards: Boards, time_limit: float = math.inf, any_moves: bool = False) -> Outcomes:
-    outcomes, stop = Outcomes.blank(len(boards)), Stop()
+    outcomes = Outcomes.blank(len(boards))
+    stop = Stop()
 
     def solve(rows: Array, limit: float) -> None:
         while len(rows) and not stop.is_set():
@@ -20,10 +22,12 @@ def solve_now(solver: Solver, boards: Boards, time_limit: float = math.inf, any_
             outcomes.put(rows[: len(part)], part)
             rows = rows[len(part) :]
 
-    solve(np.arange(len(boards)), min(time_limit, _MOMENT) if solver.pauses else time_limit)
+    # Compiled code takes no signals. The main thread, which gets them, leaves a slow board to another and waits.
+    hands_over = solver.pauses and time_limit > _MOMENT and threading.current_thread() is threading.main_thread()
+    solve(np.arange(len(boards)), _MOMENT if hands_over else time_limit)
     slow = np.flatnonzero(outcomes["status"] == TIMEOUT)
-    if solver.pauses and len(slow) and time_limit > _MOMENT:
-        with ThreadPoolExecutor(1) as thread:  # compiled code takes no signals, so this thread waits for them
+    if hands_over and len(slow):
+        with ThreadPoolExecutor(1) as thread:
             try:
                 thread.submit(solve, slow, time_limit).result()
             finally:

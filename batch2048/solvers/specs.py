@@ -1,25 +1,24 @@
-"""From the text of `--solver` to a solver."""
+"""From the text of `--solver` to a solver that is ready to run."""
 
-import importlib
 import os
 import re
+import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, count
 from pathlib import Path
 
 from batch2048.errors import UserError, excerpt, notice, printable
+from batch2048.solvers import SOLVER_HELP
 from batch2048.solvers.built_in import BUILT_IN
 from batch2048.solvers.external.building.languages import LANGUAGES, language_of
-from batch2048.solvers.external.kinds import SOLVER_HELP, TARGETS
 from batch2048.solvers.interface import Solver
 
 USERS_TIME_LIMIT = 10.0
 
 Spec = str | Callable[..., object] | tuple[str, str | Callable[..., object]]
 
-_DEFINITION = re.compile(rf"({'|'.join(TARGETS)}):(.*\S.*)", re.DOTALL)
+_DEFINITION = re.compile(r"(src|cmd|stream|py):(.*\S.*)", re.DOTALL)
 _NAMED = re.compile(rf"(.*?)=({_DEFINITION.pattern})", re.DOTALL)
 
 
@@ -33,15 +32,26 @@ def prepared(solver: Solver) -> Solver:
 
 
 def prepare_all(solvers: Sequence[Solver]) -> None:
-    """Users' solvers are built side by side."""
-    users = [solver for solver in solvers if not solver.in_process]
-    if len(users) > 1:
-        import joblib
+    """Users' solvers are built side by side: by this thread, and by daemons, which Ctrl-C need not wait for."""
+    waiting = iter(solvers)
+    errors: list[Exception] = []
 
-        joblib.Parallel(-1, backend="threading")(map(joblib.delayed(prepared), users))
-    for solver in solvers:
-        if solver.in_process or len(users) == 1:
-            prepared(solver)
+    def prepare_the_rest() -> None:
+        try:
+            for solver in waiting:
+                prepared(solver)
+        except Exception as error:
+            errors.append(error)
+
+    count = min(sum(not solver.in_process for solver in solvers), os.cpu_count() or 1)
+    helpers = [threading.Thread(target=prepare_the_rest, daemon=True) for _ in range(1, count)]
+    for helper in helpers:
+        helper.start()
+    prepare_the_rest()
+    for helper in helpers:
+        helper.join()
+    if errors:
+        raise errors[0]
 
 
 def solvers_from(specs: Iterable[Spec] | Mapping[str, Spec], memory_limit: float | None = None) -> list[Solver]:
@@ -49,8 +59,12 @@ def solvers_from(specs: Iterable[Spec] | Mapping[str, Spec], memory_limit: float
     solvers: dict[str, Solver] = {}
     for spec in specs.items() if isinstance(specs, Mapping) else specs:
         if callable(spec):
-            names = chain([_name_of(spec)], (f"{_name_of(spec)} {number}" for number in count(2)))
-            spec = next(name for name in names if name not in solvers and name not in BUILT_IN), spec
+            name = stem = _name_and_definition(spec)[0]
+            number = 1
+            while name in solvers or name in BUILT_IN:
+                number += 1
+                name = f"{stem} {number}"
+            spec = name, spec
         solver = solver_from(spec, memory_limit)
         if solver.name in solvers:
             raise UserError(f"two solvers are named {excerpt(solver.name)}; each needs a name of its own")
@@ -63,35 +77,34 @@ def solver_from(spec: object, memory_limit: float | None = None) -> Solver:
     name, definition = _name_and_definition(spec)
     if name in BUILT_IN and definition != name:
         raise UserError(f"{name} is the name of a built-in solver; give yours another")
-    if callable(definition):
-        from batch2048.solvers.external.kinds.function import Function
-
-        return Function(name, definition, memory_limit)
-    if definition in BUILT_IN:
+    if not callable(definition) and definition in BUILT_IN:
         return BUILT_IN[definition] if name == definition else replace(BUILT_IN[definition], name=name)
+
+    from batch2048.solvers.functions import Function
+    from batch2048.solvers.programs import Command, Source, Stream
+
+    if callable(definition):
+        return Function(name, definition, memory_limit)
     parts = _DEFINITION.fullmatch(definition)
     if not parts or not name.strip():
         is_source = language_of(definition) and os.path.isfile(definition)
         fix = f"write {Path(definition).stem}=src:{definition}" if is_source else f"use {SOLVER_HELP}"
         raise UserError(f"unknown solver {excerpt(str(spec), 80)}; {fix}")
-    return importlib.import_module(f"batch2048.solvers.external.kinds.{parts[1]}").make(name, parts[2], memory_limit)
+    kinds = {"src": Source, "cmd": Command, "stream": Stream, "py": Function}
+    return kinds[parts[1]](name, parts[2], memory_limit)
 
 
 def _name_and_definition(spec: object) -> tuple[str, str | Callable[..., object]]:
     if isinstance(spec, tuple | list) and len(spec) == 2:
         return str(spec[0]), _name_and_definition(spec[1])[1]
     if callable(spec):
-        return _name_of(spec), spec
+        function = getattr(spec, "func", spec)  # of a partial
+        return str(getattr(function, "__name__", type(function).__name__)), spec
     text = str(spec)
     if text in BUILT_IN:
         return text, text
     named = _NAMED.fullmatch(text)
     return (named[1], named[2]) if named else ("", text)
-
-
-def _name_of(function: object) -> str:
-    function = getattr(function, "func", function)  # of a partial
-    return str(getattr(function, "__name__", type(function).__name__))
 
 
 def specs_in(folder: str | os.PathLike[str]) -> list[str]:

@@ -1,1 +1,1 @@
-"""Users' solvers: each of `kinds` says what to start for a board, and the `warden` runs it."""
+"""Other people's code: `building` compiles it, the `warden` runs it, and `faults` says what went wrong."""

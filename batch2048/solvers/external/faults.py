@@ -1,11 +1,10 @@
-"""From how a run ended to its tile, or to a status and an error. `verdicts` reads how these errors start."""
+"""From how a run ended to its tile or its error. `verdicts` reads how these errors start."""
 
 import re
 import signal
 
 from batch2048.errors import excerpt
 from batch2048.solvers.external.warden.messages import Ending, Limits
-from batch2048.solvers.interface import CRASHED, MEMORY, TIMEOUT
 
 NUMBER = re.compile(r"[+-]?[0-9]{1,18}")
 NEVER_READ = "it never read its input"
@@ -16,20 +15,22 @@ _EXCEPTIONS = (
 )
 
 
-def tile_of(ending: Ending) -> int | None:
+def has_tile(ending: Ending) -> bool:
+    """If so, its output is that number."""
     finished = ending.how in ("answered", "returned") or (ending.how == "exit" and not ending.status)
-    return int(ending.output) if finished and NUMBER.fullmatch(ending.output) else None
+    return finished and bool(NUMBER.fullmatch(ending.output))
 
 
-def fault_of(ending: Ending, limits: Limits) -> tuple[int, str]:
-    cause, errors = _cause(ending, limits), ending.errors.replace("\0", "").strip()
+def error_of(ending: Ending, limits: Limits) -> str:
+    cause = _cause(ending, limits)
+    errors = ending.errors.replace("\0", "").strip()
     if (ending.how == "raised" or (ending.how == "exit" and ending.status)) and (exception := exception_in(errors)):
         cause = f"{exception}; {cause}"
     if not ending.has_read and ending.how in ("exit", "timeout"):
         cause += f"; {NEVER_READ}"
     if errors:
         cause += f"; standard error ends: {errors[-_ERRORS_SHOWN:]}"
-    return {"timeout": TIMEOUT, "memory": MEMORY}.get(ending.how, CRASHED), cause
+    return cause
 
 
 def exception_in(errors: str) -> str | None:
@@ -43,23 +44,15 @@ def exception_in(errors: str) -> str | None:
 def _cause(ending: Ending, limits: Limits) -> str:
     output = excerpt(ending.output)
     printed = f"printed {output}, which is not one number" if ending.output else "printed nothing"
-    match ending.how:
-        case "exit" if ending.status < 0:
-            return f"killed by signal {-ending.status} ({signal.strsignal(-ending.status)})"
-        case "exit" if ending.status:
-            return f"exit status {ending.status}"
-        case "exit":
-            return f"exit status 0, but {printed}"
-        case "answered":
-            return printed
-        case "timeout":
-            return f"no answer in {limits.seconds:g} s"
-        case "memory":
-            return f"used more than {limits.megabytes:g} MB"
-        case "flood":
-            return f"stopped for flooding its output, which began {output}"
-        case "returned":
-            return f"returned {output}, which is not a whole number"
-        case "raised":
-            return "raised an exception"
-    return "could not start"
+    if ending.how == "exit" and ending.status < 0:
+        return f"killed by signal {-ending.status} ({signal.strsignal(-ending.status)})"
+    causes = {
+        "exit": f"exit status {ending.status}" if ending.status else f"exit status 0, but {printed}",
+        "answered": printed,
+        "timeout": f"no answer in {limits.seconds:g} s",
+        "memory": f"used more than {limits.megabytes:g} MB",
+        "flood": f"stopped for flooding its output, which began {output}",
+        "returned": f"returned {output}, which is not a whole number",
+        "raised": "raised an exception",
+    }
+    return causes.get(ending.how, "could not start")

@@ -1,8 +1,8 @@
 """A script that loads a user's function once, and calls it for each line that the warden sends.
 
-    host.py VERSION [MODULE_OR_FILE FUNCTION]
+    host.py MODULE_OR_FILE FUNCTION
 
-Lines are JSON. The first is `[import path, pickle]`, where the pickle is the function if no argument names it.
+Lines are JSON. The first is `[import path, pickle]`, where the pickle, if any, is the function.
 Then `[board, depth]` asks for a call, and `[]` for the function's file. A reply has fields of an `Ending`.
 """
 
@@ -62,10 +62,10 @@ def main() -> None:
     requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    own_pid = os.getpid()
+    host_pid = os.getpid()
 
     def reply(message: dict[str, object]) -> None:
-        if os.getpid() != own_pid:  # the function forked, and its child came back here
+        if os.getpid() != host_pid:  # the function forked, and its child came back here
             os._exit(0)
         with suppress(OSError, ValueError):
             sys.stdout.flush()
@@ -80,10 +80,10 @@ def main() -> None:
         home = getattr(function, "__module__", "__main__")
         module = None if home == "__main__" else sys.modules.get(home)
     else:
-        module = load(sys.argv[2])
-        function = getattr(module, sys.argv[3])
+        module = load(sys.argv[1])
+        function = getattr(module, sys.argv[2])
     if not callable(function):
-        sys.exit(f"{sys.argv[3]} is not a function")
+        sys.exit(f"{sys.argv[2]} is not a function")
     loaded: dict[str, object] = {"how": "returned", "output": getattr(module, "__file__", None) or ""}
     reply(loaded)
     for line in requests:

@@ -1,3 +1,4 @@
+import os
 import shlex
 import subprocess
 import sys
@@ -5,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from batch2048 import solve_many
+from batch2048 import compare, solve_many
 from tests.solvers.external.direct import misbehaving, run, tiles, write
 from tests.support import COMMAND, ROOT, posix_only, program, random_board
 
@@ -69,3 +70,17 @@ def test_the_judge_command_is_a_stream():
     boards = [random_board(seed, 1 + seed % 6) for seed in range(50)]
     judged = tiles(f"j=stream:{shlex.join(COMMAND)} judge --depth {{depth}}", boards, depth=3)
     assert judged == tiles("fast", boards, depth=3)
+
+
+@pytest.mark.parametrize("kind", ["stream", "py", "function"])
+def test_two_solvers_with_one_definition_share_no_process(kind):
+    definitions = {
+        "stream": stream("import os, sys\nfor _ in sys.stdin: input(); print(os.getpid(), flush=True)"),
+        "py": "p=py:pid.py:f",
+        "function": lambda board, depth: os.getpid(),
+    }
+    write({"pid.py": "import os\ndef f(board, depth): return os.getpid()"})
+    frame = compare([[[2]]] * 6, {"a": definitions[kind], "b": definitions[kind]}, jobs=1)
+    processes = frame.groupby("solver", observed=True)["max_tile"].unique()
+    assert set(frame["status"]) == {"ok"}
+    assert not set(processes["a"]) & set(processes["b"])

@@ -10,10 +10,9 @@ from pathlib import Path
 
 from batch2048.errors import UserError
 from batch2048.solvers.external.building import java
-from batch2048.solvers.external.building.cache import cached_folder
-from batch2048.solvers.external.building.languages import Language
-from batch2048.solvers.external.faults import fault_of
-from batch2048.solvers.external.solver import digest
+from batch2048.solvers.external.building.cache import cached_folder, digest
+from batch2048.solvers.external.building.languages import LANGUAGES
+from batch2048.solvers.external.faults import error_of
 from batch2048.solvers.external.warden.link import run_once
 from batch2048.solvers.external.warden.messages import Ending, Limits, Program
 
@@ -26,8 +25,9 @@ class DoesNotCompile(Exception):
 
 
 class Build:
-    def __init__(self, source: Path, language: Language) -> None:
-        self.source, self.language = source, language
+    def __init__(self, source: Path) -> None:
+        self.source = source
+        self.language = LANGUAGES[source.suffix.lower()]
         self.outline = java.outline(source) if source.suffix.lower() == ".java" else None
         self.root = self.outline.root if self.outline else source.parent
         self.version = self._content()
@@ -61,7 +61,7 @@ class Build:
 
     def _message(self, ending: Ending, out: Path) -> str:
         if ending.how != "exit":
-            return fault_of(ending._replace(has_read=True), _LIMITS)[1]
+            return error_of(ending._replace(has_read=True), _LIMITS)
         text = (ending.errors or ending.output).replace("\0", "").strip()
         if self.outline:
             text = text.replace(str(out / self.outline.file_name), self.source.name)
@@ -72,7 +72,8 @@ class Build:
 
     def _content(self) -> str:
         """A hash of the source and of the files beside it that it uses. It doesn't depend on where they lie."""
-        files, seen = [self.source], {self.source.resolve()}
+        files = [self.source]
+        seen = {self.source.resolve()}
         for file in files:  # it grows as we go
             for used in self._files_used_by(file):
                 if os.path.isfile(used) and os.access(used, os.R_OK) and used.resolve() not in seen:
@@ -82,7 +83,8 @@ class Build:
 
     def _files_used_by(self, file: Path) -> Iterator[Path]:
         """Most of these don't exist."""
-        text, suffix = file.read_text("utf-8", "replace"), self.source.suffix
+        text = file.read_text("utf-8", "replace")
+        suffix = self.source.suffix
         paths = [file.parent / name for name in re.findall(self.language.paths, text)]
         yield from paths
         for name in dict.fromkeys(re.findall(r"[\w.]+", " ".join(re.findall(self.language.modules, text)))):

@@ -1,15 +1,27 @@
 """Folders of built programs and of git revisions, named by their content."""
 
+import hashlib
 import os
 import shutil
 import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
-_UNUSED_DAYS = 30
+_UNUSED_SECONDS = 30 * 24 * 3600
+_for_this_run: list[tempfile.TemporaryDirectory[str]] = []  # if two threads make one each, both use the first
+
+
+def digest(*words: str) -> str:
+    """A word that names a file counts by that file's content. Saved runs hold these hashes."""
+    hashed = hashlib.sha256()
+    for word in words:
+        if os.path.isfile(word) and os.access(word, os.R_OK):
+            with open(word, "rb") as stream:
+                word = hashlib.file_digest(stream, "sha256").hexdigest()
+        hashed.update(repr(word).encode())
+    return hashed.hexdigest()[:12]
 
 
 def cached_folder(key: str, fill: Callable[[Path], None]) -> Path:
@@ -38,16 +50,13 @@ def _cache() -> Path:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if os.access(folder, os.W_OK):
                 return folder
-    return Path(_for_this_run().name)
-
-
-@cache
-def _for_this_run() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="batch2048-")
+    if not _for_this_run:
+        _for_this_run.append(tempfile.TemporaryDirectory(prefix="batch2048-"))
+    return Path(_for_this_run[0].name)
 
 
 def _drop_unused(folders: Path) -> None:
     for folder in folders.iterdir():
         with suppress(OSError):
-            if folder.stat().st_mtime < time.time() - _UNUSED_DAYS * 86400:
+            if folder.stat().st_mtime < time.time() - _UNUSED_SECONDS:
                 shutil.rmtree(folder.rename(f"{folder}.old"))  # half of one must never pass for the whole

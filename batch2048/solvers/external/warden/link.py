@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,7 +15,6 @@ import psutil
 
 import batch2048
 from batch2048.solvers.external.warden.messages import Ending, Limits, Program, Request
-from batch2048.solvers.interface import Stop
 
 _START = "import sys; sys.path.append(sys.argv[1]); from batch2048.solvers.external.warden.serve import main; main()"
 # What Python and joblib put into the environment by themselves.
@@ -23,19 +23,19 @@ _thread = threading.local()
 
 
 def run_once(program: Program, text: bytes, limits: Limits) -> Ending:
-    return ask_warden(Request([(program, text)], limits), Stop())[0]
+    return ask_warden(Request([(program, text)], limits), lambda: False)[0]
 
 
-def ask_warden(request: Request, stop: Stop) -> list[Ending]:
+def ask_warden(request: Request, is_stopped: Callable[[], bool]) -> list[Ending]:
     """If the warden is killed or told to stop, that counts as the death of the first run."""
-    if getattr(_thread, "owner", None) != os.getpid():
-        _start_warden()
-    warden = _thread.warden
-    reply = select.poll()
-    reply.register(warden.stdout, select.POLLIN)
     try:
+        if getattr(_thread, "owner", None) != os.getpid():
+            _start_warden()
+        warden = _thread.warden
+        reply = select.poll()
+        reply.register(warden.stdout, select.POLLIN)
         _send(request)
-        while not stop.is_set():
+        while not is_stopped():
             if reply.poll(100):
                 return list(map(Ending._make, pickle.load(warden.stdout)))
     except (EOFError, pickle.UnpicklingError):
@@ -51,8 +51,9 @@ def dismiss_warden() -> None:
     """Returns when this thread's warden and all that it started have ended."""
     if getattr(_thread, "owner", None) == os.getpid():
         _thread.owner = None
-        _thread.warden.terminate()
-        _thread.warden.communicate()
+        # It waits for the process, and not for the end of its output: another thread's fork may hold that pipe.
+        with suppress(BrokenPipeError), _thread.warden:
+            _thread.warden.terminate()
 
 
 def _start_warden() -> None:
@@ -74,7 +75,8 @@ def _send(message: object) -> None:
 
 
 def _users_environment() -> dict[str, str]:
-    environment, at_start = dict(os.environ), psutil.Process().environ()
+    environment = dict(os.environ)
+    at_start = psutil.Process().environ()
     for name, values in _NOT_THE_USERS.items():
         if environment.get(name) in values:
             del environment[name]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 class Program(NamedTuple):
     command: tuple[str, ...]
+    solver: bytes = b""  # whose it is: two solvers share no process, even with one command
     # With this pattern, the process is kept for as long as it answers each input with one line that matches.
     # Without, it is started for each input, and its answer is all that it prints.
     answer: bytes = b""

@@ -25,8 +25,10 @@ REQUESTS = 0
 
 class Warden:
     def __init__(self, owner: int, environment: dict[str, str]) -> None:
-        self.owner, self.environment, self.dismissed = owner, environment, False
-        self.kept: dict[tuple[str, ...], Child] = {}  # those that wait for an input, the least recent first
+        self.owner = owner
+        self.environment = environment
+        self.dismissed = False
+        self.kept: dict[Program, Child] = {}  # those that wait for an input, the least recent first
         self.busy: Child | None = None
         self.next_weighing = 0.0
         self.signalled, wakeup = os.pipe()
@@ -55,7 +57,7 @@ class Warden:
         endings: list[Ending] = []
         deadline = perf_counter() + request.time_slice
         for program, text in request.runs:
-            ending = self.run_kept(program, text, request.limits) if program.command in self.kept else None
+            ending = self.run_kept(program, text, request.limits) if program in self.kept else None
             endings.append(ending or self.run_anew(program, text, request.limits))
             if perf_counter() > deadline:
                 break
@@ -63,7 +65,7 @@ class Warden:
 
     def run_kept(self, program: Program, text: bytes, limits: Limits) -> Ending | None:
         """None if the process exited or spoke before it read the text: that is no answer to this input."""
-        child = self.busy = self.kept.pop(program.command)
+        child = self.busy = self.kept.pop(program)
         child.output = child.errors = b""
         for pipe in select.select(child.readers, [], [], 0)[0]:  # what it wrote since its last answer
             child.receive(pipe)
@@ -92,7 +94,8 @@ class Warden:
     def settle(self, child: Child, program: Program, ending: Ending) -> Ending:
         """After anything but one plain answer, a process may be out of step with its inputs, and is not kept."""
         if ending.how == "answered" and re.fullmatch(program.answer, child.output.strip()):
-            self.kept[program.command], self.busy = child, None
+            self.kept[program] = child
+            self.busy = None
             return ending
         self.end(child)
         if program.answer and ending.how != "memory":  # its peak belongs to no one input
@@ -101,10 +104,12 @@ class Warden:
 
     def talk(self, child: Child, program: Program, text: bytes, limits: Limits) -> Ending:
         """Sends the text, and listens until the child has answered or has passed a limit."""
-        kept, weighing = bool(program.answer), limits.megabytes < math.inf
+        kept = bool(program.answer)
+        weighing = limits.megabytes < math.inf
         starting = kept and not child.answers
         now = began = perf_counter() if kept else child.born
-        child.unsent, how = text, ""
+        child.unsent = text
+        how = ""
         while not how:
             if child.unsent:
                 child.send()
@@ -114,8 +119,7 @@ class Warden:
             patience = 0 if exited else began + limits.seconds - now
             if starting or weighing:
                 patience = min(patience, 0.001 if starting else self.next_weighing - now)
-            for pipe in self.wait(child.readers, [child.stdin] if child.unsent else [], patience):
-                child.receive(pipe)
+            self.listen(child, patience)
             now = perf_counter()
             answered = kept and child.output.endswith(b"\n") and not child.output.isspace()
             starting = starting and not answered and child.unread() >= len(text) and now < child.born + START_SECONDS
@@ -136,8 +140,10 @@ class Warden:
             elif now - began >= limits.seconds and child.status is None:
                 how = "timeout"
         if how == "timeout" and limits.afterwards and self.answers_afterwards(child, limits.afterwards):
-            how, now = "late", perf_counter()
-        output, errors = child.output.strip().decode(errors="replace"), child.errors.decode(errors="replace")
+            how = "late"
+            now = perf_counter()
+        output = child.output.strip().decode(errors="replace")
+        errors = child.errors.decode(errors="replace")
         if not program.greeting:  # a message shows no more, and a reply may hold a hundred floods
             output = output[:4096]
         return Ending(how, output, errors, child.status or 0, now - began, math.nan, child.unread() < len(text))
@@ -155,9 +161,13 @@ class Warden:
         child.close(child.stdin)
         deadline = perf_counter() + seconds
         while not child.output.strip() and child.stdout in child.readers and perf_counter() < deadline:
-            for pipe in self.wait(child.readers, [], deadline - perf_counter()):
-                child.receive(pipe)
+            self.listen(child, deadline - perf_counter())
         return bool(child.output.strip())
+
+    def listen(self, child: Child, seconds: float) -> None:
+        """Returns early if the child has written something, or can take more of its input."""
+        for pipe in self.wait(child.readers, [child.stdin] if child.unsent else [], seconds):
+            child.receive(pipe)
 
     def wait(self, readers: list[int], writers: list[int], seconds: float) -> list[int]:
         """Returns those of the readers that have something to read."""

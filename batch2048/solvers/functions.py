@@ -1,0 +1,99 @@
+"""Users' Python functions. Each is called in a process of its own, which runs external/host.py."""
+
+import functools
+import hashlib
+import io
+import json
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Any
+
+import cloudpickle  # type: ignore[import-untyped]
+
+from batch2048.boards import Boards
+from batch2048.solvers.external import host
+from batch2048.solvers.external.building.cache import digest
+from batch2048.solvers.external.faults import exception_in
+from batch2048.solvers.external.warden.link import run_once
+from batch2048.solvers.external.warden.messages import Ending, Limits, Program
+from batch2048.solvers.users import UsersSolver
+
+_CACHED = type(functools.cache(print))
+_pickling = threading.RLock()  # cloudpickle has one list, for all threads, of the modules that it sends whole
+
+
+class Function(UsersSolver):
+    """`py:MODULE_OR_FILE:FUNCTION`, or a function that the API was handed, such as a lambda or a notebook's."""
+
+    takes_rectangles = True
+    module = ""
+    pickled = b""
+
+    def define(self, definition: object) -> None:
+        if isinstance(definition, str):
+            self.module, _, self.function = definition.rpartition(":")
+            if not self.module or not self.function:
+                raise self.refusal(f"write {self.name}=py:MODULE_OR_FILE:FUNCTION")
+            return
+        try:
+            self.pickled = _pickled(definition)
+        except Exception as error:
+            raise self.refusal(
+                f"it can't be sent to a process of its own: {error}; "
+                f"put it in a file, and write {self.name}=py:FILE:FUNCTION"
+            ) from None
+        self.function = hashlib.sha256(self.pickled).hexdigest()  # for want of a name
+
+    def prepare(self) -> None:
+        ending = self.understood(run_once(self.program(0), _line(), Limits(self.time_limit)))
+        if ending.how != "returned":
+            errors = ending.errors.strip()
+            cause = exception_in(errors) or errors.rpartition("\n")[2] or "it ended while it was being imported"
+            wanted = f"{self.module}:{self.function}" if self.module else "the function"
+            raise self.refusal(f"can't load {wanted}: {cause}")
+        self.version = digest(ending.output, self.function)  # the output names the function's file
+
+    def program(self, depth: float) -> Program:
+        command = sys.executable, host.__file__, self.module, self.function
+        return Program(command, self.identity, rb"\{.*\}", _line(list(map(str, sys.path)), self.pickled.hex()))
+
+    def inputs(self, boards: Boards, depths: list[float]) -> Iterator[bytes]:
+        for row, depth in enumerate(depths):
+            yield _line(boards.as_list(row), depth)
+
+    def understood(self, ending: Ending) -> Ending:
+        if ending.how != "answered":
+            return ending._replace(output="", has_read=True)
+        return ending._replace(**json.loads(ending.output))
+
+
+def _line(*values: object) -> bytes:
+    return json.dumps(values).encode() + b"\n"
+
+
+def _pickled(function: object) -> bytes:
+    """cloudpickle takes every module in `sys.modules` for importable, also one that was loaded from a path."""
+    home = getattr(function, "__module__", "")
+    stream = io.BytesIO()
+    with _pickling, ExitStack() as afterwards:
+        if home in sys.modules and home not in cloudpickle.list_registry_pickle_by_value() and not _is_importable(home):
+            cloudpickle.register_pickle_by_value(sys.modules[home])
+            afterwards.callback(cloudpickle.unregister_pickle_by_value, sys.modules[home])
+        _Pickler(stream).dump(function)
+    return stream.getvalue()
+
+
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> object:
+        """A cached function is pickled as its name, which means nothing to another process if it is a notebook's."""
+        if type(value) is _CACHED and ("<" in value.__qualname__ or not _is_importable(value.__module__)):
+            parameters = value.cache_parameters()
+            return host.cached, (value.__wrapped__, parameters["maxsize"], parameters["typed"])
+        return super().reducer_override(value)
+
+
+def _is_importable(module: str) -> bool:
+    package = module.partition(".")[0]
+    return package != "__main__" and any(finder.find_spec(package, None) for finder in sys.meta_path)

@@ -1,0 +1,158 @@
+"""Users' programs, which read a board in judge format and print its tile."""
+
+import math
+import os
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+from batch2048.errors import UserError, excerpt, notice, printable
+from batch2048.solvers.external.building.build import Build, DoesNotCompile
+from batch2048.solvers.external.building.cache import digest
+from batch2048.solvers.external.building.languages import LANGUAGES, language_of
+from batch2048.solvers.external.building.revision import as_of
+from batch2048.solvers.external.faults import NUMBER, has_tile
+from batch2048.solvers.external.verdicts import NOT_COMPILED
+from batch2048.solvers.external.warden.link import run_once
+from batch2048.solvers.external.warden.messages import Ending, Limits, Program
+from batch2048.solvers.interface import CRASHED, TIMEOUT
+from batch2048.solvers.users import UsersSolver
+
+_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
+_FOR_A_SHELL = re.compile(r"[|&;<>`*]|\$(?=[\w{(])|(?<!\S)~|^\s*\w+=")
+_START_TRIALS = 3
+_START_SECONDS = 1.0  # for all trials
+_PATIENCE = 0.5  # seconds for a stream's answer to a trivial board
+_AFTERWARDS = 2.0  # and for that answer once its input has ended
+_UNFLUSHED = (
+    "no answer until its input ended; a stream must flush a whole line after each board "
+    "(endl, fflush(stdout) or flush=True), and must not read all of its input first"
+)
+
+# A cluster's worker prepares a solver once, and then gets copies whose command names the client's folders.
+_built_here: dict[tuple[str, str], tuple[str, ...]] = {}
+
+
+class Command(UsersSolver):
+    """`cmd:COMMAND`: a program that is started for each board."""
+
+    kind = "cmd"
+
+    def define(self, definition: object) -> None:
+        command = str(definition)
+        try:
+            self.words = tuple(shlex.split(command))
+        except ValueError as error:
+            raise self.refusal(f"can't split its command: {error}") from None
+        if sign := _FOR_A_SHELL.search(_QUOTED.sub("_", command)):
+            fix = "write the path in full" if sign[0] == "~" else f"write {self.kind}:sh -c {shlex.quote(command)}"
+            notice(printable(f"solver {self.name}: no shell reads its command, so {sign[0]} stays text; {fix}"))
+
+    def program(self, depth: float) -> Program:
+        return Program(tuple(word.replace("{depth}", str(depth)) for word in self.words))
+
+    def prepare(self) -> None:
+        file, *arguments = self.words
+        self.version = digest(shutil.which(file) or "", *arguments)
+        ending = self.first_run()
+        if ending.how == "unstarted":
+            raise self.refusal(f"can't start {excerpt(file, 200)}: {ending.errors}{self._fix(file)}")
+
+    def first_run(self) -> Ending:
+        """Sets `start_seconds` to the least time for a board that needs no search. Returns the last ending."""
+        self.start_seconds = None
+        seconds_left = _START_SECONDS
+        for _ in range(_START_TRIALS):
+            ending = self.try_trivial_board(seconds_left)
+            if not has_tile(ending):
+                break
+            self.start_seconds = min(ending.seconds, self.start_seconds or math.inf)
+            seconds_left -= ending.seconds
+            if seconds_left < 4 * ending.seconds:
+                break
+        return ending
+
+    def try_trivial_board(self, seconds: float, afterwards: float = 0) -> Ending:
+        return run_once(self.program(1), b"1\n2\n", Limits(seconds, self.megabytes, afterwards))
+
+    def _fix(self, file: str) -> str:
+        if file.startswith("~"):
+            return f"; no shell reads ~, so write {os.path.expanduser(file)}"
+        if not os.path.isfile(file):
+            return ""
+        if "/" not in file and os.access(file, os.X_OK):
+            return f"; write ./{file}"
+        if language_of(file):
+            return f"; it is a source file, so write {self.name}=src:{file}"
+        if not os.access(file, os.X_OK):
+            return f"; make it executable with chmod +x, and write {file if '/' in file else f'./{file}'}"
+        return ""
+
+
+class Stream(Command):
+    """`stream:COMMAND`: one process that answers board after board, a line for each."""
+
+    kind = "stream"
+
+    def program(self, depth: float) -> Program:
+        return Program(super().program(depth).command, self.identity, NUMBER.pattern.encode())
+
+    def first_run(self) -> Ending:
+        """A program that holds back its answers is found out here, so that no row has to wait for it."""
+        ending = self.try_trivial_board(_PATIENCE, _AFTERWARDS)
+        # The second try clears one that is merely slow.
+        if ending.how == "late" and self.try_trivial_board(2 * ending.seconds + _PATIENCE, _AFTERWARDS).how == "late":
+            self.failure = TIMEOUT, _UNFLUSHED
+            notice(printable(f"solver {self.name}: {_UNFLUSHED}"))
+        return ending
+
+
+class Source(Command):
+    """`src:PATH[@REV]`: a source file, built as a judge would, and started for each board."""
+
+    words = ()
+
+    def define(self, definition: object) -> None:
+        target = str(definition)
+        self.path, self.revision = _path_and_revision(os.path.expanduser(target))
+        if not language_of(self.path):
+            raise self.refusal(
+                f"{excerpt(target, 200)} is no known source file; src: takes {', '.join(LANGUAGES)}, "
+                f"with no arguments. For anything else, write {self.name}=cmd:COMMAND"
+            )
+
+    def program(self, depth: float) -> Program:
+        return Program(_built_here.get((self.path, self.version), self.words), variables=(("ONLINE_JUDGE", "1"),))
+
+    def prepare(self) -> None:
+        was_prepared_elsewhere = self.version
+        try:
+            build = Build(self._file())
+            self.version = build.version
+            self.words = build.command()
+        except DoesNotCompile as error:
+            self.failure = CRASHED, f"{NOT_COMPILED}: {error}"
+            return
+        except UserError as error:
+            raise self.refusal(error) from None
+        if was_prepared_elsewhere:
+            _built_here[self.path, self.version] = self.words
+        self.failure = None
+        self.first_run()
+
+    def _file(self) -> Path:
+        if self.revision is not None:
+            return as_of(Path(self.path), self.revision)
+        if not os.path.isfile(self.path):
+            raise UserError(f"there is no file {excerpt(self.path, 200)}")
+        return Path(self.path).absolute()
+
+
+def _path_and_revision(target: str) -> tuple[str, str | None]:
+    """Both may hold an @, so the cut is at the first one that follows a source file's name."""
+    if not os.path.isfile(target):
+        for place, character in enumerate(target):
+            if character == "@" and language_of(target[:place]):
+                return target[:place], target[place + 1 :]
+    return target, None

@@ -1,0 +1,104 @@
+"""What all kinds of users' solvers share: boards go to the warden, and its endings become outcomes."""
+
+import math
+import os
+import signal
+import time
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+
+from batch2048.boards import TILE_OF_CODE, UNLIMITED, Boards
+from batch2048.errors import UserError
+from batch2048.solvers.external.faults import error_of, has_tile
+from batch2048.solvers.external.warden.link import ask_warden, dismiss_warden
+from batch2048.solvers.external.warden.messages import Ending, Limits, Program, Request
+from batch2048.solvers.interface import CRASHED, MEMORY, OK, TIMEOUT, UNKNOWN, Outcomes, Stop, Work
+
+_BOARDS_PER_REQUEST = 200
+_STATUSES = {"timeout": TIMEOUT, "memory": MEMORY}  # any other fault is a crash
+
+
+class UsersSolver:
+    """A kind of solver adds `define`, `prepare` and `program`."""
+
+    built_in = splits = pauses = in_process = deepens = takes_rectangles = False
+    time_limit = 10.0
+    max_depth = UNLIMITED
+    version = ""
+    start_seconds: float | None = None
+    failure: tuple[int, str] | None = None  # the status and error of every row, if `prepare` has found them
+
+    def __init__(self, name: str, definition: object, memory_limit: float | None) -> None:
+        self.name = name
+        self.megabytes = memory_limit or math.inf
+        self.identity = os.urandom(8)  # its copies in the workers have it too
+        if os.name != "posix":
+            raise self.refusal("users' solvers need Linux or macOS; on Windows, use WSL")
+        self.define(definition)
+
+    def define(self, definition: object) -> None:
+        """Takes a function, or what follows `NAME=KIND:`."""
+
+    def prepare(self) -> None:
+        """Sets the version."""
+
+    def program(self, depth: float) -> Program:
+        raise NotImplementedError
+
+    def inputs(self, boards: Boards, depths: list[float]) -> Iterator[bytes]:
+        """In judge format. A stream's boards may take only microseconds, so this must be quick."""
+        for size, tiles in zip(boards.sizes.tolist(), TILE_OF_CODE[boards.cells]):
+            yield _judge_template(size) % tuple(tiles[:size, :size].ravel().tolist())
+
+    def understood(self, ending: Ending) -> Ending:
+        """For a kind whose program prints more than the tile."""
+        return ending
+
+    def refusal(self, cause: object) -> UserError:
+        return UserError(f"solver {self.name}: {cause}")
+
+    def release(self) -> None:
+        dismiss_warden()
+
+    def solve(self, work: Work, stop: Stop) -> Outcomes:
+        if self.failure:
+            status, error = self.failure
+            return Outcomes.of(len(work.boards), status=status, error=error)
+        limits = Limits(work.per_board, self.megabytes)
+        endings = self.endings(work, limits, stop)
+        tiles = [int(ending.output) if has_tile(ending) else UNKNOWN for ending in endings]
+        outcomes = Outcomes.of(
+            len(endings),
+            status=OK,
+            tile=tiles,
+            seconds=np.round([ending.seconds for ending in endings], 7),
+            peak_mb=[ending.peak_mb for ending in endings],
+        )
+        for row, ending in enumerate(endings):
+            if tiles[row] == UNKNOWN:
+                outcomes.set(row, status=_STATUSES.get(ending.how, CRASHED), error=error_of(ending, limits))
+        return outcomes
+
+    def endings(self, work: Work, limits: Limits, stop: Stop) -> list[Ending]:
+        deadline = time.monotonic() + work.time_slice
+        count = _BOARDS_PER_REQUEST
+        endings: list[Ending] = []
+        while len(endings) < len(work.boards):
+            boards = work.boards[len(endings) : len(endings) + count]
+            depths = [math.inf if depth == UNLIMITED else depth for depth in boards.depths.tolist()]
+            runs = list(zip(map(cache(self.program), depths), self.inputs(boards, depths)))
+            for run, ending in zip(runs, ask_warden(Request(runs, limits, deadline - time.monotonic()), stop.is_set)):
+                if ending.how == "exit" and ending.status == -signal.SIGKILL and not stop.is_set():
+                    [ending] = ask_warden(Request([run], limits), stop.is_set)  # that may not have been its own doing
+                    count = 1  # if the warden died too, the next death should name its board
+                endings.append(self.understood(ending))
+            if stop.is_set() or time.monotonic() > deadline:
+                break
+        return endings
+
+
+@cache
+def _judge_template(size: int) -> bytes:
+    return b"%d\n" % size + (b"%d " * (size - 1) + b"%d\n") * size
