@@ -4,25 +4,24 @@ The names in `__all__` are the public API. Every submodule is private.
 """
 
 __version__ = "0.2.0"
-__all__ = ["Solution", "compare", "grade", "move", "read_results", "solve", "solve_many"]
+__all__ = ["Solution", "compare", "grade", "move", "read_results", "report", "solve", "solve_many"]
 
 # Nothing is imported here, not even `typing`: see __main__.py. It also keeps `--help` quick.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from batch2048.api import Solution, compare, move, read_results, solve, solve_many
     from batch2048.puzzles.grading.frame import grade
+    from batch2048.reporting import report
+
+_MODULES = {"grade": "puzzles.grading.frame", "report": "reporting"}  # the other names are in `api`
 
 
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'batch2048' has no attribute {name!r}")
-    if name == "grade":
-        from batch2048.puzzles.grading.frame import grade
+    from importlib import import_module
 
-        return grade
-    from batch2048 import api
-
-    return getattr(api, name)
+    return getattr(import_module(f"batch2048.{_MODULES.get(name, 'api')}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,183 +1,131 @@
 """What changed between two result files."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from itertools import zip_longest
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.analysis.document import Document, Lines, Scatter
+from batch2048.analysis.comparison import SEPARATE_RUNS
+from batch2048.analysis.document import Document, Lines, Part, Scatter
 from batch2048.analysis.document.wording import counted, duration, short
-from batch2048.analysis.summary.comparison import SEPARATE_RUNS
-from batch2048.boards import Array
+from batch2048.analysis.tables import Record, records
+from batch2048.results.columns import to_pandas
 from batch2048.solvers.interface import PER_MOVE
 from batch2048.tally.pairs import MOST_POINTS
-from batch2048.tally.rows import Row, coded, numbers, seconds_in
+from batch2048.tally.rows import optional, seconds_in
 
-LISTED = 20
+_LISTED = 20
 _ANSWER = ["max_tile", "moves", *PER_MOVE]
 _QUESTION = ["board", "depth", "target"]
-
-
-class Change(NamedTuple):
-    """The rows of one kind of change, on each side."""
-
-    field: str  # in JSON
-    title: str
-    old: pa.Table | None
-    new: pa.Table | None
-    describe: Callable[[Row, Row], str] | None = None
-
-    @property
-    def rows(self) -> int:
-        return max(len(side) for side in (self.old, self.new) if side is not None)
-
-    def listed(self) -> list[tuple[Any, Any]]:
-        nothing = [None] * LISTED
-        return list(zip(*(nothing if side is None else side[:LISTED].to_pylist() for side in (self.old, self.new))))
+_TITLES = {
+    "answers": "Changed answers",
+    "statuses": "Changed statuses",
+    "questions": "Ids that name different boards, depths or targets",
+    "only_old": "Only in OLD",
+    "only_new": "Only in NEW",
+}
 
 
 def diff(old_tables: Iterable[pa.Table], new_tables: Iterable[pa.Table]) -> Document:
-    old, new = (pa.concat_tables(map(_compared_part, tables)) for tables in (old_tables, new_tables))
-    by_solver = any(len(side["solver"].unique()) > 1 for side in (old, new))
-    name = ["id", "solver"] if by_solver else ["id"]
-    old, new = (side.append_column("name", [_hashes(side, name)]) for side in (old, new))
-    repeated = pa.concat_tables(side.filter(pd.Index(side["name"].to_numpy()).duplicated()) for side in (old, new))
-    ambiguous = repeated["id"].unique()[:LISTED].to_pylist()
+    old, new = (to_pandas(pa.concat_tables(map(_compared_part, tables))) for tables in (old_tables, new_tables))
+    by_solver = old["solver"].nunique() > 1 or new["solver"].nunique() > 1
+    key = ["id", "solver"] if by_solver else ["id"]
+    ambiguous = list(pd.concat(side["id"][side.duplicated(key)] for side in (old, new)).unique()[:_LISTED])
 
-    before, now, old_rest, new_rest = _pair(old, new, ["name", *_QUESTION])
-    clashing, clashed, removed, added = _pair(old_rest, new_rest, ["name"])
-    both_ok = pc.and_(pc.equal(before["status"], "ok"), pc.equal(now["status"], "ok"))
+    before, now, old_rest, new_rest = _pair(old, new, [*key, *_QUESTION])
+    clashing, clashed, removed, added = _pair(old_rest, new_rest, key)
+    both_ok = (before["status"] == "ok") & (now["status"] == "ok")
     # A field that only one side has, such as the moves of a user's solver, is no change.
-    differs = np.any([numbers(pc.not_equal(before[field], now[field])) == 1 for field in _ANSWER], axis=0)
-    answers, statuses = differs & both_ok.to_numpy(), pc.not_equal(before["status"], now["status"])
-    changes = [
-        Change("answers", "Changed answers", before.filter(answers), now.filter(answers), _answer_change),
-        Change("statuses", "Changed statuses", before.filter(statuses), now.filter(statuses), _status_change),
-        Change("questions", "Ids that name different boards, depths or targets", clashing, clashed, _clash),
-        Change("only_old", "Only in OLD", removed, None),
-        Change("only_new", "Only in NEW", None, added),
-    ]
-    changed = any(change.rows for change in changes)
-    seconds = np.column_stack([seconds_in(before), seconds_in(now)])
-    timed = both_ok.to_numpy() & ~np.isnan(seconds).any(axis=1)
-    seconds = seconds[timed]
-    speeds = _speeds(seconds, before["solver"].filter(timed) if by_solver else None)
+    differs = before[_ANSWER].ne(now[_ANSWER]) & before[_ANSWER].notna() & now[_ANSWER].notna()
+    answers = both_ok & differs.astype(bool).any(axis=1)
+    statuses = before["status"] != now["status"]
+    sides = {
+        "answers": (before[answers], now[answers]),
+        "statuses": (before[statuses], now[statuses]),
+        "questions": (clashing, clashed),
+        "only_old": (removed, new[:0]),
+        "only_new": (old[:0], added),
+    }
+    parts: list[Part] = []
+    changes = {}
+    for kind, rows in sides.items():
+        lines, changes[kind] = _change(kind, *rows, by_solver)
+        parts.append(lines)
+    changed = any(part.content for part in parts)
 
-    matching = "1 row matches" if len(before) == 1 else f"{counted(len(before), 'row')} match"
-    headline = f"{matching} by {' and '.join(name)}" + ("." if changed else ", and nothing changed.")
-    parts = [
-        *(_lines(change, by_solver) for change in changes),
+    times = pd.DataFrame({"old_seconds": before["seconds"], "new_seconds": now["seconds"]})[both_ok].dropna()
+    totals = times.groupby(before["solver"], sort=False).sum() if by_solver else times.sum().to_frame().T
+    totals = totals[(totals > 0).all(axis=1)]
+    totals.insert(0, "solver", totals.index if by_solver else None)
+    speeds = records(totals.assign(ratio=totals["old_seconds"] / totals["new_seconds"]))
+
+    parts += [
         Lines(
             "Ambiguous ids, on more than one row, were matched by board and then by order",
             [", ".join(short(name, 80) for name in ambiguous)] if ambiguous else [],
         ),
         Lines("Speed, on the boards that both solved", [*map(_speed_line, speeds), SEPARATE_RUNS] if speeds else []),
+        Scatter("NEW against OLD", times.to_numpy()[:: len(times) // MOST_POINTS + 1], "OLD", "NEW"),
     ]
-    chart = Scatter("NEW against OLD", "OLD", "NEW", seconds[:: len(seconds) // MOST_POINTS + 1], 0)
-    data = {
-        "passed": not changed,
-        "matched": len(before),
-        "changes": {change.field: {"rows": change.rows, "first": _listed_fields(change)} for change in changes},
-        "ambiguous_ids": ambiguous,
-        "speed": speeds,
-    }
-    return Document(headline, [*parts, chart], data)
+    matching = "1 row matches" if len(before) == 1 else f"{counted(len(before), 'row')} match"
+    headline = f"{matching} by {' and '.join(key)}" + ("." if changed else ", and nothing changed.")
+    data = {"passed": not changed, "matched": len(before), "changes": changes, "ambiguous_ids": ambiguous}
+    return Document(headline, parts, data | {"speed": speeds})
 
 
 def _compared_part(table: pa.Table) -> pa.Table:
     """The same columns for every file. Boards are kept as hashes, and moves only where they are proven shortest."""
-    types = dict(zip(table.column_names, table.schema.types))  # a text column of any name may be a kept one
-    columns = {name: table[name] for name in ("id", "solver", "depth", "status", "seconds", "max_tile", "moves")}
-    for name in ("target", *PER_MOVE):
-        columns[name] = table[name] if types.get(name) == pa.int64() else pa.nulls(len(table), pa.int64())
-    if types.get("shortest") == pa.bool_():
-        columns["moves"] = pc.if_else(table["shortest"], table["moves"], None)
-    return pa.table(columns | {"board": _hashes(table, ["board"])})
+    columns = {name: table[name] for name in ("id", "solver", "depth", "status", "seconds", "max_tile")}
+    columns["seconds"] = seconds_in(table)
+    is_shortest = optional(table, "shortest", pa.bool_()).fill_null(True)
+    columns["moves"] = pc.if_else(is_shortest, table["moves"], None)
+    columns |= {name: optional(table, name, pa.int64()) for name in ("target", *PER_MOVE)}
+    columns["board"] = pa.array(map(hash, table["board"].to_numpy()), pa.int64())
+    return pa.table(columns)
 
 
-def _hashes(table: pa.Table, columns: list[str]) -> Array:
-    """64 bits for each row, the same throughout this process."""
-    hashes = np.zeros(len(table), np.int64)
-    for name in columns:
-        if table.schema.field(name).type == pa.int64():
-            own = table[name].fill_null(0).to_numpy()
-        else:
-            own = np.fromiter(map(hash, table[name].to_numpy()), np.int64, len(table))
-        hashes = _mixed(hashes, own)
-    return hashes
-
-
-def _mixed(hashes: Array, more: Array) -> Array:
-    return pd.util.hash_array(hashes ^ more).view(np.int64)
-
-
-def _pair(old: pa.Table, new: pa.Table, key: list[str]) -> tuple[pa.Table, pa.Table, pa.Table, pa.Table]:
+def _pair(old: pd.DataFrame, new: pd.DataFrame, key: list[str]) -> list[pd.DataFrame]:
     """Pairs the rows that agree on the key, in their order. Returns each side's paired rows, then its others."""
-    left, right = (pd.Series(_hashes(side, key)) for side in (old, new))
-    if left.equals(right):  # usual, and much quicker
-        return old, new, old[:0], new[:0]
+    if old[key].equals(new[key]):  # usual, and much quicker
+        return [old, new, old[:0], new[:0]]
     left, right = (
-        _mixed(keys.to_numpy(), keys.groupby(keys, sort=False).cumcount().to_numpy()) for keys in (left, right)
+        side[key].assign(nth=side.groupby(key, sort=False, dropna=False).cumcount(), row=side.index)
+        for side in (old, new)
     )
-    partners = pd.Index(right).get_indexer(left)
-    paired = partners >= 0
-    unpaired = np.ones(len(new), np.bool_)
-    unpaired[partners[paired]] = False
-    return old.filter(paired), new.take(partners[paired]), old.filter(~paired), new.filter(unpaired)
+    old_rows, new_rows = left.merge(right, on=[*key, "nth"])[["row_x", "row_y"]].to_numpy().T
+    return [old.loc[old_rows], new.loc[new_rows].set_index(old_rows), old.drop(old_rows), new.drop(new_rows)]
 
 
-def _lines(change: Change, by_solver: bool) -> Lines:
-    lines = []
-    for old, new in change.listed():
+def _change(kind: str, old_rows: pd.DataFrame, new_rows: pd.DataFrame, by_solver: bool) -> tuple[Lines, Record]:
+    """The rows of one kind of change, for people and for programs. One side may have none."""
+    total = max(len(old_rows), len(new_rows))
+    lines, listed = [], []
+    for old, new in zip_longest(records(old_rows[:_LISTED]), records(new_rows[:_LISTED])):
         row = old or new
         label = f"{row['id']} ({row['solver']})" if by_solver else row["id"]
-        lines.append(short(label, 120) + (change.describe(old, new) if change.describe else ""))
-    if change.rows > LISTED:
-        lines.append(f"and {change.rows - LISTED:,} more")
-    return Lines(f"{change.title}: {change.rows:,}", lines)
+        lines.append(short(label, 120) + (f": {_difference(kind, old, new)}" if old and new else ""))
+        listed.append({"id": row["id"], "old": _fields(old), "new": _fields(new)})
+    if total > _LISTED:
+        lines.append(f"and {total - _LISTED:,} more")
+    return Lines(f"{_TITLES[kind]}: {total:,}", lines), {"rows": total, "first": listed}
 
 
-def _listed_fields(change: Change) -> list[dict[str, Any]]:
-    def fields(row: Row | None) -> Row | None:
-        return row and {name: value for name, value in row.items() if name not in ("id", "name", "board")}
-
-    return [{"id": (old or new)["id"], "old": fields(old), "new": fields(new)} for old, new in change.listed()]
+def _fields(row: Record | None) -> Record | None:
+    return row and {name: value for name, value in row.items() if name not in ("id", "board")}
 
 
-def _answer_change(old: Row, new: Row) -> str:
-    field = next(name for name in _ANSWER if None not in (old[name], new[name]) and old[name] != new[name])
-    return _field_change(field, old, new)
-
-
-def _status_change(old: Row, new: Row) -> str:
-    return f": {old['status']} -> {new['status']}"
-
-
-def _clash(old: Row, new: Row) -> str:
-    field = next(name for name in _QUESTION if old[name] != new[name])
-    return ": different boards" if field == "board" else _field_change(field, old, new)
-
-
-def _field_change(field: str, old: Row, new: Row) -> str:
+def _difference(kind: str, old: Record, new: Record) -> str:
+    if kind == "statuses":
+        return f"{old['status']} -> {new['status']}"
+    answer = [name for name in _ANSWER if None not in (old[name], new[name])]
+    field = next(name for name in [*_QUESTION, *answer] if old[name] != new[name])
     before, now = ("none" if row[field] in (None, "") else short(str(row[field]), 1000) for row in (old, new))
-    return f": {field} {before} -> {now}"
+    return "different boards" if field == "board" else f"{field} {before} -> {now}"
 
 
-def _speeds(seconds: Array, solvers: pa.ChunkedArray | None) -> list[dict[str, Any]]:
-    if not len(seconds):
-        return []
-    solver, names = (np.zeros(len(seconds), np.intp), [None]) if solvers is None else coded(solvers)
-    return [
-        {"solver": name, "old_seconds": before, "new_seconds": now, "ratio": before / now}
-        for name, before, now in zip(names, *(np.bincount(solver, side) for side in seconds.T))
-        if before > 0 and now > 0
-    ]
-
-
-def _speed_line(speed: dict[str, Any]) -> str:
+def _speed_line(speed: Record) -> str:
     ratio = speed["ratio"]
     change = f"{ratio:.2f}x faster" if ratio >= 1 else f"{1 / ratio:.2f}x slower"
     who = "" if speed["solver"] is None else f"{short(speed['solver'])}: "

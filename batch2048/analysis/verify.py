@@ -6,18 +6,16 @@ import pyarrow as pa
 
 from batch2048 import rules
 from batch2048.inputs.result_files import boards_of
+from batch2048.results.columns import WITH_TARGET
 
 UNCHECKED = "unchecked"
-_OF_TARGETS = {"target": pa.int64(), "reached": pa.bool_(), "length": pa.int64()}  # as text, they are kept columns
 
 
 def verify(tables: Iterable[pa.Table]) -> Iterator[tuple[str, str | None]]:
     """Each row's id, with what is wrong: None if nothing is, or UNCHECKED if it has no moves."""
     for table in tables:
         boards, faults = boards_of(table)
-        claims = [
-            field.name for field in table.schema if field.name in _OF_TARGETS and field.type == _OF_TARGETS[field.name]
-        ]
+        claims = [field.name for field in pa.schema(WITH_TARGET) if field in table.schema]  # as text, they are kept
         for number, row in enumerate(table.select(["id", "depth", "max_tile", "moves", *claims]).to_pylist()):
             if row["moves"] is None:
                 yield row["id"], UNCHECKED
@@ -35,7 +33,7 @@ def _fault(board: rules.Board, row: dict) -> str | None:
         return str(error)
     if made != row["max_tile"]:
         return f"its moves make {made}, not {row['max_tile']}"
-    target, reached, length = map(row.get, _OF_TARGETS)
+    target, reached, length = map(row.get, WITH_TARGET)
     if target is not None and reached is not None and reached != (made >= target):
         return f"its moves make {made} and its target is {target}, but reached is {str(reached).lower()}"
     if length not in (None, len(moves)):

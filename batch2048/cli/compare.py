@@ -38,8 +38,8 @@ def percent(text: str) -> float:
 
 
 def run(arguments: Namespace) -> int:
+    from batch2048.analysis.scoreboard import Scoreboard
     from batch2048.analysis.summary import summarize
-    from batch2048.analysis.summary.verdicts import VerdictTable
     from batch2048.cli.batch import Batch
     from batch2048.results.files import whole_file
     from batch2048.tally import Tally
@@ -48,9 +48,9 @@ def run(arguments: Namespace) -> int:
     outputs = document_paths(arguments)
     batch = Batch(arguments, tally, *outputs, solvers=_specs(arguments), repeat=arguments.repeat, comparing=True)
     seconds = batch.run(writing=arguments.output is not None)
-    if tally.verdicts:
+    if arguments.verdicts:
         with whole_file(arguments.verdicts) as stream:
-            stream.writelines(VerdictTable(tally.verdicts).csv_lines())
+            stream.writelines(Scoreboard(tally).csv_lines())
     starts = {solver.name: solver.start_seconds for solver in batch.solvers}
     document = summarize(tally, seconds, comparing=True, allowed_percent=arguments.fail_if_slower, start_seconds=starts)
     deliver(document, arguments, "compare", arguments.inputs)

@@ -54,14 +54,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    from tempfile import TemporaryDirectory
+
+    import pyarrow as pa
+
     from batch2048.inputs.dataset import Dataset
     from batch2048.inputs.sources import sources_of
     from batch2048.puzzles.grading.answers import AnswerFile
     from batch2048.puzzles.grading.rows import Grading
-    from batch2048.puzzles.grading.spool import Spool
-    from batch2048.puzzles.grading.summary import Scores
+    from batch2048.puzzles.grading.scores import Scores
     from batch2048.results.files import check_writable, output_format, whole_file
     from batch2048.runner.options import Options
+    from batch2048.spill import spill
 
     if arguments.boards == arguments.answers == "-":
         raise UserError("standard input can be read only once")
@@ -76,15 +80,22 @@ def run(arguments: Namespace) -> int:
         depth=arguments.depth, target=arguments.target, time_limit=arguments.time_limit, jobs=arguments.jobs
     )
     grading = Grading(boards, answers, options, arguments.by, arguments.quiet)
-    scores = Scores(grading.key, grading.by)
-    with closing(grading.blocks()) as blocks, closing(Spool()) as spool:
+    scores = Scores(grading.by, grading.key.table)
+    # The rows wait on disk, since any JSON record may bring a new column, and a file's header must name them all.
+    with closing(grading.blocks()) as blocks, TemporaryDirectory() as folder:
+        schema = pa.schema([])
+        waiting = []
         for graded in blocks:
-            scores.add(graded)
+            scores.add(graded.table, graded.groups, graded.rows)
             if arguments.output:
-                spool.add(graded.table)
+                schema = pa.unify_schemas([schema, graded.table.schema])
+                waiting.append(spill(graded.table, folder))
         if arguments.output:
+            tables = (
+                pa.concat_tables([schema.empty_table(), rows.load()], promote_options="default") for rows in waiting
+            )
             with whole_file(path) as stream:
-                file_format.write(stream, spool.schema, spool.tables())
+                file_format.write(stream, schema, tables)
     document = scores.document()
     deliver(document, arguments, "grade", [arguments.boards, arguments.answers])
     return 0 if document.data["passed"] else 1

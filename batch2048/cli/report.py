@@ -33,6 +33,6 @@ def run(arguments: Namespace) -> int:
 
     open_inputs(arguments.inputs, *document_paths(arguments))
     tables = (table for name in arguments.inputs for table in read_tables(name, arguments.encoding))
-    tally = tally_of(tables, arguments.by)
-    deliver(summarize(tally), arguments, "report", arguments.inputs)
-    return 0 if tally.all_is_well() else 1
+    document = summarize(tally_of(tables, arguments.by))
+    deliver(document, arguments, "report", arguments.inputs)
+    return 0 if document.data["passed"] else 1

@@ -1,142 +1,110 @@
-"""Running totals over result tables, as plain data that doesn't grow with the number of rows.
+"""Running totals and short lists over result tables, which don't grow with the number of rows.
 
-Each worker tallies its own rows, and the parent merges the tallies in input order.
+Each worker adds a block's rows to an empty tally, and the parent merges those tallies in input order.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import Array
+from batch2048.solvers.external.verdicts import verdict_of
 from batch2048.tally.pairs import Pairs
-from batch2048.tally.rows import (
-    GRADES,
-    TIMED_OUT,
-    WRONG,
-    Row,
-    Rows,
-    SolverKey,
-    coded,
-    combinations,
-    smallness,
-)
-from batch2048.tally.totals import Groups, Histogram, tile_codes, time_steps
-from batch2048.tally.verdicts import Verdicts
+from batch2048.tally.piles import Firsts, Pile, Totals
+from batch2048.tally.rows import LISTED, LISTED_COLUMNS, TOTALLED_COLUMNS, measured, optional, smallest_first
 
-SIZE_AND_DEPTH = ("size", "depth")
-LISTED = 10
 SLOWEST = 5
-# Which of quicker boards took longest is chance, and one that takes this long for each node was only held up.
-_SLOW_SECONDS, _MOST_SECONDS_PER_NODE = 0.001, 2e-5
+VERDICTS = ("", "AC", "WA", "TLE", "MLE", "RE", "CE")  # a judge's; a record that is no board has none
 
-
-@dataclass
-class SolverTally:
-    """Every solver has lists of its own, so that one bad solver can't hide the others."""
-
-    tiles: Histogram = field(default_factory=Histogram)  # these three are of solved boards
-    lengths: Histogram = field(default_factory=Histogram)
-    times: Histogram = field(default_factory=Histogram)
-    slowest: list[Row] = field(default_factory=list)
-    wrong: list[Row] = field(default_factory=list)  # the smallest boards
-    problems: dict[str, list[Row]] = field(default_factory=dict)  # the first rows of each status but ok
-
-    @classmethod
-    def of(cls, rows: Rows, solver: int) -> "SolverTally":
-        own = rows.solver == solver
-        solved = own & rows.ok
-        tiles, lengths, seconds = (
-            values[solved & ~np.isnan(values)] for values in (rows.tile, rows.length, rows.seconds)
-        )
-        slow = np.flatnonzero(solved & (rows.seconds >= _SLOW_SECONDS))
-        held_up = rows.seconds[slow] > rows.nodes[slow] * _MOST_SECONDS_PER_NODE  # false where nodes are not known
-        slow = slow[~held_up | (rows.seconds[slow] >= 1)]
-        failed = np.flatnonzero(own & ~rows.ok)
-        return cls(
-            Histogram.of(tile_codes(tiles)),
-            Histogram.of(lengths),
-            Histogram.of(time_steps(seconds)),
-            rows.listed(slow[np.argsort(-rows.seconds[slow], kind="stable")[:SLOWEST]]),
-            rows.smallest(np.flatnonzero(own & (rows.grade == WRONG)), LISTED),
-            {
-                GRADES[grade]: rows.listed(places[:LISTED])
-                for grade in range(TIMED_OUT, len(GRADES))
-                if len(places := failed[rows.grade[failed] == grade])
-            },
-        )
-
-    def merge(self, other: "SolverTally") -> None:
-        self.tiles += other.tiles
-        self.lengths += other.lengths
-        self.times += other.times
-        self.slowest = sorted(self.slowest + other.slowest, key=lambda row: -row["seconds"])[:SLOWEST]
-        self.wrong = sorted(self.wrong + other.wrong, key=smallness)[:LISTED]
-        for status, rows in other.problems.items():
-            self.problems[status] = (self.problems.get(status, []) + rows)[:LISTED]
+_SLOW_SECONDS = 0.001  # which of quicker boards took longest is chance
+_MOST_SECONDS_PER_NODE = 2e-5  # a board that took more was only held up
 
 
 class Tally:
     def __init__(self, pairing: bool = False, by: Sequence[str] = (), verdicts: bool = False) -> None:
         """`pairing` sets solvers side by side, and needs tables that hold all the rows of their boards.
 
-        `by` names more columns to group by. `verdicts` keeps an id for each board and a byte for each row.
+        `by` names more columns to group by. `verdicts` keeps an id for each board and a byte for each row,
+        and needs every board to have a row of every solver.
         """
-        self.rows = 0
+        self.solvers: dict[str, None] = {}  # their keys, in the order met
         self.has_targets = False
-        self.solvers: dict[SolverKey, SolverTally] = {}
-        self.by = list(dict.fromkeys(by))
-        self.groups = {columns: Groups() for columns in [SIZE_AND_DEPTH, *((name,) for name in self.by)]}
-        self.pairs = Pairs() if pairing else None
-        self.verdicts = Verdicts() if verdicts else None
+        self.totals = Totals("solver", "size", "depth")
+        self.by = {name: Totals("solver", unbounded=["value"]) for name in by}
+        # Of solved boards:
+        self.answers = Totals("solver", "tile", "length")
+        self.times = Totals("solver", "seconds")
+        # Every solver has its own share of each list, so that one bad solver can't hide the others.
+        self.problems = Firsts(LISTED, "solver", "status")
+        self.wrong = Firsts(LISTED, "solver", order=smallest_first)
+        self.slowest = Firsts(SLOWEST, "solver", order=_slowest_first)
+        self.pairs = Pairs(wanted=pairing)
+
+        self.keeps_verdicts = verdicts
+        self.ids: list[pa.Array] = []
+        self.verdicts = bytearray()  # places in VERDICTS
 
     def add(self, table: pa.Table) -> None:
-        if not len(table):
-            return
-        rows = Rows(table)
-        self.rows += len(rows)
-        self.has_targets |= rows.optional("reached", pa.bool_()) is not None
-        for number, solver in enumerate(rows.solvers):
-            self._solver(solver).merge(SolverTally.of(rows, number))
-        for columns, groups in self.groups.items():
-            values = [_values(table, name) for name in columns]
-            groups.add(rows, *combinations((rows.solver, rows.solvers), *values))
-        if self.pairs:
-            self.pairs.add(rows)
-        if self.verdicts:
-            self.verdicts.add(rows)
+        rows = measured(table)
+        solvers = rows["solver"].unique().to_pylist()
+        self.solvers |= dict.fromkeys(solvers)
+        self.has_targets |= pa.field("reached", pa.bool_()) in table.schema
+        self.totals.add(rows.select([*self.totals.keys, *TOTALLED_COLUMNS]))
+        for name, totals in self.by.items():
+            totals.add(rows.select(["solver", *TOTALLED_COLUMNS]).append_column("value", _values(table, name)))
+        self._add_solved(rows.select(["solver", "max_tile", "length", "seconds"]).filter(rows["ok"]))
+        self._list(rows)
+        if self.pairs.wanted and len(solvers) > 1:
+            self.pairs.add(rows, first=next(iter(self.solvers)))
+        if self.keeps_verdicts and solvers:
+            self.ids += table["id"][:: len(solvers)].chunks
+            cells = (column.to_pylist() for column in (rows["status"], rows["error"], pc.invert(rows["wrong"])))
+            self.verdicts.extend(map(VERDICTS.index, map(verdict_of, *cells)))
 
     def merge(self, other: "Tally") -> None:
         """`other` was made with the same arguments, and has the rows that follow."""
-        self.rows += other.rows
+        self.solvers |= other.solvers
         self.has_targets |= other.has_targets
-        for solver, own in other.solvers.items():
-            self._solver(solver).merge(own)
-        for columns, groups in self.groups.items():
-            groups.merge(other.groups[columns])
-        if self.pairs and other.pairs:
-            self.pairs.merge(other.pairs)
-        if self.verdicts and other.verdicts:
-            self.verdicts.merge(other.verdicts)
+        self.ids += other.ids
+        self.verdicts += other.verdicts
+        for pile, more in zip(self._piles(), other._piles()):
+            pile.put(*more.parts)
 
-    def all_is_well(self) -> bool:
-        """Whether every row is ok, and no answer differs from the expected one or another solver's."""
-        contradicted = self.pairs is not None and self.pairs.contradicting_rows > 0
-        return not contradicted and not any(own.wrong or own.problems for own in self.solvers.values())
+    def _piles(self) -> list[Pile]:
+        lists = [self.problems, self.wrong, self.slowest]
+        return [self.totals, *self.by.values(), self.answers, self.times, *lists, *self.pairs.piles()]
 
-    def _solver(self, solver: SolverKey) -> SolverTally:
-        if solver not in self.solvers:
-            self.solvers[solver] = SolverTally()
-        return self.solvers[solver]
+    def _add_solved(self, solved: pa.Table) -> None:
+        """A wrong solver may say any number, so those that are no tile become one group. Times keep three digits."""
+        tiles = solved["max_tile"].fill_null(-1).to_numpy()
+        is_no_tile = (tiles < 0) | (tiles & (tiles - 1) != 0)
+        self.answers.add(solved.select(["solver", "length"]).append_column("tile", pa.array(tiles, mask=is_no_tile)))
+
+        timed = solved.select(["solver", "seconds"]).drop_null()
+        seconds = timed["seconds"].to_numpy().clip(1e-9, 1e9)
+        scale = 10.0 ** (2 - np.floor(np.log10(seconds)))
+        self.times.add(pa.table({"solver": timed["solver"], "seconds": np.rint(seconds * scale) / scale}))
+
+    def _list(self, rows: pa.Table) -> None:
+        listed = rows.select(LISTED_COLUMNS)
+        self.problems.put(listed.filter(pc.invert(rows["ok"])))
+        self.wrong.put(listed.filter(rows["wrong"]))
+        seconds = rows["seconds"].to_numpy()
+        was_held_up = (seconds < 1) & (seconds > rows["nodes"].to_numpy() * _MOST_SECONDS_PER_NODE)
+        self.slowest.put(listed.filter(rows["ok"].to_numpy() & (seconds >= _SLOW_SECONDS) & ~was_held_up))
 
 
-def _values(table: pa.Table, name: str) -> tuple[Array, list[Any]]:
-    if name in table.column_names:
-        places, values = coded(table[name])
-        return places, [None if value == "" else value for value in values]  # CSV can't tell the two apart
-    if name == "length":
-        return coded(pc.binary_length(table["moves"]))
-    return np.zeros(len(table), np.int64), [None]  # another file may have it
+def _slowest_first(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.sort_values("seconds", ascending=False, kind="stable")
+
+
+def _values(table: pa.Table, name: str) -> pa.ChunkedArray | pa.Array:
+    """Of a column to group by."""
+    if name not in table.column_names and name == "length":
+        return pc.binary_length(table["moves"]).cast(pa.int64())
+    if name in table.column_names and table[name].type != pa.string():
+        return table[name]
+    texts = optional(table, name, pa.string())  # only another file may have it
+    return pc.if_else(pc.equal(texts, ""), None, texts)  # CSV can't tell the two apart

@@ -1,139 +1,73 @@
 """Solvers side by side, board by board. The rows of one board are neighbours, as `compare` writes them."""
 
-from collections import Counter
-from dataclasses import dataclass, field
-
 import numpy as np
-import pyarrow.compute as pc
+import pandas as pd
+import pyarrow as pa
 
 from batch2048.boards import Array
-from batch2048.results.columns import REPEAT_COLUMN
-from batch2048.tally.rows import TIMED_OUT, UNCHECKED, Row, Rows, SolverKey, numbers, smallness
+from batch2048.results.columns import to_pandas
+from batch2048.tally.piles import Firsts, Pile, Totals
+from batch2048.tally.rows import BOARD_KEY, LISTED, LISTED_COLUMNS, smallest_first
 
-BOARD_KEY = ("id", "depth", "board")
 MOST_POINTS = 600
 _MOST_LAPS = 256
-_LISTED = 10
-
-Contradiction = list[tuple[SolverKey, Row]]
 
 
-def _no_pairs() -> Array:
-    return np.zeros((0, 2))
+class Laps(Pile):
+    """Each solver's totals over stretches of boards, in input order. The first solver's are beside them as `first_`."""
 
-
-@dataclass
-class Race:
-    """One solver's times beside the first solver's. Every array has those two columns, the first solver's first.
-
-    A board counts if both finished it, or if one did and the other timed out.
-    """
-
-    boards: int = 0
-    laps: Array = field(default_factory=_no_pairs)  # seconds for stretches of boards, in input order
-    runs: Array = field(default_factory=_no_pairs)  # seconds for all boards, in each run of --repeat
-    points: Array = field(default_factory=_no_pairs)  # seconds for a sample of single boards
-    timeouts: Array = field(default_factory=lambda: np.zeros(2, np.int64))
-
-    def merge(self, other: "Race") -> None:
-        if not other.boards:
-            return
-        if not self.boards:
-            self.runs = other.runs
-        else:
-            self.runs = self.runs + other.runs if len(self.runs) == len(other.runs) else _no_pairs()
-        self.boards += other.boards
-        self.timeouts = self.timeouts + other.timeouts
-        self.points = _sampled(np.concatenate([self.points, other.points]))
-        self.laps = np.concatenate([self.laps, other.laps])
-        if len(self.laps) > 2 * _MOST_LAPS:
-            self.laps = joined_laps(self.laps, _MOST_LAPS)
-
-
-def joined_laps(laps: Array, most: int) -> Array:
-    """Joins neighbouring laps into at most that many, of about equal time."""
-    seconds = laps.sum(axis=1)
-    if len(laps) <= most or not seconds.sum() > 0:
-        return laps[:most]
-    middles = (seconds.cumsum() - seconds / 2) / seconds.sum()
-    parts = np.minimum(middles * most, most - 1).astype(np.intp)
-    return np.add.reduceat(laps, np.flatnonzero(np.diff(parts, prepend=-1)))
-
-
-def _sampled(points: Array) -> Array:
-    """Those with the least hash, so that it doesn't matter how the rows were cut into tables."""
-    if len(points) <= MOST_POINTS:
-        return points
-    first, own = points.view(np.uint64).T
-    hashes = (first * np.uint64(0x9E3779B97F4A7C15) ^ own) * np.uint64(0xD6E8FEB86659FD93)
-    return points[np.unique(hashes, return_index=True)[1][:MOST_POINTS]]
+    def shrunk(self, rows: pd.DataFrame) -> pd.DataFrame:
+        seconds = (rows["first_seconds"] + rows["seconds"]).groupby(rows["solver"])
+        laps = seconds.transform(lambda times: stretches_of(times.to_numpy(), _MOST_LAPS))
+        return rows.groupby(["solver", laps.rename("lap")]).sum().reset_index("solver")
 
 
 class Pairs:
-    def __init__(self, one_run: bool = True) -> None:
+    """The piles stay without parts until several solvers have met."""
+
+    def __init__(self, wanted: bool = True, one_run: bool = True) -> None:
+        self.wanted = wanted
         self.one_run = one_run  # only then do the times allow a verdict
-        self.first: SolverKey | None = None
-        self.rows_beside_first = Counter[SolverKey]()  # that share their board with the first solver
-        self.races: dict[SolverKey, Race] = {}
+        self.totals = Totals("solver")
+        self.laps = Laps()
+        self.points = Firsts(MOST_POINTS, "solver", order=_shuffled)  # the times of a sample of boards
+        self.disputed = Firsts(LISTED, "solver", order=smallest_first)
+
+    def piles(self) -> list[Pile]:
+        return [self.totals, self.laps, self.points, self.disputed]
+
+    def add(self, measured: pa.Table, first: str) -> None:
+        # A board starts where the key changes, and at the first solver's row: neighbours may have the same key.
+        rows = to_pandas(measured)
+        is_first = rows["solver"] == first
+        keys = rows[BOARD_KEY].fillna("")
+        board = (is_first | keys.ne(keys.shift()).any(axis=1)).cumsum()
+
         # With no expected answer, solvers can still contradict each other.
-        self.contradictions: list[Contradiction] = []
-        self.contradicting_rows = 0
+        tiles = rows["max_tile"].where(rows["unchecked"])
+        disputed = rows["unchecked"] & (tiles.groupby(board).transform("nunique") > 1)
+        self.disputed.put(rows.loc[disputed, LISTED_COLUMNS])
+        beside_first = board.isin(board[is_first])
+        self.totals.add(pa.table({"solver": measured["solver"], "disputed": disputed, "beside_first": beside_first}))
 
-    def add(self, rows: Rows) -> None:
-        self.first = self.first or rows.solvers[0]
-        if len(rows.solvers) == 1:
-            return
-        first = rows.solvers.index(self.first) if self.first in rows.solvers else -1
-        board = _board_numbers(rows, first)
-        self._add_contradictions(rows, board)
-        beside_first = np.isin(board, board[rows.solver == first])
-        self.rows_beside_first.update(dict(zip(rows.solvers, np.bincount(rows.solver[beside_first]).tolist())))
-
-        timed = (rows.ok | (rows.grade == TIMED_OUT)) & ~np.isnan(rows.seconds)
-        firsts_row = np.full(board[-1] + 1, -1)
-        own = np.flatnonzero(timed & (rows.solver == first))
-        firsts_row[board[own]] = own
-        runs = [numbers(rows.table[name]) for name in rows.table.column_names if REPEAT_COLUMN.fullmatch(name)]
-        for number, solver in enumerate(rows.solvers):
-            own = np.flatnonzero(timed & (rows.solver == number))
-            pairs = np.column_stack([firsts_row[board[own]], own])
-            pairs = pairs[(pairs[:, 0] >= 0) & rows.ok[pairs].any(axis=1)]
-            if number != first and len(pairs):
-                seconds = rows.seconds[pairs]
-                totals = np.array([run[pairs].sum(axis=0) for run in runs]).reshape(-1, 2)
-                race = Race(len(pairs), seconds, totals, seconds, (~rows.ok[pairs]).sum(axis=0))
-                self.races.setdefault(solver, Race()).merge(race)
-
-    def merge(self, other: "Pairs") -> None:
-        self.first = self.first or other.first
-        self.rows_beside_first += other.rows_beside_first
-        for solver, race in other.races.items():
-            self.races.setdefault(solver, Race()).merge(race)
-        self._list(other.contradictions, other.contradicting_rows)
-
-    def _add_contradictions(self, rows: Rows, board: Array) -> None:
-        unchecked = np.flatnonzero(rows.grade == UNCHECKED)
-        boards, tiles = board[unchecked], rows.tile[unchecked]
-        changes = np.flatnonzero((boards[1:] == boards[:-1]) & (tiles[1:] != tiles[:-1]))
-        if not len(changes):
-            return
-        disputed, where = np.unique(boards[changes], return_index=True)
-        found = []
-        for smallest in rows.smallest(unchecked[changes[where]], _LISTED):
-            places = unchecked[boards == board[smallest["place"]]]
-            solvers = [rows.solvers[number] for number in rows.solver[places]]
-            found.append([(solver, smallest | row) for solver, row in zip(solvers, rows.listed(places))])
-        self._list(found, int(np.isin(boards, disputed).sum()))
-
-    def _list(self, found: list[Contradiction], rows: int) -> None:
-        self.contradicting_rows += rows
-        self.contradictions = sorted(self.contradictions + found, key=lambda said: smallness(said[0][1]))[:_LISTED]
+        # A board counts for speed if both finished it, or if one did and the other timed out.
+        is_timed = rows["timed"] & (rows["ok"] | rows["timeout"])
+        times = rows.filter(regex="^(solver|timeout|seconds.*)$").set_index(board)
+        firsts = times[(is_timed & is_first).to_numpy()].drop(columns="solver").add_prefix("first_")
+        pairs = times[(is_timed & ~is_first).to_numpy()].join(firsts, how="inner")
+        pairs = pairs[~(pairs["timeout"] & pairs["first_timeout"])]
+        self.laps.put(pairs.assign(boards=1).astype({"timeout": int, "first_timeout": int}))
+        self.points.put(pairs[["solver", "first_seconds", "seconds"]])
 
 
-def _board_numbers(rows: Rows, first: int) -> Array:
-    """A board starts where the key changes, and at the first solver's row: neighbours may have the same key."""
-    starts = rows.solver == first
-    for name in BOARD_KEY:
-        column = rows.table[name]
-        starts[1:] |= numbers(pc.not_equal(column[1:], column[:-1])) == 1
-    return starts.cumsum()
+def stretches_of(seconds: Array, most: int) -> Array:
+    """Joins neighbours into at most that many stretches, of about equal time. Returns the stretch of each."""
+    if len(seconds) <= most or not seconds.sum():
+        return np.arange(len(seconds)).clip(max=most - 1)
+    middles = (seconds.cumsum() - seconds / 2) / seconds.sum()
+    return np.minimum(middles * most, most - 1).astype(int)
+
+
+def _shuffled(points: pd.DataFrame) -> pd.DataFrame:
+    """By their hash, so that the sample doesn't depend on how the rows were cut into tables."""
+    return points.iloc[pd.util.hash_pandas_object(points, index=False).argsort()]

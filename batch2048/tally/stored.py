@@ -1,72 +1,76 @@
-"""The tally of result files, whose tables are cut anywhere and whose solvers may come from separate runs."""
+"""The tally of saved results, whose tables are cut anywhere and whose solvers may come from separate runs."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.errors import UserError, excerpt, printable
 from batch2048.tally import Tally
-from batch2048.tally.pairs import BOARD_KEY, Pairs
-from batch2048.tally.rows import Rows, SolverKey, solvers_of
+from batch2048.tally.pairs import Pairs
+from batch2048.tally.rows import BOARD_KEY, measured, solver_keys
 
-GATHERED_BYTES = 2**23  # of each solver's first rows
+_GATHERED_BYTES = 2**23  # of each solver's first rows, in case they are not beside the other solvers'
 _MOST_SOLVERS = 1000
 
 
 def tally_of(tables: Iterable[pa.Table], by: Sequence[str] = ()) -> Tally:
-    tally, gathered = Tally(pairing=True, by=by), []
-    rows, sizes = Counter[SolverKey](), Counter[SolverKey]()
+    tally = Tally(pairing=True, by=by)
     columns: dict[str, None] = {}
+    gathered = []
+    gathered_bytes = Counter[str]()
     for table in _whole_boards(tables):
         tally.add(table)
         columns |= dict.fromkeys([*table.column_names, "length"])
-        solver, solvers = solvers_of(table)
-        if any(sizes[key] < GATHERED_BYTES for key in solvers):
+        solvers = solver_keys(table).unique().to_pylist()
+        if any(gathered_bytes[solver] < _GATHERED_BYTES for solver in solvers):
             gathered.append(table)
-        for key, own in zip(solvers, np.bincount(solver).tolist()):
-            rows[key] += own
-            sizes[key] += table.nbytes * own // len(table)
-    if columns and (unknown := [name for name in by if name not in columns]):
-        choices = printable(", ".join(columns))
-        raise UserError(f"--by: the results have no column {excerpt(unknown[0])}; use one of {choices}")
-    assert tally.pairs
-    if any(tally.pairs.rows_beside_first[key] <= rows[key] / 2 for key in list(rows)[1:]):
-        tally.pairs = _pairs_across_runs(gathered)
+            gathered_bytes.update(dict.fromkeys(solvers, table.nbytes // len(solvers)))
+    if columns:
+        check_columns(by, columns)
+    if len(tally.solvers) > 1 and not _is_one_run(tally):
+        tally.pairs = _pairs_across_runs(gathered, list(tally.solvers))
     return tally
+
+
+def check_columns(by: Sequence[str], columns: Iterable[str]) -> None:
+    for name in by:
+        if name not in columns:
+            choices = printable(", ".join(columns))
+            raise UserError(f"--by: the results have no column {excerpt(name)}; use one of {choices}")
 
 
 def _whole_boards(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     """Holds back the rows of a table's last id, which may go on in the next."""
     held = None
     for table in filter(len, tables):
-        if held is not None and held.schema == table.schema and held["id"][0] == table["id"][0]:
+        if held and held.schema == table.schema and held["id"][0] == table["id"][0]:
             table = pa.concat_tables([held, table])
-        elif held is not None:
+        elif held:
             yield held
-        ids = table["id"][-_MOST_SOLVERS:].to_pylist()
-        trailing = next((count for count, name in enumerate(reversed(ids)) if name != ids[-1]), len(ids))
-        held = table.slice(len(table) - trailing)
-        if trailing < len(table):
-            yield table.slice(0, len(table) - trailing)
-    if held is not None:
+        ids = table["id"][-_MOST_SOLVERS:].to_pylist()[::-1]
+        cut = len(table) - next((count for count, name in enumerate(ids) if name != ids[0]), len(ids))
+        held = table[cut:]
+        if cut:
+            yield table[:cut]
+    if held:
         yield held
 
 
-def _pairs_across_runs(tables: list[pa.Table]) -> Pairs:
+def _is_one_run(tally: Tally) -> bool:
+    """Whether most rows of every other solver lie beside those of the first."""
+    if not tally.pairs.totals.parts:
+        return False
+    beside_first = tally.pairs.totals.frame().set_index("solver")["beside_first"]
+    rows = tally.totals.frame().groupby("solver")["rows"].sum()
+    return all(beside_first.get(solver, 0) > rows[solver] / 2 for solver in list(tally.solvers)[1:])
+
+
+def _pairs_across_runs(tables: list[pa.Table], solvers: list[str]) -> Pairs:
     """Sorting makes neighbours of a board's rows."""
-    shared = [name for name in tables[0].column_names if all(_same_column(tables[0], table, name) for table in tables)]
-    table = pa.concat_tables([table.select(shared) for table in tables]).combine_chunks()
-    solver, solvers = solvers_of(table)
-    keys = table.select(BOARD_KEY).append_column("solver", pa.array(solver.astype(np.int64)))
-    order = pc.sort_indices(keys, [(name, "ascending") for name in keys.column_names])
+    rows = pa.concat_tables(map(measured, tables), promote_options="default")
+    rows = rows.append_column("place", pc.index_in(rows["solver"], pa.array(solvers)))
     pairs = Pairs(one_run=False)
-    pairs.first = solvers[0]
-    pairs.add(Rows(table.take(order)))
+    pairs.add(rows.sort_by([(name, "ascending") for name in [*BOARD_KEY, "place"]]), solvers[0])
     return pairs
-
-
-def _same_column(first: pa.Table, other: pa.Table, name: str) -> bool:
-    return name in other.column_names and other.schema.field(name).type == first.schema.field(name).type

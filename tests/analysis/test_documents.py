@@ -6,7 +6,6 @@ import re
 import subprocess
 from pathlib import Path
 
-import pandas as pd
 import pytest
 
 from batch2048.analysis.document import Case, Cases, Document, Lines, Table
@@ -24,7 +23,7 @@ COMMANDS = {
 
 
 def everywhere(text):
-    table = Table(text, pd.DataFrame([[text, "x"]], columns=[text, "y"]), text)
+    table = Table(text, [[text, "x"]], [text, "y"], note=text)
     return Document(text, [table, Lines(text, [text]), Cases(text, [Case(text, "", text, text, text)], True)])
 
 

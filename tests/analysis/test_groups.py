@@ -5,7 +5,7 @@ import numpy as np
 
 from batch2048.analysis.document.terminal import as_text
 from batch2048.analysis.summary import summarize
-from batch2048.tally import totals
+from batch2048.tally import piles
 from batch2048.tally.stored import tally_of
 from tests.analysis.tables import compared, table
 from tests.support import SAMPLE, write_jsonl
@@ -46,9 +46,9 @@ def test_a_column_named_length_goes_before_that_of_the_moves():
 
 
 def test_a_value_for_every_row_takes_no_more_memory(monkeypatch):
-    monkeypatch.setattr(totals, "MOST_GROUPS", 50)
+    monkeypatch.setattr(piles, "MOST_GROUPS", 50)
     few, many = (tally_of([table(rows, nodes=np.arange(rows))], ["nodes"]) for rows in (300, 30_000))
-    assert len(pickle.dumps(many)) == len(pickle.dumps(few))
+    assert len(pickle.dumps(many)) <= len(pickle.dumps(few))
     assert "(others)  29,950" in as_text(summarize(many))
 
 

@@ -89,8 +89,9 @@ def test_a_million_rows_stay_under_two_megabytes(cli):
     rows = pa.table(columns).take(np.arange(len(table)).repeat(10))
     own = {"solver": [f"s{solver}" for solver in range(10)] * len(table), "seconds": rng.lognormal(-8, 3, len(rows))}
     tally.add(pa.table(dict(zip(rows.column_names, rows.columns)) | own))
-    assert len(as_html(summarize(tally), "title").encode()) < 2_000_000
-    assert tally.rows > 1_000_000
+    document = summarize(tally)
+    assert len(as_html(document, "title").encode()) < 2_000_000
+    assert document.data["rows"] > 1_000_000
 
 
 def test_fifty_solvers_are_all_on_the_page(tmp_path, monkeypatch):

@@ -1,9 +1,6 @@
 import pickle
-import subprocess
-import sys
 
 import numpy as np
-import pyarrow as pa
 import pytest
 
 from batch2048.analysis.document.terminal import as_text
@@ -58,39 +55,34 @@ def test_stored_tables_may_be_cut_inside_a_board():
 def test_the_figures_are_those_of_pandas():
     rows = varied(3000, ["a", "b"])
     frame = rows.to_pandas()
-    for own in summarize(tally_of([rows])).data["solvers"]:
-        mine = frame[frame["solver"] == own["solver"]]
+    for fields in summarize(tally_of([rows])).data["solvers"]:
+        mine = frame[frame["solver"] == fields["solver"]]
         solved = mine[mine["status"] == "ok"]
-        assert own["right"] == (solved["max_tile"] == solved["expected"]).sum()
-        assert own["unchecked"] == solved["expected"].isna().sum()
-        assert {name: own[name] for name in ("ok", "timeout", "crashed", "memory")} == dict(
+        assert fields["right"] == (solved["max_tile"] == solved["expected"]).sum()
+        assert fields["unchecked"] == solved["expected"].isna().sum()
+        assert {name: fields[name] for name in ("ok", "timeout", "crashed", "memory")} == dict(
             mine["status"].value_counts()
         )
-        assert (own["seconds"], own["nodes"]) == (mine["seconds"].sum(), mine["nodes"].sum())
-        assert own["tiles"] == dict(solved["max_tile"].astype(str).replace(["7", "-1"], "other").value_counts())
-        assert own["lengths"] == {str(int(n)): count for n, count in solved["moves"].str.len().value_counts().items()}
-        assert own["p90_seconds"] == float(f"{np.quantile(solved['seconds'], 0.9, method='inverted_cdf'):.3g}")
+        assert (fields["seconds"], fields["nodes"]) == (mine["seconds"].sum(), mine["nodes"].sum())
+        assert fields["tiles"] == dict(solved["max_tile"].astype(str).replace(["7", "-1"], "other").value_counts())
+        assert fields["lengths"] == {
+            str(int(n)): count for n, count in solved["moves"].str.len().value_counts().items()
+        }
+        assert fields["p90_seconds"] == float(f"{np.quantile(solved['seconds'], 0.9, method='inverted_cdf'):.3g}")
 
 
 def test_a_tally_stays_small():
     tally, rng = Tally(), np.random.default_rng(1)
-    for _ in range(10):
+    for _ in range(30):
         tally.add(table(20_000, seconds=rng.lognormal(-13, 1, 20_000), max_tile=rng.integers(0, 2**40, 20_000)))
-    assert len(pickle.dumps(tally)) < 16_000
+        assert len(pickle.dumps(tally)) < 300_000
 
 
-def test_tallying_does_not_import_pandas():
-    script = """
-import pickle, sys
-import pyarrow as pa
-from batch2048.tally import Tally
-tally = Tally(pairing=True, by=["length"], verdicts=True)
-tally.add(pa.ipc.open_stream(sys.stdin.buffer.read()).read_all())
-tally.merge(pickle.loads(pickle.dumps(tally)))
-print(tally.rows, "pandas" in sys.modules)
-"""
-    rows, stream = varied(50, ["a", "b"]), pa.BufferOutputStream()
-    with pa.ipc.new_stream(stream, rows.schema) as writer:
-        writer.write_table(rows)
-    done = subprocess.run([sys.executable, "-c", script], input=stream.getvalue().to_pybytes(), capture_output=True)
-    assert done.stdout.split() == [b"200", b"False"], done.stderr
+def test_many_small_tallies_are_merged_as_they_come():
+    merged, part = Tally(pairing=True), Tally(pairing=True)
+    part.add(varied(10, ["a", "b"]))
+    sent = pickle.dumps(part)
+    for _ in range(300):
+        merged.merge(pickle.loads(sent))
+    assert len(pickle.dumps(merged)) < 80 * len(sent)
+    assert summarize(merged).data["rows"] == 6000

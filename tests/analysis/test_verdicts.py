@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from batch2048.analysis.document.terminal import as_text
+from batch2048.analysis.scoreboard import Scoreboard
 from batch2048.analysis.summary import summarize
-from batch2048.analysis.summary.verdicts import VerdictTable
 from batch2048.tally import Tally
 from tests.analysis.tables import compared
 from tests.support import posix_only, write_jsonl
@@ -21,7 +21,7 @@ def tallied(*tables):
 
 
 def written(tally):
-    return b"".join(VerdictTable(tally.verdicts).csv_lines()).decode()
+    return b"".join(Scoreboard(tally).csv_lines()).decode()
 
 
 @posix_only

@@ -12,8 +12,8 @@ import pytest
 
 import batch2048
 from batch2048 import rules
-from batch2048.puzzles.grading import summary
 from batch2048.runner import in_order
+from batch2048.tally import piles
 from tests.support import ROOT, as_text, random_board, rows_of
 
 # LU is the first way to 8, and RD another. `still` has nothing to gain.
@@ -156,7 +156,7 @@ def test_by_a_column_of_either_file(grade):
 
 
 def test_groups_are_bounded(grade, monkeypatch):
-    monkeypatch.setattr(summary, "MOST_GROUPS", 2)
+    monkeypatch.setattr(piles, "MOST_GROUPS", 2)
     ended = grade([{"id": "small", "moves": "LU", "try": number} for number in range(5)], "--by", "try")
     assert re.search(r"\(others\) +4 +3 ", ended.err)
 

@@ -4,36 +4,39 @@ All text in here is raw, users' text included: making it safe is the job of each
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, Generic, Literal, TypeVar
+
+import pandas as pd
 
 from batch2048.boards import Array
 
-Frame = Any  # a pandas DataFrame or Series
+Content = TypeVar("Content")
 Only = Literal["page", "text"] | None  # for a part that is not shown everywhere
 
 
 @dataclass(frozen=True)
-class Table:
+class Part(Generic[Content]):
     title: str
-    cells: Frame  # text, with no index to show
+    content: Content  # a part with none is left out
+    _: KW_ONLY
     note: str = ""
     only: Only = None
 
-    def capped(self, most: int) -> "Table":
-        if len(self.cells) <= most:
-            return self
-        note = f"{len(self.cells) - most:,} more rows are left out. {self.note}".strip()
-        return Table(self.title, self.cells.head(most), note, self.only)
-
 
 @dataclass(frozen=True)
-class Lines:
-    """Sentences, or the items of a list."""
+class Table(Part[Sequence[Sequence[str]]]):
+    header: Sequence[str]
 
-    title: str
-    lines: Sequence[str]
-    only: Only = None
+    def capped(self, most: int) -> "Table":
+        if len(self.content) <= most:
+            return self
+        note = f"{len(self.content) - most:,} more rows are left out. {self.note}"
+        return replace(self, content=self.content[:most], note=note.strip())
+
+
+class Lines(Part[Sequence[str]]):
+    """Sentences, or the items of a list."""
 
 
 @dataclass(frozen=True)
@@ -52,60 +55,38 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Cases:
-    title: str
-    cases: Sequence[Case]
+class Cases(Part[Sequence[Case]]):
     spell_boards: bool = False  # the page draws them in any case
-    only: Only = None
 
 
 @dataclass(frozen=True)
-class Chart:
-    title: str
+class Chart(Part[Content]):
     x_label: str
     y_label: str
+    only: Only = field(default="page", kw_only=True)
+
+
+class Bars(Chart[pd.DataFrame]):
+    """A row for each place on the x axis, and a column for each colour."""
+
+
+class Steps(Chart[Mapping[str, pd.Series]]):
+    """For each colour, counts that rise from 0 over a logarithmic axis of seconds."""
 
 
 @dataclass(frozen=True)
-class Bars(Chart):
-    heights: Frame  # numbers: a row for each place on the x axis, and a column for each colour
+class Scatter(Chart[Array]):
+    """Pairs of seconds, logarithmic both ways, with the line where x and y are equal."""
 
-
-@dataclass(frozen=True)
-class Steps(Chart):
-    """Counts that rise from 0, over a logarithmic axis of seconds."""
-
-    counts: Mapping[str, Frame]
-
-
-@dataclass(frozen=True)
-class Scatter(Chart):
-    """Seconds against seconds, logarithmic both ways, with the line where x and y are equal."""
-
-    points: Array  # (count, 2)
-    colour: int
-
-
-Part = Table | Lines | Cases | Chart
+    colour: int = 0
 
 
 @dataclass(frozen=True)
 class Document:
     headline: str
-    parts: Sequence[Part]  # empty ones are left out, and only the page has charts
-    data: Mapping[str, Any] = field(default_factory=dict)  # for programs
+    parts: Sequence[Part]
+    data: Mapping[str, Any] = field(default_factory=dict)  # for the JSON
+    frames: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # for `batch2048.report`
 
-    def page_parts(self) -> list[Part]:
-        return [part for part in self.parts if _length(part) and (isinstance(part, Chart) or part.only != "text")]
-
-    def text_parts(self) -> list[Table | Lines | Cases]:
-        return [part for part in self.parts if not isinstance(part, Chart) and _length(part) and part.only != "page"]
-
-
-def _length(part: Part) -> int:
-    match part:
-        case Table(cells=items) | Lines(lines=items) | Cases(cases=items) | Bars(heights=items) | Scatter(points=items):
-            return len(items)
-        case Steps(counts=counts):
-            return sum(map(len, counts.values()))
-    raise TypeError(part)
+    def parts_for(self, medium: Only) -> list[Part]:
+        return [part for part in self.parts if len(part.content) and part.only in (None, medium)]

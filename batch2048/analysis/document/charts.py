@@ -1,16 +1,21 @@
-"""The page's charts, as SVG. They look the same whatever the user's own settings for matplotlib are."""
+"""The page's charts, as SVG. They look the same whatever the user's own settings for matplotlib are.
+
+Importing this and drawing change settings of the whole process, so the Python API does neither in its caller's.
+"""
 
 import io
 import os
 import warnings
+from collections.abc import Mapping
 from contextlib import chdir
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 
-from batch2048.analysis.document import Bars, Chart, Scatter, Steps
+from batch2048.analysis.document import Bars, Chart, Scatter
 from batch2048.analysis.document.wording import duration, short
 from batch2048.errors import printable
 
@@ -18,6 +23,7 @@ from batch2048.errors import printable
 # matplotlibrc. It looks for that file in the current folder first.
 with patch.dict(os.environ, MPLBACKEND="svg", MATPLOTLIBRC=os.devnull), chdir(Path(__file__).parent):
     import matplotlib
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
@@ -40,16 +46,15 @@ _STYLE: Any = {name: value for name, value in matplotlib.rcParamsDefault.items()
 def as_svg(chart: Chart) -> str:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|constrained_layout")  # the browser draws the text, with its own fonts
-        figure, svg = Figure(figsize=(3.75, 2.7), layout="constrained"), io.StringIO()
+        figure = Figure(figsize=(3.75, 2.7), layout="constrained")
         axes = figure.subplots()
         axes.set(xlabel=_label(chart.x_label, 60), ylabel=_label(chart.y_label, 60))
-        match chart:
-            case Bars():
-                _legend(figure, axes, _bars(axes, chart), list(chart.heights.columns))
-            case Steps():
-                _legend(figure, axes, _steps(axes, chart), list(chart.counts))
-            case Scatter():
-                _scatter(axes, chart)
+        if isinstance(chart, Scatter):
+            _scatter(axes, chart)
+        else:
+            draw = _bars if isinstance(chart, Bars) else _steps
+            _legend(figure, draw(axes, chart.content), list(chart.content))
+        svg = io.StringIO()
         figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     return svg.getvalue()[svg.getvalue().index("<svg") :]
 
@@ -62,7 +67,7 @@ def _line_style(series: int) -> dict[str, Any]:
     return {"color": f"C{series % 10}", "linestyle": _DASHES[series // 10 % len(_DASHES)]}
 
 
-def _legend(figure: Figure, axes: Axes, drawn: list[Any], names: list[str]) -> None:
+def _legend(figure: Figure, drawn: list[Artist], names: list[str]) -> None:
     labels = list(map(_label, names))
     if len(labels) > _FEW_SERIES:
         figure.set_size_inches(12, 3.4 + 0.03 * len(labels))
@@ -76,9 +81,10 @@ def _legend(figure: Figure, axes: Axes, drawn: list[Any], names: list[str]) -> N
             text.set_text(label)
 
 
-def _bars(axes: Axes, chart: Bars) -> list[Any]:
-    heights, places = chart.heights.to_numpy(float).T, np.arange(len(chart.heights))
-    labels = [_label(name, 20) for name in chart.heights.index]
+def _bars(axes: Axes, frame: pd.DataFrame) -> list[Any]:
+    heights = frame.to_numpy(float).T
+    places = np.arange(len(frame))
+    labels = [_label(name, 20) for name in frame.index]
     if sum(len(label) + 1 for label in labels) > 36:
         axes.set_xticks(places, labels, rotation=60, ha="right", rotation_mode="anchor")
     else:
@@ -86,14 +92,15 @@ def _bars(axes: Axes, chart: Bars) -> list[Any]:
     if (heights % 1 == 0).all():
         axes.locator_params("y", integer=True)
     if len(heights) > _FEW_SERIES:  # so many bars would be hairs
-        return [axes.plot(places, own, marker=".", **_line_style(series))[0] for series, own in enumerate(heights)]
+        return [axes.plot(places, line, marker=".", **_line_style(series))[0] for series, line in enumerate(heights)]
     width = 0.8 / len(heights)
-    return [axes.bar(places - 0.4 + (series + 0.5) * width, own, width) for series, own in enumerate(heights)]
+    return [axes.bar(places - 0.4 + (series + 0.5) * width, bars, width) for series, bars in enumerate(heights)]
 
 
-def _steps(axes: Axes, chart: Steps) -> list[Any]:
-    lines, most = [], max(_POINTS_PER_CHART // len(chart.counts), 20)
-    for series, counts in enumerate(chart.counts.values()):
+def _steps(axes: Axes, curves: Mapping[str, pd.Series]) -> list[Any]:
+    most = max(_POINTS_PER_CHART // len(curves), 20)
+    lines = []
+    for series, counts in enumerate(curves.values()):
         counts = counts.iloc[np.linspace(0, len(counts) - 1, min(len(counts), most)).astype(int)]
         across, up = ([*counts.index[:1], *counts.index], [0, *counts]) if len(counts) else ([], [])
         lines += axes.step(across, up, where="post", **_line_style(series))
@@ -102,7 +109,7 @@ def _steps(axes: Axes, chart: Steps) -> list[Any]:
 
 
 def _scatter(axes: Axes, chart: Scatter) -> None:
-    points = np.maximum(chart.points, 1e-9)
+    points = np.maximum(chart.content, 1e-9)
     span = points.min(), points.max()
     axes.update_datalim(np.column_stack([span, span]))  # the same on both axes
     axes.plot(*points.T, ".", alpha=0.6, color=f"C{chart.colour % 10}")

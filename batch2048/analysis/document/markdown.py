@@ -6,7 +6,7 @@ A word that could be markup goes into a code span. Backslashes would not do: Git
 
 import re
 
-from batch2048.analysis.document import Cases, Document, Lines, Table
+from batch2048.analysis.document import Cases, Document, Part, Table
 from batch2048.analysis.document.wording import short_board
 from batch2048.errors import printable
 
@@ -16,23 +16,21 @@ _BLOCK_START = re.compile(r"[-+=]|\d+[.)]( |$)")
 
 def as_markdown(document: Document, title: str) -> str:
     blocks = [f"## {_text(title)}", _block(document.headline)]
-    for part in document.text_parts():
+    for part in document.parts_for("text"):
         blocks += [f"### {_text(part.title)}", "\n".join(_lines(part))]
-        if isinstance(part, Table) and part.note:
+        if part.note:
             blocks.append(_block(part.note))
     return "\n\n".join(blocks) + "\n"
 
 
-def _lines(part: Table | Lines | Cases) -> list[str]:
-    if isinstance(part, Lines):
-        return [f"- {_block(line)}" for line in part.lines]
+def _lines(part: Part) -> list[str]:
     if isinstance(part, Table):
-        header, *rows = (
-            [_text(cell).replace("|", r"\|") for cell in row] for row in [part.cells.columns, *part.cells.to_numpy()]
-        )
+        header, *rows = ([_text(cell).replace("|", r"\|") for cell in row] for row in [part.header, *part.content])
         return [f"| {' | '.join(row)} |" for row in [header, ["--:"] * len(header), *rows]]
+    if not isinstance(part, Cases):
+        return [f"- {_block(line)}" for line in part.content]
     lines = []
-    for case in part.cases:
+    for case in part.content:
         board = f": {_code(printable(short_board(case.board)))}" if part.spell_boards and case.board else ""
         lines.append(f"- {_block(f'{case.name}: {case.story}')}{board}")
     return lines

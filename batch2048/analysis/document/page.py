@@ -1,6 +1,11 @@
-"""A document as one HTML file that needs no network and runs no script."""
+"""A document as one HTML file that needs no network and runs no script.
 
+Run as a program, it turns a pickled document on standard input into the page on standard output.
+"""
+
+import pickle
 import re
+import sys
 from pathlib import Path
 
 import jinja2
@@ -21,7 +26,7 @@ def as_html(document: Document, title: str) -> str:
     return template.render(
         title=title,
         headline=document.headline,
-        parts=document.page_parts(),
+        parts=document.parts_for("page"),
         kind=lambda part: "Chart" if isinstance(part, Chart) else type(part).__name__,
         svg=lambda chart: Markup(as_svg(chart)),
         tiles_of=_tiles_of,
@@ -34,3 +39,7 @@ def _visible(value: object) -> object:
 
 def _tiles_of(text: str) -> Board:
     return [list(map(int, row.split())) for row in text.split("/")] if _BOARD.fullmatch(text) else []
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(as_html(pickle.load(sys.stdin.buffer), "batch2048 report").encode())

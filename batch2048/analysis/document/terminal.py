@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from batch2048.analysis.document import Cases, Document, Lines, Table
+from batch2048.analysis.document import Cases, Document, Part, Table
 from batch2048.analysis.document.wording import short_board
 from batch2048.errors import printable
 
@@ -13,29 +13,29 @@ _SENTENCE_END = re.compile(r"(?<=\.) ")
 
 def as_text(document: Document) -> str:
     sections = [printable(document.headline)]
-    for part in document.text_parts():
+    for part in document.parts_for("text"):
         sections.append("\n  ".join(map(printable, [part.title, *_lines(part)])))
     return "\n\n".join(sections)
 
 
-def _lines(part: Table | Lines | Cases) -> list[str]:
-    if isinstance(part, Lines):
-        return list(part.lines)
+def _lines(part: Part) -> list[str]:
     if isinstance(part, Table):
         return _aligned(part) + (_SENTENCE_END.split(part.note) if part.note else [])
+    if not isinstance(part, Cases):
+        return part.content
     lines = []
-    for case in part.cases:
+    for case in part.content:
         lines.append(f"{case.name}: {case.story}")
         if part.spell_boards:
             lines.append("  " + short_board(case.board))
-        if len(part.cases) <= _DETAILED_UP_TO:
+        if len(part.content) <= _DETAILED_UP_TO:
             lines += ["  " + line for line in case.detail.expandtabs(4).splitlines()]
     return lines
 
 
 def _aligned(table: Table) -> list[str]:
     """pandas' own `to_string` cuts long cells, and follows the caller's display options."""
-    rows = [list(map(printable, row)) for row in [table.cells.columns, *table.cells.to_numpy()]]
+    rows = [list(map(printable, row)) for row in [table.header, *table.content]]
     widths = [max(map(_width, column)) for column in zip(*rows)]
     return ["  ".join(" " * (width - _width(cell)) + cell for cell, width in zip(row, widths)) for row in rows]
 

@@ -1,12 +1,11 @@
 """Numbers and long texts, as people read them. A missing number is a dash."""
 
-import math
-
 import numpy as np
+import pandas as pd
 
 
 def count(value: float) -> str:
-    return "-" if math.isnan(value) else f"{value:,.0f}"
+    return "-" if pd.isna(value) else f"{value:,.0f}"
 
 
 def counted(number: float, noun: str) -> str:
@@ -15,16 +14,21 @@ def counted(number: float, noun: str) -> str:
 
 def figure(value: float) -> str:
     """To three digits."""
-    if math.isnan(value):
+    if pd.isna(value):
         return "-"
     return f"{value:,.0f}" if value >= 100 else np.format_float_positional(value, 3, fractional=False, trim="-")
 
 
 def duration(seconds: float) -> str:
-    if math.isnan(seconds):
+    if pd.isna(seconds):
         return "-"
     unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
     return f"{figure(seconds * scale)} {unit}"
+
+
+def percent(share: float) -> str:
+    """Rounding never makes it none or all."""
+    return f"{min(max(share, 0.001), 0.999):.1%}" if 0 < share < 1 else f"{share:.0%}"
 
 
 def short(text: str, length: int = 40) -> str:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from batch2048.boards import Array
 from batch2048.errors import UserError, excerpt, notice
 from batch2048.inputs.dataset import Dataset
-from batch2048.puzzles.grading import verdicts
+from batch2048.puzzles.grading import judge
 from batch2048.puzzles.grading.answers import AnswerFile
 from batch2048.puzzles.grading.key import Key
 from batch2048.results.tables import USERS_TEXT
@@ -33,7 +33,7 @@ class Grading:
     def __init__(self, boards: Dataset, answers: AnswerFile, options: Options, by: Sequence[str], quiet: bool) -> None:
         """Solves the boards."""
         self._answers, self._jobs, self.by = answers, options.jobs, list(dict.fromkeys(by))
-        known = [*answers.names, *sorted(boards.names), *_OF_THE_KEY, *verdicts.SCHEMA.names]
+        known = [*answers.names, *sorted(boards.names), *_OF_THE_KEY, *judge.SCHEMA.names]
         for name in self.by:
             if plain_name(name) not in map(plain_name, known):
                 choices = ", ".join(excerpt(own, 20) for own in list(dict.fromkeys(known))[:20])
@@ -53,18 +53,18 @@ class Grading:
             for answers in blocks:
                 rows = self.key.rows_of(answers.ids)
                 is_answered[rows] = True
-                yield self._graded(verdicts.judge(answers, rows, self.key), rows, answers.others)
+                yield self._graded(judge.judge(answers, rows, self.key), rows, answers.others)
         unanswered = np.flatnonzero(~is_answered[:-1])
         for first in range(0, len(unanswered), _MISSING_AT_ONCE):
             rows = unanswered[first : first + _MISSING_AT_ONCE]
-            yield self._graded(verdicts.missing(rows, self.key), rows, {})
+            yield self._graded(judge.missing(rows, self.key), rows, {})
 
     def _graded(self, table: pa.Table, rows: Array, others: dict[str, pa.Array]) -> Graded:
         """A column to group by is copied from the boards, for the rows that don't have it themselves."""
         groups, others = {}, dict(others)
         for name in self.by:
             plain = plain_name(name)
-            if plain in verdicts.SCHEMA.names:
+            if plain in judge.SCHEMA.names:
                 groups[name] = table[plain].combine_chunks()
                 continue
             spelled = next((own for own in (*others, *self._answers.names) if plain_name(own) == plain), name)

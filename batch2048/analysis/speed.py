@@ -11,9 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from batch2048.boards import Array
-from batch2048.tally.pairs import Race, joined_laps
-
-FASTER, SLOWER, CANT_TELL = "faster", "slower", "can't tell"
+from batch2048.tally.pairs import stretches_of
 
 _STRETCHES = 12
 _FEW = 3  # stretches, or runs
@@ -25,7 +23,8 @@ _ONE_SIDED = (6.314, 2.92, 2.353, 2.132, 2.015, 1.943, 1.86, 1.796, 1.725, 1.671
 
 # Allowances for noise that the stretches can't show, since they all share it.
 _PROCESS_NOISE = 0.01  # of where a program lies in memory, and the like
-_TASK_NOISE, _TASK_SECONDS = 0.1, 0.03  # of a task that holds many stretches
+_TASK_NOISE = 0.1  # of a task that holds many stretches
+_TASK_SECONDS = 0.03
 _LEAST_TASKS = 0.05  # a shorter run is noisier still, with cold caches, but not without end
 
 
@@ -47,39 +46,48 @@ class Speed:
 
     @property
     def verdict(self) -> str:
-        return FASTER if self.low > 1 else SLOWER if self.high < 1 else CANT_TELL
+        return "faster" if self.low > 1 else "slower" if self.high < 1 else "can't tell"
 
     def fails(self, percent: float) -> bool:
         """Whether it surely takes that much longer than the first."""
         return self.timeouts > 0 or self.at_most * (1 + percent / 100) < 1
 
 
-def speed_of(race: Race, one_run: bool = True) -> Speed:
-    totals = race.laps.sum(axis=0)
-    low, high, at_most = 0.0, math.inf, math.inf
-    if one_run and totals.all():
-        margin = _margin(race, totals, _TWO_SIDED)
-        ratio = totals[0] / totals[1]
+def speed_of(
+    laps: Array, runs: Array, boards: int, first_timeouts: int = 0, timeouts: int = 0, *, one_run: bool = True
+) -> Speed:
+    """`laps` are the seconds for stretches of boards, and `runs` for all boards in each run of --repeat.
+
+    Both have two columns, the first solver's first.
+    """
+    first_seconds, seconds = laps.sum(axis=0)
+    low = 0.0
+    high = at_most = math.inf
+    if one_run and first_seconds and seconds:
+        ratio = first_seconds / seconds
+        margin = _margin(laps, runs, _TWO_SIDED)
         # A timeout counts with the time that it was given, and might have taken any time more.
-        if not race.timeouts[1]:
+        if not timeouts:
             low = ratio * math.exp(-margin)
-        if not race.timeouts[0]:
+        if not first_timeouts:
             high = ratio * math.exp(margin)
-            at_most = ratio * math.exp(_margin(race, totals, _ONE_SIDED))
-    return Speed(race.boards, totals[0], totals[1], low, high, at_most, race.timeouts[0], race.timeouts[1])
+            at_most = ratio * math.exp(_margin(laps, runs, _ONE_SIDED))
+    return Speed(boards, first_seconds, seconds, low, high, at_most, first_timeouts, timeouts)
 
 
-def _margin(race: Race, totals: Array, students: tuple[float, ...]) -> float:
+def _margin(laps: Array, runs: Array, students: tuple[float, ...]) -> float:
     """How far the ratio's logarithm may be off."""
-    stretches = joined_laps(race.laps, _STRETCHES)
+    totals = laps.sum(axis=0)
+    starts = np.unique(stretches_of(laps.sum(axis=1), _STRETCHES), return_index=True)[1]
+    stretches = np.add.reduceat(laps, starts)
     others = totals - stretches
     # Where a few boards take most of the time, the others are little evidence about the total.
     evidence = 1 / ((stretches.sum(axis=1) / totals.sum()) ** 2).sum()
     # A row's time is the median of its runs, which varies up to π/2 times as much as their mean.
-    damping = min(math.pi / 2 / max(len(race.runs), 1), 1)
-    if evidence < _FEW <= len(race.runs) and (race.runs > 0).all():
-        evidence = units = len(race.runs)
-        variance = damping * np.log(race.runs[:, 0] / race.runs[:, 1]).var(ddof=1)
+    damping = min(math.pi / 2 / max(len(runs), 1), 1)
+    if evidence < _FEW <= len(runs) and (runs > 0).all():
+        evidence = units = len(runs)
+        variance = damping * np.log(runs[:, 0] / runs[:, 1]).var(ddof=1)
     elif len(stretches) >= _FEW and evidence >= _LEAST_EVIDENCE and (others > 0).all():
         units = len(stretches)
         variance = (units - 1) * np.log(others[:, 0] / others[:, 1]).var()

@@ -1,0 +1,88 @@
+"""From DataFrames of numbers to a document's tables and bars, and to the records of its JSON."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from batch2048.analysis.document import Table
+from batch2048.analysis.document.wording import count, duration, figure, percent, short
+from batch2048.tally import piles
+
+Record = dict[str, Any]
+
+MOST_ROWS = 1000
+MOST_BARS = 44
+
+
+def text_of(value: Any) -> str:
+    """A group's value."""
+    if pd.isna(value):
+        return "(empty)"
+    return str(value).lower() if pd.api.types.is_bool(value) else str(value)
+
+
+def _name(value: Any) -> str:
+    return short(text_of(value))
+
+
+# How people see a column: its heading, and how a cell is written. Any other is a count under its own name.
+_COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
+    **{name: (name, _name) for name in ("solver", "value", "size", "depth", "verdict")},
+    "timeout": ("timed out", count),
+    "max_tile": ("largest tile", lambda tile: count(tile).replace(",", "")),
+    "mean_length": ("mean moves", figure),
+    "peak_mb": ("peak MB", figure),
+    "seconds": ("total", duration),
+    "mean_seconds": ("mean time", duration),
+    "p50_seconds": ("median", duration),
+    "p90_seconds": ("90%", duration),
+    "p99_seconds": ("99%", duration),
+    "p100_seconds": ("worst", duration),
+    "worst_seconds": ("worst", duration),
+    "accuracy": ("accuracy", percent),
+    "share": ("share", percent),
+    "tiles_correct": ("tile correct", count),
+}
+
+
+def tabled(title: str, frame: pd.DataFrame, names: Sequence[str], most: int = MOST_ROWS, **headings: str) -> Table:
+    """Those columns of the frame, some under other `headings` than usual."""
+    header, columns = [], []
+    for name in names:
+        heading, spell = _COLUMNS.get(name, (name, count))
+        header.append(headings.get(name, heading))
+        columns.append(map(spell, frame[name]))
+    has_others = "value" in names and len(frame) > piles.MOST_GROUPS
+    note = f"Only the first {piles.MOST_GROUPS:,} groups are told apart." if has_others else ""
+    return Table(title, list(zip(*columns)), header, note=note).capped(most)
+
+
+def records(frame: pd.DataFrame) -> list[Record]:
+    """Of plain Python values, with None for an empty cell."""
+    return [dict(zip(frame.columns, row)) for row in frame.astype(object).to_numpy(na_value=None).tolist()]
+
+
+def by_value(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """Sorted by those columns. Rows that agree in them keep their order."""
+    ranks = [list(map(_rank, values)) for values in frame[names].to_numpy(object)]
+    return frame.iloc[sorted(range(len(frame)), key=ranks.__getitem__)]
+
+
+def crossed(down: Iterable[Any], across: Iterable[Any], numbers: Iterable[float]) -> pd.DataFrame:
+    """Each number in the row and the column of its two values. Those are sorted, and written as text."""
+    cells = dict(zip(zip(map(_rank, down), map(_rank, across)), numbers))
+    rows = sorted({row for row, _ in cells})
+    columns = sorted({column for _, column in cells})
+    grid = [[cells.get((row, column)) for column in columns] for row in rows]
+    return pd.DataFrame(grid, [row[-1] for row in rows], [column[-1] for column in columns], float)
+
+
+def _rank(value: Any) -> tuple[int, float, str]:
+    """Numbers by size, even if written as text; then other text; then what stands for no value."""
+    text = text_of(value)
+    try:
+        number = float(text)
+    except ValueError:
+        return 2 if pd.isna(value) else 3 if text == piles.OTHERS else 1, 0, text
+    return (1, 0, text) if pd.isna(number) else (0, number, text)
