@@ -7,6 +7,7 @@ import re
 import sys
 import traceback
 from collections.abc import Sequence
+from functools import partial
 
 from batch2048 import __version__
 from batch2048.cli import compare, diff, generate, grade, hunt, judge, report, show, solve, verify
@@ -20,6 +21,8 @@ example:
   batch2048 solve data/sample.csv -o results.csv
 
 exit status: 0 all is well; 1 a row is not ok, or an answer differs; 2 the job could not be done"""
+
+_Parser = partial(argparse.ArgumentParser, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -59,7 +62,8 @@ def _ended_by(error: BaseException, received: int | None) -> int:
         give_up(sys.stdout)
     status = 2
     if received:  # a library may have wrapped the interrupt in an error of its own
-        message, status = "interrupted", 128 + received
+        message = "interrupted"
+        status = 128 + received
     elif isinstance(error, BrokenPipeError):
         return 141
     elif isinstance(error, OSError):
@@ -80,7 +84,8 @@ def _ended_by(error: BaseException, received: int | None) -> int:
 def _unknown(words: list[str], parser: argparse.ArgumentParser) -> str:
     import difflib
 
-    given, options = words[0].partition("=")[0], re.findall(r"--[\w-]+", parser.format_usage())
+    given = words[0].partition("=")[0]
+    options = re.findall(r"--[\w-]+", parser.format_usage())
     start = "--" + given.lstrip("-")[: None if given.startswith("--") else 1]
     meant = [option for option in options if option.startswith(start)] or difflib.get_close_matches(given, options, 1)
     advice = f"; did you mean {' or '.join(meant)}?" if meant and given.startswith("-") else ""
@@ -88,19 +93,17 @@ def _unknown(words: list[str], parser: argparse.ArgumentParser) -> str:
 
 
 def _parser() -> argparse.ArgumentParser:
-    style = {"formatter_class": argparse.RawDescriptionHelpFormatter, "allow_abbrev": False}
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         "batch2048",
         description="The largest tile that 2048 boards can reach in a number of moves, with no new tiles.",
         epilog=_EXIT_STATUSES,
-        **style,  # type: ignore[arg-type]
     )
     parser.add_argument("--version", action="version", version=f"batch2048 {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True, parser_class=_Parser)
     for command in _COMMANDS:
         job, _, example = (command.__doc__ or "").partition("\n\n")
         name = command.__name__.rpartition(".")[2]
-        own = commands.add_parser(name, help=job, description=job, epilog=example, **style)  # type: ignore[arg-type]
-        own.set_defaults(run=command.run, parser=own)
-        command.add_arguments(own)
+        subparser = commands.add_parser(name, help=job, description=job, epilog=example)
+        subparser.set_defaults(run=command.run, parser=subparser)
+        command.add_arguments(subparser)
     return parser

@@ -28,14 +28,17 @@ def explaining(parse: Callable[[str], Value]) -> Callable[[str], Value]:
     return parse_argument
 
 
-depth, target, shape = explaining(parse_depth), explaining(parse_target), explaining(parse_shape)
+depth = explaining(parse_depth)
+target = explaining(parse_target)
+shape = explaining(parse_shape)
 
 
 def column(text: str) -> tuple[str, str]:
     role, _, name = text.partition("=")
-    if role.strip().lower() not in ROLES or not name:
+    role = role.strip().lower()
+    if role not in ROLES or not name:
         raise ArgumentTypeError(f"{text!r} is not ROLE=NAME, as in id=game; the roles are {', '.join(ROLES)}")
-    return role.strip().lower(), name
+    return role, name
 
 
 def whole(least: int, most: float = math.inf) -> Callable[[str], int]:
@@ -63,6 +66,10 @@ def tile(text: str) -> int:
 
 def output(text: str) -> Path | None:
     return None if text == "-" else Path(text)
+
+
+def add_jobs(parser: ArgumentParser, meaning: str = "worker processes") -> None:
+    parser.add_argument("--jobs", metavar="N", type=whole(1), help=f"{meaning} (default: all usable cores)")
 
 
 def add_encoding(parser: ArgumentParser) -> None:
@@ -112,7 +119,7 @@ def add_run(parser: ArgumentParser) -> None:
     add("--output-format", metavar="FORMAT", type=str.lower, help="in DIR/, as in parquet or jsonl.gz (default: csv)")
     add("--depth", metavar="K", type=depth, help="moves allowed, 0 to 1000 or inf (default: the record's, else 5)")
     add("--moves", choices=("shortest", "any"), default="shortest", help="any: stop once the tile is proven")
-    add("--jobs", metavar="N", type=whole(1), help="worker processes (default: all usable cores)")
+    add_jobs(parser)
     add("--split", choices=("auto", "always", "never"), default="auto", help="spread one board over workers")
     add("--per-move", action="store_true", help="add the best tile after each first move")
     add("--time-limit", metavar="SECONDS", type=seconds, help="per board (default: none; 10 for your own solvers)")

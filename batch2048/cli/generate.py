@@ -6,24 +6,28 @@ examples:
   batch2048 generate --count 700 --size 4-5 --length 2-8 --distinct --unique-first-move -o puzzles.jsonl
 """
 
+import math
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from batch2048.cli.arguments import depth, output, shape, tile, whole
+from batch2048.cli.arguments import add_jobs, depth, output, shape, tile, whole
 from batch2048.errors import UserError, notice
 from batch2048.rules import DEFAULT_DEPTH, MAX_DEPTH, MAX_SIZE
 from batch2048.values.names import RESULT_FORMATS
 
 FORMATS = (*RESULT_FORMATS, "judge")
-_FILL, _TILES = 0.7, (2, 1024)
+_FILL = 0.7
+_MIN_TILE = 2
+_MAX_TILE = 1024
 
 
 def span(least: int, most: int) -> Callable[[str], tuple[int, int]]:
     def parse(text: str) -> tuple[int, int]:
-        first, last = (whole(least, most)(part) for part in (text.partition("-")[0], text.split("-", 1)[-1]))
+        start, dash, end = text.partition("-")
+        first, last = map(whole(least, most), (start, end if dash else start))
         if first > last:
             raise ArgumentTypeError(f"{text!r} runs backwards")
         return first, last
@@ -51,8 +55,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_one("--shape", metavar="RxC", type=exact_shape, help="rectangles of R rows and C columns")
     add("--seed", metavar="S", type=whole(0), default=0, help="the same seed gives the same boards (default: 0)")
     add("--fill", metavar="P", type=chance, default=_FILL, help="the chance that a cell holds a tile (default: 0.7)")
-    add("--min-tile", metavar="T", type=tile, default=_TILES[0], help="(default: 2)")
-    add("--max-tile", metavar="T", type=tile, default=_TILES[1], help="(default: 1024)")
+    add("--min-tile", metavar="T", type=tile, default=_MIN_TILE, help="(default: 2)")
+    add("--max-tile", metavar="T", type=tile, default=_MAX_TILE, help="(default: 1024)")
     add(
         "--played",
         metavar="MOVES",
@@ -72,7 +76,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--distinct", action="store_true", help="no two boards are rotations or mirror images of each other")
     add("--unique-first-move", action="store_true", help="only one first move starts a shortest solution")
-    add("--jobs", metavar="N", type=whole(1), help="worker processes (default: all usable cores)")
+    add_jobs(parser)
     add("--quiet", action="store_true", help="no progress bar")
     add("--format", choices=FORMATS, help="(default: by the extension of FILE, else csv)")
     add("-o", "--output", metavar="FILE|DIR/", default="-", help="DIR/ gets NAME.in and NAME.out pairs")
@@ -86,14 +90,20 @@ def run(arguments: Namespace) -> int:
     from batch2048.results.files import check_writable, output_format, whole_file
     from batch2048.results.tests_folder import check_tests_folder, write_tests
 
-    to_folder, path = arguments.output.endswith(("/", os.sep)), output(arguments.output)
+    to_folder = arguments.output.endswith(("/", os.sep))
+    path = output(arguments.output)
     if path and path.is_dir() and not to_folder:
         raise UserError(f"{path}: can't write there: it is a folder; for NAME.in files, end it with a slash")
     file_format = output_format(path, FORMATS, "judge" if to_folder else arguments.format)
-    kind = file_format.kind
-    moves = _depth(arguments)
-    _refuse_contradictions(arguments, kind, to_folder, moves)
-    if arguments.played is not None and (arguments.fill, arguments.min_tile, arguments.max_tile) != (_FILL, *_TILES):
+    as_judge = file_format.kind == "judge"
+    longest = arguments.length[1] if arguments.length else 0
+    moves = max(DEFAULT_DEPTH, longest) if arguments.depth is None else arguments.depth
+    _refuse_contradictions(arguments, as_judge, to_folder, moves)
+    if arguments.played is not None and (arguments.fill, arguments.min_tile, arguments.max_tile) != (
+        _FILL,
+        _MIN_TILE,
+        _MAX_TILE,
+    ):
         notice("--played takes its tiles from the game, so --fill, --min-tile and --max-tile have no effect")
     if to_folder:
         check_tests_folder(Path(arguments.output))
@@ -111,39 +121,33 @@ def run(arguments: Namespace) -> int:
     )
     wishes = Wishes(arguments.length, arguments.distinct, arguments.unique_first_move)
     schema = sets.schema(with_answers or arguments.depth is not None, with_answers, arguments.length is not None)
-    with closing(
-        sets.make(recipe, wishes, arguments.seed, arguments.count, arguments.jobs, arguments.quiet)
-    ) as batches:
+    batches = sets.make(recipe, wishes, arguments.seed, arguments.count, arguments.jobs, arguments.quiet)
+    tables = sets.tables(batches, schema, str(moves))
+    with closing(batches):
         if to_folder:
-            write_tests(Path(arguments.output), sets.tests(batches))
+            write_tests(Path(arguments.output), sets.tests(tables))
         else:
             with whole_file(path) as stream:
-                file_format.write(stream, schema, sets.tables(batches, schema, str(moves)))
-    if kind == "judge" and with_answers and moves != DEFAULT_DEPTH:
+                file_format.write(stream, schema, tables)
+    if as_judge and with_answers and moves != DEFAULT_DEPTH:
         notice(f"judge format has no place for the depth; solve these boards with --depth {moves}")
     return 0
 
 
-def _depth(arguments: Namespace) -> float:
-    if arguments.depth is not None:
-        return arguments.depth
-    return max(DEFAULT_DEPTH, arguments.length[1]) if arguments.length else DEFAULT_DEPTH
-
-
-def _refuse_contradictions(arguments: Namespace, kind: str, to_folder: bool, moves: float) -> None:
-    shortest, longest = arguments.length or (None, None)
+def _refuse_contradictions(arguments: Namespace, as_judge: bool, to_folder: bool, moves: float) -> None:
+    shortest, longest = arguments.length or (math.inf, 0)
     if arguments.min_tile > arguments.max_tile:
         raise UserError("--min-tile is larger than --max-tile")
     if to_folder and arguments.format not in (None, "judge"):
         raise UserError("-o DIR/ gets NAME.in files in judge format; drop --format, or name a file")
-    if kind == "judge" and arguments.answers and not to_folder:
+    if as_judge and arguments.answers and not to_folder:
         raise UserError("judge format has no place for --answers; `batch2048 judge` prints them")
-    if kind == "judge" and arguments.shape and len(set(arguments.shape)) > 1:
+    if as_judge and arguments.shape and len(set(arguments.shape)) > 1:
         raise UserError("judge format has no place for a rectangle; write a file such as -o boards.csv")
-    if longest is not None and longest > moves:
+    if longest > moves:
         raise UserError(f"no solution at --depth {moves} has {longest} moves; lower --length, or raise --depth")
     # Opposite moves merge the same tiles, so the last move of a solution always has a twin.
-    if arguments.unique_first_move and shortest is not None and shortest < 2:
+    if arguments.unique_first_move and shortest < 2:
         raise UserError("no puzzle of fewer than 2 moves has a unique first move; start --length at 2")
     if arguments.unique_first_move and moves < 2:
         raise UserError("no puzzle of fewer than 2 moves has a unique first move; raise --depth")

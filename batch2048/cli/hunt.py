@@ -12,16 +12,17 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from batch2048.cli.arguments import depth, output, seconds, tile, whole
+from batch2048.cli.arguments import add_jobs, depth, output, seconds, tile, whole
 from batch2048.errors import UsageError, UserError, printable
 from batch2048.rules import DEFAULT_DEPTH, MAX_SIZE, judge_text, tile_count
 from batch2048.solvers import SOLVER_HELP
 
 if TYPE_CHECKING:
     from batch2048.hunting.hunt import Hunt
-    from batch2048.hunting.suspect import Suspect
+    from batch2048.hunting.suspect import Failure, Suspect
 
-JUDGE_MAX_SIZE, JUDGE_MAX_TILE = 20, 1024
+JUDGE_MAX_SIZE = 20
+JUDGE_MAX_TILE = 1024
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -35,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--memory-limit", metavar="MB", type=whole(1), help="more is a failure (default: none)")
     add("--max-size", metavar="N", type=whole(1, MAX_SIZE), default=JUDGE_MAX_SIZE, help="(default: the judge's 20)")
     add("--max-tile", metavar="T", type=tile, default=JUDGE_MAX_TILE, help="(default: the judge's 1024)")
-    add("--jobs", metavar="N", type=whole(1), help="solvers that run at a time (default: all usable cores)")
+    add_jobs(parser, "solvers that run at a time")
     add("-o", "--output", metavar="FILE|DIR/", default="-", help="FILE gets judge format, and DIR/ a test set")
 
 
@@ -56,27 +57,26 @@ def run(arguments: Namespace) -> int:
         print(printable(_progress(suspect)), file=sys.stderr)
     if not hunt.caught:
         return 0
-    hunt.shrink(max(deadline - time.monotonic(), arguments.seconds / 3))
+    smallest = hunt.shrink(max(deadline - time.monotonic(), arguments.seconds / 3))
     if late := ", ".join(suspect.solver.name for suspect in hunt.caught if suspect.ran_out_of_time):
         print(printable(f"Time ran out for {late}; more --seconds may give a smaller board."), file=sys.stderr)
 
     alone = len(hunt.suspects) == 1
-    tests = hunt.test_set() if to_folder or (path and not alone) else []
+    tests = hunt.test_set(smallest) if to_folder or (path and not alone) else []
     names = [f"{number:0{len(str(len(tests)))}}" for number in range(1, len(tests) + 1)]
     if to_folder:
         write_tests(Path(arguments.output), [(name, test.board, test.tile) for name, (test, _) in zip(names, tests)])
     elif path:
-        boards = [test.board for test, _ in tests] or [
-            suspect.smallest.board for suspect in hunt.caught if suspect.smallest
-        ]
+        failures = [test for test, _ in tests] or smallest
         with whole_file(path) as stream:
-            stream.write("".join(map(judge_text, boards)).encode())
+            stream.write("".join(judge_text(failure.board) for failure in failures).encode())
 
-    print("\n\n".join(_account(suspect, arguments.depth, alone) for suspect in hunt.caught))
+    print("\n\n".join(_account(*caught, arguments.depth, alone) for caught in zip(hunt.caught, smallest)))
     if tests:
         print(f"\n{printable(arguments.output)} holds {len(tests)} test{'' if len(tests) == 1 else 's'}:")
     for name, (test, failing) in zip(names, tests):
-        size, who = len(test.board), ", ".join(suspect.solver.name for suspect in failing)
+        size = len(test.board)
+        who = ", ".join(suspect.solver.name for suspect in failing)
         print(printable(f"  {name} ({size} × {size}) fails {who}"))
     return 1
 
@@ -86,39 +86,42 @@ def _hunt_of(arguments: Namespace) -> "Hunt":
 
     from batch2048.boards import depth_number
     from batch2048.hunting.hunt import Hunt
-    from batch2048.hunting.suspect import Referee
+    from batch2048.hunting.suspect import Referee, Suspect
     from batch2048.solvers.built_in import FAST
     from batch2048.solvers.specs import USERS_TIME_LIMIT, prepare_all, solvers_from, specs_in
 
     specs = arguments.solver + [spec for folder in arguments.solvers for spec in specs_in(folder)]
     if not specs:
         raise UsageError("name what to hunt, with --solver SPEC or --solvers DIR")
-    solvers, moves = solvers_from(specs, arguments.memory_limit), depth_number(arguments.depth)
+    solvers = solvers_from(specs, arguments.memory_limit)
+    moves = depth_number(arguments.depth)
     for solver in solvers:
         if moves > solver.max_depth:
             raise UserError(f"{solver.name} can never finish depth {arguments.depth}")
     prepare_all([*solvers, FAST])
-    referee, jobs = Referee(moves, arguments.time_limit or USERS_TIME_LIMIT), arguments.jobs or joblib.cpu_count()
-    return Hunt(solvers, referee, arguments.seed, arguments.max_size, arguments.max_tile, jobs)
+    referee = Referee(moves, arguments.time_limit or USERS_TIME_LIMIT)
+    suspects = [Suspect(solver, referee) for solver in solvers]
+    jobs = arguments.jobs or joblib.cpu_count()
+    return Hunt(suspects, referee, arguments.seed, arguments.max_size, arguments.max_tile, jobs)
 
 
 def _progress(suspect: "Suspect") -> str:
     if not suspect.found:
         return f"{suspect.solver.name} was right on all {len(suspect.answers):,} boards tried."
-    size, tiles = len(suspect.found.board), tile_count(suspect.found.board)
+    size = len(suspect.found.board)
+    tiles = tile_count(suspect.found.board)
     board = f"board {suspect.found_at:,} ({size} × {size}, {tiles} tile{'' if tiles == 1 else 's'})"
     return f"{suspect.solver.name} fails on {board}. Shrinking it."
 
 
-def _account(suspect: "Suspect", depth: float, alone: bool) -> str:
+def _account(suspect: "Suspect", smallest: "Failure", depth: float, alone: bool) -> str:
     """A solver that is hunted alone gets its board first, ready to paste, and the solution move by move."""
     from batch2048.analysis.drawing import describe_moves, draw_solution
     from batch2048.analysis.solutions import true_solution
     from batch2048.boards import Boards
     from batch2048.solvers.external.verdicts import NOT_COMPILED
 
-    assert suspect.smallest
-    board, tile, moves, answer = suspect.smallest
+    board, tile, moves, answer = smallest
     name = printable(suspect.solver.name)
     said = "\n  ".join(map(printable, f"{name}: {answer.error or answer.tile}".splitlines()))
     lines = [] if alone else [f"== {name}"]

@@ -8,7 +8,7 @@ import shlex
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
-from batch2048.cli.arguments import SOLVER_HELP, add_encoding, depth, whole
+from batch2048.cli.arguments import SOLVER_HELP, add_encoding, add_jobs, depth
 from batch2048.errors import UsageError
 
 
@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("files", nargs="*", help=SUPPRESS)
     add("--depth", metavar="K", type=depth, help="moves allowed, 0 to 1000 or inf (default: 5)")
     add("--solver", metavar="SPEC", default="fast", help=SOLVER_HELP)
-    add("--jobs", metavar="N", type=whole(1), help="worker processes (default: all usable cores)")
+    add_jobs(parser)
     add("--format", choices=("judge", "judge-depth"), default="judge", help="judge-depth: SIZE DEPTH above each board")
     add_encoding(parser)
 

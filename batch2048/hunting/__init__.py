@@ -1,9 +1,8 @@
 """Finds boards that solvers get wrong, and shrinks them.
 
-    hunt.py      the steps, on all cores
+    hunt.py      the steps, on all cores; the first looks among the boards of traps.py
     suspect.py   one solver's answers, against the truth
-    find.py      each solver's first failure, among the boards of traps.py
-    causes.py    its likely cause, where that is plain
+    causes.py    a failure's likely cause, where that is plain
     shrink.py    from that failure to a small one, among the boards of smaller.py
     cover.py     a few boards on which all caught solvers fail
 

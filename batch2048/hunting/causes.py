@@ -30,27 +30,32 @@ def _never_reads(suspect: Suspect, found: Failure) -> bool:
 
 def _other_depth(suspect: Suspect, found: Failure, traps: Traps) -> int | None:
     """The depth for which all its answers so far are right, and some more."""
-    if found.answer.status == CRASHED or not any(answer.status == OK for answer in suspect.answers.values()):
+    if found.answer.status == CRASHED or not _answered(suspect):
         return None
     depth = _depth_climbed(suspect)
     if depth is None or depth == suspect.referee.depth:
         return None
 
     def fits(board: Board) -> bool:
-        answer, truth = suspect.answer(board), suspect.referee.truth(board, depth)
+        answer = suspect.answer(board)
+        truth = suspect.referee.truth(board, depth)
         return answer.status == OK and truth is not None and answer.tile == truth[0]
 
     if found.answer.status != OK and depth < suspect.referee.depth:  # too few moves explain no lack of time or memory
         return None
-    answered = [answer.board for answer in suspect.answers.values() if answer.status == OK]
-    return depth if all(map(fits, answered + traps.plain(CONFIRMING_BOARDS))) else None
+    return depth if all(map(fits, _answered(suspect) + traps.plain(CONFIRMING_BOARDS))) else None
+
+
+def _answered(suspect: Suspect) -> list[Board]:
+    return [answer.board for answer in suspect.answers.values() if answer.status == OK]
 
 
 def _depth_climbed(suspect: Suspect) -> int | None:
     """The line 2 2 4 8 ... 2^k merges into one tile in exactly k moves: each merge waits for the one before."""
+    line = [2]
     for moves in range(1, LONGEST_LADDER + 1):
-        line = [2, *(2**exponent for exponent in range(1, moves + 1))]
-        answer = suspect.answer([line, *([0] * len(line) for _ in range(moves))])
+        line = [*line, 2**moves]
+        answer = suspect.answer([line] + [[0] * len(line)] * moves)
         if answer.status != OK:
             return None
         if answer.tile != sum(line):

@@ -4,13 +4,11 @@ from batch2048.hunting.smaller import weight
 from batch2048.hunting.suspect import Failure, Suspect
 
 
-def candidates(caught: list[Suspect]) -> list[Failure]:
+def candidates(caught: list[Suspect], smallest: list[Failure]) -> list[Failure]:
     """The lightest first. A board that was shrunk until it is barely over a limit would make a fickle test."""
-    failures = {}
-    for suspect in caught:
-        for failure in filter(None, (suspect.found, suspect.smallest)):
-            if failure is suspect.found or not failure.answer.over_a_limit:
-                failures[str(failure.board)] = failure
+    found = [suspect.found for suspect in caught if suspect.found]
+    shrunk = [failure for failure in smallest if not failure.answer.over_a_limit]
+    failures = {str(failure.board): failure for failure in found + shrunk}
     return sorted(failures.values(), key=lambda failure: (weight(failure.board), failure.board))
 
 

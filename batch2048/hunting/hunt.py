@@ -1,76 +1,114 @@
 """The steps of a hunt, each on all cores. Solvers run in processes of their own, so threads are enough."""
 
-from collections.abc import Callable, Sequence
+import threading
+import time
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from batch2048.hunting.causes import likely_cause
 from batch2048.hunting.cover import candidates, cover, failed_by
-from batch2048.hunting.find import Search
 from batch2048.hunting.shrink import shrink
 from batch2048.hunting.suspect import Failure, Referee, Suspect
 from batch2048.hunting.traps import Traps
-from batch2048.solvers.interface import Solver
+from batch2048.rules import Board
+from batch2048.solvers.interface import TIMEOUT
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
+@dataclass
 class Hunt:
-    def __init__(
-        self, solvers: Sequence[Solver], referee: Referee, seed: int, max_size: int, max_tile: int, jobs: int
-    ) -> None:
-        self.suspects = [Suspect(solver, referee) for solver in solvers]
-        self.referee, self.jobs = referee, jobs
-        self._seed, self._limits = seed, (max_size, max(max_tile, 2).bit_length())
+    suspects: list[Suspect]
+    referee: Referee
+    seed: int
+    max_size: int
+    max_tile: int
+    jobs: int
 
     @property
     def caught(self) -> list[Suspect]:
         return [suspect for suspect in self.suspects if suspect.found]
 
     def find(self, seconds: float) -> None:
-        self._in_threads(Search(self.suspects, self._traps(0), seconds, self.jobs).take_turns)
+        """All solvers meet the same boards in the same order, and the one that has had the least time goes next."""
+        fresh = self._traps(0).forever()
+        boards: list[Board] = []
+        deadline = time.monotonic() + seconds
+        lock = threading.Lock()
 
-    def shrink(self, seconds_each: float) -> None:
-        def explain(suspect: Suspect) -> None:
+        def take_turns(_thread: int) -> None:
+            nonlocal deadline
+            while True:
+                with lock:
+                    in_time = time.monotonic() < deadline
+                    free = [
+                        suspect for suspect in self.suspects if not suspect.found and (in_time or not suspect.turns)
+                    ]
+                    if not free:
+                        return
+                    suspect = min(free, key=lambda suspect: (suspect.running, suspect.seconds))
+                    suspect.running += 1
+                    suspect.turns += 1
+                    turn = suspect.turns
+                    if turn > len(boards):
+                        boards.append(next(fresh))
+                began = time.monotonic()
+                failure = suspect.failure_on(boards[turn - 1])
+                spent = time.monotonic() - began
+                with lock:
+                    suspect.running -= 1
+                    suspect.seconds += spent
+                    if failure and turn < suspect.found_at:  # turns may end out of order
+                        suspect.found = failure
+                        suspect.found_at = turn
+                    if failure and failure.answer.status == TIMEOUT:  # one's hang must not use up the others' time
+                        deadline += spent / self.jobs
+
+        self._in_threads(take_turns, range(self.jobs))
+
+    def shrink(self, seconds_each: float) -> list[Failure]:
+        """A small failure for each solver that was caught."""
+
+        def explain(suspect: Suspect) -> Failure:
             assert suspect.found
             suspect.cause = likely_cause(suspect, suspect.found, self._traps(1))
-            suspect.smallest = shrink(suspect, suspect.found, self._traps(2), seconds_each)
+            return shrink(suspect, suspect.found, self._traps(2), seconds_each)
 
-        self._for_each_caught(explain)
+        return self._in_threads(explain, self.caught)
 
-    def test_set(self) -> list[tuple[Failure, list[Suspect]]]:
+    def test_set(self, smallest: list[Failure]) -> list[tuple[Failure, list[Suspect]]]:
         """Boards, each with the solvers that are known to fail on it."""
-        boards, failed = candidates(self.caught), {}
-        self._for_each_caught(lambda suspect: failed.update({suspect: failed_by(suspect, boards)}))
+        boards = candidates(self.caught, smallest)
+        failed = self._in_threads(lambda suspect: failed_by(suspect, boards), self.caught)
         return [
-            (boards[number], [suspect for suspect in self.caught if number in failed[suspect]])
-            for number in cover(list(failed.values()))
+            (boards[number], [suspect for suspect, numbers in zip(self.caught, failed) if number in numbers])
+            for number in cover(failed)
         ]
 
     def _traps(self, step: int) -> Traps:
         """Each use has random numbers of its own, so that no solver's boards depend on another's."""
-        return Traps(np.random.default_rng([self._seed, step]), self.referee.depth, *self._limits)
+        top_code = max(self.max_tile, 2).bit_length()
+        return Traps(np.random.default_rng([self.seed, step]), self.referee.depth, self.max_size, top_code)
 
-    def _for_each_caught(self, action: Callable[[Suspect], None]) -> None:
-        waiting = iter(self.caught)
-
-        def work() -> None:
-            for suspect in waiting:
-                action(suspect)
-
-        self._in_threads(work)
-
-    def _in_threads(self, work: Callable[[], None]) -> None:
-        def work_and_release() -> None:
+    def _in_threads(self, action: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        def act_and_release(item: Item) -> Result:
             try:
-                work()
+                return action(item)
             finally:
                 for suspect in self.suspects:
                     suspect.solver.release()
 
         with ThreadPoolExecutor(self.jobs) as threads:
             try:
-                for finished in as_completed([threads.submit(work_and_release) for _ in range(self.jobs)]):
+                futures = [threads.submit(act_and_release, item) for item in items]
+                for finished in as_completed(futures):  # the first error ends them all
                     finished.result()
             except BaseException:
                 self.referee.stop.set()
                 raise
+        return [future.result() for future in futures]

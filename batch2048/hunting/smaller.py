@@ -25,11 +25,13 @@ def simpler(board: Board) -> Iterator[Board]:
 
 
 def _cuts(tiles: Array) -> Iterator[Array]:
-    size, places = len(tiles), np.flatnonzero(tiles)
+    size = len(tiles)
+    places = np.flatnonzero(tiles)
+    values = tiles.flat[places]
     for kept in dict.fromkeys((size // 2, size - 1)):
         sides = slice(kept), slice(size - kept, size)
         yield from (tiles[rows, columns] for rows in sides for columns in sides)
-    yield tiles // (tiles.flat[places].min() // SMALLEST_TILE)
+    yield tiles // (values.min() // SMALLEST_TILE)
 
     length = len(places)
     while length > 1:
@@ -41,16 +43,16 @@ def _cuts(tiles: Array) -> Iterator[Array]:
     for row in emptiest_rows:
         yield from (np.delete(np.delete(tiles, row, 0), column, 1) for column in emptiest_columns)
 
-    for value in np.unique(tiles.flat[places]):
+    for value in np.unique(values):
         yield np.where(tiles >= value, tiles // 2, tiles)
         yield np.where(tiles == value, 0, tiles)
         yield np.where(tiles == value, SMALLEST_TILE, tiles)
     if len(places) <= 32:
-        for place in places.tolist():
+        for place, value in zip(places, values):
             yield _with(tiles, place, SMALLEST_TILE)
-            for twin in places[(tiles.flat[places] == tiles.flat[place]) & (places != place)]:
-                if 2 * tiles.flat[place] <= tiles.max():  # two tiles, merged beforehand
-                    yield _with(_with(tiles, twin, 0), place, 2 * tiles.flat[place])
+            for twin in places[(values == value) & (places != place)]:
+                if 2 * value <= tiles.max():  # two tiles, merged beforehand
+                    yield _with(_with(tiles, twin, 0), place, 2 * value)
 
 
 def neighbour(board: Board, rng: Generator) -> Board:

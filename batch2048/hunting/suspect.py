@@ -20,11 +20,11 @@ class Stopped(Exception):
 
 class Answer(NamedTuple):
     board: Board
+    limit: float
     status: int
     tile: int
     error: str | None
     seconds: float
-    limit: float
 
     @property
     def over_a_limit(self) -> bool:
@@ -53,32 +53,37 @@ class Referee:
         key = str(board), depth
         if key not in self._truths:
             solved = solve_now(FAST, Boards.from_lists([board], depth), TRUTH_SECONDS, any_moves=True)
-            self._truths[key] = (int(solved["tile"][0]), solved["moves"][0]) if solved["status"][0] == OK else None
+            self._truths[key] = (solved["tile"].item(), solved["moves"].item()) if solved["status"] == OK else None
         return self._truths[key]
 
 
+@dataclass
 class Suspect:
-    def __init__(self, solver: Solver, referee: Referee) -> None:
-        self.solver, self.referee = solver, referee
-        self.answers: dict[str, Answer] = {}
-        self.found: Failure | None = None  # the first, in the order of the traps
-        self.found_at = 0  # that board's number
-        self.smallest: Failure | None = None
-        self.ran_out_of_time = False  # while it was shrunk
-        self.cause: str | None = None
+    solver: Solver
+    referee: Referee
+    answers: dict[str, Answer] = field(default_factory=dict)
+    turns: int = 0  # how many of the traps it has been given
+    running: int = 0  # of those, at this moment
+    seconds: float = 0  # that they took
+    found: Failure | None = None  # the first, in the order of the traps
+    found_at: float = math.inf  # that board's number
+    ran_out_of_time: bool = False  # while it was shrunk
+    cause: str | None = None
 
     def answer(self, board: Board, limit: float = math.inf) -> Answer:
-        limit, known = min(limit, self.referee.time_limit), self.answers.get(str(board))
+        referee = self.referee
+        limit = min(limit, referee.time_limit)
+        known = self.answers.get(str(board))
         if known and (known.status != TIMEOUT or known.limit >= limit):
             return known
-        work = Work(Boards.from_lists([board], self.referee.depth), limit)
-        solved = self.solver.solve(work, self.referee.stop)
-        if solved["status"][0] == TIMEOUT and limit == self.referee.time_limit <= TIGHT_LIMIT:
-            solved = self.solver.solve(work, self.referee.stop)
-        if self.referee.stop.is_set():
+        work = Work(Boards.from_lists([board], referee.depth), limit)
+        solved = self.solver.solve(work, referee.stop)
+        if solved["status"] == TIMEOUT and limit == referee.time_limit <= TIGHT_LIMIT:
+            solved = self.solver.solve(work, referee.stop)
+        if referee.stop.is_set():
             raise Stopped
-        status, tile, seconds = int(solved["status"][0]), int(solved["tile"][0]), float(solved["seconds"][0])
-        answer = self.answers[str(board)] = Answer(board, status, tile, solved["error"][0], seconds, limit)
+        outcome = (solved[name].item() for name in ("status", "tile", "error", "seconds"))
+        answer = self.answers[str(board)] = Answer(board, limit, *outcome)
         return answer
 
     def failure_on(self, board: Board, limit: float = math.inf) -> Failure | None:

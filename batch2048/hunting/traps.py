@@ -46,11 +46,10 @@ class Traps:
                 self._random(2, (self.max_size, self.max_size), values=10, fill=(0.8, 1.5)),
             )
             for family in families:
-                yield from (family.as_list(row) for row in np.flatnonzero(family.largest_tiles()).tolist())
+                yield from with_tiles(family)
 
     def plain(self, count: int) -> list[Board]:
-        boards = self._random(count, (2, 5), values=4, fill=(0.5, 1.2))
-        return [boards.as_list(row) for row in np.flatnonzero(boards.largest_tiles()).tolist()]
+        return with_tiles(self._random(count, (2, 5), values=4, fill=(0.5, 1.2)))
 
     def with_few_tiles(self, most: int, max_size: int) -> Boards:
         pool = self._random(POOL, (min(3, max_size), max_size), values=max(most // 2, 2), fill=(1, 1), highest=False)
@@ -60,8 +59,7 @@ class Traps:
 
     def delicate(self, pool: Boards, count: int) -> Boards:
         """Half need the most moves, and forgive the fewest slips. Half must pass up an early merge."""
-        depth = min(self.depth, SCORED_UP_TO)
-        pool = replace(pool, depths=np.full(len(pool), depth))
+        pool = _at_depth(pool, min(self.depth, SCORED_UP_TO))
         solved = solve_now(FAST, pool)
         lengths = np.array([len(moves) for moves in solved["moves"]])
         slips, lag = np.zeros((2, len(pool)), np.int64)
@@ -69,18 +67,18 @@ class Traps:
         for step in range(lengths.max(initial=0)):
             going = lengths > step
             for move in range(len(MOVES)):
-                slips += going * (solve_now(FAST, _played(along, np.full(len(pool), move)))["tile"] < solved["tile"])
+                slips += going * (solve_now(FAST, _played(along, move))["tile"] < solved["tile"])
             moves = np.array([MOVES.index(moves[step : step + 1]) for moves in solved["moves"]])
             along = _played(along, moves)
-            greedy = solve_now(FAST, replace(pool, depths=np.full(len(pool), step + 1)))["tile"]
+            greedy = solve_now(FAST, _at_depth(pool, step + 1))["tile"]
             lag += going * (along.largest_tiles() < greedy)
-        by_slips, by_lag = (np.argsort(-slips, kind="stable"), np.argsort(-(slips + 100 * (lag > 0)), kind="stable"))
-        chosen = np.array(list(dict.fromkeys(np.stack([by_lag, by_slips], axis=1).ravel()))[:count])
+        by_lag_and_by_slips = np.argsort([-slips - 100 * (lag > 0), -slips], kind="stable")
+        chosen = np.array(list(dict.fromkeys(by_lag_and_by_slips.T.flat))[:count])
         return pool[chosen]
 
     def _extremes(self) -> Iterator[Board]:
-        side, top = self.max_size, self.top_code
-        full = np.ones((side, side), np.int64)
+        top = self.top_code
+        full = np.ones((self.max_size, self.max_size), np.int64)
         corner = np.zeros_like(full)
         corner[-1, -1] = top
         chequered = np.maximum(top - np.indices(full.shape).sum(axis=0) % 2, SMALLEST_CODE)
@@ -111,9 +109,6 @@ class Traps:
         cells[self.max_size // 2, self.max_size // 2] = self.top_code
         return cells
 
-    def _sizes(self, span: Span) -> Span:
-        return min(span[0], self.max_size), min(span[1], self.max_size)
-
     def _random(
         self,
         count: int,
@@ -126,7 +121,8 @@ class Traps:
         spare = max(self.top_code - SMALLEST_CODE + 1 - values, 0)
         low = SMALLEST_CODE + (int(self.rng.integers(spare + 1)) if highest is None else spare * highest)
         codes = low, min(low + values - 1, self.top_code)
-        return random_boards(self.rng, count, self._sizes(sizes), self.rng.uniform(*fill, count), codes, self.depth)
+        sizes = min(sizes[0], self.max_size), min(sizes[1], self.max_size)
+        return random_boards(self.rng, count, sizes, self.rng.uniform(*fill, count), codes, self.depth)
 
     def _stuck(self, count: int) -> Boards:
         """Chequered, so that no move changes them; or with one hole, so that few do."""
@@ -159,7 +155,15 @@ class Traps:
         return boards
 
 
-def _played(boards: Boards, moves: Array) -> Boards:
+def with_tiles(boards: Boards) -> list[Board]:
+    return [boards.as_list(row) for row in np.flatnonzero(boards.largest_tiles())]
+
+
+def _at_depth(boards: Boards, depth: int) -> Boards:
+    return replace(boards, depths=np.full(len(boards), depth))
+
+
+def _played(boards: Boards, moves: Array | int) -> Boards:
     return Boards(after(boards, moves), boards.sizes, boards.depths - 1)
 
 

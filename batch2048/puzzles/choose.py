@@ -12,6 +12,8 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from batch2048.boards import Array, Boards
 from batch2048.errors import UserError
@@ -22,6 +24,7 @@ from batch2048.runner.in_order import in_order
 from batch2048.solvers.built_in import FAST
 from batch2048.solvers.on_the_spot import solve_now
 from batch2048.solvers.scalar import after
+from batch2048.values.board_format import format_boards
 
 _MOST_CELLS = 2**16  # in a batch
 _ANY_LENGTH = -1
@@ -40,37 +43,35 @@ class Wishes:
     unique_first_move: bool = False
 
 
-class Puzzles(NamedTuple):
+class _Batch(NamedTuple):
+    """Of the boards that fit."""
+
     boards: Boards
     tiles: Array
     moves: Array
-
-    def take(self, rows: Array | slice) -> "Puzzles":
-        return Puzzles(self.boards[rows], self.tiles[rows], self.moves[rows])
-
-
-class _Batch(NamedTuple):
-    fitting: Puzzles
     groups: Array  # each one's length, or _ANY_LENGTH
-    keys: Array | None
-    drawn_lengths: Array  # of all its boards
+    keys: Array  # None unless they must be distinct
+    drawn_lengths: Array  # also of those that don't fit
     effort: int
 
 
-def solved(boards: Boards) -> Puzzles:
-    if not boards.depths.any():  # spares a set without answers the compiling of the search
-        return Puzzles(boards, boards.largest_tiles(), np.full(len(boards), "", object))
-    outcomes = solve_now(FAST, boards)
-    return Puzzles(boards, outcomes["tile"], outcomes["moves"])
+def puzzle_table(boards: Boards, tiles: Array, moves: Array) -> pa.Table:
+    texts = format_boards(boards)
+    heights, widths = boards.rows_and_columns().T
+    if ((heights == 1) & (widths > 1)).any():  # without brackets, one row of four would read back as a flat 2 × 2 board
+        texts = pc.binary_join_element_wise("[[", texts, "]]", "")
+    return pa.table({"board": texts.cast(pa.large_string()), "expected": tiles, "expected_moves": moves})
 
 
 class Choice:
     def __init__(self, recipe: Recipe, wishes: Wishes, count: int) -> None:
-        self._recipe, self._wishes = recipe, wishes
+        self._recipe = recipe
+        self._wishes = wishes
         groups = range(wishes.lengths[0], wishes.lengths[1] + 1) if wishes.lengths else [_ANY_LENGTH]
-        self._wanted = {group: len(range(turn, count, len(groups))) for turn, group in enumerate(groups)}
-        self._missing = +Counter(self._wanted)
-        self._found: list[tuple[Puzzles, Array]] = []  # with their places in the set
+        self._wanted = Counter({group: len(range(turn, count, len(groups))) for turn, group in enumerate(groups)})
+        self._missing = +self._wanted
+        self._found: list[pa.Table] = []
+        self._places: list[int] = []  # they put the rows of those in order
         self._keys: set[bytes] = set()
         self._drawn_lengths: Counter[int] = Counter()
         self._effort = 0
@@ -85,36 +86,27 @@ class Choice:
                 if any(map(self._is_hopeless, self._missing)):
                     raise UserError(self._shortage())
 
-    def puzzles(self) -> Puzzles:
+    def puzzles(self) -> pa.Table:
         """The lengths take turns, so the start of a set is as balanced as the whole."""
-        count, side = sum(self._wanted.values()), self._recipe.sizes[1]
-        cells, sizes = np.zeros((count, side, side), np.uint8), np.zeros(count, np.int64)
-        tiles, moves = np.zeros(count, np.int64), np.empty(count, object)
-        for found, places in self._found:
-            used = found.boards.cells.shape[1]
-            cells[places, :used, :used], sizes[places] = found.boards.cells, found.boards.sizes
-            tiles[places], moves[places] = found.tiles, found.moves
-        shapes = self._recipe.shape and np.tile(self._recipe.shape, (count, 1))
-        return Puzzles(Boards(cells, sizes, np.full(count, self._recipe.depth), shapes), tiles, moves)
+        return pa.concat_tables(self._found).take(np.argsort(self._places))
 
     def _take(self, batch: _Batch) -> int:
         self._effort += batch.effort
         self._drawn_lengths.update(batch.drawn_lengths.tolist())
-        now, first_group = (self._effort, self._drawn_lengths.total()), min(self._wanted)
-        rows, places = [], []
-        for row, group in enumerate(batch.groups.tolist()):
-            if not self._missing[group] or (batch.keys is not None and batch.keys[row] in self._keys):
+        now = self._effort, self._drawn_lengths.total()
+        rows = []
+        for row, (group, key) in enumerate(zip(batch.groups.tolist(), batch.keys)):
+            if not self._missing[group] or key in self._keys:
                 continue
-            if batch.keys is not None:
-                self._keys.add(batch.keys[row])
-            earlier = self._wanted[group] - self._missing[group]
+            if key:
+                self._keys.add(key)
             rows.append(row)
-            places.append(earlier * len(self._wanted) + group - first_group)
+            self._places.append((self._wanted[group] - self._missing[group]) * len(self._wanted) + group)
             self._missing[group] -= 1
             self._last_find[group] = now
         self._missing = +self._missing
         if rows:
-            self._found.append((batch.fitting.take(np.array(rows)), np.array(places)))
+            self._found.append(puzzle_table(batch.boards, batch.tiles, batch.moves).take(rows))
         return len(rows)
 
     def _is_hopeless(self, group: int) -> bool:
@@ -132,19 +124,19 @@ class Choice:
         return f"too few puzzles among {drawn:,} boards: only {', '.join(counts)}; try {', or '.join(self._remedies())}"
 
     def _remedies(self) -> Iterator[str]:
-        short, recipe = list(self._missing), self._recipe
-        if any(self._missing[group] < self._wanted[group] for group in short):
+        wishes, recipe, drawn = self._wishes, self._recipe, self._drawn_lengths
+        if any(missing < self._wanted[group] for group, missing in self._missing.items()):
             yield "a lower --count"
-        if any(group == _ANY_LENGTH or self._drawn_lengths[group] for group in short):
-            if self._wishes.distinct:
+        if any(group == _ANY_LENGTH or drawn[group] for group in self._missing):
+            if wishes.distinct:
                 yield "without --distinct"
-            if self._wishes.unique_first_move:
+            if wishes.unique_first_move:
                 yield "without --unique-first-move"
-        if self._wishes.lengths:
-            yield f"another --length (those drawn had {min(self._drawn_lengths)} to {max(self._drawn_lengths)} moves)"
+        if wishes.lengths:
+            yield f"another --length (those drawn had {min(drawn)} to {max(drawn)} moves)"
         size = "--shape" if recipe.shape else "--size"
-        ((usual_length, _),) = self._drawn_lengths.most_common(1)
-        if self._wishes.lengths and max(short) < usual_length:
+        usual_length = max(drawn, key=drawn.__getitem__)
+        if wishes.lengths and max(self._missing) < usual_length:
             yield f"shorter solutions, with a smaller {size} or --depth"
         elif recipe.played is None:
             yield f"richer boards, with a larger {size} or --fill, or another --max-tile"
@@ -155,28 +147,30 @@ class Choice:
 def _draw_batch(recipe: Recipe, wishes: Wishes, seed: int, order: tuple[int, list[int]]) -> _Batch:
     """The first batches are small, since a few slow boards may be all that is wanted."""
     number, wanted_groups = order
-    area = recipe.sizes[1] ** 2
+    side = recipe.sizes[1]
+    area = side**2
     count = min(4 << min(number // 2, 16), _MOST_CELLS // area)
     boards = recipe.draw(np.random.default_rng([seed, number]), count)
     drawing_effort = count * (_EFFORT_PER_BOARD + area * (1 + (recipe.played or 0) // 2))
 
     outcomes = solve_now(FAST, boards)
-    puzzles = Puzzles(boards, outcomes["tile"], outcomes["moves"])
-    lengths = np.fromiter(map(len, puzzles.moves), np.int64, count)
-    solving_effort = int(outcomes["nodes"].sum()) * max(recipe.sizes[1], 4) // 4
+    tiles = outcomes["tile"]
+    moves = outcomes["moves"]
+    lengths = np.fromiter(map(len, moves), np.int64)
+    solving_effort = int(outcomes["nodes"].sum()) * max(side, 4) // 4
     groups = lengths if wishes.lengths else np.full(count, _ANY_LENGTH)
     rows = np.flatnonzero(np.isin(groups, wanted_groups))
     if wishes.unique_first_move:
         rows = rows[lengths[rows] > 0]
-        rows = rows[_good_first_moves(boards[rows], puzzles.tiles[rows], lengths[rows]) == 1]
-    keys = symmetry_keys(boards[rows]) if wishes.distinct else None
-    return _Batch(puzzles.take(rows), groups[rows], keys, lengths, drawing_effort + solving_effort)
+        rows = rows[_good_first_moves(boards[rows], tiles[rows], lengths[rows]) == 1]
+    keys = symmetry_keys(boards[rows]) if wishes.distinct else np.empty(len(rows), object)
+    return _Batch(boards[rows], tiles[rows], moves[rows], groups[rows], keys, lengths, drawing_effort + solving_effort)
 
 
 def _good_first_moves(boards: Boards, tiles: Array, lengths: Array) -> Array:
     """How many first moves still make the tile in that many moves. With any to spare, a bad start would pass."""
     good = np.zeros(len(boards), np.int64)
     for move in range(len(MOVES)):
-        moved = replace(boards, cells=after(boards, np.full(len(boards), move)), depths=lengths - 1, targets=tiles)
+        moved = replace(boards, cells=after(boards, move), depths=lengths - 1, targets=tiles)
         good += solve_now(FAST, moved)["tile"] >= tiles
     return good

@@ -28,9 +28,8 @@ class Recipe:
 
     def draw(self, rng: Generator, count: int) -> Boards:
         if self.played is not None:
-            empty = self._cropped(random_boards(rng, count, self.sizes, 0, (0, 0), self.depth))
-            return _played(rng, empty, self.played)
-        boards = self._cropped(random_boards(rng, count, self.sizes, self.fill, self.codes, self.depth))
+            return _played(rng, self._random(rng, count, 0, (0, 0)), self.played)
+        boards = self._random(rng, count, self.fill, self.codes)
         empty_rows = np.flatnonzero(~boards.cells.any(axis=(1, 2)))
         if self.fill > 0 and len(empty_rows):
             aside = Generator(rng.bit_generator.jumped())  # type: ignore[attr-defined]  # leaves `rng` as it is
@@ -38,16 +37,18 @@ class Recipe:
         return boards
 
     def batches(self, seed: int, count: int) -> Iterator[Boards]:
-        rng, at_once = np.random.default_rng(seed), _CELLS_AT_ONCE // self.sizes[1] ** 2
+        rng = np.random.default_rng(seed)
+        at_once = _CELLS_AT_ONCE // self.sizes[1] ** 2
         for first in range(0, count, at_once):
             yield self.draw(rng, min(at_once, count - first))
 
-    def _cropped(self, boards: Boards) -> Boards:
+    def _random(self, rng: Generator, count: int, fill: float, codes: Span) -> Boards:
+        boards = random_boards(rng, count, self.sizes, fill, codes, self.depth)
         if self.shape is None:
             return boards
         rows, columns = self.shape
         boards.cells[:, rows:] = boards.cells[:, :, columns:] = 0
-        return replace(boards, shapes=np.tile(self.shape, (len(boards), 1)))
+        return replace(boards, shapes=np.tile(self.shape, (count, 1)))
 
     def _with_a_tile(self, rng: Generator, inside: Array) -> Array:
         """The cell with the lowest draw holds a tile in any case, so one try will do however low `fill` is."""
@@ -93,7 +94,9 @@ def _spawn(rng: Generator, cells: Array, inside: Array, rows: Array) -> None:
     """A 2, or one time in ten a 4, on a random empty cell."""
     side = cells.shape[1]
     free = ((cells[rows] == 0) & inside[rows]).reshape(len(rows), side * side)
-    rows, free = rows[free.any(axis=1)], free[free.any(axis=1)]
+    has_room = free.any(axis=1)
+    rows = rows[has_room]
+    free = free[has_room]
     cell = np.where(free, rng.random(free.shape), -1).argmax(axis=1)
     cells[rows, cell // side, cell % side] = np.where(rng.random(len(rows)) < 0.9, 2, 3)
 

@@ -15,7 +15,6 @@ from batch2048.solvers.interface import LARGEST_CODE, OK, TIMEOUT, Outcomes, Sto
 from batch2048.solvers.mass import CODES
 
 _USUAL_LENGTH = 32  # room per solution; a kernel that runs out returns early, but never before four subtrees
-_loaded: set[str] = set()  # kernels
 
 
 @dataclass
@@ -24,29 +23,30 @@ class BuiltIn:
     kernel: str  # a module with `workspace` and `solve_boards`
     max_depth: int
     deepens: bool = False
+    switches: tuple[bool, ...] = ()  # the last arguments of `solve_boards`
     version: str = __version__
     time_limit: float = math.inf
     start_seconds: float | None = None
     built_in = splits = pauses = in_process = takes_rectangles = True
 
     def prepare(self) -> None:
-        if self.kernel not in _loaded:
-            self.solve(Work(Boards.from_lists([[[2]]], depth=0)), Stop())
-            _loaded.add(self.kernel)
+        self.solve(Work(Boards.from_lists([[[2]]], depth=0)), Stop())
 
     def release(self) -> None:
         pass
 
     def solve(self, work: Work, stop: Stop) -> Outcomes:
-        kernel, boards = importlib.import_module(f"batch2048.solvers.{self.kernel}"), work.boards
+        kernel = importlib.import_module(f"batch2048.solvers.{self.kernel}")
+        boards = work.boards
         entries = self._entries(work)
         levels = min(int(boards.depths.max(initial=0)), LONGEST_PATH)
         text = np.zeros(len(boards) * (_USUAL_LENGTH + 1) + len(MOVES) * (levels + 1), np.uint8)
         cells = np.require(boards.cells, requirements=["C", "W"])  # another layout would compile anew
-        masses, path = np.zeros(CODES, np.int64), np.zeros(levels + 1, np.int64)
+        masses = np.zeros(CODES, np.int64)
+        path = np.zeros(levels + 1, np.int64)
         with kernel.workspace(levels, cells.shape[1]) as memory:
             clock = new_clock(work.per_board, work.time_slice)
-            count = kernel.solve_boards(cells, entries, text, clock, stop.flag, masses, path, *memory)
+            count = kernel.solve_boards(cells, entries, text, clock, stop.flag, masses, path, *memory, *self.switches)
         entries = entries[:count]
         end = entries["written"][-1] + entries["length"][-1] if count else 0
         return Outcomes.of(
@@ -64,7 +64,9 @@ class BuiltIn:
     def _entries(self, work: Work) -> Array:
         boards = work.boards
         entries = np.zeros(len(boards), ENTRY)
-        entries["size"], entries["depth"], entries["any_moves"] = boards.sizes, boards.depths, work.any_moves
+        entries["size"] = boards.sizes
+        entries["depth"] = boards.depths
+        entries["any_moves"] = work.any_moves
         entries["goal"] = entries["bound"] = LARGEST_CODE
         entries["shortest"] = self.deepens  # it starts from the empty path, and knows at each step
         if boards.targets is not None:
@@ -78,7 +80,7 @@ class BuiltIn:
 # Past their limits, the plain solvers would need some 2^48 moves: months, even on a tiny board.
 BUILT_IN = {
     "fast": BuiltIn("fast", "fast.deepen", UNLIMITED, deepens=True),
-    "backtrack": BuiltIn("backtrack", "backtrack", max_depth=48),
-    "exhaustive": BuiltIn("exhaustive", "exhaustive", max_depth=24),
+    "backtrack": BuiltIn("backtrack", "plain", max_depth=48, switches=(True,)),
+    "exhaustive": BuiltIn("exhaustive", "plain", max_depth=24, switches=(False,)),
 }
 FAST = BUILT_IN["fast"]

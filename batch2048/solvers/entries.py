@@ -59,30 +59,6 @@ def recall_solution(entry: Record, text: Array, path: Array) -> int:
     return int64(entry.length)
 
 
-@inlined
-def keep_if_better(entry: Record, made: int, path: Array, length: int, text: Array) -> None:
-    """For a search in L, R, U, D order, where the first solution of a length is the one to keep."""
-    if made > entry.tile or (made == entry.tile and length < entry.length):
-        keep_solution(entry, made, path, length, text)
-
-
-@inlined
-def longest_useful(entry: Record) -> int:
-    """For such a search: once it has the goal, only a shorter path can do better."""
-    return entry.length - 1 if entry.tile == entry.goal else entry.depth
-
-
-@inlined
-def strays(entry: Record, level: int, move: int) -> bool:
-    return level < entry.prefix_length and move != prefix_move(entry, level)
-
-
-@inlined
-def close_search(entry: Record) -> None:
-    """For such a search, when it has seen everything."""
-    entry.searched, entry.shortest, entry.bound = entry.depth, True, entry.tile
-
-
 @compiled
 def close_entry(entry: Record, clock: Record, text: Array) -> int:
     """Returns where the next solution starts in the text."""
