@@ -94,14 +94,14 @@ def test_any_dtype_and_layout(function, layout):
 @pytest.mark.parametrize("function", [fill_pairs, fill_pairs.interpreted], ids=["compiled", "interpreted"])
 def test_records_and_bytes_widen_and_wrap(function):
     pairs, data = np.array([(1, 0), (255, 0)], PAIR), np.array([3, 200], np.uint8)
-    assert function(pairs, data) is None
+    assert not function(pairs, data)
     assert pairs.tolist() == [(31, 31), (2255 % 256, 2255)]
     assert data.tolist() == [103, 44]
 
 
 def test_truth_values_and_exceptions():
-    assert is_positive(2**63 - 1) is True
-    assert is_positive(-(2**63)) is False
+    assert is_positive(2**63 - 1) == 1
+    assert is_positive(-(2**63)) == 0
     with pytest.raises(RuntimeError):
         is_positive(13)
 

@@ -10,7 +10,7 @@ import os
 import threading
 from collections.abc import Callable
 from functools import update_wrapper
-from typing import Any, Generic, ParamSpec, TypeVar, cast
+from typing import Any, Generic, TypeVar, TypeVarTuple, cast
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from batch2048.compiling.sources import digest_with_imports, source_digest
 __all__ = ["compiled", "entry_point", "inlined", "int64", "operation", "source_digest"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Parameters = ParamSpec("Parameters")
+Arguments = TypeVarTuple("Arguments")
 Result = TypeVar("Result")
 
 int64 = cast(Callable[[Any], int], np.int64)  # widens in compiled code, where `int` would keep a byte unsigned
@@ -34,10 +34,11 @@ if hasattr(os, "register_at_fork"):
 class _Compiled:
     def __init__(self, function: Callable[..., Any], inline: bool = False) -> None:
         update_wrapper(self, function)
-        self.function, self.inline = function, inline
+        self.function = function
+        self.inline = inline
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return interpreting.plain_function(self.function)(*arguments, **keywords)
+    def __call__(self, *arguments: Any) -> Any:
+        return interpreting.plain_function(self.function)(*arguments)
 
     @property
     def _numba_type_(self) -> Any:
@@ -49,7 +50,8 @@ class _Compiled:
 
 class _Operation:
     def __init__(self, emit: Callable[..., Any], result: Any) -> None:
-        self.emit, self.result = emit, result
+        self.emit = emit
+        self.result = result
 
     @property
     def _numba_type_(self) -> Any:
@@ -58,24 +60,24 @@ class _Operation:
         return building.operation_type(self.emit, self.result)
 
 
-class EntryPoint(_Compiled, Generic[Parameters, Result]):
-    def __init__(self, function: Callable[Parameters, Result]) -> None:
+class EntryPoint(_Compiled, Generic[*Arguments, Result]):
+    def __init__(self, function: Callable[[*Arguments], Result]) -> None:
         if function.__closure__:
             raise TypeError(f"{function.__qualname__} is a closure, whose values the cache can't tell apart")
         super().__init__(function)
         self._source = digest_with_imports(function.__code__.co_filename)  # now, before anyone edits the files
         self._routines: dict[loading.Kinds, loading.Routine] = {}
 
-    def __call__(self, *arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
-        if keywords:
-            raise TypeError(f"{self.function.__name__} takes its arguments by position")
+    def __call__(self, *arguments: *Arguments) -> Result:
         kinds, frame = loading.pack(arguments)
         routine = self._routines.get(kinds) or self._load(kinds)
-        return loading.call(routine, frame)
+        if routine(frame.buffer_info()[0]):
+            raise RuntimeError("compiled code raised an exception")
+        return frame[0]  # type: ignore[no-any-return]
 
-    def interpreted(self, *arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
+    def interpreted(self, *arguments: *Arguments) -> Result:
         """The same call in plain Python: hundreds of times slower, but with nothing to compile or load."""
-        return super().__call__(*map(interpreting.plain_value, arguments), **keywords)
+        return super().__call__(*map(interpreting.plain_value, arguments))
 
     def _load(self, kinds: loading.Kinds) -> loading.Routine:
         with _loading:
@@ -102,10 +104,10 @@ def inlined(function: Function) -> Function:
     return cast(Function, _Compiled(function, inline=True))
 
 
-def entry_point(function: Callable[Parameters, Result]) -> EntryPoint[Parameters, Result]:
+def entry_point(function: Callable[[*Arguments], Result]) -> EntryPoint[*Arguments, Result]:
     """A compiled function that Python calls, without the GIL. It is cached on disk with all that it calls.
 
-    It takes arrays, integers and truth values, and returns an integer, a truth value or nothing.
+    It takes arrays and integers, by position, and returns an integer. A truth value passes as 0 or 1, and nothing as 0.
     An array of another dtype, rank or layout, or a read-only one, gets code of its own.
     """
     return EntryPoint(function)

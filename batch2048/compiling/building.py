@@ -17,7 +17,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-from batch2048.compiling.loading import ENTER, FAILED, INTEGER, NOTHING, TRUTH, ArrayKind, Kinds
+from batch2048.compiling.loading import ENTER, ArrayKind, Kinds
 from batch2048.errors import notice
 
 # Compiled code allocates nothing, so it runs without reference counting. numba's wrappers would need its runtime.
@@ -28,13 +28,14 @@ _OVERRULED_SETTINGS = ("DISABLE_JIT", "FULL_TRACEBACKS")
 _FUNCTION_HEAD = re.compile(r"^define .*\) local_unnamed_addr", re.MULTILINE)
 _NARROW_VECTORS = r'\g<0> "prefer-vector-width"="256" "min-legal-vector-width"="256"'
 
-_WORD, _STATUS = ir.IntType(64), ir.IntType(32)
+_WORD = ir.IntType(64)
+_STATUS = ir.IntType(32)
 
 
 def object_code(function: Callable[..., Any], kinds: Kinds) -> bytes:
     _say_compiling()
     argument_types = tuple(map(_argument_type, kinds))
-    with global_compiler_lock, _own_settings():
+    with global_compiler_lock, _overruling_settings():
         dispatcher = _dispatcher(function, False)
         dispatcher.compile(argument_types)
         compiled = dispatcher.overloads[argument_types]
@@ -89,7 +90,7 @@ def _named_type(name: Any) -> Any:
 
 def _argument_type(kind: ArrayKind | type) -> Any:
     if not isinstance(kind, ArrayKind):
-        return types.boolean if kind is bool else types.int64
+        return types.int64
     if kind.dtype.hasobject:
         raise TypeError("compiled code can't take an array of Python objects")
     layout = "C" if kind.contiguous else "A"
@@ -98,30 +99,29 @@ def _argument_type(kind: ArrayKind | type) -> Any:
 
 def _entrance(compiled: Any) -> Any:
     """A module with the C function that loading.py calls."""
-    context, signature = compiled.target_context, compiled.signature
+    context = compiled.target_context
+    signature = compiled.signature
     module = context.create_module(ENTER)
     enter = ir.Function(module, ir.FunctionType(_STATUS, [_WORD.as_pointer()]), ENTER)
-    builder, frame = ir.IRBuilder(enter.append_basic_block()), enter.args[0]
+    builder = ir.IRBuilder(enter.append_basic_block())
+    frame = enter.args[0]
     words = (builder.load(builder.gep(frame, [_WORD(index)])) for index in count(1))
     arguments = [_unpack(context, builder, kind, words) for kind in signature.args]
 
     callee_type = context.call_conv.get_function_type(signature.return_type, signature.args)
     callee = ir.Function(module, callee_type, compiled.fndesc.llvm_func_name)
     status, result = context.call_conv.call_function(builder, callee, signature.return_type, signature.args, arguments)
-    if signature.return_type == types.none:
-        outcome = NOTHING
-    elif isinstance(signature.return_type, (types.Integer, types.Boolean)):
-        outcome = TRUTH if isinstance(signature.return_type, types.Boolean) else INTEGER
+    if isinstance(signature.return_type, (types.Integer, types.Boolean)):
         builder.store(context.cast(builder, result, signature.return_type, types.int64), frame)
-    else:
+    elif signature.return_type != types.none:
         raise TypeError(f"an entry point can't return {signature.return_type}")
-    builder.ret(builder.select(status.is_error, _STATUS(FAILED), _STATUS(outcome)))
+    builder.ret(builder.zext(status.is_error, _STATUS))
     return module
 
 
 def _unpack(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
     if not isinstance(kind, types.Array):
-        return builder.trunc(next(words), context.get_value_type(kind))
+        return next(words)
     array = context.make_array(kind)(context, builder)
     context.populate_array(
         array,
@@ -135,7 +135,7 @@ def _unpack(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
 
 
 @contextmanager
-def _own_settings() -> Iterator[None]:
+def _overruling_settings() -> Iterator[None]:
     numba.config.reload_config()  # or compiling might do it, and undo what follows
     users = {name: getattr(numba.config, name) for name in _OVERRULED_SETTINGS}
     vars(numba.config).update(dict.fromkeys(users, False))

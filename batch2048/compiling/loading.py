@@ -1,8 +1,9 @@
 """Links object code into this process, and calls it.
 
-The code has one C function, `int enter(int64 *frame)`. The frame holds the arguments end to end:
+The code has one C function, `int enter(int64 *frame)`. It returns 0 unless it raised an exception.
+The frame holds the arguments end to end:
 
-    result │ an integer │ an array's address, its shape, its strides │ a truth value │ ...
+    result │ an integer │ an array's address, its shape, its strides │ ...
 """
 
 import ctypes
@@ -11,12 +12,11 @@ from array import array
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 ENTER = "batch2048_enter"
-NOTHING, INTEGER, TRUTH, FAILED = range(4)  # what it returns
 
 # numba's settings that change the code.
 _SETTINGS = (
@@ -43,7 +43,7 @@ Kinds = tuple[ArrayKind | type, ...]  # all that the code takes for granted abou
 Routine = Callable[[int], int]
 
 
-def pack(arguments: tuple[Any, ...]) -> tuple[Kinds, array]:
+def pack(arguments: tuple[object, ...]) -> tuple[Kinds, array]:
     kinds: list[ArrayKind | type] = []
     words = [0]
     for argument in arguments:
@@ -52,20 +52,11 @@ def pack(arguments: tuple[Any, ...]) -> tuple[Kinds, array]:
             kinds.append(ArrayKind(argument.dtype, argument.ndim, flags.c_contiguous, flags.writeable, flags.aligned))
             words += (argument.ctypes.data, *argument.shape, *argument.strides)
         elif isinstance(argument, (int, np.integer, np.bool_)):
-            kinds.append(bool if isinstance(argument, (bool, np.bool_)) else int)
+            kinds.append(int)
             words.append(int(argument))
         else:
             raise TypeError(f"compiled code takes arrays, integers and truth values, not {type(argument).__name__}")
     return tuple(kinds), array("q", words)
-
-
-def call(routine: Routine, frame: array) -> Any:
-    outcome = routine(frame.buffer_info()[0])
-    if outcome == FAILED:
-        raise RuntimeError("compiled code raised an exception")
-    if outcome == NOTHING:
-        return None
-    return bool(frame[0]) if outcome == TRUTH else frame[0]
 
 
 @cache

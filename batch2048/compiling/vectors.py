@@ -14,8 +14,11 @@ from batch2048.compiling import operation
 
 Vector = Any
 
-BYTE, INDEX, WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
-integer, nothing = "int64", "void"
+BYTE = ir.IntType(8)
+INDEX = ir.IntType(32)
+WORD = ir.IntType(64)
+integer = "int64"
+nothing = "void"
 
 
 def vector(lanes: int) -> Callable[[], Any]:
@@ -45,6 +48,10 @@ def read(builder: Any, address: Any, kind: Any) -> Any:
 
 def write(builder: Any, address: Any, value: Any) -> None:
     builder.store(value, builder.inttoptr(address, value.type.as_pointer()), align=1)
+
+
+def _is_set(builder: Any, mask: Any) -> Any:
+    return builder.icmp_signed("<", mask, mask.type(None))
 
 
 def _half(builder: Any, value: Any, which: int) -> Any:
@@ -98,7 +105,7 @@ def larger(builder: Any, first: Any, second: Any) -> Any:
 
 @operation()
 def where(builder: Any, mask: Any, if_set: Any, if_clear: Any) -> Any:
-    return builder.select(builder.icmp_signed("<", mask, mask.type(None)), if_set, if_clear)
+    return builder.select(_is_set(builder, mask), if_set, if_clear)
 
 
 def _tests_bits() -> bool:
@@ -117,16 +124,15 @@ def chosen(builder: Any, flags: Any, bit: Any, if_set: Any, if_clear: Any) -> An
     # Shifting 16-bit lanes brings that bit to the top of both bytes, where older x86 looks for it.
     pairs = ir.VectorType(ir.IntType(16), flags.type.count // 2)
     shifted = builder.shl(builder.bitcast(flags, pairs), repeat(builder, pairs, builder.sub(WORD(7), bit)))
-    is_set = builder.icmp_signed("<", builder.bitcast(shifted, flags.type), flags.type(None))
-    return builder.select(is_set, if_set, if_clear)
+    return builder.select(_is_set(builder, builder.bitcast(shifted, flags.type)), if_set, if_clear)
 
 
-store_halves, choose = operation(nothing)(write_halves), operation()(chosen)
+store_halves = operation(nothing)(write_halves)
+choose = operation()(chosen)
 
 
 def _top_bits(builder: Any, mask: Any) -> Any:
-    is_set = builder.icmp_signed("<", mask, mask.type(None))
-    return builder.zext(builder.bitcast(is_set, ir.IntType(mask.type.count)), WORD)
+    return builder.zext(builder.bitcast(_is_set(builder, mask), ir.IntType(mask.type.count)), WORD)
 
 
 @operation(integer)
@@ -138,7 +144,8 @@ def bits(builder: Any, mask: Any) -> Any:
 @operation(integer)
 def halves_in_use(builder: Any, mask: Any) -> Any:
     """Bit 0 says that the mask holds somewhere in its low half, bit 1 in its high half."""
-    lanes, half = _top_bits(builder, mask), mask.type.count // 2
+    lanes = _top_bits(builder, mask)
+    half = mask.type.count // 2
     low = builder.icmp_unsigned("!=", builder.and_(lanes, WORD((1 << half) - 1)), WORD(0))
     high = builder.icmp_unsigned(">=", lanes, WORD(1 << half))
     return builder.or_(builder.zext(low, WORD), builder.select(high, WORD(2), WORD(0)))

@@ -21,7 +21,8 @@ def likely_cause(suspect: Suspect, found: Failure, traps: Traps) -> str | None:
 
 
 def _never_reads(suspect: Suspect, found: Failure) -> bool:
-    solver, referee = suspect.solver, suspect.referee
+    solver = suspect.solver
+    referee = suspect.referee
     if found.answer.status != OK or not isinstance(solver, UsersSolver):
         return NEVER_READ in (found.answer.error or "")
     work = Work(Boards.from_lists([found.board], referee.depth))

@@ -22,7 +22,8 @@ def failed_by(suspect: Suspect, boards: list[Failure]) -> set[int]:
 
 def cover(failed: list[set[int]]) -> list[int]:
     """Numbers that meet every set, with none to spare. Of two equally good ones, the lower is taken."""
-    chosen, left = [], failed
+    chosen = []
+    left = failed
     while left:
         best = max(sorted(set().union(*left)), key=lambda number: sum(number in numbers for numbers in left))
         chosen.append(best)

@@ -7,7 +7,8 @@ from batch2048.boards import Array, Boards
 
 def symmetry_keys(boards: Boards) -> Array:
     """Equal for boards of one shape just when they are images of each other: the least image, as bytes."""
-    keys, shapes = np.empty(len(boards), object), boards.rows_and_columns()
+    keys = np.empty(len(boards), object)
+    shapes = boards.rows_and_columns()
     for height, width in np.unique(shapes, axis=0):
         rows = np.flatnonzero((shapes == (height, width)).all(axis=1))
         cells = boards.cells[rows, :height, :width] + 1  # numpy would drop zero bytes from the end

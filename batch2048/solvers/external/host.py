@@ -26,13 +26,15 @@ def load(name: str) -> ModuleType:
     if file != name and not os.path.isfile(file):
         sys.path.append(os.getcwd())
         return importlib.import_module(name)
-    sys.path.append(os.path.dirname(os.path.abspath(file)))  # last, so that it hides no library
-    file, name = os.path.abspath(file), os.path.basename(file).removesuffix(".py")
+    file = os.path.abspath(file)
+    sys.path.append(os.path.dirname(file))  # last, so that it hides no library
+    name = os.path.basename(file).removesuffix(".py")
     # A process that the function spawns must find its module again: by name, or else as its parent's main one.
     found = None if "." in name or name in sys.modules else importlib.util.find_spec(name)
     importable = found and found.origin and os.path.abspath(found.origin) == file
     module = ModuleType(name if importable else "__mp_main__")
-    module.__file__, sys.modules[module.__name__] = file, module
+    module.__file__ = file
+    sys.modules[module.__name__] = module
     if not importable:
         sys.modules["__main__"] = module
     with open(file, "rb") as source:
@@ -59,7 +61,8 @@ def call(function: Callable[..., object], arguments: list[object]) -> dict[str, 
 
 def main() -> None:
     # The function gets an empty standard input, and what it prints goes to standard error.
-    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    requests = os.fdopen(os.dup(0))
+    replies = os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     host_pid = os.getpid()

@@ -20,7 +20,9 @@ class Outline:
 
 def outline(source: Path) -> Outline:
     code = _NO_CODE.sub(" ", source.read_text("utf-8", "replace"))
-    public, declared, mains = source.stem, "", []
+    public = source.stem
+    declared = ""
+    mains = []
     around: list[str] = []  # for each open brace, the class that it opens, or ""
     for token in _OUTLINE.finditer(code):
         if token["name"]:
@@ -34,7 +36,7 @@ def outline(source: Path) -> Outline:
             declared = ""
         else:
             del around[-1:]
-    main = next((name for name in (public, "Main") if name in mains), mains[0] if mains else "") or public
+    main = next((name for name in (public, "Main", *mains) if name in mains), "") or public
     package = re.search(r"\bpackage\s+([\w.]+)\s*;", code)
     folders = package[1].split(".") if package else []
     in_its_package = folders and list(source.parent.parts[-len(folders) :]) == folders

@@ -1,6 +1,8 @@
 """A file as of a git revision, among the other files of that revision. Git is only asked to read."""
 
+import io
 import os
+import re
 import subprocess
 from functools import partial
 from pathlib import Path
@@ -28,24 +30,22 @@ def as_of(file: Path, revision: str) -> Path:
 
 
 def _copy_tree(top: Path, tree: str, folder: Path) -> None:
-    entries = [line.split(b"\t", 1) for line in _git(top, "ls-tree", "-rlz", tree).split(b"\0")[:-1]]
+    listed = re.findall(rb"(\d+) blob (\w+) +(\d+)\t([^\0]+)", _git(top, "ls-tree", "-rlz", tree))
     files = [
-        (mode, blob, int(size), Path(os.fsdecode(name)))
-        for (mode, kind, blob, size), name in ((fields.split(), name) for fields, name in entries)
-        if kind == b"blob" and int(size) <= _LARGEST_FILE
+        (mode, blob, int(size), os.fsdecode(name)) for mode, blob, size, name in listed if int(size) <= _LARGEST_FILE
     ]
-    contents = _git(top, "cat-file", "--batch", text=b"".join(blob + b"\n" for _, blob, _, _ in files))
-    end = -1
+    contents = io.BytesIO(_git(top, "cat-file", "--batch", text=b"".join(file[1] + b"\n" for file in files)))
     for mode, _, size, name in files:
-        start = contents.index(b"\n", end + 1) + 1  # each is a line of header, the content and a line break
-        end, path = start + size, folder / name
+        contents.readline()  # each is a line of header, the content and a line break
+        content = contents.read(size + 1)[:-1]
+        path = folder / name
         if not path.resolve().is_relative_to(folder.resolve()):
             raise UserError(f"the revision holds {name}, which lies outside it")
         path.parent.mkdir(parents=True, exist_ok=True)
         if mode == _LINK:
-            path.symlink_to(os.fsdecode(contents[start:end]))
+            path.symlink_to(os.fsdecode(content))
         else:
-            path.write_bytes(contents[start:end])
+            path.write_bytes(content)
             path.chmod(int(mode, 8) & 0o755)
 
 

@@ -21,7 +21,8 @@ class Child:
     def __init__(self, program: Program, environment: dict[str, str]) -> None:
         # We hold both ends of its input, to see how much of it was read.
         self._unread, self.stdin = os.pipe()
-        (self.stdout, stdout), (self.stderr, stderr) = os.pipe(), os.pipe()
+        self.stdout, stdout = os.pipe()
+        self.stderr, stderr = os.pipe()
         self._open = {self._unread, self.stdin, self.stdout, stdout, self.stderr, stderr}
         os.set_blocking(self.stdin, False)
         self.readers = [self.stdout, self.stderr]
@@ -74,7 +75,8 @@ class Child:
 
     def reaped(self, status: int, usage: resource.struct_rusage) -> None:
         kill(-self.pid)  # now, since its number is free for another process once its group is empty
-        self.status, self.peak_mb = os.waitstatus_to_exitcode(status), usage.ru_maxrss / _RSS_PER_MB
+        self.status = os.waitstatus_to_exitcode(status)
+        self.peak_mb = usage.ru_maxrss / _RSS_PER_MB
         if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:  # or it is only what we passed on
             self.used_mb = max(self.used_mb, self.peak_mb)
 

@@ -71,7 +71,8 @@ def _processes() -> dict[int, tuple[int, int]]:
     """The parent and the group of each process that may descend from us."""
     listed = {(int(entry.name), entry.inode()) for entry in os.scandir("/proc") if entry.name.isdigit()}
     _strangers.intersection_update(listed)
-    foreign, processes = {0, *(pid for pid, _ in _strangers)}, {}
+    foreign = {0, *(pid for pid, _ in _strangers)}
+    processes = {}
     for pid, inode in sorted(listed - _strangers):
         fields = _read(pid, "stat").rpartition(b")")[2].split()
         if not fields or pid == os.getpid():
