@@ -99,7 +99,7 @@ def _parser() -> argparse.ArgumentParser:
         epilog=_EXIT_STATUSES,
     )
     parser.add_argument("--version", action="version", version=f"batch2048 {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True, parser_class=_Parser)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True, parser_class=_Parser)  # type: ignore[call-overload]
     for command in _COMMANDS:
         job, _, example = (command.__doc__ or "").partition("\n\n")
         name = command.__name__.rpartition(".")[2]

@@ -73,7 +73,7 @@ class EntryPoint(_Compiled, Generic[*Arguments, Result]):
         routine = self._routines.get(kinds) or self._load(kinds)
         if routine(frame.buffer_info()[0]):
             raise RuntimeError("compiled code raised an exception")
-        return frame[0]  # type: ignore[no-any-return]
+        return frame[0]
 
     def interpreted(self, *arguments: *Arguments) -> Result:
         """The same call in plain Python: hundreds of times slower, but with nothing to compile or load."""

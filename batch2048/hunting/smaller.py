@@ -48,7 +48,7 @@ def _cuts(tiles: Array) -> Iterator[Array]:
         yield np.where(tiles == value, 0, tiles)
         yield np.where(tiles == value, SMALLEST_TILE, tiles)
     if len(places) <= 32:
-        for place, value in zip(places, values):
+        for place, value in zip(places.tolist(), values):
             yield _with(tiles, place, SMALLEST_TILE)
             for twin in places[(values == value) & (places != place)]:
                 if 2 * value <= tiles.max():  # two tiles, merged beforehand

@@ -156,7 +156,7 @@ class Traps:
 
 
 def with_tiles(boards: Boards) -> list[Board]:
-    return [boards.as_list(row) for row in np.flatnonzero(boards.largest_tiles())]
+    return [boards.as_list(row) for row in np.flatnonzero(boards.largest_tiles()).tolist()]
 
 
 def _at_depth(boards: Boards, depth: int) -> Boards:

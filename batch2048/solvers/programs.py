@@ -38,6 +38,7 @@ class Command(UsersSolver):
     """`cmd:COMMAND`: a program that is started for each board."""
 
     kind = "cmd"
+    words: tuple[str, ...] = ()
 
     def define(self, definition: object) -> None:
         command = str(definition)
@@ -110,8 +111,6 @@ class Stream(Command):
 
 class Source(Command):
     """`src:PATH[@REV]`: a source file, built as a judge would, and started for each board."""
-
-    words = ()
 
     def define(self, definition: object) -> None:
         target = str(definition)
