@@ -10,8 +10,7 @@ from batch2048.analysis.solutions import true_solution
 from batch2048.errors import UserError, excerpt
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.records import Records
-from batch2048.inputs.result_files import as_typed
-from batch2048.inputs.sheet import rows_where
+from batch2048.inputs.sheet import rows_where, sheet_of
 from batch2048.inputs.sources import Source
 from batch2048.values.reading import Reading
 
@@ -27,10 +26,11 @@ class Found:
 def look_up(sources: list[Source], reading: Reading, wanted: str, nth: int | None, depth: float | None) -> Found:
     """The saved solution if there is one, else a fresh one."""
     rows_by_board: dict[object, list[tuple[Records, int]]] = {}  # compare has a row for each solver
-    dataset, origin = Dataset(sources, reading), sources[0].origin + (" and the others" if len(sources) > 1 else "")
+    dataset = Dataset(sources, reading)
+    origin = sources[0].origin + (" and the others" if len(sources) > 1 else "")
     reader = dataset.reader(depth, with_results=True)
     for block in dataset.blocks():
-        found = rows_where(pc.equal(reader.ids(as_typed(block.sheet(reading))), wanted))
+        found = rows_where(pc.equal(reader.ids(sheet_of(block)), wanted))
         if not found:
             continue
         records = reader.read(block)
@@ -51,18 +51,15 @@ def look_up(sources: list[Source], reading: Reading, wanted: str, nth: int | Non
     if row in records.faults:
         raise UserError(records.faults[row])
     board = records.boards.as_list(row)
-    saved = [own.earlier.slice(at, 1).to_pylist()[0] for own, at in rows if own.earlier and depth is None]
+    saved = [part.earlier.slice(at, 1).to_pylist()[0] for part, at in rows if part.earlier and depth is None]
     for result in sorted(saved, key=lambda result: result["status"] != "ok"):
         if result["moves"] is not None and set(result["moves"]) <= set(rules.MOVES):
             tile = rules.largest_tile(rules.replay(board, result["moves"])[-1])
             remark = "" if result["status"] == "ok" else f" (the best before its {result['status']})"
-            return Found(
-                board,
-                tile,
-                result["moves"],
-                remark + f" (the row says {result['max_tile']})" * (tile != result["max_tile"]),
-            )
+            if tile != result["max_tile"]:
+                remark += f" (the row says {result['max_tile']})"
+            return Found(board, tile, result["moves"], remark)
     solution = true_solution(records.boards[row : row + 1], math.inf)
     if solution is None:
         raise UserError(f"{records.block.place(row)}: the search gave up")
-    return Found(board, *solution, " (solved now: the row has no moves)" * bool(saved))
+    return Found(board, *solution, " (solved now: the row has no moves)" if saved else "")

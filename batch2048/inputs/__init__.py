@@ -1,7 +1,8 @@
-"""Files in and out.
+"""From a file, a folder or Python objects to records that are ready to solve.
 
-    source ─ reader ─→ Block ─→ Sheet ─→ Records          result table ─→ writing/
-    └─ where the input is ─┘└─ wherever the block is sent ──────────────────────┘
+    Source ─ its format's reader ─→ Block ─→ Sheet ─→ Records
+    └──── where the input is ──────────┘└─ in whichever process gets the block ─┘
 
-text/ turns bytes into lines, layout/ finds a table's header and board, and values/ reads its cells.
+A block is an Arrow batch and its faults, and a sheet is that block's columns by name. The first records of a source
+settle its layout, which all its blocks share, so no row depends on where they are cut.
 """

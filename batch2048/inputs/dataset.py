@@ -1,61 +1,50 @@
 """All the inputs of a run."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, filterfalse
 
 import pyarrow as pa
 
-from batch2048.errors import UsageError, UserError, each_notice_once, excerpt, notice
-from batch2048.inputs import result_files
+from batch2048.errors import UsageError, UserError, excerpt, notice
 from batch2048.inputs.block import BLOCK_BYTES, Block
-from batch2048.inputs.board_columns import find_board
 from batch2048.inputs.layout.columns import no_such_column
 from batch2048.inputs.records import RecordReader
-from batch2048.inputs.sheet import Sheet
+from batch2048.inputs.result_files import schema_of
+from batch2048.inputs.settling import check_board
+from batch2048.inputs.sheet import sheet_of
 from batch2048.inputs.sources import Source
 from batch2048.results.columns import is_result_column, kept_names
 from batch2048.values.reading import Reading
 
-_GLANCE_BYTES = 2**12
-_MOST_TINY_KEPT = 4096  # as their blocks, to spare reading them again
+_GLANCE_BYTES = 2**15
 
 
 class Dataset:
     """Looks at the start of every input at once, so that what is wrong with one is said before any work."""
 
     def __init__(self, sources: Sequence[Source], reading: Reading, keep: Sequence[str] = ()) -> None:
-        self.sources, self.reading, self.keep = sources, reading, list(keep)
+        self.sources = sources
+        self.reading = reading
+        self.keep = list(keep)
         self.schemas: dict[str, pa.Schema] = {}  # of the inputs that are result files
         self.all_are_results = True
         self.names: set[str] = set()  # of the columns at the inputs' starts
         self.earlier_solvers: set[str | None] = set()
-        self._opened: dict[int, Iterator[Block]] = {}
-        self._records_read, self._size_read, self._size = 0, 0.0, sum(source.size for source in sources)
-        unseen, more_may_come, is_empty = set(keep), False, True
-        for number, source in enumerate(sources):
-            is_tiny = source.rereadable and source.size < _GLANCE_BYTES and number < _MOST_TINY_KEPT
-            stays_open = number == 0 or is_tiny or not source.rereadable
-            head, blocks = _opened(source, reading, BLOCK_BYTES if stays_open else _GLANCE_BYTES)
-            blocks = iter(list(blocks)) if is_tiny else blocks  # which closes its file
-            if head:
-                sheet, is_empty = self._inspected(head[0]), False
-                unseen = {name for name in unseen if not sheet.find(name)}
-                absent = [role for role, name in reading.columns.items() if role != "board" and not sheet.find(name)]
-                if (unseen or absent) and (sheet.fields or head[0].unit == "item"):  # each record names its own
-                    head += islice(blocks, 1)
-                more_may_come |= len(head) > 1
-                if absent and len(head) == 1:
-                    raise no_such_column(source.origin, sheet.names, reading, absent[0])
-            elif not source.may_be_empty or (is_empty and 0 < number == len(sources) - 1):
-                raise UserError(f"{source.origin}: it is empty: no boards found")
-            if stays_open:
-                self._opened[number] = chain(head, blocks)
-        if unseen and not more_may_come:
-            cause = f"--keep: the input has no column {excerpt(min(unseen))}"
-            if "," in min(unseen):
-                raise UsageError(f"{cause}; for several, write --keep {min(unseen).replace(',', ' --keep ')}")
+        self._opened: dict[Source, Iterator[Block]] = {}  # those that can't be read again
+        self._unseen = set(keep)
+        self._records_read = 0
+        self._size_read = 0.0
+        self._size = sum(source.size for source in sources)
+
+        have_records = list(map(self._glance, sources))
+        if len(sources) > 1 and not any(have_records):
+            raise _empty(sources[-1])
+        if self._unseen:
+            name = min(self._unseen)
+            cause = f"--keep: the input has no column {excerpt(name)}"
+            if "," in name:
+                raise UsageError(f"{cause}; for several, write --keep {name.replace(',', ' --keep ')}")
             raise UserError(cause)
 
     def reader(
@@ -68,21 +57,19 @@ class Dataset:
             while is_result_column(column, extras) or kept.get(column, name) != name:
                 column = "input_" + column
             kept[column] = name
-        reader = RecordReader(self.reading, depth, target, kept, len(self.sources) > 1)
-        if with_results and self.all_are_results:
-            reader = replace(reader, earlier=self.schemas)
-            if "target" in extras and not reader.has_targets():
-                reader = replace(
-                    reader, reading=replace(self.reading, columns={**self.reading.columns, "target": "target"})
-                )
-        return reader
+        reading = self.reading
+        earlier = self.schemas if with_results and self.all_are_results else {}
+        if earlier and "target" in extras and target is None:
+            reading = replace(reading, columns={"target": "target", **reading.columns})
+        return RecordReader(reading, depth, target, kept, len(self.sources) > 1, earlier)
 
     def blocks(self) -> Iterator[Block]:
-        for number, source in enumerate(self.sources):
-            share = 0.0
-            for block in self._opened.pop(number, None) or source.blocks(self.reading):
-                before, share = share, source.share_read(block.first + len(block))
-                self.count(len(block), (share - before) * source.size)
+        for source in self.sources:
+            counted = 0.0
+            for block in self._opened.pop(source, None) or source.blocks(self.reading):
+                read = source.share_read(block.first + len(block)) * source.size
+                self.count(len(block), read - counted)
+                counted = read
                 yield block
         self._size_read = self._size = 1
 
@@ -101,25 +88,42 @@ class Dataset:
             if name not in names_seen:
                 notice(f"{option}: no record had a column {excerpt(name)}")
 
-    def _inspected(self, block: Block) -> Sheet:
-        sheet = result_files.as_typed(block.sheet(self.reading))
-        find_board(sheet, self.reading)
-        self.names.update(sheet.names)
-        if result_files.is_result_sheet(sheet):
-            self.schemas[block.origin] = result_files.own_schema(sheet)
-            self.earlier_solvers |= set(sheet.named("solver").unique().to_pylist())
+    def _glance(self, source: Source) -> bool:
+        """Returns whether it has records."""
+        blocks = source.blocks(self.reading, _GLANCE_BYTES if source.rereadable else BLOCK_BYTES)
+        head = []
+        absent = {role: name for role, name in self.reading.columns.items() if role != "board"}
+        for block in blocks:
+            head.append(block)
+            sheet = sheet_of(block)
+            if block.first == 0:
+                self._inspect(block)
+            self.names.update(sheet.names)
+            self._unseen = set(filterfalse(sheet.find, self._unseen))
+            absent = {role: name for role, name in absent.items() if not sheet.find(name)}
+            if sheet.keys and sum(seen.batch.nbytes for seen in head) > BLOCK_BYTES:
+                # They may yet come. If they don't, `finish` says so.
+                self._unseen = set()
+                absent = {}
+            if not sheet.keys or not (self._unseen or absent):  # only records that name their own can bring more
+                break
+        if not head and not source.may_be_empty:
+            raise _empty(source)
+        if head and absent:
+            raise no_such_column(source.origin, sheet.names, self.reading, next(iter(absent)))
+        if not source.rereadable:
+            self._opened[source] = chain(head, blocks)
+        return bool(head)
+
+    def _inspect(self, first: Block) -> None:
+        sample = sheet_of(first.sample())
+        check_board(sample, self.reading)
+        if first.layout.result_version:
+            self.schemas[first.origin] = schema_of(sample)
+            self.earlier_solvers.update(sample.named("solver").unique().to_pylist())
         else:
             self.all_are_results = False
-        return sheet
 
 
-def _opened(source: Source, reading: Reading, size: int) -> tuple[list[Block], Iterator[Block]]:
-    """Its first block, if it has one, and the others. A glance may end inside a large grid, so it refuses nothing."""
-    blocks = source.blocks(reading, size)
-    try:
-        with each_notice_once(held=True) if size < BLOCK_BYTES else nullcontext():
-            return list(islice(blocks, 1)), blocks
-    except UserError:
-        if size == BLOCK_BYTES:
-            raise
-    return _opened(source, reading, BLOCK_BYTES)
+def _empty(source: Source) -> UserError:
+    return UserError(f"{source.origin}: it is empty: no boards found")

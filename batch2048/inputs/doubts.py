@@ -3,10 +3,10 @@
 from batch2048.boards import Boards
 from batch2048.errors import excerpt, notice
 from batch2048.inputs.sheet import Sheet
-from batch2048.values.board_text import LOG2_HINT
+from batch2048.values.faults import MaybeExponent, NotSquare
 from batch2048.values.notation import plain_name
 from batch2048.values.reading import Reading
-from batch2048.values.shapes import FLAT, NOT_SQUARE, Tiles
+from batch2048.values.shapes import FLAT, Tiles
 
 _OTHER_NAMES = {
     "expected": "answer answers ans solution output truth correct_answer expected_answer expected_output "
@@ -16,16 +16,17 @@ _OTHER_NAMES = {
 
 
 def voice_doubts(sheet: Sheet, tiles: Tiles, boards: Boards, reading: Reading, kept: set[str]) -> None:
-    origin, causes = sheet.block.origin, set(sheet.faults.values())
+    origin = sheet.block.origin
+    kinds = set(map(type, sheet.faults.values()))
     flat_fours = (tiles.counts == 4) & (tiles.heights == FLAT)
     if sheet.bare and not reading.exact_shape and reading.board is None and flat_fours.sum() > 1:
         advice = (
             "if they are the rows of larger grids, use --shape 4x4 or the like (--shape 2x2 says that they are not)"
         )
         notice(f"{origin}: each line of four numbers is read as a 2 × 2 board; {advice}", "four numbers")
-    if any(cause.startswith(NOT_SQUARE) for cause in causes):
+    if NotSquare in kinds:
         notice("some boards are not square; to allow rectangles, use --shape any or --shape ROWSxCOLUMNS")
-    if any(cause.endswith(LOG2_HINT) for cause in causes) and (boards.sizes.any() or sheet.block.first):
+    if MaybeExponent in kinds and (boards.sizes.any() or sheet.block.first):
         doubt = "some records look like exponents, so the rows that are ok may be exponents too"
         notice(f"{origin}: {doubt}; if so, use --log2", "exponents")
     if reading.hex and not reading.shape and len(set(tiles.counts.tolist()) - {0}) > 1:

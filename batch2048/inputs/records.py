@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 
 from batch2048.boards import Array, Boards, depth_number
 from batch2048.errors import excerpt, notice
-from batch2048.inputs import result_files
 from batch2048.inputs.block import Block
-from batch2048.inputs.board_columns import board_tiles
+from batch2048.inputs.board_columns import board_sizes, board_tiles
 from batch2048.inputs.doubts import voice_doubts
-from batch2048.inputs.sheet import Sheet, per_value, rows_where
+from batch2048.inputs.result_files import table_of
+from batch2048.inputs.sheet import Sheet, per_value, rows_where, sheet_of
 from batch2048.rules import DEFAULT_DEPTH
 from batch2048.solvers.interface import UNKNOWN
 from batch2048.values.notation import ALL_TILES, parse_depth, parse_target, whole_number
@@ -33,7 +33,7 @@ class Records:
     faults: dict[int, str]  # with file and line
     kept: dict[str, pa.Array]
     names: set[str]  # those of `RecordReader.wanted` that the block has
-    earlier: pa.Table | None  # the input's own results, if they are wanted
+    earlier: pa.Table | None  # the results that the input holds, if they are wanted
 
     def __len__(self) -> int:
         return len(self.boards)
@@ -48,7 +48,7 @@ class RecordReader:
     target: int | None = None
     kept: Mapping[str, str] = field(default_factory=dict)  # name in the results: name in the input
     several_inputs: bool = False
-    earlier: Mapping[str, pa.Schema] = field(default_factory=dict)  # by input, if its own results are wanted
+    earlier: Mapping[str, pa.Schema] = field(default_factory=dict)  # by input, if the results that it holds are wanted
 
     def has_targets(self) -> bool:
         return self.target is not None or "target" in self.reading.columns
@@ -59,36 +59,39 @@ class RecordReader:
         return dict.fromkeys(self.kept.values(), "--keep") | named
 
     def read(self, block: Block) -> Records:
-        sheet = result_files.as_typed(block.sheet(self.reading))
-        earlier = result_files.table_of(sheet, self.earlier[block.origin]) if self.earlier else None
+        sheet = sheet_of(block)
+        earlier = table_of(sheet, self.earlier[block.origin]) if self.earlier else None
         ids = self.ids(sheet)
-        kept = {name: sheet.named(own, exact_first=True) for name, own in self.kept.items()}
+        kept = {name: sheet.named(given, exact_first=True) for name, given in self.kept.items()}
         boards = self._boards(sheet)
         depths, expected = self._depths_and_answers(sheet)
-        boards, targets = replace(boards, depths=depths), None
+        boards = replace(boards, depths=depths)
+        targets = None
         if self.has_targets():
             targets = self._targets(sheet, boards, expected)
             boards = boards.aiming_at(targets)
-        faults = {row: f"{block.place(row)}: {cause}" for row, cause in sheet.faults.items()}
-        return Records(
-            block, ids, boards, expected, targets, faults, kept, set(filter(sheet.find, self.wanted())), earlier
-        )
+        faults = {row: block.message(row, fault) for row, fault in sheet.faults.items()}
+        names = set(filter(sheet.find, self.wanted()))
+        return Records(block, ids, boards, expected, targets, faults, kept, names, earlier)
 
     def ids(self, sheet: Sheet) -> pa.Array:
         given = sheet.named(self.reading.name_of("id"))
         is_given = pc.not_equal(given, "").fill_null(False)
         if is_given.false_count == 0:
             return given
-        numbers = pa.array(np.arange(len(sheet)) + (sheet.block.first + 1)).cast(pa.string())
+        numbers = pa.array(np.arange(len(sheet)) + sheet.block.first + 1).cast(pa.string())
         if self.several_inputs:
             numbers = pc.binary_join_element_wise(sheet.block.origin, numbers, ":")
-        return pc.if_else(is_given, given, numbers) if is_given.true_count else numbers
+        return pc.if_else(is_given, given, numbers)
 
     def _boards(self, sheet: Sheet) -> Boards:
-        tiles, shape, sizes = board_tiles(sheet, self.reading), self.reading.shape, sheet.sizes
-        if result_files.is_result_sheet(sheet):  # it may hold rectangles
+        shape = self.reading.shape
+        sizes = board_sizes(sheet, self.reading)
+        tiles = board_tiles(sheet, self.reading, sizes)
+        if sheet.block.layout.result_version:  # it may hold rectangles
             stated = _numbers(sheet, "size", _parse_answer)[0]
-            shape, sizes = shape or ANY_SHAPE, np.where(stated == tiles.counts, stated, 0)
+            shape = shape or ANY_SHAPE
+            sizes = np.where(stated == tiles.counts, stated, 0)
         tiles.faults |= _earlier_faults(sheet, "board") | sheet.faults
         boards = arrange(tiles, shape, sizes)
         sheet.faults = tiles.faults
@@ -109,7 +112,8 @@ class RecordReader:
             overruled[list(depth_faults)] = True
             if (expected[overruled] != UNKNOWN).any():
                 notice(f"--depth {self.depth} overrules the depth of some records, so their `expected` is set aside")
-            depths[:], expected[overruled] = depth_number(self.depth), UNKNOWN
+            depths[:] = depth_number(self.depth)
+            expected[overruled] = UNKNOWN
         sheet.faults = faults | sheet.faults
         return depths, expected
 
@@ -130,13 +134,12 @@ class RecordReader:
 
 def _earlier_faults(sheet: Sheet, name: str) -> dict[int, str]:
     """An invalid row of a result file stays so, with its first cause, until its empty cell is filled in."""
-    if not result_files.is_result_sheet(sheet) or not sheet.find(name):
+    if not sheet.block.layout.result_version or not sheet.find(name):
         return {}
-    rows = rows_where(
-        pc.and_(pc.equal(sheet.named("status"), "invalid"), pc.equal(sheet.named(name).fill_null(""), ""))
-    )
-    errors = sheet.named("error").take(pa.array(rows, pa.int64())).to_pylist()
-    return {row: error for row, error in zip(rows, errors) if error}
+    is_invalid = pc.equal(sheet.named("status"), "invalid")
+    is_empty = pc.equal(sheet.named(name).fill_null(""), "")
+    errors = sheet.named("error")
+    return {row: error for row in rows_where(pc.and_(is_invalid, is_empty)) if (error := errors[row].as_py())}
 
 
 def _parse_answer(text: str) -> int:
@@ -150,12 +153,13 @@ def _numbers(sheet: Sheet, name: str, parse: Callable[[str], int]) -> tuple[Arra
     if not sheet.find(name):
         return np.full(len(sheet), UNKNOWN), {}
     texts, indices = per_value(sheet.named(name))
-    numbers, causes = np.full(len(texts), UNKNOWN), {}
+    numbers = np.full(len(texts), UNKNOWN)
+    causes = {}
     for index, text in enumerate(texts):
         if text.strip().casefold() not in _NO_VALUE:
             try:
                 numbers[index] = parse(text)
             except ValueError as error:
                 causes[index] = str(error)
-    faulty = np.flatnonzero(np.isin(indices, list(causes))).tolist() if causes else []
+    faulty = np.flatnonzero(np.isin(indices, list(causes))).tolist()
     return numbers[indices], {row: causes[indices[row]] for row in faulty}

@@ -1,7 +1,7 @@
-"""A block's records as Arrow columns. A sheet stays in the process that made it."""
+"""A block's columns by name. A sheet stays in the process that made it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -12,34 +12,30 @@ import pyarrow.compute as pc
 
 from batch2048.boards import Array
 from batch2048.inputs.block import Block
+from batch2048.results.spreadsheet import unescape
 from batch2048.values.notation import plain_name
-from batch2048.values.reading import Reading
-from batch2048.values.shapes import Tiles
 
 
-@dataclass
 class Sheet:
-    block: Block
-    names: Sequence[str]
-    column: Callable[[int], pa.Array]  # by position in `names`; most columns are never asked for
-    board: Sequence[int] | None = None  # its columns, if the reader has found them
-    tiles: Tiles | None = None  # if the reader has parsed the boards too
-    sizes: Array | None = None  # what the layout says that the boards' sizes are
-    fields: Sequence[Collection[str]] = ()  # where each record names its own
-    escaped: bool = False  # whether a result file in this format protects its text from spreadsheets
-    bare: bool = False  # whether its records are lines of numbers that nothing calls a board
-    faults: dict[int, str] = field(init=False)
+    bare = False  # whether its records are lines of numbers that nothing calls a board
+    keys: Sequence[Collection[str]] = ()  # of each record, where records name their own columns
 
-    def __post_init__(self) -> None:
-        self.faults, self.column = dict(self.block.faults), cache(self.column)
+    def __init__(self, block: Block, names: Sequence[str], column: Callable[[int], pa.Array]) -> None:
+        """`column` takes a position among the names. Most columns are never asked for."""
+        self.block = block
+        self.faults = dict(block.faults)
+        self.names = names
+        self.column = cache(column)
+        self._positions = defaultdict(list)
+        for index, name in enumerate(names):
+            self._positions[plain_name(name)].append(index)
 
     def __len__(self) -> int:
         return len(self.block)
 
     def find(self, name: str) -> list[int]:
         """The columns of that name, in any letter case and spacing."""
-        wanted = plain_name(name)
-        return [index for index, own in enumerate(self.names) if plain_name(own) == wanted]
+        return self._positions.get(plain_name(name), [])
 
     def texts(self, index: int) -> pa.Array:
         return as_texts(self.column(index))
@@ -47,8 +43,9 @@ class Sheet:
     def named(self, name: str, exact_first: bool = False) -> pa.Array:
         """As text, and null if there is no such column. Of several, a record may fill only one, or all alike."""
         indexes = self.find(name)
-        if exact_first and name in self.names:
-            indexes = [index for index in indexes if self.names[index] == name]
+        if exact_first:
+            settled = len(self.block.layout.names)
+            indexes = [index for index in indexes if self.names[index] == name and index < settled] or indexes
         if len(indexes) < 2:
             return self.texts(indexes[0]) if indexes else pa.nulls(len(self), pa.string())
         columns = [pc.if_else(pc.equal(texts, ""), None, texts) for texts in map(self.texts, indexes)]
@@ -59,31 +56,28 @@ class Sheet:
         return pc.coalesce(merged, *map(self.texts, indexes))  # a blank says more than a null
 
 
-@dataclass
-class ArrowBlock(Block):
-    """For the formats that come as columns."""
-
-    columns: pa.RecordBatch
-    sizes: Array | None = None
-    fields: Sequence[Collection[str]] = ()
-
-    def sheet(self, reading: Reading) -> Sheet:
-        return Sheet(self, self.columns.schema.names, self.columns.column, sizes=self.sizes, fields=self.fields)
+def sheet_of(block: Block) -> Sheet:
+    """With a result file's text as it was before it was guarded against spreadsheets."""
+    layout = block.layout
+    sheet = layout.split(block) if layout.split else Sheet(block, block.batch.schema.names, block.batch.column)
+    if not layout.is_table or not layout.result_version:
+        return sheet
+    names = unescape(pa.array(sheet.names), layout.result_version).to_pylist()
+    typed = Sheet(block, names, lambda index: unescape(sheet.column(index), layout.result_version))
+    typed.faults = sheet.faults
+    return typed
 
 
 def dig(record: Mapping[str, Any], path: str, opened: Callable[[Any], Any]) -> Any:
     """The value at a path such as `steps.0.board`, or None. `opened` gives a value as a dict or a list."""
-    inside, value = record, None
+    inside: Any = record
     for key in path.split("."):
-        if isinstance(inside, Mapping):
-            value = next((own for name, own in inside.items() if plain_name(str(name)) == plain_name(key)), None)
-        else:
-            value = (
-                inside[int(key)] if isinstance(inside, list) and key.isdecimal() and int(key) < len(inside) else None
-            )
-        if value is None:
-            break
-        inside = opened(value)
+        if isinstance(inside, list):
+            inside = dict(enumerate(inside))
+        if not isinstance(inside, Mapping):
+            return None
+        value = next((value for name, value in inside.items() if plain_name(str(name)) == plain_name(key)), None)
+        inside = value is not None and opened(value)
     return value
 
 
@@ -117,7 +111,7 @@ def _python_value(value: pa.Scalar) -> Any:
     if not value.is_valid:
         return None
     if isinstance(value, pa.StructScalar):
-        return {name: _python_value(own) for name, own in value.items()}
+        return {name: _python_value(part) for name, part in value.items()}
     if isinstance(value, pa.ListScalar) and not isinstance(value, pa.MapScalar):
         return list(map(_python_value, value.values))
     if isinstance(value, pa.FloatScalar):

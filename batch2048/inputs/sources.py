@@ -10,18 +10,18 @@ from collections.abc import Iterator, Sequence, Sized
 from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from batch2048.errors import UserError, notice, printable
 from batch2048.inputs.block import BLOCK_BYTES, Block
+from batch2048.inputs.delimited import read_table
 from batch2048.inputs.folders import WORK_FOLDER, listed, shards_in
+from batch2048.inputs.json_records import read_json, read_jsonl
+from batch2048.inputs.judge_files import read_judge, read_tests, test_files
 from batch2048.inputs.layout.format import by_first_lines
-from batch2048.inputs.readers import memory
-from batch2048.inputs.readers.delimited import read_table
-from batch2048.inputs.readers.json_records import read_json, read_jsonl
-from batch2048.inputs.readers.judge import read_judge
-from batch2048.inputs.readers.tests_folder import read_tests, test_files
-from batch2048.inputs.text.decoding import decoded, refuse_what_is_no_text
+from batch2048.inputs.lines import decoded, refuse_what_is_no_text
+from batch2048.inputs.memory import read_memory
+from batch2048.inputs.settling import settle
 from batch2048.values.names import INPUT_FORMATS, format_of
 from batch2048.values.reading import Reading
 
@@ -39,12 +39,17 @@ class Source:
     rereadable = may_be_empty = False
 
     def blocks(self, reading: Reading, size: int = BLOCK_BYTES) -> Iterator[Block]:
-        first = 0
+        """Of about that many bytes each. The size changes no record, since the first ones settle the layout."""
+        count = 0
         self.check_unchanged()
         for block in self._read(reading, size):
             self.check_unchanged(while_read=True)
-            block.origin, block.first = self.origin, first
-            first += len(block)
+            block.origin = self.origin
+            block.first = count
+            if count == 0:
+                layout = settle(block.sample(), reading)
+            block.layout = layout
+            count += len(block)
             yield block
             self.check_unchanged()
         self.check_unchanged(while_read=True)
@@ -69,34 +74,47 @@ class Source:
 
 
 class MemorySource(Source):
-    origin, may_be_empty = memory.ORIGIN, True
+    origin = "boards"
+    may_be_empty = True
 
     def __init__(self, boards: object, keep: Sequence[str]) -> None:
-        self.boards, self.keep, self.size = boards, keep, len(boards) if isinstance(boards, Sized) else 0
+        self.boards = boards
+        self.keep = keep
+        self.size = len(boards) if isinstance(boards, Sized) else 0
 
     def _read(self, reading: Reading, size: int) -> Iterator[Block]:
-        return memory.read_memory(self.boards, reading, size, self.keep)
+        return read_memory(self.boards, reading, size, self.keep)
 
 
 class BlocksSource(Source):
     """What a reader has cut already."""
 
     def __init__(self, origin: str, blocks: Iterator[Block]) -> None:
-        self.origin, self._blocks = origin, blocks
+        self.origin = origin
+        self._blocks = blocks
 
     def _read(self, reading: Reading, size: int) -> Iterator[Block]:
         return self._blocks
 
 
 class FileSource(Source):
+    """Or standard input, whose name is `-`."""
+
+    origin = "standard input"
+    _stamp = None  # of a plain file
+    _copy: BinaryIO | None = None  # of a pipe
+    _position = 0
+
     def __init__(self, name: str | os.PathLike[str], may_be_empty: bool = False) -> None:
-        self.origin = "standard input" if name == "-" else printable(os.fspath(name))
-        self.path = None if name == "-" else Path(name).absolute()
-        self.is_file = self.rereadable = name != "-" and Path(name).is_file()
-        self.may_be_empty, self._stamp = may_be_empty, None if name == "-" else _stamp(name)
-        self.size = self._stamp[0] if self.is_file and self._stamp else 0
-        self._copy: Any = None
-        self._position = 0
+        self.may_be_empty = may_be_empty
+        if name != "-":
+            self.origin = printable(os.fspath(name))
+            self.path = Path(name).absolute()
+            stamp = _stamp(name)
+            if self.path.is_file():
+                self.rereadable = True
+                self.size = stamp[0]
+                self._stamp = stamp
 
     def share_read(self, records: int) -> float:
         return self._position / self.size if self.size else 0
@@ -113,7 +131,7 @@ class FileSource(Source):
         return digest
 
     def check_unchanged(self, while_read: bool = False) -> None:
-        if not self.is_file or not self.path:
+        if not self._stamp or not self.path:
             return
         stamp = _stamp(self.path) if self.path.exists() else None
         if stamp != self._stamp:
@@ -142,18 +160,18 @@ class FileSource(Source):
 
     def _read_stream(self, stream: Any, kind: str | None, reading: Reading, size: int) -> Iterator[Block]:
         if kind == "parquet":
-            from batch2048.inputs.readers.parquet import read_parquet
+            from batch2048.inputs.parquet import read_parquet
 
             return read_parquet(stream, self.origin, reading, size)
         refuse_what_is_no_text(stream, self.origin)
-        if kind is None and self.is_file:
+        if kind is None and self._stamp:
             raise UserError(
                 f"{self.origin}: can't tell the format from the extension; use --format {'|'.join(INPUT_FORMATS)}"
             )
-        pieces = decoded(stream, self.origin, reading.encoding, size)
-        start = next(pieces, b"")
-        kind = reading.format or by_first_lines(kind, start.decode(), reading)
-        return _TEXT_READERS.get(kind, read_table)(chain(filter(None, [start]), pieces), self.origin, reading, size)
+        pieces = decoded(stream, self.origin, reading.encoding)
+        start = next(pieces)
+        read = _TEXT_READERS.get(reading.format or by_first_lines(kind, start, reading), read_table)
+        return read(chain([start], pieces), self.origin, reading, size)
 
     def _open(self) -> AbstractContextManager[Any]:
         if self._copy:
@@ -166,15 +184,20 @@ class FileSource(Source):
             copy = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as this source
             with self._open() as stream:
                 shutil.copyfileobj(stream, copy)
-            self._copy, self.rereadable, self.size = copy, True, copy.tell()
+            self._copy = copy
+            self.rereadable = True
+            self.size = copy.tell()
 
 
 class TestsSource(Source):
     rereadable = True
 
     def __init__(self, folder: Path, pairs: list[tuple[Path, Path | None]]) -> None:
-        self.origin, self.path, self.size = printable(str(folder)), folder.absolute(), len(pairs)
-        self._folder, self._pairs = folder, [(file.absolute(), answer and answer.absolute()) for file, answer in pairs]
+        self.origin = printable(str(folder))
+        self.path = folder.absolute()
+        self.size = len(pairs)
+        self._folder = folder
+        self._pairs = [(file.absolute(), answer and answer.absolute()) for file, answer in pairs]
         self._files = [FileSource(file) for pair in pairs for file in pair if file]
 
     def files(self) -> list[Path | None]:

@@ -6,21 +6,23 @@ at a line break outside brackets. A single row is a flat board.
 
 import re
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from batch2048.boards import Array, Boards, depth_number
+from batch2048.boards import TILE_OF_CODE, Array, Boards, depth_number
 from batch2048.compiling import compiled, entry_point, inlined, int64
 from batch2048.errors import UserError, excerpt
 from batch2048.rules import MAX_SIZE, MAX_TILE
+from batch2048.values.faults import MaybeExponent
 from batch2048.values.notation import plain_digits
 from batch2048.values.reading import Shape
-from batch2048.values.shapes import FLAT, TOO_LARGE, Tiles, arrange, code_of
-from batch2048.values.texts import Texts
+from batch2048.values.shapes import FLAT, TOO_LARGE, Tiles, arrange
 
-LOG2_HINT = "; if the numbers are exponents, use --log2"
+if TYPE_CHECKING:
+    import pyarrow as pa
 
-_EMPTY, _EMPTY_ROW, _NOT_WHOLE, _NOT_A_TILE, _TOO_MANY, _RAGGED, _BRACKETS, _NO_TILE, _HEX = range(-1, -10, -1)
+_EMPTY, _EMPTY_ROW, _NOT_WHOLE, _NOT_A_TILE, _TOO_MANY, _RAGGED, _BRACKETS, _NO_TILE = range(-1, -9, -1)
 
 _OTHER, _DIGIT, _SPACE, _COMMA, _LINE_BREAK, _ROW_END, _OPEN, _CLOSE = range(8)
 _KINDS = np.full(256, _OTHER, np.uint8)
@@ -30,6 +32,8 @@ for _kind, _characters in enumerate((b"0123456789", b" \t", b",", b"\r\n", b"/;|
 _HEX_BOARD = re.compile(r"\s*(0x[0-9a-f]+|0[0-9a-f]{3}|[0-9a-f]{9}|[0-9a-f]{16}|[0-9a-f]{25})\s*", re.IGNORECASE)
 _MOST_CELLS = MAX_SIZE**2
 _PAST_ANY_TILE = 2**56
+_CODE_OF_REMAINDER = np.zeros(67, np.int64)
+_CODE_OF_REMAINDER[TILE_OF_CODE % 67] = range(64)
 
 # Other spellings, tried only on what the scan rejects.
 _RESPELLINGS = [
@@ -45,26 +49,45 @@ _RESPELLINGS = [
 ]
 
 
-def parse_tiles(texts: Texts, log2: bool = False, largest: int = MAX_TILE, compiled: bool = True) -> Tiles:
-    tiles = _scanned(texts, log2, largest, compiled)
-    if len(rows := np.flatnonzero(tiles.heights < 0)):
-        respelled = list(map(_respell, texts.take(rows)))
-        again = _scanned(Texts.of(respelled), log2, largest, compiled)
-        for row in np.flatnonzero(again.heights < 0).tolist():
-            again.faults[row] = _cause(respelled[row], again.heights[row], again.counts[row], log2, largest)
-            again.heights[row] = again.counts[row] = 0
-        tiles.replace(rows, again)
-    return tiles
+def parse_tiles(
+    texts: "list[str] | pa.StringArray", log2: bool = False, largest: int = MAX_TILE, compiled: bool = True
+) -> Tiles:
+    scan = _scan if compiled else _scan.interpreted
+
+    def scanned(data: bytes, offsets: Array) -> tuple[Array, Array, Array]:
+        codes = np.empty(len(data), np.uint8)
+        heights, counts = np.zeros((2, len(offsets) - 1), np.int64)
+        scan(np.frombuffer(data, np.uint8), offsets, _KINDS, bool(log2), largest.bit_length(), codes, heights, counts)
+        return codes, heights, counts
+
+    data, offsets = _end_to_end(texts)
+    codes, heights, counts = scanned(data, offsets)
+    starts = offsets[:-1].copy()
+    faults = {}
+
+    # A second look at what the scan rejects, and at single tiles, since the hex board 0002 would pass for one.
+    rows = np.flatnonzero((heights < 0) | (counts == 1) & (np.diff(offsets) > 3)).tolist()
+    if rows:
+        respelled = [_respell(data[offsets[row] : offsets[row + 1]].decode()) for row in rows]
+        data, offsets = _end_to_end(respelled)
+        more_codes, heights[rows], counts[rows] = scanned(data, offsets)
+        starts[rows] = offsets[:-1] + len(codes)
+        codes = np.concatenate([codes, more_codes])
+        for row, text in zip(rows, respelled):
+            if heights[row] < 0 or (text.startswith("0") and _HEX_BOARD.fullmatch(text)):
+                faults[row] = _cause(text, heights[row], counts[row], log2, largest)
+                heights[row] = counts[row] = 0
+    return Tiles(codes, starts, counts, heights, faults)
 
 
 def one_board(
     text: str, depth: float, shape: Shape = None, size: int = 0, largest: int = MAX_TILE, compiled: bool = True
 ) -> Boards:
     """Raises UserError if the text is no board."""
-    tiles = parse_tiles(Texts.of([text]), False, largest, compiled)
+    tiles = parse_tiles([text], False, largest, compiled)
     boards = arrange(tiles, shape, np.array([size]), compiled)
     if tiles.faults:
-        raise UserError(tiles.faults[0].removesuffix(LOG2_HINT))
+        raise UserError(tiles.faults[0])
     return replace(boards, depths=np.array([depth_number(depth)]))
 
 
@@ -74,36 +97,22 @@ def _respell(text: str) -> str:
     return plain_digits(text)
 
 
-def _scanned(texts: Texts, log2: bool, largest: int, compiled: bool) -> Tiles:
-    """A fault is a negative height."""
-    codes, starts, ends = (
-        np.empty(len(texts.data), np.uint8),
-        texts.starts.astype(np.int64),
-        texts.ends.astype(np.int64),
-    )
-    heights, counts = np.zeros((2, len(texts)), np.int64)
-    scan, data = _scan if compiled else _scan.interpreted, np.frombuffer(texts.data, np.uint8)
-    scan(data, starts, ends, _KINDS, bool(log2), largest.bit_length(), codes, heights, counts)
-    for row in np.flatnonzero((counts == 1) & (ends - starts > 3) & (texts.bytes_at(0) == ord("0"))).tolist():
-        if _HEX_BOARD.fullmatch(texts[row]):  # it would pass for one tile
-            heights[row] = _HEX
-    return Tiles(codes, starts, counts, heights, {})
+def _end_to_end(texts: "list[str] | pa.StringArray") -> tuple[bytes, Array]:
+    """All the texts as UTF-8, and their bounds. A null is an empty text."""
+    if isinstance(texts, list):
+        encoded = [text.encode(errors="backslashreplace") for text in texts]
+        return b"".join(encoded), np.cumsum([0, *map(len, encoded)])
+    texts = texts.fill_null("")
+    _, offsets, data = texts.buffers()
+    return bytes(data or b""), np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset).astype(np.int64)
 
 
 @entry_point
 def _scan(
-    data: Array,
-    starts: Array,
-    ends: Array,
-    kinds: Array,
-    log2: bool,
-    top_code: int,
-    codes: Array,
-    heights: Array,
-    counts: Array,
+    data: Array, offsets: Array, kinds: Array, log2: bool, top_code: int, codes: Array, heights: Array, counts: Array
 ) -> None:
-    for index in range(len(starts)):
-        heights[index], counts[index] = _scan_board(data, starts[index], ends[index], kinds, log2, top_code, codes)
+    for row in range(len(heights)):
+        heights[row], counts[row] = _scan_board(data, offsets[row], offsets[row + 1], kinds, log2, top_code, codes)
 
 
 @compiled
@@ -126,9 +135,7 @@ def _scan_board(
                     at += 1
             if at < end and kinds[_byte(data, at)] <= _DIGIT:
                 return _NOT_WHOLE, token
-            code = value + (value > 0)
-            if not log2:
-                code = code_of(value)
+            code = value + (value > 0) if log2 else _code_of(value)
             if code > top_code or (value & (value - 1) != 0 and not log2):
                 return _NOT_A_TILE, token
             if count == _MOST_CELLS:
@@ -174,6 +181,12 @@ def _number(data: Array, at: int, end: int) -> tuple[int, int]:
 
 
 @inlined
+def _code_of(tile: int) -> int:
+    """Right for 0 and for powers of two, since 2^0 to 2^62 all differ modulo 67."""
+    return _CODE_OF_REMAINDER[np.uint64(tile) % np.uint64(67)]
+
+
+@inlined
 def _byte(data: Array, at: int) -> int:
     return data[np.uint64(at)]  # unsigned, so that numba checks for no negative index
 
@@ -190,8 +203,8 @@ def _cause(text: str, fault: int, detail: int, log2: bool, largest: int) -> str:
         if log2 or value > largest:
             noun = "exponent" if log2 else "tile"
             return f"{noun} {excerpt(token, 20)} is past the limit of 2^{largest.bit_length() - 1}"
-        hint = LOG2_HINT if value < MAX_TILE.bit_length() else ""
-        return f"{excerpt(token, 20)} is not a power of two{hint}"
+        cause = f"{excerpt(token, 20)} is not a power of two"
+        return MaybeExponent(cause) if value < MAX_TILE.bit_length() else cause
     return {
         _EMPTY: "the board is missing or empty",
         _EMPTY_ROW: f"row {detail} of the board is empty",

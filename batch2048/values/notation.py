@@ -14,6 +14,7 @@ _SCIENTIFIC = re.compile(r"(?<![\w.])[0-9]\.?[0-9]{0,20}[eE]\+?[0-9][0-9]?(?![\w
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _NO_LIMIT = ("inf", "infinity", "∞")
 
+REMARK = re.compile(r"[\s\ufeff]*(#|//|```|~~~)")  # starts a comment, or a Markdown fence
 ALL_TILES = -1  # the target `all`
 
 
@@ -36,6 +37,12 @@ def one_number(cell: str) -> str:
     """For a cell that holds a single number: no thousands separators, and a point for a decimal comma."""
     text = " ".join(plain_digits(cell).split())
     return re.sub(r"\D", "", text) if _GROUPED.fullmatch(text) else text.replace(",", ".")
+
+
+@lru_cache(maxsize=4096)
+def tile_text(cell: str) -> str:
+    """A cell that holds one tile, as the board parser reads it. An empty cell is an empty square."""
+    return one_number(cell) or "0"
 
 
 def whole_number(text: str) -> int | None:

@@ -8,15 +8,16 @@ from hypothesis import strategies as st
 
 from batch2048.values.board_format import format_boards
 from batch2048.values.board_text import one_board, parse_tiles
+from batch2048.values.faults import with_hint
 from batch2048.values.shapes import arrange
-from batch2048.values.texts import Texts
 from tests.support import as_text, boards
 
 
 def parse_boards(texts, log2=False, compiled=True):
     """Each as it is written in results, and the faults."""
-    tiles = parse_tiles(Texts.of(texts), log2, compiled=compiled)
-    return format_boards(arrange(tiles, None, compiled=compiled)).to_pylist(), tiles.faults
+    tiles = parse_tiles(texts, log2, compiled=compiled)
+    found = arrange(tiles, None, np.zeros(len(texts), int), compiled)
+    return format_boards(found).to_pylist(), {row: with_hint(fault) for row, fault in tiles.faults.items()}
 
 
 def numpy_print(array, show=str):

@@ -1,1 +1,1 @@
-"""What the first rows of a table say about all of it: its separator, its header and its board."""
+"""What the first lines of a text say about all of it: its format, its separator, its header and its board."""

@@ -24,7 +24,7 @@ def is_square(count: int) -> bool:
 
 
 def named_board(names: Row, origin: str, reading: Reading) -> list[int]:
-    """None if they name no board."""
+    """Its columns, or none if they name no board."""
     if reading.anchor != "board":  # answers may call their id as the boards do, or plainly
         return _by_name(names, reading.name_of(reading.anchor)) or _by_name(names, reading.anchor)
     if reading.board is not None:

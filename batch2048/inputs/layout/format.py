@@ -2,7 +2,7 @@
 
 import re
 
-from batch2048.inputs.layout.judge_text import LINES_SAMPLED, Head
+from batch2048.inputs.layout.judge_text import is_judge_text
 from batch2048.values.reading import Reading
 
 _REMARKS = re.compile(r"(\s*(#|//|```|~~~)[^\r\n]*)*\s*")
@@ -20,5 +20,5 @@ def by_first_lines(kind: str | None, start: str, reading: Reading) -> str:
         if _JSON_DOCUMENT.match(start):
             return "json"
         return "jsonl" if _JSON_LINES.match(start) else kind or "jsonl"
-    head = Head(start[: 2**16].splitlines()[:LINES_SAMPLED])
-    return "judge" if head.is_judge_text(reading.shape is not None) and not reading.hex else "csv"
+    is_judge = is_judge_text(start[: 2**16].splitlines(), reading.shape is not None)
+    return "judge" if is_judge and not reading.hex else "csv"

@@ -70,7 +70,7 @@ def _count_above(rows: Sequence[Row], start: int) -> int | None:
 
 
 def _heights(is_row: list[bool]) -> list[int]:
-    return list(map(len, "".join("x" if own else " " for own in is_row).split()))
+    return list(map(len, "".join("x" if is_one else " " for is_one in is_row).split()))
 
 
 def _is_grid_row(row: Row, width: int) -> bool:

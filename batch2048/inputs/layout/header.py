@@ -15,7 +15,7 @@ _PART_OF_A_BOARD = re.compile(r"[\s\[]*-?\d+ +(\d[\d\s\[\]]*|[^/]*/.*\d[\s\]]*)"
 
 
 @dataclass(frozen=True)
-class Layout:
+class Heading:
     names: Row  # positions from 1, if there is no header
     board: Sequence[int]  # one column, or one for each cell
     header_row: int | None = None
@@ -39,7 +39,7 @@ def refuse_if_grid_or_flat(origin: str, width: int, for_grid: str, for_flat: str
         )
 
 
-def find_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout | None:
+def find_header(rows: Sequence[Row], origin: str, reading: Reading) -> Heading | None:
     """Looks among the rows above the data. Of several that name a board, the fullest is the header."""
     best = None
     for number, row in enumerate(rows):
@@ -53,7 +53,7 @@ def find_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout | 
             break
         board = named_board(row, origin, reading)
         if board and (best is None or len(cells) > len(filled(best.names))):
-            best = Layout(row, board, number, number + 1)
+            best = Heading(row, board, number, number + 1)
         elif best:
             break
     return best
@@ -75,7 +75,7 @@ def numbers_its_columns(row: Row, origin: str, reading: Reading) -> bool:
     return reading.board.startswith("0:")
 
 
-def without_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout:
+def without_header(rows: Sequence[Row], origin: str, reading: Reading) -> Heading:
     """For a table in which no header names a board."""
     wanted = reading.board
     start = next((number for number, row in enumerate(rows) if _is_data(row, rows[number + 1 :])), None)
@@ -93,7 +93,7 @@ def without_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout
         title = excerpt(" ".join(filled(above[-1])))
         notice(f"{origin}: it has no header, and {title} is passed over as a title{more}")
     if wanted is not None and (board := by_position(wanted, width, origin)):
-        return Layout(header or names, board, start - 1 if header else None, start)
+        return Heading(header or names, board, start - 1 if header else None, start)
     if header or wanted is not None:
         raise no_such_column(origin, header or data[0], reading)
 
@@ -112,7 +112,7 @@ def without_header(rows: Sequence[Row], origin: str, reading: Reading) -> Layout
             f"{origin}: it has no header, and its {len(used)} columns are not just a board; "
             "add a header, give the board's positions (as in --board-columns 1:16), or use --format grid"
         )
-    return Layout(["id" if index in others else name for index, name in enumerate(names)], board, None, start)
+    return Heading(["id" if index in others else name for index, name in enumerate(names)], board, None, start)
 
 
 def _is_data(row: Row, later: Sequence[Row]) -> bool:

@@ -1,52 +1,59 @@
 """Whether text is in judge format, and what comes before its first board."""
 
 import re
+from itertools import dropwhile, filterfalse
 
 from batch2048.errors import UserError
-from batch2048.inputs.text.lines import OVERLONG, REMARK
+from batch2048.values.faults import Broken
+from batch2048.values.notation import REMARK
 
 LINES_SAMPLED = 80
 
 _NUMBERS = re.compile(r"[-+]?\d[\d\s.,;|+-]*")
-_HEADER = re.compile(r'(^|[,;\t|])[ "]{0,9}board[ "]{0,9}([,;\t|]|$)', re.IGNORECASE)
+_HEADER = re.compile(r'(^|[,;\t|])[ "]{0,9}board[ "]{0,9}([,;\t|\r\n]|$)', re.IGNORECASE)
 _WORD = re.compile(r"[^\s,;|]+")
+
+
+def is_title(line: str) -> bool:
+    """If it comes before the first board."""
+    return not _NUMBERS.fullmatch(line.strip()) and type(line) is not Broken
+
+
+def is_judge_text(lines: list[str], has_shape: bool) -> bool:
+    first = next(filterfalse(is_title, lines[:20]), "").strip()
+    if not first or any(map(_HEADER.search, lines[:20])):
+        return False
+    head = Head(lines)
+    if has_shape and _equally_long(head.rows[1:]) and head.fit(head.rows, 1) < len(head.rows):
+        return False  # grids under their count
+    return first.isdecimal() or _is_whole_board(first.split())
 
 
 class Head:
     """The first lines of numbers, each as its words. Titles and remarks are passed over."""
 
     def __init__(self, lines: list[str]) -> None:
-        self.has_header = any(map(_HEADER.search, lines[:20]))
-        starts = (_NUMBERS.fullmatch(line.strip()) or line == OVERLONG for line in lines)
-        self.start = next((number for number, found in enumerate(starts) if found), len(lines))
-        self.first_line = lines[self.start].strip() if self.start < len(lines) else ""
-        self.rows = [_WORD.findall(line) for line in lines[self.start :] if line.strip() and not REMARK.match(line)]
+        sample = dropwhile(is_title, lines[:LINES_SAMPLED])
+        self.rows = [_WORD.findall(line) for line in sample if line.strip() and not REMARK.match(line)]
         self.is_whole = len(lines) < LINES_SAMPLED
-
-    def is_judge_text(self, has_shape: bool) -> bool:
-        if not self.rows or self.has_header or self.start >= 20:
-            return False
-        if has_shape and _equally_long(self.rows[1:]) and self._fit(self.rows, 1) < len(self.rows):
-            return False  # grids under their count
-        return self.first_line.isdecimal() or _is_whole_board(self.first_line.split())
+        self.lone_number = _size(self.rows[0], 1) if self.rows else None  # on the first line: a size or a count
 
     def count(self, header_words: int) -> int | None:
         """A lone first number is a count if the boards fit better without it."""
-        count = _size(self.rows[0], 1) if self.rows else None
-        after = self._fit(self.rows[1:], header_words)
-        is_count = header_words > 1 or (after > 0 and 1 + after > self._fit(self.rows, 1))
-        return count if is_count else None
+        after = self.fit(self.rows[1:], header_words)
+        is_count = header_words > 1 or (after > 0 and 1 + after > self.fit(self.rows, 1))
+        return self.lone_number if is_count else None
 
     def holds_a_board(self, header_words: int) -> bool:
-        return any(self._fit(self.rows[skipped:], header_words) for skipped in (0, 1))
+        return any(self.fit(self.rows[skipped:], header_words) for skipped in (0, 1))
 
     def refuse_other_layouts(self, origin: str) -> None:
         """Those of other judges, where reading on would only give wrong or puzzling rows."""
-        count = _size(self.rows[0], 1) if self.rows else None
+        count = self.lone_number
         rest = self.rows if count is None else self.rows[1:]
-        if not rest or self._fit(self.rows, 1) == len(self.rows) or self._fit(rest, 1):
+        if not rest or self.fit(self.rows, 1) == len(self.rows) or self.fit(rest, 1):
             return
-        if self._fit(rest, 2) == len(rest) or (self._fit(rest, 2) and len(rest[1]) > 2):
+        if self.fit(rest, 2) == len(rest) or (self.fit(rest, 2) and len(rest[1]) > 2):
             raise UserError(
                 f"{origin}: the line {' '.join(rest[0])} is not a size; if it is SIZE DEPTH, use --format judge-depth"
             )
@@ -58,7 +65,7 @@ class Head:
                 f"if it counts the {side} × {side} grids below it, use --shape {side}x{side}"
             )
 
-    def _fit(self, rows: list[list[str]], header_words: int) -> int:
+    def fit(self, rows: list[list[str]], header_words: int) -> int:
         """How many of the rows are whole boards, one after another."""
         at = 0
         while at < len(rows):

@@ -1,32 +1,37 @@
-"""What separates a table's cells."""
+"""What separates a table's cells, and where its records end. A record is a line, unless a quoted cell holds more."""
 
-import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-
-import pyarrow as pa
-import pyarrow.compute as pc
+from functools import cached_property
+from importlib import util
+from itertools import islice
+from typing import Any
 
 from batch2048.errors import UserError
 from batch2048.inputs.layout.columns import Row, filled
 from batch2048.inputs.layout.header import find_header, holds_tiles, is_number
-from batch2048.inputs.text.lines import REMARK, Lines, Window
+from batch2048.values.faults import TOO_LONG, Broken
 from batch2048.values.names import MAX_RECORD
+from batch2048.values.notation import REMARK
 from batch2048.values.reading import Reading
-from batch2048.values.texts import Texts
+
+Line = tuple[int, str]  # its number and its text
 
 SPACES = " "  # any run of them, with brackets and commas
 
-_LINES_SAMPLED = 400
+_RECORDS_SAMPLED = 400
 _SEPARATORS = ",;\t|"
 _WORD = re.compile(r'[^\s\[\],"]+')
 _SPACED_NUMBERS = re.compile(r"[\d\s.]+")
 _PRINTED_ROW = re.compile(r"\s*\[{1,2}[\d\s.,]+\]{1,2},?\s*")  # of a board printed row by row
-_SEP_LINE = re.compile(r'"?sep=([\x01-\x7f])"?[,;\t]*\s*', re.IGNORECASE)
 _HEX = re.compile(r"\s*(0x[0-9a-f]+|[0-9a-f]{9,})\s*", re.IGNORECASE)
 
-csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_RECORD + 2))
+# A copy of the csv module's core, since its limit on a cell holds for all who share the module.
+_CSV_SPEC: Any = util.find_spec("_csv")
+_csv = util.module_from_spec(_CSV_SPEC)
+_CSV_SPEC.loader.exec_module(_csv)
+_csv.field_size_limit(4 * MAX_RECORD)
 
 
 @dataclass(frozen=True)
@@ -35,39 +40,80 @@ class Dialect:
     spaced: bool = False  # whether spaces after the separator belong to it
     padded: bool = False  # and those before it too, as in Markdown
 
-    def records(self, window: Window, most: int | None = None) -> Lines:
-        return window.records("" if self.separator == SPACES else self.separator, self.spaced, most)
+    def records(self, lines: Iterable[Line]) -> Iterator[Line]:
+        """Quotes are strict, or a stray one would join all rows up to the next. A broken record costs one line."""
+        may_quote = self.separator != SPACES
+        held: list[Line] = []  # of a record whose quote is open
+        length = 0
+        for line in lines:
+            text = line[1]
+            if held:
+                length += len(text)
+                found = self._record.fullmatch('"' + text)
+                if not found:
+                    yield from self._each_alone(held, self._stray_quote)
+                elif length > MAX_RECORD or text is TOO_LONG:
+                    yield from self._each_alone(held, Broken(f"{TOO_LONG}, or a quote never closes"))
+                else:
+                    held.append(line)
+                    if not found["open"]:
+                        yield held[0][0], "".join(part for _, part in held)
+                        held = []
+                    continue
+                held = []
+            if '"' not in text or not may_quote:
+                yield line
+            elif not (found := self._record.fullmatch(text)):
+                yield line[0], self._stray_quote
+            elif found["open"]:
+                held = [line]
+                length = len(text)
+            else:
+                yield line
+        yield from self._each_alone(held, Broken("a quote never closes; is the file truncated?"))
 
-    def rows(self, records: Iterable[str]) -> list[list[str]]:
+    def rows(self, records: Iterable[str]) -> Iterator[list[str]]:
+        """The cells of each record. A broken one has none."""
+        texts = ("" if type(text) is Broken else text for text in records)
         if self.separator == SPACES:
-            return list(map(_WORD.findall, records))
-        rows = csv.reader(records, delimiter=self.separator, skipinitialspace=self.spaced)
-        return [[cell.rstrip(" ") for cell in row] for row in rows] if self.padded else list(rows)
+            return map(_WORD.findall, texts)
+        rows = _csv.reader(texts, delimiter=self.separator, skipinitialspace=self.spaced)
+        return ([cell.rstrip(" ") for cell in row] for row in rows) if self.padded else rows
 
-    def arrow_rows(self, records: Texts) -> pa.ListArray:
-        """The same, as Arrow's lists."""
-        if self.spaced or self.separator == SPACES or b'"' in records.data:
-            return pa.array(self.rows(records), pa.list_(pa.string()))
-        return pc.split_pattern(records.to_arrow(), self.separator)
-
-    def sample(self, window: Window, reading: Reading) -> tuple[Lines, list[list[str]]]:
-        """The first records, and their cells."""
-        lines = self.records(window, _LINES_SAMPLED)
-        rows = self.rows(lines.texts)
+    def sample(self, lines: list[Line], reading: Reading) -> list[list[str]]:
+        """The cells of the first records."""
+        rows = self.rows(text for _, text in islice(self.records(lines), _RECORDS_SAMPLED))
         if reading.hex:  # so that the layout is found as for any board in one cell
-            rows = [["0 0/0 0" if _HEX.fullmatch(cell) else cell for cell in row] for row in rows]
-        return lines, rows
+            return [["0 0/0 0" if _HEX.fullmatch(cell) else cell for cell in row] for row in rows]
+        return list(rows)
+
+    @cached_property
+    def _record(self) -> re.Pattern[str]:
+        """Matches a line with no stray quote. The group `open` is a last cell whose quote is still open."""
+        separator = re.escape(self.separator)
+        spaces = " *+" if self.spaced else ""
+        opened = '"(?:[^"]++|"")*+'
+        cell = f'{spaces}(?:{opened}"|(?!")[^{separator}]*+)'
+        return re.compile(f"(?:{cell}{separator})*+(?:{cell}[\r\n]*|{spaces}(?P<open>{opened}))")
+
+    @property
+    def _stray_quote(self) -> Broken:
+        return Broken(f"stray quote: '{self.separator}' expected after '\"'")
+
+    def _each_alone(self, lines: list[Line], fault: Broken) -> Iterator[Line]:
+        """The lines of a broken record. One that opens a quote would come to the same end, so it has the same fault."""
+        for number, text in lines:
+            if found := self._record.fullmatch(text):
+                yield number, fault if found["open"] else text
+            else:
+                yield number, self._stray_quote
 
 
-def find_dialect(window: Window, origin: str, reading: Reading) -> Dialect:
+def find_dialect(head: list[Line], origin: str, reading: Reading) -> Dialect:
     """The separator that reveals the fullest header or, failing that, the most numbers and whole boards."""
-    head = list(window.records(most=_LINES_SAMPLED).texts)
-    if head and (stated := _SEP_LINE.fullmatch(head[0])):
-        window.drop(1)
-        return Dialect(stated[1])
 
     def merit(separator: str) -> tuple[int, ...]:
-        rows = Dialect(separator).sample(window, reading)[1]
+        rows = Dialect(separator).sample(head, reading)
         try:
             found = find_header(rows, origin, reading)
         except UserError:  # a header that needs an option; reading it says which
@@ -76,10 +122,10 @@ def find_dialect(window: Window, origin: str, reading: Reading) -> Dialect:
             return 0, sum(_sense(row, separator) for row in rows)
         return len(filled(found.names)), len(found.names), sum(len(row) == len(found.names) for row in rows)
 
-    text = "".join(head)
-    merits = {separator: merit(separator) for separator in _SEPARATORS if separator in text}
+    texts = [text for _, text in head[:_RECORDS_SAMPLED] if text is not TOO_LONG]
+    merits = {separator: merit(separator) for separator in _SEPARATORS if separator in "".join(texts)}
     if max(merits.values(), default=(0,))[0] < 2:  # it may have one column, or spaces
-        lines = [line for line in head if line.strip() and not REMARK.match(line)]
+        lines = [line for line in texts if line.strip() and not REMARK.match(line)]
         sides = {len(_WORD.findall(line)) for line in lines} if all(map(_PRINTED_ROW.fullmatch, lines)) else set()
         if len(lines) > 1 and len(sides) == 1 and (sides == {len(lines)} or _is_row_of(reading, min(sides))):
             return Dialect(SPACES)

@@ -1,7 +1,7 @@
 """A file of answers, read into arrays. What is wrong with one answer costs only its row."""
 
 from collections.abc import Generator, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from typing import Any
@@ -12,10 +12,9 @@ import pyarrow.compute as pc
 
 from batch2048.boards import Array
 from batch2048.errors import UserError, excerpt
-from batch2048.inputs import result_files
 from batch2048.inputs.block import Block
 from batch2048.inputs.layout.columns import no_such_column
-from batch2048.inputs.sheet import per_value
+from batch2048.inputs.sheet import per_value, sheet_of
 from batch2048.inputs.sources import MemorySource, Source, sources_of
 from batch2048.puzzles.written_moves import read_moves
 from batch2048.runner.in_order import in_order
@@ -51,14 +50,15 @@ class AnswerFile:
     def __init__(self, given: Any, format: str | None, columns: Mapping[str, str], boards: Reading) -> None:
         if not isinstance(columns, Mapping) or not set(columns) <= set(ANSWER_ROLES):
             raise UserError(f"the answers' columns are some of {', '.join(ANSWER_ROLES)}, unlike {columns!r}")
-        self.sources, self._named = sources_of(given, format), list(columns)
+        self.sources = sources_of(given, format)
+        self._named = list(columns)
         self._reading = Reading(format, boards.encoding, anchor="id")
         self._reading.columns = {"id": boards.name_of("id"), **columns}
         blocks = chain.from_iterable(map(self._blocks, self.sources))
         head = list(islice(blocks, 2))
-        sheet = head[0].sheet(self._reading) if head else None
+        sheet = sheet_of(head[0]) if head else None
         self.names = list(sheet.names) if sheet else []
-        self.may_name_more = sheet is not None and len(head) > 1 and (len(self.sources) > 1 or bool(sheet.fields))
+        self.may_name_more = sheet is not None and len(head) > 1 and (len(self.sources) > 1 or bool(sheet.keys))
         self._all_blocks = chain(head, blocks)
 
     def read(self, jobs: int | None) -> Generator[Answers, None, None]:
@@ -73,7 +73,7 @@ class AnswerFile:
             yield block
 
     def _check_columns(self, block: Block) -> None:
-        sheet = block.sheet(self._reading)
+        sheet = sheet_of(block)
         present = {role for role in ANSWER_ROLES if sheet.find(self._reading.name_of(role))}
         if sheet.find("id") and "id" not in self._named:
             present.add("id")
@@ -83,8 +83,8 @@ class AnswerFile:
 
 
 def _read(reading: Reading, block: Block) -> Answers:
-    sheet = block.sheet(reading)
-    is_table, sheet = sheet.escaped, result_files.as_typed(sheet)
+    sheet = sheet_of(block)
+    is_table = block.layout.is_table
     names = {role: reading.name_of(role) for role in ANSWER_ROLES}
     if not sheet.find(names["id"]):
         names["id"] = "id"
@@ -94,15 +94,17 @@ def _read(reading: Reading, block: Block) -> Answers:
     others = {name: sheet.named(name, exact_first=True) for name in other_names}
 
     spellings = written.dictionary_encode(null_encoding="encode")
-    texts, spelling = spellings.dictionary.to_pylist(), spellings.indices.to_numpy()
+    texts = spellings.dictionary.to_pylist()
+    spelling = spellings.indices.to_numpy()
     moves, move_causes = _unzipped(list(map(_moves, texts)))
     tile_texts, tile_text = per_value(stated)
-    tiles, tile_causes = (own[tile_text] for own in _unzipped(list(map(_tile, tile_texts))))
+    tiles, tile_causes = _unzipped(list(map(_tile, tile_texts)))[:, tile_text]
     tiles = tiles.astype(np.int64)
     is_blank = np.array([text is not None and not text.strip() for text in texts], bool)[spelling]
 
     # A tile that can't be read leaves the moves to be graded, if there are any.
-    causes, has_none = move_causes[spelling], written.is_null().to_numpy(zero_copy_only=False)
+    causes = move_causes[spelling]
+    has_none = written.is_null().to_numpy(zero_copy_only=False)
     says_nothing = (has_none & (tiles < 0)) | (is_blank & is_table & (tiles == NOT_A_NUMBER))
     causes[says_nothing] = tile_causes[says_nothing]
     causes[has_none & (tiles == NO_TILE)] = "the answer has neither moves nor a max_tile"
@@ -113,7 +115,7 @@ def _read(reading: Reading, block: Block) -> Answers:
     for row in np.flatnonzero(errors).tolist():
         errors[row] = f"{block.place(row)}: {errors[row]}"
 
-    places = Block(block.places, {}, unit=block.unit, origin=block.origin)
+    places = replace(block, batch=None)
     may_be_tile_only = is_blank & is_table & (tiles >= 0)
     return Answers(places, ids, written, moves, spelling, may_be_tile_only, tiles, ~moves_are_known, errors, others)
 

@@ -1,0 +1,170 @@
+"""CSV, TSV and their relatives."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from batch2048.errors import UserError, notice
+from batch2048.inputs.block import Block, Layout, blocks_of_records, peek
+from batch2048.inputs.grids import grid_records
+from batch2048.inputs.judge import counted
+from batch2048.inputs.judge_files import SIZED
+from batch2048.inputs.layout.columns import Row, filled
+from batch2048.inputs.layout.grids import Grids, find_grids, stacked
+from batch2048.inputs.layout.header import Heading, find_header, is_number, without_header
+from batch2048.inputs.layout.judge_text import Head
+from batch2048.inputs.layout.separator import SPACES, Dialect, find_dialect
+from batch2048.inputs.lines import Line, lines_of
+from batch2048.inputs.sheet import Sheet
+from batch2048.values.faults import Broken
+from batch2048.values.notation import REMARK, plain_name
+from batch2048.values.reading import Reading
+
+_SEP_LINE = re.compile(r'"?sep=([^\0\r\n\x80-\U0010ffff])"?[,;\t]*\s*', re.IGNORECASE)
+_MARKDOWN_RULE = re.compile(r"\s*:?-{3,}:?\s*")
+_NUMBER_FIRST = re.compile(r"[\s\[({]*(array|-?\d)")
+
+
+def read_table(pieces: Iterator[str], origin: str, reading: Reading, size: int) -> Iterator[Block]:
+    lines = lines_of(pieces)
+    while True:
+        head, lines = peek(lines)
+        if not head:
+            return
+        if stated := _SEP_LINE.fullmatch(head[0][1]):
+            next(lines)
+            head = head[1:]
+        dialect = Dialect(stated[1]) if stated else find_dialect(head, origin, reading)
+        rows = dialect.sample(head, reading)
+        sample = list(islice(dialect.records(head), len(rows)))
+        if any(map(filled, rows)):
+            break
+        for number, text in sample:
+            if type(text) is Broken:
+                raise UserError(f"{origin}, line {number}: {text}")
+        list(islice(lines, len(rows)))  # they are all empty
+
+    heading = None if reading.format == "grid" else find_header(rows, origin, reading)
+    if heading is None or len(heading.board) > 1:
+        rows = [[] if _is_remark(row, None) else row for row in rows]
+    grids = None
+    if (heading is None or all(map(is_number, filled(heading.names)))) and reading.board is None:
+        grids = find_grids(rows, origin, reading)
+    if grids is None:
+        if heading is None:
+            if dialect.separator == SPACES:
+                Head([text for _, text in head]).refuse_other_layouts(origin)
+            heading = without_header(rows, origin, reading)
+            heading = _from_first_broken(heading, sample, dict(head))
+        grids = _stacked_under(heading, rows, reading)
+        if grids is None:
+            yield from _read_records(lines, dialect, heading, size)
+            return
+
+    header = heading.names if heading and heading.header_row is not None else ()
+    records = grid_records(islice(dialect.records(lines), grids.first_row, None), dialect, grids, header, reading)
+    if grids.count is not None:
+        records = counted(records, grids.count, sample[grids.first_row - 1][0], origin, len(header))
+    yield from blocks_of_records(records, ["", *header, ""], SIZED, size)
+
+
+def _from_first_broken(heading: Heading, sample: list[Line], lines: dict[int, str]) -> Heading:
+    """A broken line that holds numbers is a record, not a title."""
+    for row, (number, text) in enumerate(sample[: heading.first_row]):
+        if type(text) is Broken and (text is lines[number] or re.search(r"\d\W+\d", lines[number][:1000])):
+            return replace(heading, first_row=row)
+    return heading
+
+
+def _stacked_under(heading: Heading, rows: list[list[str]], reading: Reading) -> Grids | None:
+    """If the board's columns hold one row of a board on each line."""
+    height, width = reading.exact_shape or (1, 0)
+    first = next(filter(filled, rows[heading.first_row :]), [])
+    cells = filled([first[index] for index in heading.board if index < len(first)])
+    if height > 1 and len(heading.board) == width and all(map(is_number, cells)):
+        return stacked(rows, heading.first_row, heading.board, height)
+    return None
+
+
+def _read_records(lines: Iterator[Line], dialect: Dialect, heading: Heading, size: int) -> Iterator[Block]:
+    # `id, board` says that the space belongs to the separator. Otherwise ids keep theirs.
+    names = heading.names
+    if len(names) > 1 and all(name.startswith(" ") for name in filter(None, names[1:])):
+        dialect = Dialect(dialect.separator, True, all(name.endswith(" ") for name in filter(None, names[:-1])))
+        heading = replace(heading, names=[name.strip(" ") for name in names])
+    header = [] if is_number(names[-1]) else [name.strip("\ufeff ") for name in names]
+
+    @lru_cache
+    def is_data(text: str) -> bool:
+        """Not an empty row, a remark, or the header again as in files joined with `cat`."""
+        cells = next(dialect.rows([text.lstrip("\ufeff")]))
+        is_header = [cell.strip(" ") for cell in cells] == header
+        return bool(filled(cells)) and not is_header and not _is_remark(cells, heading)
+
+    # Few lines need that look: those with no word, those that start as a remark, and those that start as the header.
+    header_start = r"\W*+".join(re.findall(r"\w+", " ".join(header))[:3]) or "$"
+    is_doubtful = re.compile(rf"{REMARK.pattern}|\W*+(?:$|{header_start})").match
+    records = islice(dialect.records(lines), heading.first_row, None)
+    records = (record for record in records if not is_doubtful(record[1]) or is_data(record[1]))
+    layout = Layout(split=partial(_split, dialect, heading), is_table=True, board=heading.board)
+    return blocks_of_records(records, ["record"], layout, size)
+
+
+def _split(dialect: Dialect, heading: Heading, block: Block) -> Sheet:
+    names = heading.names
+    records = pc.ascii_rtrim(block.batch[0], "\r\n")
+    if dialect.spaced or dialect.separator == SPACES or b'"' in bytes(records.buffers()[2]):
+        rows = pa.array(dialect.rows(records.to_numpy(zero_copy_only=False)), pa.list_(pa.string()))
+    else:
+        rows = pc.split_pattern(records, dialect.separator)
+    offsets = rows.offsets.to_numpy()
+    counts = np.diff(offsets)
+    cells = pa.concat_arrays([rows.values, pa.array([""])])
+
+    def column(index: int) -> pa.Array:
+        return cells.take(np.where(index < counts, offsets[:-1] + index, len(cells) - 1))
+
+    sheet = Sheet(block, names, column)
+    # Names such as r1c1 leave no doubt about the shape.
+    sheet.bare = len(heading.board) == 4 and len(re.findall(r"\d", names[heading.board[0]])) < 2
+    sheet.bare |= len(names) == 1 and heading.header_row is None
+    is_unfinished = records[-1] == block.batch[0][-1]  # the file ends here, with no line break
+    for row in np.flatnonzero(counts != len(names)).tolist():
+        if fault := _misfit(rows[row], heading, is_unfinished and row == len(block) - 1):
+            sheet.faults.setdefault(row, fault)
+    if is_unfinished and heading.board[0] == len(names) - 1 and len(block) > 1 and len(block) - 1 not in block.faults:
+        before, last = (re.findall(r"\d+|[/\]]", text) for text in column(len(names) - 1)[-2:].to_pylist())
+        if len(last) < len(before) and all(map(str.isdigit, last)):  # the start of a board can pass for a flat one
+            notice(f"{block.place(-1)}: the last board is short and has no line break; is the file truncated?")
+    return sheet
+
+
+def _misfit(cells: pa.ListScalar, heading: Heading, is_unfinished: bool) -> str | None:
+    count = len(cells)
+    width = len(heading.names)
+    if count > width and filled(cells.as_py()[width:]):
+        return f"{count} columns where {width} are expected; a cell that holds the separator needs quotes"
+    if is_unfinished and count < len(filled(heading.names)) and heading.header_row is not None:
+        return f"the last line has {count} of {width} columns; is the file truncated?"
+    if len(heading.board) > 1 and count <= max(heading.board):
+        return f"{count} columns where {width} are expected"
+    return None
+
+
+def _is_remark(cells: Row, heading: Heading | None) -> bool:
+    """An id may start with # too, so a line that has a board, or most of a result's cells, is a record."""
+    given = filled(cells)
+    if not given or not REMARK.match(cells[0]):
+        return all(map(_MARKDOWN_RULE.fullmatch, given)) and len(cells) > len(given) > 1
+    if len(cells) > 1 and re.fullmatch(r"\s*#\w+", cells[0]):
+        return False
+    if heading is None:
+        return not any(map(_NUMBER_FIRST.match, cells[1:]))
+    is_result = len(cells) == len(heading.names) and "status" in map(plain_name, heading.names) and len(given) > 3
+    return not is_result and not any(_NUMBER_FIRST.match(cells[index]) for index in heading.board if index < len(cells))

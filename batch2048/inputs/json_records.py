@@ -1,0 +1,143 @@
+"""JSON Lines, and a JSON array. Values stay the text that was typed, so no number is ever rounded."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import chain, islice, repeat
+from typing import Any
+
+import msgspec
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from batch2048.errors import notice
+from batch2048.inputs.block import Block, Layout, blocks_of_records
+from batch2048.inputs.json_values import TOO_DEEP, json_values
+from batch2048.inputs.layout.columns import is_square
+from batch2048.inputs.layout.header import refuse_if_grid_or_flat
+from batch2048.inputs.lines import Line, lines_of
+from batch2048.inputs.sheet import Sheet, dig
+from batch2048.rules import MAX_SIZE
+from batch2048.values.faults import TOO_LONG
+from batch2048.values.notation import REMARK
+from batch2048.values.reading import Reading
+
+_decode_record = msgspec.json.Decoder(dict[str, msgspec.Raw] | list[msgspec.Raw]).decode
+_decode_strings = msgspec.json.Decoder(list[str | None]).decode
+_FLAT_LIST = re.compile(r"\s*\[[^\[\]{}]*\]\s*")
+_BY_COLUMN = (("id", b"[{"), ("board", b"{"))
+_NULL = msgspec.Raw(b"null")
+
+# What Python's json module writes, and JSON does not allow.
+_STRING_OR_NON_NUMBER = re.compile(rb'"(?:[^"\\]|\\.)*+"|(-?Infinity|NaN)')
+_NON_NUMBER = re.compile(rb"NaN|Infinity")
+_ESCAPE_OR_HALF_A_CHARACTER = re.compile(rb"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.")
+
+
+def read_jsonl(pieces: Iterator[str], origin: str, reading: Reading, size: int) -> Iterator[Block]:
+    lines = (line for line in lines_of(pieces) if line[1][0] == "{" or not (line[1].isspace() or REMARK.match(line[1])))
+    head = list(islice(lines, MAX_SIZE + 1))
+    height = _height([text for _, text in head], reading)
+    if height and not reading.shape:
+        refuse_if_grid_or_flat(origin, height, "put the rows in one list", 'write each as {"board": ...}')
+    return json_blocks(_stacked(chain(head, lines), height), reading.paths, size)
+
+
+def read_json(pieces: Iterator[str], origin: str, reading: Reading, size: int) -> Iterator[Block]:
+    values = json_values(pieces, origin)
+    head = list(islice(values, MAX_SIZE**2 + 1))
+    texts = [text for _, text in head]
+    height = _height(texts, reading)
+    if height and is_square(height) and not reading.shape:
+        notice(f'{origin}: read as one board; for {height} flat boards, write each as {{"board": ...}}')
+    if not any(text[0] in '[{"' or text is TOO_LONG for text in texts):  # the tiles of one flat board
+        height = len(head)
+    return json_blocks(_stacked(chain(head, values), height), reading.paths, size)
+
+
+def json_blocks(records: Iterable[Line], paths: Sequence[str], size: int, unit: str = "line") -> Iterator[Block]:
+    return blocks_of_records(records, ["record"], Layout(unit, partial(_split, paths)), size)
+
+
+def _split(paths: Sequence[str], block: Block) -> Sheet:
+    objects: list[dict[str, msgspec.Raw]] = []
+    faults = {}
+    bare_lists = 0
+    for text in pc.ascii_rtrim(block.batch[0], "\r\n").view(pa.binary()).to_numpy(zero_copy_only=False):
+        try:
+            value = _decode_record(text)
+        except (msgspec.DecodeError, RecursionError, UnicodeError):
+            value, faults[len(objects)] = _second_try(text)
+        if type(value) is not dict:
+            value = {"board": msgspec.Raw(text.strip())}
+            bare_lists += 1
+        objects.append(value)
+    is_alone = len(objects) == 1 and block.first == 0 and not paths
+    if is_alone and any(bytes(objects[0].get(name, _NULL))[:1] in starts for name, starts in _BY_COLUMN):
+        faults[0] = 'this object holds columns, not one record; in pandas, use to_json(orient="records")'
+    for path in paths:
+        for record in objects:
+            if (found := dig(record, path, _opened)) is not None:
+                record[path] = found
+    names = list(dict.fromkeys(chain(block.layout.names, *objects)))
+
+    def column(index: int) -> pa.Array:
+        return _texts(list(map(dict.get, objects, repeat(names[index]), repeat(_NULL))))
+
+    sheet = Sheet(block, names, column)
+    sheet.keys = objects
+    sheet.bare = bare_lists == len(objects)
+    sheet.faults = {row: cause for row, cause in faults.items() if cause} | sheet.faults
+    return sheet
+
+
+def _height(head: list[str], reading: Reading) -> int | None:
+    """How many of these records make a board, if they are its rows."""
+    if not head or not _FLAT_LIST.fullmatch(head[0]) or reading.board:
+        return None
+    width = head[0].count(",") + 1
+    if reading.exact_shape:
+        return reading.exact_shape[0] if reading.exact_shape[1] == width and reading.exact_shape[0] > 1 else None
+    are_alike = all(_FLAT_LIST.fullmatch(row) and row.count(",") + 1 == width for row in head)
+    is_rectangle = reading.shape is not None and len(head) <= MAX_SIZE and not (width > 4 and is_square(width))
+    return len(head) if are_alike and len(head) > 1 and (len(head) == width or is_rectangle) else None
+
+
+def _stacked(records: Iterator[Line], height: int | None) -> Iterator[Line]:
+    """Each so many as one, if they are a board's parts."""
+    if not height:
+        return records
+    boards = iter(lambda: list(islice(records, height)), [])
+    return ((board[0][0], "[" + ",".join(text for _, text in board) + "]") for board in boards)
+
+
+def _second_try(text: bytes) -> tuple[Any, str | None]:
+    """With NaN, and halves of characters, as text. Returns the record and its fault."""
+    text = _STRING_OR_NON_NUMBER.sub(lambda found: b'"%b"' % found[1] if found[1] else found[0], text)
+    text = _ESCAPE_OR_HALF_A_CHARACTER.sub(lambda found: b"\\" + found[1] if found[1] else found[0], text)
+    try:
+        record = _decode_record(text)
+        word = _NON_NUMBER.search(bytes(record.get("board", b"")) if isinstance(record, dict) else text)
+        return record, f"{word[0].decode()} is not allowed in JSON" if word else None
+    except RecursionError:
+        return {}, TOO_DEEP
+    except msgspec.ValidationError:
+        return {}, "the record is neither a JSON object nor a list"
+    except (msgspec.DecodeError, UnicodeError) as error:
+        return {}, str(error)
+
+
+def _opened(value: Any) -> Any:
+    return _decode_record(value) if bytes(value)[:1] in b"[{" else None
+
+
+def _texts(values: list[Any]) -> pa.Array:
+    """A string without its quotes, null for null, and any other value as it was typed."""
+    joined = b"\0".join(values)
+    if b'"' not in joined and b"null" not in joined:
+        return pc.split_pattern(pa.array([joined], pa.binary()), b"\0").values.view(pa.string())
+    with suppress(msgspec.ValidationError):
+        return pa.array(_decode_strings(b"[" + joined.replace(b"\0", b",") + b"]"), pa.string())
+    texts = joined.decode().split("\0")
+    return pa.array([msgspec.json.decode(text) if text[0] in '"n' else text for text in texts], pa.string())

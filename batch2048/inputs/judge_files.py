@@ -1,0 +1,55 @@
+"""A file in judge format, and a folder of tests: NAME.in holds a board, and NAME.out or NAME.ans its answer."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from batch2048.errors import notice, printable
+from batch2048.inputs.block import Block, Layout, blocks_of_records
+from batch2048.inputs.judge import Case, judge_cases
+from batch2048.inputs.lines import decoded
+from batch2048.values.faults import Broken
+from batch2048.values.reading import Reading
+
+SIZED = Layout(has_sizes=True, board=[0])
+
+
+def read_judge(pieces: Iterator[str], origin: str, reading: Reading, size: int) -> Iterator[Block]:
+    return judge_blocks(judge_cases(pieces, origin, reading), reading, size)
+
+
+def judge_blocks(cases: Iterable[Case], reading: Reading, size: int) -> Iterator[Block]:
+    names = ["board", "depth", ""] if reading.format == "judge-depth" else ["board", ""]
+    return blocks_of_records(cases, names, SIZED, size)
+
+
+def test_files(files: list[Path]) -> list[tuple[Path, Path | None]]:
+    """Each NAME.in among a folder's files, with its answer."""
+    answers = {file.stem: file for suffix in (".ans", ".out") for file in files if file.suffix.lower() == suffix}
+    inputs = [file for file in files if file.suffix.lower() == ".in" and not file.name.startswith("._")]
+    unanswered = {file.stem for file in inputs} - answers.keys()
+    if others := [file for file in files if file.stem in unanswered and file.suffix.lower() != ".in"]:
+        notice(f"{printable(str(others[0]))} is passed over: answers are read from NAME.out or NAME.ans")
+    return [(file, answers.get(file.stem)) for file in inputs]
+
+
+def read_tests(folder: Path, pairs: list[tuple[Path, Path | None]], reading: Reading, size: int) -> Iterator[Block]:
+    """Messages call the files' folder `folder`."""
+    tests = (_read_test(folder, *pair, reading) for pair in pairs)
+    return blocks_of_records(tests, ["board", "id", "depth", "expected", ""], SIZED, size)
+
+
+def _read_test(folder: Path, file: Path, answer_file: Path | None, reading: Reading) -> Case:
+    origin = printable(str(folder / file.name))
+    answer = None
+    if answer_file:
+        with answer_file.open("rb") as stream:
+            answer = next(decoded(stream, str(folder / answer_file.name), reading.encoding)).strip()[:100]
+    with file.open("rb") as stream:
+        cases = list(islice(judge_cases(decoded(stream, origin, reading.encoding), origin, reading), 2))
+    if not cases:
+        cases = [(1, Broken("the file holds no board"), 0)]
+    elif len(cases) > 1:
+        cases = [(cases[1][0], Broken("more follows the board, but a folder's test holds just one"), 0)]
+    line, board, *depth, size = cases[0]
+    return f"{origin}, line {line}", board, printable(file.stem), "".join(depth) or None, answer, size

@@ -1,0 +1,99 @@
+"""From bytes in any encoding to numbered lines."""
+
+import codecs
+import gzip
+import io
+import re
+import select
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from batch2048.errors import UserError
+from batch2048.values.faults import TOO_LONG
+from batch2048.values.names import MAX_RECORD
+
+Line = tuple[int, str]  # its number, and its text with the line end
+
+_BULK_BYTES = 2**15
+_BULK_PAUSE = 0.05  # seconds; after so many bytes at once, a shorter pause is none
+_GZIP_MAGIC = b"\x1f\x8b"
+_UNPACK = "unpack it first, or use gzip, which is read as it is"
+_NO_TEXT = {
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": f"it is compressed with bzip2 (bz2); {_UNPACK}",
+    rb"\xfd7zXZ\x00": f"it is compressed with xz; {_UNPACK}",
+    rb"\x28\xb5\x2f\xfd": f"it is compressed with zstd; {_UNPACK}",
+    rb"7z\xbc\xaf": "it is a 7z archive; unpack it first",
+    rb"PK(\x03\x04|\x05\x06)": "it is a zip archive; unpack it first, or save an Excel workbook as CSV",
+    rb"PAR1\x15": "it is a Parquet file; use --format parquet",
+}
+
+
+class Paused(str):
+    """Text of a live stream, after which nothing more has arrived."""
+
+
+def refuse_what_is_no_text(stream: io.BufferedReader, origin: str) -> None:
+    for magic, cause in _NO_TEXT.items():
+        if re.match(magic, stream.peek(10)):
+            raise UserError(f"{origin}: {cause}")
+
+
+def decoded(stream: io.BufferedReader, origin: str, encoding: str | None, live: bool = False) -> Iterator[str]:
+    """The text in pieces, none longer than a record may be. If `live`, they come as they arrive."""
+    encoding = encoding or "utf-8"
+    line = 1
+    try:
+        codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+        "".encode(codec)  # some codecs are not for text
+        decoder = codecs.getincrementaldecoder(codec)("surrogateescape")
+        read = stream.read1 if live else stream.read
+        if stream.peek(2).startswith(_GZIP_MAGIC):
+            read = gzip.GzipFile(fileobj=stream).read
+        while data := read(MAX_RECORD):
+            piece = decoder.decode(data)
+            piece.encode()  # fails on an escaped byte, and says where
+            if line == 1 and "\0" in piece[:4]:  # UTF-16 with no byte-order mark
+                raise UnicodeError
+            yield Paused(piece) if live and not _has_more(stream, len(data)) else piece
+            line += piece.count("\n")
+        last = decoder.decode(b"", True)
+        last.encode()
+        yield last
+    except LookupError:
+        raise UserError(f"unknown encoding {encoding!r}") from None
+    except UnicodeError as error:
+        if isinstance(error, UnicodeEncodeError):
+            line += error.object.count("\n", 0, error.start)
+        raise UserError(
+            f"{origin}, line {line}: not {encoding} text; name its encoding, "
+            "as in --encoding cp949, --encoding cp1252 or --encoding utf-16"
+        ) from None
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise UserError(f"{origin}, from line {line}: the gzip data is truncated or damaged ({error})") from None
+
+
+def lines_of(pieces: Iterable[str]) -> Iterator[Line]:
+    """A line past the limit is `TOO_LONG`, and the last line before a pause is `Paused`."""
+    return enumerate(chain.from_iterable(_whole_lines(pieces)), 1)
+
+
+def _whole_lines(pieces: Iterable[str]) -> Iterator[list[str]]:
+    unfinished = ""
+    for piece in chain(filter(None, pieces), [""]):
+        lines = io.StringIO(unfinished + piece, newline="").readlines()
+        unfinished = ""
+        if piece and not piece.endswith("\n"):  # a last CR may be half a CRLF
+            unfinished = lines.pop()[-MAX_RECORD - 2 :]  # enough to tell that it is too long
+        if lines and isinstance(piece, Paused):
+            lines[-1] = Paused(lines[-1])
+        if lines and len(lines[0].rstrip("\r\n")) > MAX_RECORD:  # the others fit in one piece
+            lines[0] = TOO_LONG
+        yield lines
+
+
+def _has_more(stream: io.BufferedReader, just_read: int) -> bool:
+    try:
+        return bool(select.select([stream], [], [], _BULK_PAUSE if just_read >= _BULK_BYTES else 0)[0])
+    except (OSError, ValueError):  # Windows can't tell
+        return False

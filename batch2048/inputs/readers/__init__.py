@@ -1,1 +1,0 @@
-"""A module for each format. It finds the layout once, and cuts the input into blocks."""

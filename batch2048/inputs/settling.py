@@ -1,0 +1,80 @@
+"""Settles a source's layout, once, from its first records."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import mode
+
+from batch2048.errors import UserError
+from batch2048.inputs.block import Block, Layout
+from batch2048.inputs.layout.columns import by_position, cell_families, is_square, named_board, no_such_column
+from batch2048.inputs.layout.header import holds_tiles, is_number
+from batch2048.inputs.sheet import Sheet, per_value, sheet_of
+from batch2048.values.notation import plain_name
+from batch2048.values.reading import Reading
+
+RESULT_COLUMNS = ("id", "solver", "status", "max_tile", "board")  # enough to tell a result file
+
+
+def settle(sample: Block, reading: Reading) -> Layout:
+    """What most of the sample does decides, so that a bad record costs only its row."""
+    sheet = sheet_of(sample)
+    board = sample.layout.board or _find_board(sheet, reading)
+    return replace(
+        sample.layout,
+        names=sheet.names,
+        board=board,
+        column_for_each_row=len(board) > 1 and _holds_rows(sheet, board, reading),
+        result_version=_result_version(sheet),
+    )
+
+
+def check_board(sample: Sheet, reading: Reading) -> None:
+    """Raises UserError unless the layout gives boards."""
+    origin = sample.block.origin
+    layout = sample.block.layout
+    count = len(layout.board)
+    if count == 0 and sample.names:
+        raise no_such_column(origin, sample.names, reading)
+    if count > 1 and not (layout.column_for_each_row or reading.exact_shape or is_square(count)):
+        raise UserError(f"{origin}: {count} columns don't make a square board")
+    is_guessed = count == 1 and reading.board is None and not reading.hex and not layout.has_sizes
+    if is_guessed and _counts_the_boards(sample):
+        raise UserError(f"{origin}: the column `board` holds single numbers; pick another with --board-columns")
+
+
+def _find_board(sheet: Sheet, reading: Reading) -> list[int]:
+    origin = sheet.block.origin
+    usual = mode(map(tuple, sheet.keys or [()]))
+    board = [sheet.names.index(usual[index]) for index in named_board(usual, origin, reading)]
+    board = board or named_board(sheet.names, origin, reading)
+    if not board and reading.board and sheet.names:
+        return by_position(reading.board, len(sheet.names), origin)
+    return board
+
+
+def _holds_rows(sheet: Sheet, board: Sequence[int], reading: Reading) -> bool:
+    """Whether the board's columns hold a row each, and not a tile."""
+    votes = Counter[bool]()
+    for index in board[:2]:
+        for cell in sheet.texts(index).drop_null().to_pylist():
+            if width := len(cell.split()):
+                votes[width == len(board) or bool(reading.shape and width > 1)] += 1
+    return votes[True] > votes[False]
+
+
+def _result_version(sheet: Sheet) -> int:
+    """Told by the built-in solvers' versions. Those of users' solvers have no dots."""
+    if not all(map(sheet.find, RESULT_COLUMNS)):
+        return 0
+    versions, _ = per_value(sheet.named("solver_version"))
+    return 1 if {version for version in versions if "." in version} == {"0.1.0"} else 2
+
+
+def _counts_the_boards(sheet: Sheet) -> bool:
+    """A column `board` that counts 1, 2, 3 would pass for boards of one cell."""
+    boards = sheet.column(sheet.block.layout.board[0])
+    if sheet.find("max_tile") or not all(is_number(str(board.as_py())) for board in boards):
+        return False
+    others = [index for index, name in enumerate(sheet.names) if plain_name(name) != "id"][:100]
+    return bool(cell_families(sheet.names)) or any(holds_tiles(sheet.texts(index)[0].as_py() or "") for index in others)

@@ -1,1 +1,0 @@
-"""From bytes to the text of each record."""
