@@ -1,7 +1,7 @@
 """Answers to judge format as it arrives. A few quick boards need no run, nor the time to import one."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain, groupby, islice
@@ -63,7 +63,7 @@ def _at_once(cases: list[Case], reading: Reading, depth: float | None, name: str
 
 
 def _in_a_run(
-    cases: Iterable[Case], reading: Reading, depth: float | None, solver: str, jobs: int | None
+    cases: Iterator[Case], reading: Reading, depth: float | None, solver: str, jobs: int | None
 ) -> Iterator[str]:
     import pyarrow as pa
     import pyarrow.compute as pc

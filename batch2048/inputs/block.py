@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
-from typing import TYPE_CHECKING, Any, TypeVar
+from itertools import chain, islice
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,12 +15,12 @@ from batch2048.values.faults import Broken, with_hint
 if TYPE_CHECKING:
     from batch2048.inputs.sheet import Sheet
 
-Item = TypeVar("Item")
 Record = tuple[Any, ...]  # its place, its text, and perhaps more cells
 
 BLOCK_BYTES = 2**21
-MOST_ROWS = 2**16  # of a block: beside one large board, each small one takes that board's room
+MOST_ROWS = 65_000  # of a block: beside one large board, each small one takes that board's room
 SAMPLE = 1000  # so many records settle a layout, or as many as fit in BLOCK_BYTES
+_AT_ONCE = 25  # records are taken so many at a time, which is quicker than one by one
 
 
 @dataclass(frozen=True)
@@ -63,10 +64,10 @@ class Block:
         return replace(self, batch=self.batch[:SAMPLE], places=self.places[:SAMPLE])
 
 
-def blocks_of_records(records: Iterable[Record], names: Sequence[str], layout: Layout, size: int) -> Iterator[Block]:
+def blocks_of_records(records: Iterator[Record], names: Sequence[str], layout: Layout, size: int) -> Iterator[Block]:
     """For a reader that goes record by record. A text that is `Broken` becomes its row's fault."""
     for some in in_batches(records, size):
-        places, *columns = map(list, zip(*some))
+        places, *columns = (list(map(itemgetter(index), some)) for index in range(len(names) + 1))
         texts = columns[0]
         faults: dict[int, str] = {row: text for row, text in enumerate(texts) if type(text) is Broken}
         for row in faults:
@@ -88,15 +89,15 @@ def rows_in(size: int, row_bytes: int) -> int:
     return min(max(size // row_bytes, SAMPLE), MOST_ROWS)
 
 
-def in_batches(records: Iterable[Record], size: int) -> Iterator[list[Record]]:
+def in_batches(records: Iterator[Record], size: int) -> Iterator[list[Record]]:
     """Each has about that much text, but the first holds the sample at least."""
     batch = []
     length = 0
     fewest = SAMPLE
-    for record in records:
-        batch.append(record)
-        length += len(record[1])
-        if (length >= size and (len(batch) >= fewest or length >= BLOCK_BYTES)) or len(batch) == MOST_ROWS:
+    while some := list(islice(records, _AT_ONCE)):
+        batch += some
+        length += sum(map(len, map(itemgetter(1), some)))
+        if length >= (BLOCK_BYTES if len(batch) < fewest else size) or len(batch) >= MOST_ROWS:
             yield batch
             batch = []
             length = fewest = 0

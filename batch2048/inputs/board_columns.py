@@ -1,4 +1,4 @@
-"""Takes the boards out of a sheet's columns. Whatever form they have, they become text for the one parser."""
+"""Takes the boards out of a sheet's columns. Unless they are plain integers, they become text for the one parser."""
 
 import math
 import re
@@ -7,14 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import Array
+from batch2048.boards import Array, codes_of
 from batch2048.errors import excerpt
 from batch2048.inputs.sheet import Sheet, as_texts, per_value
+from batch2048.rules import MAX_TILE
 from batch2048.values.board_text import parse_tiles
 from batch2048.values.faults import MaybeExponent
 from batch2048.values.notation import tile_text, whole_number
 from batch2048.values.reading import Reading
-from batch2048.values.shapes import Tiles
+from batch2048.values.shapes import FLAT, Tiles
 
 _HEX = re.compile("(0x)?([0-9a-f]+)")
 _EXPONENTS = {ord(f"{exponent:x}"): f"{exponent} " for exponent in range(16)}
@@ -47,12 +48,37 @@ def board_tiles(sheet: Sheet, reading: Reading, sizes: Array) -> Tiles:
         boards = sheet.column(layout.board[0])
     if reading.hex:
         return _from_hex(sheet, as_texts(boards), reading)
+    if tiles := _from_plain_numbers(boards, reading.log2):
+        return tiles
     texts = _spelled(boards) if isinstance(boards, _LISTS) else as_texts(boards)
     tiles = parse_tiles(texts, reading.log2)
     for row, fault in tiles.faults.items():  # a line that is no row of this board holds no exponents either
         if type(fault) is MaybeExponent and sizes[row] ** 2 not in (0, len(texts[row].as_py().split())):
             tiles.faults[row] = str(fault)
     return tiles
+
+
+def _from_plain_numbers(values: pa.Array, log2: bool) -> Tiles | None:
+    """If all are lists of tiles, of one shape. Arrays mostly are, and spelling them would take longer than solving."""
+    count = len(values)
+    sides = []
+    while isinstance(values, _LISTS):
+        lengths = pc.list_value_length(values).unique().to_pylist()
+        if len(lengths) > 1 or not lengths[0]:
+            return None
+        sides += lengths
+        values = values.flatten()
+    if len(sides) not in (1, 2) or not pa.types.is_integer(values.type) or values.null_count:
+        return None
+    numbers = values.to_numpy()
+    if numbers.min() < 0 or numbers.max() > (MAX_TILE.bit_length() - 1 if log2 else MAX_TILE):
+        return None
+    if not log2 and (numbers & (numbers - 1)).any():
+        return None
+    codes = (numbers + (numbers > 0)).astype(np.uint8) if log2 else codes_of(numbers)
+    cells = math.prod(sides)
+    height = sides[0] if len(sides) == 2 else FLAT
+    return Tiles(codes, np.arange(count) * cells, np.full(count, cells), np.full(count, height), {})
 
 
 def _spelled(values: pa.Array) -> pa.Array:

@@ -109,7 +109,7 @@ def _read_records(lines: Iterator[Line], dialect: Dialect, heading: Heading, siz
 
     # Few lines need that look: those with no word, those that start as a remark, and those that start as the header.
     header_start = r"\W*+".join(re.findall(r"\w+", " ".join(header))[:3]) or "$"
-    is_doubtful = re.compile(rf"{REMARK.pattern}|\W*+(?:$|{header_start})").match
+    is_doubtful = re.compile(rf"[^\w#/`~]*+(?:[#/`~]|$|{header_start})").match
     records = islice(dialect.records(lines), heading.first_row, None)
     records = (record for record in records if not is_doubtful(record[1]) or is_data(record[1]))
     layout = Layout(split=partial(_split, dialect, heading), is_table=True, board=heading.board)

@@ -1,7 +1,7 @@
 """JSON Lines, and a JSON array. Values stay the text that was typed, so no number is ever rounded."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice, repeat
@@ -56,7 +56,7 @@ def read_json(pieces: Iterator[str], origin: str, reading: Reading, size: int) -
     return json_blocks(_stacked(chain(head, values), height), reading.paths, size)
 
 
-def json_blocks(records: Iterable[Line], paths: Sequence[str], size: int, unit: str = "line") -> Iterator[Block]:
+def json_blocks(records: Iterator[Line], paths: Sequence[str], size: int, unit: str = "line") -> Iterator[Block]:
     return blocks_of_records(records, ["record"], Layout(unit, partial(_split, paths)), size)
 
 

@@ -1,6 +1,6 @@
 """A file in judge format, and a folder of tests: NAME.in holds a board, and NAME.out or NAME.ans its answer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -18,7 +18,7 @@ def read_judge(pieces: Iterator[str], origin: str, reading: Reading, size: int) 
     return judge_blocks(judge_cases(pieces, origin, reading), reading, size)
 
 
-def judge_blocks(cases: Iterable[Case], reading: Reading, size: int) -> Iterator[Block]:
+def judge_blocks(cases: Iterator[Case], reading: Reading, size: int) -> Iterator[Block]:
     names = ["board", "depth", ""] if reading.format == "judge-depth" else ["board", ""]
     return blocks_of_records(cases, names, SIZED, size)
 
