@@ -6,14 +6,14 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import TextIO
 
 from batch2048.errors import naming
 
 _NOBODY_READS = (errno.EPIPE, errno.EIO, errno.EBADF)
 
 
-def say(text: str, stream: Any) -> None:
+def say(text: str, stream: TextIO | None) -> None:
     """Prints the text if anybody still reads that stream. A full disk is still an error."""
     if stream is None:
         return
@@ -26,7 +26,7 @@ def say(text: str, stream: Any) -> None:
         give_up(stream)
 
 
-def give_up(stream: Any) -> None:
+def give_up(stream: TextIO) -> None:
     """Sends the rest nowhere, or the interpreter's last flush would fail too."""
     with suppress(OSError, ValueError), open(os.devnull, "wb") as nowhere:
         os.dup2(nowhere.fileno(), stream.fileno())
@@ -51,10 +51,10 @@ def safe_streams() -> Iterator[None]:
 
 
 class _Forgiving:
-    def __init__(self, stream: Any) -> None:
+    def __init__(self, stream: TextIO) -> None:
         self._stream = stream
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         return getattr(self._stream, name)
 
     def write(self, text: str) -> int:

@@ -49,10 +49,13 @@ def test_the_cuts_lose_nothing(sizes, depth, count):
     assert answers(solve_many(dataset, depth, solver="backtrack")) == expected
 
 
-@pytest.mark.parametrize("depth", [14, 1000, INF])
-def test_deep_searches(depth):
+@pytest.mark.parametrize("depths", [[14], [1000, INF]], ids=str)
+def test_deep_searches(depths):
+    """These boards run out of new positions long before 1000 moves, so both limits have one answer."""
     dataset = [random_board(seed, 2 + seed % 3, 0.8, 3 + seed % 5) for seed in range(45)]
-    assert answers(solve_many(dataset, depth)) == [breadth_first(board, depth) for board in dataset]
+    expected = [breadth_first(board, max(depths)) for board in dataset]
+    for depth in depths:
+        assert answers(solve_many(dataset, depth)) == expected
 
 
 def test_no_limit_ends_when_the_mass_is_there_but_out_of_reach():

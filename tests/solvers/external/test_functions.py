@@ -8,6 +8,7 @@ import pytest
 import batch2048
 from batch2048.errors import UserError
 from batch2048.solvers.specs import prepared, solver_from, solvers_from
+from tests.solvers.external.corner import corner
 from tests.solvers.external.direct import run, tiles, write
 from tests.support import ROOT, posix_only
 
@@ -21,10 +22,6 @@ POOL = """
             return pool.map(double, board[0])[0]
     if __name__ == "__main__": raise SystemExit("run as a script")
     """
-
-
-def corner(board, depth, factor=1):
-    return factor * board[0][0]
 
 
 @pytest.mark.parametrize("file", ["sol/mine.py", "sol/json.py", "sol/mine.v2.py"])
