@@ -4,9 +4,11 @@ example:
   batch2048 judge --depth 10 < data/sample.txt
 """
 
+import io
 import shlex
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
+from typing import cast
 
 from batch2048.cli.arguments import SOLVER_HELP, add_encoding, add_jobs, depth
 from batch2048.errors import UsageError
@@ -32,6 +34,7 @@ def run(arguments: Namespace) -> int:
     from batch2048.values.reading import Reading
 
     reading = Reading(arguments.format, arguments.encoding)
-    for lines in answers(sys.stdin.buffer, reading, arguments.depth, arguments.solver, arguments.jobs):
+    stream = cast(io.BufferedReader, sys.stdin.buffer)
+    for lines in answers(stream, reading, arguments.depth, arguments.solver, arguments.jobs):
         print(lines, flush=True)
     return 0
