@@ -34,6 +34,7 @@ class Report(Mapping[str, pd.DataFrame]):
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         frame = self._document.frames[name].reset_index(drop=True)  # a copy, so the report stays as it is
+        frame = frame.astype(dict.fromkeys(frame.select_dtypes("uint64"), int))  # so that counts can be subtracted
         depth = "value" if name == "by_depth" else "depth"
         if depth in frame:  # it is text in files, because it may be inf
             frame[depth] = pd.to_numeric(frame[depth], errors="coerce")

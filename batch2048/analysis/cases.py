@@ -11,8 +11,9 @@ from batch2048.analysis.figures import Figures
 from batch2048.analysis.tables import Record, records
 from batch2048.solvers.external.verdicts import NOT_COMPILED
 from batch2048.tally import SLOWEST
-from batch2048.tally.rows import BOARD_KEY, LISTED, smallest_first
+from batch2048.tally.rows import BOARD_KEY, LISTED
 
+_NO_CASES = Cases("", [])
 _PER_SOLVER = 3  # rows that are not ok, where there are several solvers
 _MOST_LISTED = 100
 _DETAIL_LINES = 12
@@ -22,8 +23,10 @@ _PYTHON_FRAME = re.compile(r'(?m)^ +File ".*", line \d+')
 
 def problems(figures: Figures) -> tuple[pd.DataFrame, Cases]:
     """An invalid record is listed once, and so is an error that one of several solvers makes again and again."""
-    rows = figures.tally.problems.frame().sort_values("status", kind="stable")
-    rows = figures.named(_in_turns(rows, ["solver", "status"]))
+    rows = figures.tally.problems.frame()
+    if rows.empty:
+        return rows, _NO_CASES
+    rows = figures.named(_in_turns(rows.sort_values("status", kind="stable"), ["solver", "status"]))
     if figures.several:
         blamed = rows["solver"].mask(rows["status"] == "invalid", rows["id"])
         rows = rows[~rows.assign(solver=blamed).duplicated(["solver", "status", "error"])]
@@ -37,7 +40,7 @@ def problems(figures: Figures) -> tuple[pd.DataFrame, Cases]:
         if cause.startswith(NOT_COMPILED):  # no board is to blame
             row["board"] = None
         cases.append(_case(row, f"{who}{row['status']}: {cause}", detail))
-    total = figures.overall["rows"] - figures.overall["ok"]
+    total = int(figures.overall["rows"] - figures.overall["ok"])
     share = f" ({len(cases)} of {total:,})" if total > len(cases) else ""
     return rows, Cases(f"Rows that are not ok{share}", cases)
 
@@ -45,32 +48,40 @@ def problems(figures: Figures) -> tuple[pd.DataFrame, Cases]:
 def differences(figures: Figures) -> tuple[pd.DataFrame, Cases]:
     """Smallest board first. Each wrong solver's own smallest is among them."""
     rows = figures.tally.wrong.frame()
-    total = figures.overall["wrong"]
     pairs = figures.tally.pairs
-    if pairs.totals.parts and (disputed := int(pairs.totals.frame()["disputed"].sum())):
-        rows = smallest_first(pd.concat([rows, pairs.disputed.frame()]))
-        total += disputed
+    disputed_rows = int(pairs.totals.frame()["disputed"].sum()) if pairs.totals.parts else 0
+    if rows.empty and not disputed_rows:
+        return rows, _NO_CASES
+
+    # Each solver's wrong rows are a list, and each disputed row is one, so that its board comes whole.
+    lists = [figures.named(rows).assign(dispute=-1)] if len(rows) else []
+    if disputed_rows:
+        disputed = pairs.disputed.frame()
+        disputed = figures.named(disputed.assign(dispute=_board_numbers(disputed)))
+        lists.append(disputed[disputed["dispute"] < LISTED].sort_values("dispute", kind="stable"))
+    rows = _in_turns(pd.concat(lists), ["solver", "dispute"])
+    rows["turn"] = _board_numbers(rows)
+    rows = rows[rows["turn"] < _room(rows.drop_duplicates(["solver", "dispute"])["turn"].nunique())]
+    rows = rows.sort_values(["size", "tiles", "expected", "turn"], na_position="first")
 
     cases = []
-    if total:
-        rows = _in_turns(figures.named(rows), ["solver"])
-        rows["turn"] = rows.groupby(BOARD_KEY, sort=False, dropna=False).ngroup()
-        rows = rows[rows["turn"] < _room(rows.drop_duplicates("solver")["turn"].nunique())]
-        rows = rows.sort_values(["size", "tiles", "expected", "turn"], na_position="first")
-        boards = [records(board) for _, board in rows.groupby("turn", sort=False)]
-        for board in boards:
-            said = ", ".join(dict.fromkeys(f"{short(row['solver'])} says {row['max_tile']}" for row in board))
-            cases.append(_case(board[0], f"{short(said, 1000)}; {_truth(board[0], _TRUTH_SECONDS / len(boards))}"))
+    boards = [records(board) for _, board in rows.groupby("turn", sort=False)]
+    for board in boards:
+        said = ", ".join(dict.fromkeys(f"{short(row['solver'])} says {row['max_tile']}" for row in board))
+        cases.append(_case(board[0], f"{short(said, 1000)}; {_truth(board[0], _TRUTH_SECONDS / len(boards))}"))
+    total = int(figures.overall["wrong"]) + disputed_rows
     return rows, Cases(f"Answers that differ ({total:,}), smallest board first", cases, spell_boards=True)
 
 
 def slowest(figures: Figures, enough_boards: bool) -> tuple[pd.DataFrame, Cases]:
     """Only those that stand out, or that take long in any case."""
-    rows = figures.named(figures.tally.slowest.frame())
+    rows = figures.tally.slowest.frame()
+    if rows.empty or figures.overall["rows"] == 1:
+        return rows[:0], _NO_CASES
+    rows = figures.named(rows)
     medians = dict(zip(figures.names, figures.solvers["p50_seconds"]))
     least = [min(2 * medians[solver], 1) if enough_boards else 1 for solver in rows["solver"]]
-    rows = rows[rows["seconds"] >= least].sort_values("seconds", ascending=False, kind="stable")
-    rows = rows.head(SLOWEST if figures.overall["rows"] > 1 else 0)
+    rows = rows[rows["seconds"] >= least].sort_values("seconds", ascending=False, kind="stable").head(SLOWEST)
 
     cases = []
     for row in records(rows):
@@ -82,6 +93,10 @@ def slowest(figures: Figures, enough_boards: bool) -> tuple[pd.DataFrame, Cases]
 def _in_turns(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """The first row of each group, then the second of each, and so on."""
     return rows.iloc[rows.groupby(keys).cumcount().argsort(kind="stable")].reset_index(drop=True)
+
+
+def _board_numbers(rows: pd.DataFrame) -> pd.Series:
+    return rows.groupby(BOARD_KEY, sort=False, dropna=False).ngroup()
 
 
 def _room(needed: int) -> int:

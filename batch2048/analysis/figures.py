@@ -29,13 +29,13 @@ class Figures:
             name, _, version = key.rpartition(BEFORE_VERSION)
             self.labels[key] = f"{name}@{version}" if name in self.labels.values() else name
             versions.append(version)
+        self._places = {key: place for place, key in enumerate(self.labels)}
         self.names = list(self.labels.values())
 
         self.by_size_and_depth = self.named(tally.totals.frame())
         self.by = {name: self.grouped(self.named(totals.frame()), ["value"]) for name, totals in tally.by.items()}
-        answers = self.named(tally.answers.frame()).rename(columns={"tile": "max_tile"})
-        self.tiles = _counts(answers, "max_tile")  # which is empty for a number that is no tile
-        self.lengths = _counts(answers.dropna(subset="length"), "length")
+        self.tiles = by_value(self.named(tally.tiles.frame()), ["max_tile"])  # empty for a number that is no tile
+        self.lengths = by_value(self.named(tally.lengths.frame()), ["length"])
 
         # For each solver, how many boards it solved in each time or less.
         times = self.named(tally.times.frame()).set_index("seconds").sort_index()
@@ -48,26 +48,23 @@ class Figures:
 
     def named(self, rows: pd.DataFrame) -> pd.DataFrame:
         """A pile's rows, solver by solver."""
-        places = pd.Index(list(self.labels)).get_indexer(rows["solver"])
-        names = np.array(self.names, object)[places]
-        return rows.assign(solver=names).iloc[places.argsort(kind="stable")].reset_index(drop=True)
+        solvers = rows["solver"].tolist()
+        order = np.argsort([self._places[key] for key in solvers], kind="stable")
+        return (
+            rows.assign(solver=np.array([self.labels[key] for key in solvers], object))
+            .take(order)
+            .reset_index(drop=True)
+        )
 
     def grouped(self, totals: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
         """A row for each solver and each value of those columns, in the order of the values."""
         keys = [*columns, "solver"]
         groups = totals_by(keys, totals[[*keys, "rows", *TOTALLED_COLUMNS]])
         if self.tally.has_targets:
-            groups["reached"] = groups["reached"].fillna(0)
-        groups = groups.astype(dict.fromkeys([*COUNTS, "reached"], "Int64"))
+            groups["reached"] = groups["reached"].fillna(0).astype(int)
         groups["mean_seconds"] = groups["seconds"] / groups["timed"]
         groups["mean_length"] = groups["length"].astype(float) / groups["with_length"]
         return by_value(groups, columns)
-
-
-def _counts(answers: pd.DataFrame, column: str) -> pd.DataFrame:
-    keys = ["solver", column]
-    counts = answers.groupby(keys, sort=False, dropna=False)["rows"].sum().reset_index()
-    return by_value(counts, [column])
 
 
 def _time_for(percent: int, solved_within: pd.Series) -> float:

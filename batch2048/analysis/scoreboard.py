@@ -61,15 +61,10 @@ class Scoreboard:
         return short(self._ids[board].as_py(), 12)
 
     def _table(self, boards: list[int], only: Only) -> Table:
-        rows = [
-            [
-                short(solver),
-                result["verdict"],
-                f"{result['passed']:,}/{np.count_nonzero(codes):,}",
-                *_NAMES[codes[boards]],
-            ]
-            for (solver, result), codes in zip(self.results.items(), self._codes)
-        ]
+        rows = []
+        for (solver, result), codes in zip(self.results.items(), self._codes):
+            passed = f"{result['passed']:,}/{np.count_nonzero(codes):,}"
+            rows.append([short(solver), result["verdict"], passed, *_NAMES[codes[boards]]])
         left_out = len(self._ids) - len(boards)
         note = f"The file has {counted(left_out, 'more board')}." if left_out else ""
         return Table("Verdicts", rows, [*_HEADER, *map(self._heading, boards)], note=note, only=only)

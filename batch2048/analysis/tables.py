@@ -60,13 +60,13 @@ def tabled(title: str, frame: pd.DataFrame, names: Sequence[str], most: int = MO
 
 def records(frame: pd.DataFrame) -> list[Record]:
     """Of plain Python values, with None for an empty cell."""
-    return [dict(zip(frame.columns, row)) for row in frame.astype(object).to_numpy(na_value=None).tolist()]
+    return [dict(zip(frame.columns, row)) for row in frame.to_numpy(object, na_value=None)]
 
 
 def by_value(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """Sorted by those columns. Rows that agree in them keep their order."""
-    ranks = [list(map(_rank, values)) for values in frame[names].to_numpy(object)]
-    return frame.iloc[sorted(range(len(frame)), key=ranks.__getitem__)]
+    ranks = zip(*(map(_rank, frame[name]) for name in names), range(len(frame)))
+    return frame.take([place for *_, place in sorted(ranks)])
 
 
 def crossed(down: Iterable[Any], across: Iterable[Any], numbers: Iterable[float]) -> pd.DataFrame:

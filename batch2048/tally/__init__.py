@@ -34,7 +34,8 @@ class Tally:
         self.totals = Totals("solver", "size", "depth")
         self.by = {name: Totals("solver", unbounded=["value"]) for name in by}
         # Of solved boards:
-        self.answers = Totals("solver", "tile", "length")
+        self.tiles = Totals("solver", "max_tile")
+        self.lengths = Totals("solver", "length")
         self.times = Totals("solver", "seconds")
         # Every solver has its own share of each list, so that one bad solver can't hide the others.
         self.problems = Firsts(LISTED, "solver", "status")
@@ -74,15 +75,16 @@ class Tally:
 
     def _piles(self) -> list[Pile]:
         lists = [self.problems, self.wrong, self.slowest]
-        return [self.totals, *self.by.values(), self.answers, self.times, *lists, *self.pairs.piles()]
+        return [self.totals, *self.by.values(), self.tiles, self.lengths, self.times, *lists, *self.pairs.piles()]
 
     def _add_solved(self, solved: pa.Table) -> None:
         """A wrong solver may say any number, so those that are no tile become one group. Times keep three digits."""
         tiles = solved["max_tile"].fill_null(-1).to_numpy()
         is_no_tile = (tiles < 0) | (tiles & (tiles - 1) != 0)
-        self.answers.add(solved.select(["solver", "length"]).append_column("tile", pa.array(tiles, mask=is_no_tile)))
+        self.tiles.add(pa.table({"solver": solved["solver"], "max_tile": pa.array(tiles, mask=is_no_tile)}))
+        self.lengths.add(solved.select(self.lengths.keys).drop_null())
 
-        timed = solved.select(["solver", "seconds"]).drop_null()
+        timed = solved.select(self.times.keys).drop_null()
         seconds = timed["seconds"].to_numpy().clip(1e-9, 1e9)
         scale = 10.0 ** (2 - np.floor(np.log10(seconds)))
         self.times.add(pa.table({"solver": timed["solver"], "seconds": np.rint(seconds * scale) / scale}))

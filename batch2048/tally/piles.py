@@ -15,6 +15,7 @@ PEAKS = ("max_tile", "worst_seconds", "peak_mb")  # the columns whose total is t
 MOST_GROUPS = 10_000
 OTHERS = "(others)"
 
+_FEW_ROWS = 256
 _MOST_PARTS = 64
 _MOST_WAITING_ROWS = 4096
 
@@ -62,9 +63,15 @@ class Totals(Pile):
 
     def add(self, table: pa.Table) -> None:
         names = [name for name in table.column_names if name not in self.keys]
-        totals = [(name, "max" if name in PEAKS else "sum") for name in names]
-        groups = table.group_by(self.keys, use_threads=False).aggregate([*totals, ([], "count_all")])
-        self.put(groups.rename_columns([*self.keys, *names, "rows"]))
+        if len(table) > _FEW_ROWS:
+            totals = [(name, "max" if name in PEAKS else "sum") for name in names]
+            groups = table.group_by(self.keys, use_threads=False).aggregate([*totals, ([], "count_all")])
+            self.put(groups.rename_columns([*self.keys, *names, "rows"]))
+        else:  # each row is a group, which spares a small job the loading of Arrow's engine
+            columns = {name: table[name] for name in self.keys}
+            for name in names:
+                columns[name] = table[name].cast(pa.uint64()) if table[name].type == pa.bool_() else table[name]
+            self.put(pa.table(columns | {"rows": pa.repeat(1, len(table))}))
 
     def shrunk(self, rows: pd.DataFrame) -> pd.DataFrame:
         groups = totals_by(self.keys, rows)
@@ -85,6 +92,8 @@ class Firsts(Pile):
         self._order = order
 
     def shrunk(self, rows: pd.DataFrame) -> pd.DataFrame:
+        if rows.empty:
+            return rows
         if self._order:
             rows = self._order(rows)
         return rows.groupby(self._keys).head(self._count)
@@ -94,6 +103,7 @@ def totals_by(keys: list[str], rows: pd.DataFrame) -> pd.DataFrame:
     """The groups are in the order met."""
     groups = rows.groupby(keys, sort=False, dropna=False)
     totals = groups.sum(min_count=1)
-    for name in totals.columns.intersection(PEAKS):
-        totals[name] = groups[name].max()
+    for name in PEAKS:
+        if name in totals:
+            totals[name] = groups[name].max().array
     return totals.reset_index()

@@ -1,5 +1,5 @@
 """Grading answers against boards.
 
 boards ─ a run, once ─→ key ─┐
-answers ─ block by block ────┴─→ verdicts ─→ graded rows ─→ a file or a DataFrame, and the summary
+answers ─ block by block ────┴─→ judge ─→ graded rows ─→ a file or a DataFrame, and the scores
 """

@@ -30,8 +30,11 @@ SCHEMA = pa.schema(
 def judge(answers: Answers, rows: Array, key: Key) -> pa.Table:
     """`rows` are the answers' boards in the key."""
     moves = answers.moves[answers.spelling]
-    lengths = np.array([-1 if own is None else len(own) for own in answers.moves], np.int64)[answers.spelling]
-    best_lengths, is_solved = key.lengths[rows], key.is_solved[rows]
+    lengths = np.array([-1 if letters is None else len(letters) for letters in answers.moves], np.int64)[
+        answers.spelling
+    ]
+    best_lengths = key.lengths[rows]
+    is_solved = key.is_solved[rows]
     has_moves = (lengths >= 0) & ~(answers.may_be_tile_only & (best_lengths > 0))
     is_played = has_moves & ~answers.is_unreadable & is_solved & (lengths <= key.depths[rows])
     made = np.zeros(len(rows), np.int64)
@@ -49,9 +52,9 @@ def judge(answers: Answers, rows: Array, key: Key) -> pa.Table:
 
     errors = answers.errors.copy()
     unknown = np.flatnonzero((rows == NO_BOARD) & ~errors.astype(bool))
-    for row, own in zip(unknown.tolist(), answers.ids.take(unknown).to_pylist()):
-        errors[row] = f"{answers.block.place(row)}: no board has the id {excerpt(own)}"
-    own_columns = {
+    for row, name in zip(unknown.tolist(), answers.ids.take(unknown).to_pylist()):
+        errors[row] = f"{answers.block.place(row)}: no board has the id {excerpt(name)}"
+    given = {
         "id": answers.ids,
         "moves": answers.written,
         "max_tile": pa.array(answers.tiles, mask=answers.tiles < 0),
@@ -59,15 +62,15 @@ def judge(answers: Answers, rows: Array, key: Key) -> pa.Table:
         "made_tile": pa.array(made, mask=~is_played),
         "error": pa.array(errors, pa.string()),
     }
-    return _table(own_columns, verdicts, rows, key)
+    return _table(given, verdicts, rows, key)
 
 
 def missing(rows: Array, key: Key) -> pa.Table:
     return _table({"id": key.cells_of("id", rows)}, np.full(len(rows), MISSING), rows, key)
 
 
-def _table(own_columns: dict[str, pa.Array], verdicts: Array, rows: Array, key: Key) -> pa.Table:
-    columns = {field.name: pa.nulls(len(rows), field.type) for field in SCHEMA} | own_columns
+def _table(given: dict[str, pa.Array], verdicts: Array, rows: Array, key: Key) -> pa.Table:
+    columns = {field.name: pa.nulls(len(rows), field.type) for field in SCHEMA} | given
     solved_rows = np.where(key.is_solved[rows], rows, NO_BOARD)
     unsolved_rows = np.where(key.is_solved[rows], NO_BOARD, rows)
     why_unsolved = pc.coalesce(key.cells_of("error", unsolved_rows), key.cells_of("status", unsolved_rows))

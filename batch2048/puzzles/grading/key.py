@@ -35,7 +35,8 @@ class Key:
         if not sum(map(len, tables)):
             raise UserError("there are no boards to grade against")
         self.table = pa.concat_tables(tables).combine_chunks()
-        self._cells, self._sizes = np.concatenate(cells), np.concatenate(sizes)
+        self._cells = np.concatenate(cells)
+        self._sizes = np.concatenate(sizes)
         self._starts = np.cumsum(self._sizes**2) - self._sizes**2
 
         depths = self.table["depth"]
@@ -47,14 +48,14 @@ class Key:
         ids = self.table["id"].to_pylist()
         self._rows = dict(zip(ids, range(len(ids))))
         if len(self._rows) < len(ids):
-            repeated = next(own for row, own in enumerate(ids) if self._rows[own] != row)
+            repeated = next(name for row, name in enumerate(ids) if self._rows[name] != row)
             advice = "give each its own, or name another column with --column id=NAME"
             raise UserError(f"several boards have the id {excerpt(repeated)}; {advice}")
 
     def rows_of(self, ids: pa.Array) -> Array:
         """An id that no board has may have gained spaces, or become a float in a column with a gap."""
         texts, text_of_row = per_value(ids)
-        rows = np.array([self._rows.get(own, NO_BOARD) for own in texts], np.int64)
+        rows = np.array([self._rows.get(text, NO_BOARD) for text in texts], np.int64)
         for unknown in np.flatnonzero(rows == NO_BOARD).tolist():
             rows[unknown] = self._rows.get(_FLOAT.sub(r"\1", texts[unknown].strip()), NO_BOARD)
         return rows[text_of_row]
@@ -67,7 +68,8 @@ class Key:
         """The largest tile on each of those boards after its moves, which are letters."""
         played = np.frombuffer("".join(moves).encode().translate(_MOVE_NUMBERS), np.uint8)
         ends = np.fromiter(map(len, moves), np.int64, len(moves)).cumsum()
-        codes, board = np.zeros(len(rows), np.int64), np.zeros(MAX_SIZE**2, np.uint8)
+        codes = np.zeros(len(rows), np.int64)
+        board = np.zeros(MAX_SIZE**2, np.uint8)
         _replay(self._cells, self._starts[rows], self._sizes[rows], played, ends, board, codes)
         return TILE_OF_CODE[codes]
 
@@ -81,10 +83,12 @@ def _replay(cells: Array, starts: Array, sizes: Array, moves: Array, ends: Array
     """A rectangle is played on the square around it, where the same tiles meet."""
     first = int64(0)
     for index in range(len(starts)):
-        size, top = sizes[index], int64(0)
+        size = sizes[index]
+        top = int64(0)
         for cell in range(size * size):
             board[cell] = cells[starts[index] + cell]
             top = max(top, int64(board[cell]))
         for step in range(first, ends[index]):
             top = max(top, slide_in_place(board, size, size, int64(moves[step])))
-        codes[index], first = top, ends[index]
+        codes[index] = top
+        first = ends[index]

@@ -32,11 +32,13 @@ class Graded(NamedTuple):
 class Grading:
     def __init__(self, boards: Dataset, answers: AnswerFile, options: Options, by: Sequence[str], quiet: bool) -> None:
         """Solves the boards."""
-        self._answers, self._jobs, self.by = answers, options.jobs, list(dict.fromkeys(by))
+        self._answers = answers
+        self._jobs = options.jobs
+        self.by = list(dict.fromkeys(by))
         known = [*answers.names, *sorted(boards.names), *_OF_THE_KEY, *judge.SCHEMA.names]
         for name in self.by:
             if plain_name(name) not in map(plain_name, known):
-                choices = ", ".join(excerpt(own, 20) for own in list(dict.fromkeys(known))[:20])
+                choices = ", ".join(excerpt(choice, 20) for choice in list(dict.fromkeys(known))[:20])
                 if not answers.may_name_more:
                     raise UserError(f"--by: neither file has a column {excerpt(name)}; there are {choices}")
                 notice(f"--by: neither the boards nor the first answers have {excerpt(name)}, but only {choices}")
@@ -61,13 +63,15 @@ class Grading:
 
     def _graded(self, table: pa.Table, rows: Array, others: dict[str, pa.Array]) -> Graded:
         """A column to group by is copied from the boards, for the rows that don't have it themselves."""
-        groups, others = {}, dict(others)
+        groups = {}
+        others = dict(others)
         for name in self.by:
             plain = plain_name(name)
             if plain in judge.SCHEMA.names:
-                groups[name] = table[plain].combine_chunks()
+                groups[name] = table[plain]
                 continue
-            spelled = next((own for own in (*others, *self._answers.names) if plain_name(own) == plain), name)
+            names = [*others, *self._answers.names]
+            spelled = next((spelling for spelling in names if plain_name(spelling) == plain), name)
             values = others.get(spelled, pa.nulls(len(rows), pa.string()))
             values = pc.if_else(pc.equal(values, ""), None, values)
             if name in self._kept or plain in _OF_THE_KEY:
@@ -91,7 +95,7 @@ class Grading:
         table = self.key.table
         differing = table.filter(pc.equal(table["correct"], False))
         if len(differing):
-            own = differing[:1].to_pylist()[0]
-            example = f"{excerpt(own['id'])} makes {own['max_tile']} at depth {own['depth']}, not {own['expected']}"
+            row = differing[:1].to_pylist()[0]
+            example = f"{excerpt(row['id'])} makes {row['max_tile']} at depth {row['depth']}, not {row['expected']}"
             advice = "the search is what counts; if the boards are meant for another depth, give --depth"
             notice(f"`expected` differs from the search on {len(differing):,} of the boards: {example}; {advice}")

@@ -104,7 +104,6 @@ def _flags(table: pa.Table) -> dict[str, pa.ChunkedArray]:
 
 def _with_accuracy(totals: Totals) -> pd.DataFrame:
     groups = by_value(totals.frame(), totals.keys)
-    groups = groups.astype(dict.fromkeys(groups.columns.drop(totals.keys), int))
     return groups.assign(accuracy=groups["right"] / groups["rows"])
 
 
