@@ -6,6 +6,7 @@ A pile takes parts as they come, which costs next to nothing, and now and then m
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -71,7 +72,8 @@ class Totals(Pile):
             columns = {name: table[name] for name in self.keys}
             for name in names:
                 columns[name] = table[name].cast(pa.uint64()) if table[name].type == pa.bool_() else table[name]
-            self.put(pa.table(columns | {"rows": pa.repeat(1, len(table))}))
+            groups = pa.table(columns | {"rows": pa.repeat(1, len(table))})
+            self.put(groups.take(np.arange(len(table))))  # a copy, since a slice would keep its whole block alive
 
     def shrunk(self, rows: pd.DataFrame) -> pd.DataFrame:
         groups = totals_by(self.keys, rows)
