@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -21,7 +22,7 @@ from batch2048.results.columns import result_schema
 from batch2048.solvers.interface import STATUSES
 from batch2048.tally.stored import check_columns, tally_of
 
-Results = str | os.PathLike[str] | pd.DataFrame
+Results: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 _ROWS_AT_ONCE = 2**16
 
@@ -76,7 +77,7 @@ def report(results: Results | Iterable[Results], *, by: str | Sequence[str] = ()
     Raises ValueError for what holds no results or lacks a column of `by`, and OSError if a file can't be opened.
     """
     names = [by] if isinstance(by, str) else list(map(str, by or ()))
-    if isinstance(results, pd.DataFrame) and "tile_correct" in results and "solver_version" not in results:
+    if isinstance(results, pd.DataFrame) and set(judge.SCHEMA.names) <= set(results):
         check_columns(names, list(map(str, results)))
         table = _table(results, judge.SCHEMA, "verdict", judge.VERDICTS)
         scores = Scores(names)

@@ -11,7 +11,7 @@ from batch2048.analysis.document import Bars, Document, Part, Steps, Table
 from batch2048.analysis.document.wording import count, counted, duration, figure, short
 from batch2048.analysis.figures import PERCENTILES, TOTALS, Figures
 from batch2048.analysis.scoreboard import Scoreboard
-from batch2048.analysis.tables import MOST_BARS, crossed, records, tabled
+from batch2048.analysis.tables import MOST_BARS, MOST_ROWS, crossed, records, tabled
 from batch2048.solvers.interface import STATUSES
 from batch2048.tally import Tally
 from batch2048.tally.rows import GRADES, SHOWN_COLUMNS
@@ -105,13 +105,15 @@ def _solvers(figures: Figures) -> Table:
     return tabled("Solvers", solvers, [*names, *_filled(solvers, "nodes", "peak_mb")])
 
 
-def _groups(figures: Figures, groups: pd.DataFrame, keys: dict[str, str], grades: list[str], **most: int) -> Table:
+def _groups(
+    figures: Figures, groups: pd.DataFrame, keys: dict[str, str], grades: list[str], most: int = MOST_ROWS
+) -> Table:
     """`keys` are the columns that make the groups, with the names that the user knows them by."""
     headings = {key: short(name) for key, name in keys.items()}
     solver = ["solver"] if figures.several and "solver" not in keys.values() else []
     names = [*keys, *solver, "rows", "ok", *grades, *_filled(groups, "reached"), "max_tile"]
     names += [*_filled(groups, "mean_length"), "mean_seconds"]
-    return tabled("By " + " and ".join(headings.values()), groups, names, rows="boards", **headings, **most)
+    return tabled("By " + " and ".join(headings.values()), groups, names, headings | {"rows": "boards"}, most)
 
 
 def _filled(frame: pd.DataFrame, *names: str) -> list[str]:

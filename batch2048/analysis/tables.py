@@ -1,6 +1,6 @@
 """From DataFrames of numbers to a document's tables and bars, and to the records of its JSON."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -46,7 +46,9 @@ _COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
 }
 
 
-def tabled(title: str, frame: pd.DataFrame, names: Sequence[str], most: int = MOST_ROWS, **headings: str) -> Table:
+def tabled(
+    title: str, frame: pd.DataFrame, names: Sequence[str], headings: Mapping[str, str] = {}, most: int = MOST_ROWS
+) -> Table:
     """Those columns of the frame, some under other `headings` than usual."""
     header, columns = [], []
     for name in names:

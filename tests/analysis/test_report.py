@@ -89,6 +89,12 @@ def test_the_rows_of_grade(cli):
     assert list(report["by_player"]["accuracy"]) == [0.13, 0.43]
 
 
+def test_graded_results_are_the_rows_of_grade():
+    graded = batch2048.grade([SAMPLE], batch2048.solve_many([SAMPLE]))
+    assert str(batch2048.report(graded)).startswith("1 of 1 right")
+    assert str(batch2048.report(graded[:0])).startswith("0 of 0 right")
+
+
 def test_what_holds_no_results_is_refused(solved):
     for given, by, said in [
         (solved, "levle", "no column 'levle'"),

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from batch2048.analysis.document import Bars, Case, Cases, Document, Lines, Part
 from batch2048.analysis.document.wording import percent, short
 from batch2048.analysis.tables import MOST_BARS, Record, by_value, crossed, records, tabled
+from batch2048.boards import Array
 from batch2048.puzzles.grading.judge import VERDICTS
 from batch2048.tally.piles import Totals
 
@@ -36,7 +37,7 @@ class Scores:
         self._cases: dict[str, list[Case]] = {kind: [] for kind in _STORIES}
         self._errors: list[str] = []
 
-    def add(self, table: pa.Table, values: Mapping[str, pa.Array], board_rows: Sequence[int] = ()) -> None:
+    def add(self, table: pa.Table, values: Mapping[str, pa.Array], board_rows: Array | Sequence[int] = ()) -> None:
         """`values` are those of each column to group by, and `board_rows` the rows' places in the boards."""
         flags = _flags(table)
         self._overall.add(pa.table(flags | {"verdict": table["verdict"]}))
@@ -75,7 +76,7 @@ class Scores:
         parts: list[Part] = [
             Lines("Errors", [*self._errors, f"and {more_errors:,} more"] if more_errors else self._errors),
             tabled("Verdicts", shares, list(shares)),
-            *(tabled(f"By {short(name)}", frame, shown, value=short(name)) for name, frame in by.items()),
+            *(tabled(f"By {short(name)}", frame, shown, {"value": short(name)}) for name, frame in by.items()),
             Bars("Verdicts", shares.set_index("verdict").loc[verdicts, ["rows"]], "", "rows"),
             *(_accuracy_bars(names, frame) for names, frame in groups.items()),
             Cases("Some wrong answers", [case for cases in self._cases.values() for case in cases], only="page"),
