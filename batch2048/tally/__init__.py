@@ -109,4 +109,5 @@ def _values(table: pa.Table, name: str) -> pa.ChunkedArray | pa.Array:
     if name in table.column_names and table[name].type != pa.string():
         return table[name]
     texts = optional(table, name, pa.string())  # only another file may have it
-    return pc.if_else(pc.equal(texts, ""), None, texts)  # CSV can't tell the two apart
+    nulls = pa.nulls(len(table), pa.string())  # given None instead, pyarrow 19 garbles a slice
+    return pc.if_else(pc.equal(texts, ""), nulls, texts)  # CSV can't tell the two apart
