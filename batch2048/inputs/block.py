@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from batch2048.boards import Array
+from batch2048.inputs.lines import Line, lines_of
 from batch2048.values.faults import Broken, with_hint
+from batch2048.values.names import MAX_RECORD
 
 if TYPE_CHECKING:
     from batch2048.inputs.sheet import Sheet
@@ -18,9 +20,9 @@ if TYPE_CHECKING:
 Record = tuple[Any, ...]  # its place, its text, and perhaps more cells
 
 BLOCK_BYTES = 2**21
-MOST_ROWS = 65_000  # of a block: beside one large board, each small one takes that board's room
+MOST_ROWS = 2**16  # of a block: beside one large board, each small one takes that board's room
 SAMPLE = 1000  # so many records settle a layout, or as many as fit in BLOCK_BYTES
-_AT_ONCE = 25  # records are taken so many at a time, which is quicker than one by one
+_BETWEEN = b"\xff"  # the records of a run; UTF-8 never has this byte
 
 
 @dataclass(frozen=True)
@@ -64,16 +66,34 @@ class Block:
         return replace(self, batch=self.batch[:SAMPLE], places=self.places[:SAMPLE])
 
 
-def blocks_of_records(records: Iterator[Record], names: Sequence[str], layout: Layout, size: int) -> Iterator[Block]:
+def blocks_of_records(records: Iterable[Record], names: Sequence[str], layout: Layout, size: int) -> Iterator[Block]:
     """For a reader that goes record by record. A text that is `Broken` becomes its row's fault."""
     for some in in_batches(records, size):
         places, *columns = (list(map(itemgetter(index), some)) for index in range(len(names) + 1))
-        texts = columns[0]
-        faults: dict[int, str] = {row: text for row, text in enumerate(texts) if type(text) is Broken}
-        for row in faults:
-            texts[row] = ""
-        batch = pa.record_batch(list(map(pa.array, columns)), names)
+        texts = pa.array([b"" if type(text) is Broken else text for text in columns[0]], pa.binary())
+        runs = pc.split_pattern(texts, _BETWEEN)
+        starts = runs.offsets.to_numpy()
+        faults = {int(start): text for start, text in zip(starts, columns[0]) if type(text) is Broken}
+        if len(runs.values) > len(runs):  # the lines of a run count on from its first
+            places = np.repeat(places - starts[:-1], np.diff(starts)) + np.arange(starts[-1])
+        batch = pa.record_batch([runs.values.view(pa.string()), *columns[1:]], names)
         yield Block(batch, faults, np.array(places), layout)
+
+
+def lines_and_runs(passages: Iterable[Line], is_plain: Callable[[str], bool], after: int) -> Iterator[Record]:
+    """Python would be slow to look at every line. So a passage in which each line is plainly one record stays whole,
+    as a *run*: bytes that `blocks_of_records` cuts. No run starts before the line `after`."""
+    for number, text in passages:
+        is_whole = number > after and len(text) < MAX_RECORD and text.endswith("\n")
+        if is_whole and not ("\r" in text and holds(text, "\r[^\n]")) and is_plain(text):
+            yield number, text.encode().replace(b"\n", b"\n" + _BETWEEN)[:-1]
+        else:
+            yield from lines_of([(number, text)])
+
+
+def holds(text: str, pattern: str) -> bool:
+    """Several times as quick as `re.search`."""
+    return pc.match_substring_regex(text, pattern).as_py()
 
 
 def blocks_of_batches(batches: Iterable[pa.RecordBatch], unit: str) -> Iterator[Block]:
@@ -89,23 +109,19 @@ def rows_in(size: int, row_bytes: int) -> int:
     return min(max(size // row_bytes, SAMPLE), MOST_ROWS)
 
 
-def in_batches(records: Iterator[Record], size: int) -> Iterator[list[Record]]:
+def in_batches(records: Iterable[Record], size: int) -> Iterator[list[Record]]:
     """Each has about that much text, but the first holds the sample at least."""
     batch = []
-    length = 0
+    length = rows = 0
     fewest = SAMPLE
-    while some := list(islice(records, _AT_ONCE)):
-        batch += some
-        length += sum(map(len, map(itemgetter(1), some)))
-        if length >= (BLOCK_BYTES if len(batch) < fewest else size) or len(batch) >= MOST_ROWS:
+    for record in records:
+        batch.append(record)
+        text = record[1]
+        length += len(text)
+        rows += text.count(_BETWEEN) + 1 if type(text) is bytes else 1
+        if length >= (BLOCK_BYTES if rows < fewest else size) or rows >= MOST_ROWS:
             yield batch
             batch = []
-            length = fewest = 0
+            length = rows = fewest = 0
     if batch:
         yield batch
-
-
-def peek(records: Iterator[Record]) -> tuple[list[Record], Iterator[Record]]:
-    """The sample, and all the records."""
-    sample = next(in_batches(records, 0), [])
-    return sample, chain(sample, records)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import islice
+from itertools import dropwhile, islice, tee
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.errors import UserError, notice
-from batch2048.inputs.block import Block, Layout, blocks_of_records, peek
+from batch2048.inputs.block import BLOCK_BYTES, Block, Layout, blocks_of_records, holds, in_batches, lines_and_runs
 from batch2048.inputs.grids import grid_records
 from batch2048.inputs.judge import counted
 from batch2048.inputs.judge_files import SIZED
@@ -19,8 +19,8 @@ from batch2048.inputs.layout.columns import Row, filled
 from batch2048.inputs.layout.grids import Grids, find_grids, stacked
 from batch2048.inputs.layout.header import Heading, find_header, is_number, without_header
 from batch2048.inputs.layout.judge_text import Head
-from batch2048.inputs.layout.separator import SPACES, Dialect, find_dialect
-from batch2048.inputs.lines import Line, lines_of
+from batch2048.inputs.layout.separator import LINES_SAMPLED, SPACES, Dialect, find_dialect
+from batch2048.inputs.lines import Line, lines_of, passages_of
 from batch2048.inputs.sheet import Sheet
 from batch2048.values.faults import Broken
 from batch2048.values.notation import REMARK, plain_name
@@ -32,23 +32,13 @@ _NUMBER_FIRST = re.compile(r"[\s\[({]*(array|-?\d)")
 
 
 def read_table(pieces: Iterator[str], origin: str, reading: Reading, size: int) -> Iterator[Block]:
-    lines = lines_of(pieces)
-    while True:
-        head, lines = peek(lines)
-        if not head:
-            return
-        if stated := _SEP_LINE.fullmatch(head[0][1]):
-            next(lines)
-            head = head[1:]
-        dialect = Dialect(stated[1]) if stated else find_dialect(head, origin, reading)
-        rows = dialect.sample(head, reading)
-        sample = list(islice(dialect.records(head), len(rows)))
-        if any(map(filled, rows)):
-            break
-        for number, text in sample:
-            if type(text) is Broken:
-                raise UserError(f"{origin}, line {number}: {text}")
-        list(islice(lines, len(rows)))  # they are all empty
+    passages, ahead = tee(passages_of(pieces))
+    head, dialect = _first_lines(lines_of(ahead), origin, reading)
+    del ahead  # or it would keep all the text
+    if not head:
+        return
+    rows = dialect.sample(head, reading)
+    sample = list(dialect.records(head, []))
 
     heading = None if reading.format == "grid" else find_header(rows, origin, reading)
     if heading is None or len(heading.board) > 1:
@@ -64,14 +54,33 @@ def read_table(pieces: Iterator[str], origin: str, reading: Reading, size: int) 
             heading = _from_first_broken(heading, sample, dict(head))
         grids = _stacked_under(heading, rows, reading)
         if grids is None:
-            yield from _read_records(lines, dialect, heading, size)
+            yield from _read_records(passages, head, dialect, heading, size)
             return
 
     header = heading.names if heading and heading.header_row is not None else ()
-    records = grid_records(islice(dialect.records(lines), grids.first_row, None), dialect, grids, header, reading)
+    lines = dialect.records(_from_head_on(lines_of(passages), head), [])
+    records = grid_records(islice(lines, grids.first_row, None), dialect, grids, header, reading)
     if grids.count is not None:
         records = counted(records, grids.count, sample[grids.first_row - 1][0], origin, len(header))
     yield from blocks_of_records(records, ["", *header, ""], SIZED, size)
+
+
+def _first_lines(lines: Iterator[Line], origin: str, reading: Reading) -> tuple[list[Line], Dialect]:
+    """The first that are not all empty, if there are any, and their dialect."""
+    while head := next(in_batches(islice(lines, LINES_SAMPLED), BLOCK_BYTES), []):
+        if stated := _SEP_LINE.fullmatch(head[0][1]):
+            del head[0]
+        dialect = Dialect(stated[1]) if stated else find_dialect(head, origin, reading)
+        if any(map(filled, dialect.sample(head, reading))):
+            return head, dialect
+        for number, text in dialect.records(head, []):
+            if type(text) is Broken:
+                raise UserError(f"{origin}, line {number}: {text}")
+    return [], Dialect(",")
+
+
+def _from_head_on(lines: Iterator[Line], head: list[Line]) -> Iterator[Line]:
+    return dropwhile(lambda line: line[0] < head[0][0], lines)
 
 
 def _from_first_broken(heading: Heading, sample: list[Line], lines: dict[int, str]) -> Heading:
@@ -92,7 +101,9 @@ def _stacked_under(heading: Heading, rows: list[list[str]], reading: Reading) ->
     return None
 
 
-def _read_records(lines: Iterator[Line], dialect: Dialect, heading: Heading, size: int) -> Iterator[Block]:
+def _read_records(
+    passages: Iterator[Line], head: list[Line], dialect: Dialect, heading: Heading, size: int
+) -> Iterator[Block]:
     # `id, board` says that the space belongs to the separator. Otherwise ids keep theirs.
     names = heading.names
     if len(names) > 1 and all(name.startswith(" ") for name in filter(None, names[1:])):
@@ -108,10 +119,21 @@ def _read_records(lines: Iterator[Line], dialect: Dialect, heading: Heading, siz
         return bool(filled(cells)) and not is_header and not _is_remark(cells, heading)
 
     # Few lines need that look: those with no word, those that start as a remark, and those that start as the header.
-    header_start = r"\W*+".join(re.findall(r"\w+", " ".join(header))[:3]) or "$"
-    is_doubtful = re.compile(rf"[^\w#/`~]*+(?:[#/`~]|$|{header_start})").match
-    records = islice(dialect.records(lines), heading.first_row, None)
-    records = (record for record in records if not is_doubtful(record[1]) or is_data(record[1]))
+    header_start = r"\W*".join(re.findall(r"\w+", " ".join(header), re.ASCII)[:3])
+    doubtful = rf"[^\w#/`~\n]*([#/`~\n]|{header_start or '#'})"
+    is_doubtful = re.compile(rf"{doubtful}|\W*$", re.ASCII).match
+    held: list[Line] = []
+
+    def is_plain(text: str) -> bool:
+        has_sound_quotes = '"' not in text or holds(text, dialect.whole_records)
+        return not held and has_sound_quotes and not holds(text, rf"(^|\n){doubtful}")
+
+    lines = _from_head_on(lines_and_runs(passages, is_plain, head[-1][0]), head)
+    records = (
+        (number, text)
+        for number, text in islice(dialect.records(lines, held), heading.first_row, None)
+        if type(text) is bytes or not is_doubtful(text) or is_data(text)
+    )
     layout = Layout(split=partial(_split, dialect, heading), is_table=True, board=heading.board)
     return blocks_of_records(records, ["record"], layout, size)
 

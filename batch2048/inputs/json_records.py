@@ -12,11 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.errors import notice
-from batch2048.inputs.block import Block, Layout, blocks_of_records
+from batch2048.inputs.block import SAMPLE, Block, Layout, Record, blocks_of_records, holds, lines_and_runs
 from batch2048.inputs.json_values import TOO_DEEP, json_values
 from batch2048.inputs.layout.columns import is_square
 from batch2048.inputs.layout.header import refuse_if_grid_or_flat
-from batch2048.inputs.lines import Line, lines_of
+from batch2048.inputs.lines import Line, passages_of
 from batch2048.inputs.sheet import Sheet, dig
 from batch2048.rules import MAX_SIZE
 from batch2048.values.faults import TOO_LONG
@@ -36,7 +36,13 @@ _ESCAPE_OR_HALF_A_CHARACTER = re.compile(rb"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89
 
 
 def read_jsonl(pieces: Iterator[str], origin: str, reading: Reading, size: int) -> Iterator[Block]:
-    lines = (line for line in lines_of(pieces) if line[1][0] == "{" or not (line[1].isspace() or REMARK.match(line[1])))
+    head: list[Line] = []
+    height = None
+
+    def is_plain(text: str) -> bool:
+        return len(head) > MAX_SIZE and not height and not holds(text, r"(^|\n)[^{[]")
+
+    lines = filter(_is_record, lines_and_runs(passages_of(pieces), is_plain, SAMPLE))
     head = list(islice(lines, MAX_SIZE + 1))
     height = _height([text for _, text in head], reading)
     if height and not reading.shape:
@@ -58,6 +64,11 @@ def read_json(pieces: Iterator[str], origin: str, reading: Reading, size: int) -
 
 def json_blocks(records: Iterator[Line], paths: Sequence[str], size: int, unit: str = "line") -> Iterator[Block]:
     return blocks_of_records(records, ["record"], Layout(unit, partial(_split, paths)), size)
+
+
+def _is_record(line: Record) -> bool:
+    text = line[1]
+    return type(text) is bytes or not (text.isspace() or REMARK.match(text))
 
 
 def _split(paths: Sequence[str], block: Block) -> Sheet:

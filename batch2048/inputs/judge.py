@@ -11,7 +11,7 @@ from typing import Any
 
 from batch2048.errors import excerpt, notice
 from batch2048.inputs.layout.judge_text import LINES_SAMPLED, Head, is_title
-from batch2048.inputs.lines import Line, Paused, lines_of
+from batch2048.inputs.lines import Line, Paused, lines_of, passages_of
 from batch2048.rules import MAX_SIZE
 from batch2048.values.faults import TOO_LONG, Broken
 from batch2048.values.names import MAX_RECORD
@@ -54,7 +54,7 @@ class _Board:
 
 def judge_cases(pieces: Iterable[str], origin: str, reading: Reading) -> Iterator[Case]:
     header_words = 2 if reading.format == "judge-depth" else 1
-    lines = dropwhile(lambda line: is_title(line[1]), lines_of(map(_plain, pieces)))
+    lines = dropwhile(lambda line: is_title(line[1]), lines_of(passages_of(map(_plain, pieces))))
     sample = []
     texts = []
     for line in lines:

@@ -7,7 +7,6 @@ import re
 import select
 import zlib
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 from batch2048.errors import UserError
 from batch2048.values.faults import TOO_LONG
@@ -15,6 +14,7 @@ from batch2048.values.names import MAX_RECORD
 
 Line = tuple[int, str]  # its number, and its text with the line end
 
+_PIECE_BYTES = 2**16
 _BULK_BYTES = 2**15
 _BULK_PAUSE = 0.05  # seconds; after so many bytes at once, a shorter pause is none
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -39,8 +39,10 @@ def refuse_what_is_no_text(stream: io.BufferedReader, origin: str) -> None:
             raise UserError(f"{origin}: {cause}")
 
 
-def decoded(stream: io.BufferedReader, origin: str, encoding: str | None, live: bool = False) -> Iterator[str]:
-    """The text in pieces, none longer than a record may be. If `live`, they come as they arrive."""
+def decoded(
+    stream: io.BufferedReader, origin: str, encoding: str | None, size: int = _PIECE_BYTES, live: bool = False
+) -> Iterator[str]:
+    """The text in pieces of at most that size. If `live`, they come as they arrive."""
     encoding = encoding or "utf-8"
     line = 1
     try:
@@ -50,7 +52,7 @@ def decoded(stream: io.BufferedReader, origin: str, encoding: str | None, live: 
         read = stream.read1 if live else stream.read
         if stream.peek(2).startswith(_GZIP_MAGIC):
             read = gzip.GzipFile(fileobj=stream).read
-        while data := read(MAX_RECORD):
+        while data := read(min(size, _PIECE_BYTES)):
             piece = decoder.decode(data)
             piece.encode()  # fails on an escaped byte, and says where
             if line == 1 and "\0" in piece[:4]:  # UTF-16 with no byte-order mark
@@ -73,23 +75,31 @@ def decoded(stream: io.BufferedReader, origin: str, encoding: str | None, live: 
         raise UserError(f"{origin}, from line {line}: the gzip data is truncated or damaged ({error})") from None
 
 
-def lines_of(pieces: Iterable[str]) -> Iterator[Line]:
-    """A line past the limit is `TOO_LONG`, and the last line before a pause is `Paused`."""
-    return enumerate(chain.from_iterable(_whole_lines(pieces)), 1)
-
-
-def _whole_lines(pieces: Iterable[str]) -> Iterator[list[str]]:
+def passages_of(pieces: Iterable[str]) -> Iterator[Line]:
+    """A passage is some whole lines, with the number of the first."""
+    number = 1
     unfinished = ""
-    for piece in chain(filter(None, pieces), [""]):
-        lines = io.StringIO(unfinished + piece, newline="").readlines()
-        unfinished = ""
-        if piece and not piece.endswith("\n"):  # a last CR may be half a CRLF
-            unfinished = lines.pop()[-MAX_RECORD - 2 :]  # enough to tell that it is too long
-        if lines and isinstance(piece, Paused):
-            lines[-1] = Paused(lines[-1])
-        if lines and len(lines[0].rstrip("\r\n")) > MAX_RECORD:  # the others fit in one piece
+    for piece in filter(None, pieces):
+        text = unfinished + piece
+        end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1  # a last CR may be half a CRLF
+        unfinished = text[end:][-MAX_RECORD - 2 :]  # enough to tell that it is too long
+        if text := type(piece)(text[:end]):
+            yield number, text
+            number += text.count("\n")
+            if "\r" in text:
+                number += text.count("\r") - text.count("\r\n")
+    if unfinished:
+        yield number, unfinished
+
+
+def lines_of(passages: Iterable[Line]) -> Iterator[Line]:
+    """A line past the limit is `TOO_LONG`, and the last line before a pause is `Paused`."""
+    for number, text in passages:
+        lines = io.StringIO(text, newline="").readlines()
+        lines[-1] = type(text)(lines[-1])
+        if len(lines[0].rstrip("\r\n")) > MAX_RECORD:  # the others fit in one piece
             lines[0] = TOO_LONG
-        yield lines
+        yield from enumerate(lines, number)
 
 
 def _has_more(stream: io.BufferedReader, just_read: int) -> bool:

@@ -168,7 +168,7 @@ class FileSource(Source):
             raise UserError(
                 f"{self.origin}: can't tell the format from the extension; use --format {'|'.join(INPUT_FORMATS)}"
             )
-        pieces = decoded(stream, self.origin, reading.encoding)
+        pieces = decoded(stream, self.origin, reading.encoding, size)
         start = next(pieces)
         read = _TEXT_READERS.get(reading.format or by_first_lines(kind, start, reading), read_table)
         return read(chain([start], pieces), self.origin, reading, size)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import util
-from itertools import islice
 from typing import Any
 
 from batch2048.errors import UserError
@@ -18,9 +17,9 @@ from batch2048.values.reading import Reading
 
 Line = tuple[int, str]  # its number and its text
 
+LINES_SAMPLED = 400
 SPACES = " "  # any run of them, with brackets and commas
 
-_RECORDS_SAMPLED = 400
 _SEPARATORS = ",;\t|"
 _WORD = re.compile(r'[^\s\[\],"]+')
 _SPACED_NUMBERS = re.compile(r"[\d\s.]+")
@@ -40,10 +39,12 @@ class Dialect:
     spaced: bool = False  # whether spaces after the separator belong to it
     padded: bool = False  # and those before it too, as in Markdown
 
-    def records(self, lines: Iterable[Line]) -> Iterator[Line]:
-        """Quotes are strict, or a stray one would join all rows up to the next. A broken record costs one line."""
+    def records(self, lines: Iterable[Line], held: list[Line]) -> Iterator[Line]:
+        """Quotes are strict, or a stray one would join all rows up to the next. A broken record costs one line.
+
+        `held` starts empty, and has the lines of a record while its quote is open. Runs, which are bytes, just pass.
+        """
         may_quote = self.separator != SPACES
-        held: list[Line] = []  # of a record whose quote is open
         length = 0
         for line in lines:
             text = line[1]
@@ -58,15 +59,15 @@ class Dialect:
                     held.append(line)
                     if not found["open"]:
                         yield held[0][0], "".join(part for _, part in held)
-                        held = []
+                        held.clear()
                     continue
-                held = []
-            if '"' not in text or not may_quote:
+                held.clear()
+            if type(text) is bytes or '"' not in text or not may_quote:
                 yield line
             elif not (found := self._record.fullmatch(text)):
                 yield line[0], self._stray_quote
             elif found["open"]:
-                held = [line]
+                held.append(line)
                 length = len(text)
             else:
                 yield line
@@ -81,11 +82,18 @@ class Dialect:
         return ([cell.rstrip(" ") for cell in row] for row in rows) if self.padded else rows
 
     def sample(self, lines: list[Line], reading: Reading) -> list[list[str]]:
-        """The cells of the first records."""
-        rows = self.rows(text for _, text in islice(self.records(lines), _RECORDS_SAMPLED))
+        """The cells of their records."""
+        rows = self.rows(text for _, text in self.records(lines, []))
         if reading.hex:  # so that the layout is found as for any board in one cell
             return [["0 0/0 0" if _HEX.fullmatch(cell) else cell for cell in row] for row in rows]
         return list(rows)
+
+    @property
+    def whole_records(self) -> str:
+        """A pattern for a passage in which each line is a record with sound quotes."""
+        separator = re.escape(self.separator)
+        cell = f'("([^"\\n]|"")*"|[^{separator}"\\n]*)'
+        return f"^({cell}({separator}{cell})*\\r?\\n)*$"
 
     @cached_property
     def _record(self) -> re.Pattern[str]:
@@ -122,7 +130,7 @@ def find_dialect(head: list[Line], origin: str, reading: Reading) -> Dialect:
             return 0, sum(_sense(row, separator) for row in rows)
         return len(filled(found.names)), len(found.names), sum(len(row) == len(found.names) for row in rows)
 
-    texts = [text for _, text in head[:_RECORDS_SAMPLED] if text is not TOO_LONG]
+    texts = [text for _, text in head if text is not TOO_LONG]
     merits = {separator: merit(separator) for separator in _SEPARATORS if separator in "".join(texts)}
     if max(merits.values(), default=(0,))[0] < 2:  # it may have one column, or spaces
         lines = [line for line in texts if line.strip() and not REMARK.match(line)]
