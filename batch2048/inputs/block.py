@@ -73,7 +73,7 @@ def blocks_of_records(records: Iterable[Record], names: Sequence[str], layout: L
         texts = pa.array([b"" if type(text) is Broken else text for text in columns[0]], pa.binary())
         runs = pc.split_pattern(texts, _BETWEEN)
         starts = runs.offsets.to_numpy()
-        faults = {int(start): text for start, text in zip(starts, columns[0]) if type(text) is Broken}
+        faults: dict[int, str] = {int(start): text for start, text in zip(starts, columns[0]) if type(text) is Broken}
         if len(runs.values) > len(runs):  # the lines of a run count on from its first
             places = np.repeat(places - starts[:-1], np.diff(starts)) + np.arange(starts[-1])
         batch = pa.record_batch([runs.values.view(pa.string()), *columns[1:]], names)

@@ -31,7 +31,7 @@ class Dataset:
         self.all_are_results = True
         self.names: set[str] = set()  # of the columns at the inputs' starts
         self.earlier_solvers: set[str | None] = set()
-        self._opened: dict[Source, Iterator[Block]] = {}  # those that can't be read again
+        self._opened: dict[Source, Iterator[Block]] = {}  # the first, and those that can't be read again
         self._unseen = set(keep)
         self._records_read = 0
         self._size_read = 0.0
@@ -90,12 +90,13 @@ class Dataset:
 
     def _glance(self, source: Source) -> bool:
         """Returns whether it has records."""
-        blocks = source.blocks(self.reading, _GLANCE_BYTES if source.rereadable else BLOCK_BYTES)
+        stays_open = source is self.sources[0] or not source.rereadable
+        blocks = source.blocks(self.reading, BLOCK_BYTES if stays_open else _GLANCE_BYTES)
         head = []
         absent = {role: name for role, name in self.reading.columns.items() if role != "board"}
         for block in blocks:
             head.append(block)
-            sheet = sheet_of(block)
+            sheet = sheet_of(block if self._unseen or absent else block.sample())
             if block.first == 0:
                 self._inspect(block)
             self.names.update(sheet.names)
@@ -111,7 +112,7 @@ class Dataset:
             raise _empty(source)
         if head and absent:
             raise no_such_column(source.origin, sheet.names, self.reading, next(iter(absent)))
-        if not source.rereadable:
+        if stays_open:
             self._opened[source] = chain(head, blocks)
         return bool(head)
 

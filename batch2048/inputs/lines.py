@@ -17,6 +17,7 @@ Line = tuple[int, str]  # its number, and its text with the line end
 _PIECE_BYTES = 2**16
 _BULK_BYTES = 2**15
 _BULK_PAUSE = 0.05  # seconds; after so many bytes at once, a shorter pause is none
+_LINE_END = re.compile(r"[\r\n]")
 _GZIP_MAGIC = b"\x1f\x8b"
 _UNPACK = "unpack it first, or use gzip, which is read as it is"
 _NO_TEXT = {
@@ -80,9 +81,11 @@ def passages_of(pieces: Iterable[str]) -> Iterator[Line]:
     number = 1
     unfinished = ""
     for piece in filter(None, pieces):
+        if len(unfinished) > MAX_RECORD and not _LINE_END.search(unfinished[-1] + piece):
+            continue  # enough is kept to tell that it is too long
         text = unfinished + piece
         end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1  # a last CR may be half a CRLF
-        unfinished = text[end:][-MAX_RECORD - 2 :]  # enough to tell that it is too long
+        unfinished = text[end:]
         if text := type(piece)(text[:end]):
             yield number, text
             number += text.count("\n")
