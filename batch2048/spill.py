@@ -23,6 +23,12 @@ class Spilled(Generic[Value]):
         with self.path.open("rb") as file:
             return pickle.load(file)
 
+    def take(self) -> Value:
+        """Loads it for the last time."""
+        value = self.load()
+        self.path.unlink()
+        return value
+
 
 def spill(value: Value, folder: Path | str) -> Spilled[Value]:
     """Whoever owns the folder clears it away."""

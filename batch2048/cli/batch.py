@@ -1,6 +1,8 @@
 """What `solve` and `compare` both do: open the inputs, run, and write the results."""
 
+import logging
 import time
+import warnings
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -11,8 +13,8 @@ from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.sources import Source, sources_of
 from batch2048.results.files import check_writable
 from batch2048.runner.options import Options
+from batch2048.runner.output import Output
 from batch2048.runner.run import Run
-from batch2048.runner.saving.output import Output
 
 _SHARED_OPTIONS = ("depth", "moves", "per_move", "time_limit", "memory_limit", "jobs", "split", "scheduler")
 
@@ -42,6 +44,9 @@ class Batch:
 
     def run(self, writing: bool = True) -> float:
         """Returns the seconds that it took."""
+        # Dask logs tracebacks for what we report in a line, and warns of what we check ourselves.
+        logging.getLogger("distributed.client").disabled = True
+        warnings.filterwarnings("ignore", module="distributed")
         began = time.perf_counter()
         if writing:
             self._output.write(self._run)

@@ -12,7 +12,6 @@ from batch2048.puzzles.choose import Choice, Wishes, puzzle_table
 from batch2048.puzzles.draw import Recipe
 from batch2048.rules import Board
 from batch2048.runner.in_order import in_order
-from batch2048.runner.jobs.job import Progress
 from batch2048.runner.progress import ProgressBar
 from batch2048.solvers.built_in import FAST
 from batch2048.solvers.on_the_spot import solve_now
@@ -29,13 +28,13 @@ def make(
             # With nothing to solve, workers would only copy boards back and forth.
             with closing(in_order(_solved, recipe.batches(seed, count), jobs if recipe.depth else 1)) as batches:
                 for boards, tiles, moves in batches:
-                    bar.advance(Progress(solved=len(boards)), count)
+                    bar.advance(len(boards), count)
                     yield puzzle_table(boards, tiles, moves)
             return
         choice = Choice(recipe, wishes, count)
         with closing(choice.search(seed, jobs)) as finds:
             for added in finds:
-                bar.advance(Progress(solved=added), count)
+                bar.advance(added, count)
     puzzles = choice.puzzles()
     for first in range(0, count, _ROWS_AT_ONCE):
         yield puzzles.slice(first, _ROWS_AT_ONCE)

@@ -1,8 +1,7 @@
-"""From a dataset to result rows. docs/design.md has the story, and the words.
+"""From a dataset to result rows. docs/design.md follows one board through it.
 
-run.py        sets a run up from its options, as a plan, and yields its rows in input order
-visit.py      what a worker does with a block: read, solve, and write the rows
-scheduler.py  hands the tasks of jobs/ to one of the pools/
-slow/         spreads one slow board over the workers
-saving/       keeps finished work on disk, for --resume
+What is done    run.py sets it up, as a plan.py. block.py is a block's whole life, and uses leftovers.py,
+                slow_board.py and rows.py. shard.py gives an input a result file of its own.
+Who does it     scheduler.py hands the tasks.py of those jobs to local.py's workers, or to cluster.py's.
+What is kept    output.py opens the journal.py of pieces.py, for --resume.
 """

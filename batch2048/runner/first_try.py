@@ -1,13 +1,15 @@
 """Every board's first try. Nothing predicts what a board costs, so the try is short, and finds out."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from batch2048.boards import Array, Boards
 from batch2048.rules import MOVES
+from batch2048.runner.per_move import after_each_move, merged
 from batch2048.runner.plan import Pass
-from batch2048.runner.slow.first_moves import first_moves, merge
+from batch2048.runner.tasks import Load
 from batch2048.solvers.interface import TIMEOUT, Outcomes, Stop, Work
 
 
@@ -17,25 +19,29 @@ class Budget:
     patience: float  # seconds, after which a board is slow
 
 
-def first_try(stop: Stop, own: Pass, boards: Boards, budget: Budget, move: int | None = None) -> Outcomes:
-    """Outcomes for as many boards as fit the budget; with a `move`, for their subtrees after that move."""
-    per_board = min(budget.patience, own.time_limit)
-    if not own.starts_with_subtrees():
-        return own.solver.solve(Work(boards, per_board, budget.time_slice, own.any_moves), stop)
-    subtrees, step = first_moves(boards), len(MOVES)
-    if move is not None:
-        return own.solver.solve(Work(subtrees[move::step], per_board / step, budget.time_slice, own.any_moves), stop)
-    found = own.solver.solve(Work(subtrees, per_board / step, budget.time_slice + per_board, own.any_moves), stop)
-    return merged(own, boards, [found.take(slice(move, None, step)) for move in range(step)])
+USUAL = Budget(time_slice=0.3, patience=0.4)
+HURRIED = Budget(time_slice=0.1, patience=0.02)  # while workers are idle, or not yet started
 
 
-def merged(own: Pass, boards: Boards, by_move: list[Outcomes]) -> Outcomes:
-    count = min(map(len, by_move))
-    return merge(boards[:count], [found.take(slice(count)) for found in by_move], own.per_move)
+def budget_for(way: Pass, load: Load, usual_seconds: float = 0) -> Budget:
+    """Among boards that are all slow, setting each aside would only waste its start."""
+    budget = HURRIED if load.is_slack else USUAL
+    if not way.solver.pauses:
+        return Budget(budget.time_slice, math.inf)
+    if way.split == "always":
+        return Budget(budget.time_slice, 0)
+    return budget if load.is_slack else Budget(budget.time_slice, max(budget.patience, 10 * usual_seconds))
 
 
-def is_slow(own: Pass, found: Outcomes, budget: Budget) -> Array:
+def first_try(stop: Stop, way: Pass, boards: Boards, budget: Budget) -> Outcomes:
+    """Outcomes for as many of the first boards as fit the budget."""
+    per_board = min(budget.patience, way.time_limit)
+    if not way.per_move:
+        return way.solver.solve(Work(boards, per_board, budget.time_slice, way.any_moves), stop)
+    work = Work(after_each_move(boards), per_board / len(MOVES), budget.time_slice + per_board, way.any_moves)
+    return merged(boards, way.solver.solve(work, stop))
+
+
+def is_slow(way: Pass, found: Outcomes, budget: Budget) -> Array:
     """Which boards were cut off before their time limit."""
-    if own.starts_with_subtrees() or budget.patience < own.time_limit:
-        return found["status"] == TIMEOUT
-    return np.zeros(len(found), np.bool_)
+    return np.logical_and(found["status"] == TIMEOUT, way.per_move or budget.patience < way.time_limit)

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -15,6 +16,9 @@ from batch2048.runner.options import Options
 from batch2048.solvers.built_in import FAST
 from batch2048.solvers.interface import PER_MOVE, Solver
 from batch2048.solvers.specs import USERS_TIME_LIMIT, solvers_from
+
+if TYPE_CHECKING:
+    from batch2048.tally import Tally
 
 
 @dataclass(frozen=True)
@@ -29,9 +33,6 @@ class Pass:
     any_moves: bool = False
     shown: bool = True  # the truth of `compare` has no rows
 
-    def starts_with_subtrees(self) -> bool:
-        return self.per_move or self.split == "always"
-
 
 @dataclass(frozen=True)
 class Plan:
@@ -43,15 +44,19 @@ class Plan:
     retries_own_rows: bool = False  # in a comparison, a row belongs to its solver
     file_format: FileFormat | None = None  # with none, rows stay tables
     columns: Sequence[str] | None = None  # if not all are wanted
-    tally: Any = None  # an empty one, which each block's rows are added to a copy of
+    tally: "Tally | None" = None  # an empty one, which each block's rows are added to a copy of
     saving: bool = False
+    spill_folder: Path | None = None  # where rows wait, if a worker is to write them
 
     def solvers(self) -> list[Solver]:
-        return [own.solver for own in self.passes if own.repeat == 0]
+        return [way.solver for way in self.passes if way.repeat == 0]
+
+    def shown_solvers(self) -> list[Solver]:
+        return [way.solver for way in self.passes if way.shown and way.repeat == 0]
 
     def solves_on_first_visit(self) -> bool:
         """Otherwise the boards come back, to be dealt out finely."""
-        return len(self.passes) == 1 and self.passes[0].solver.built_in and self.passes[0].split != "always"
+        return len(self.passes) == 1 and self.passes[0].solver.pauses
 
 
 def plan_of(dataset: Dataset, options: Options) -> Plan:
@@ -74,9 +79,9 @@ def plan_of(dataset: Dataset, options: Options) -> Plan:
     if has_target and per_move:
         raise UserError("--per-move gives the largest tile after each move, so it makes no sense with a target")
     for option, given in (("--per-move", options.per_move), ("a target", has_target)):
-        if given and not all(solver.built_in for solver in solvers):
+        if given and not all(solver.splits for solver in solvers):
             raise UserError(f"{option} needs a built-in solver")
-    if options.memory_limit and all(solver.built_in for solver in solvers):
+    if options.memory_limit and all(solver.in_process for solver in solvers):
         notice("--memory-limit is for your own solvers; built-in ones don't heed it")
     if options.retry and (others := dataset.earlier_solvers - set(names)):
         whose = "only its own rows" if len(dataset.earlier_solvers) > 1 else f"the rows of {excerpt(str(*others))}"
@@ -89,7 +94,7 @@ def plan_of(dataset: Dataset, options: Options) -> Plan:
             solver,
             options.time_limit or solver.time_limit,
             repeat,
-            *((split, per_move, any_moves) if solver.built_in else ()),
+            *((split, per_move, any_moves) if solver.splits else ()),
         )
         for repeat in range(options.repeat)
         for solver in solvers

@@ -1,16 +1,13 @@
 """The progress bar."""
 
 import sys
-from typing import Any
-
-from batch2048.runner.jobs.job import Progress
 
 
 class ProgressBar:
     """There is a bar only on a terminal."""
 
     def __init__(self, quiet: bool) -> None:
-        self._bar: Any = None
+        self._bar = None
         if not quiet and sys.stderr and sys.stderr.isatty():
             from tqdm import tqdm
 
@@ -19,11 +16,12 @@ class ProgressBar:
 
             self._bar = Bar(unit=" boards", miniters=0, smoothing=0, dynamic_ncols=True)
 
-    def advance(self, progress: Progress, total: int | None) -> None:
+    def advance(self, solved: int, total: int | None, known: int = 0) -> None:
+        """The `known` boards took no time, so they stay out of the rate."""
         if self._bar is not None:
             self._bar.total = total
-            self._bar.initial += progress.known  # they took no time, so they stay out of the rate
-            self._bar.update(progress.solved + progress.known)
+            self._bar.initial += known
+            self._bar.update(solved + known)
 
     def close(self) -> None:
         if self._bar is not None:

@@ -14,8 +14,8 @@ from batch2048.values.board_format import format_boards
 def result_rows(plan: Plan, records: Records, outcomes: list[Outcomes]) -> pa.Table:
     """A row for each board and solver, board by board. There are outcomes for each pass."""
     boards, truth = records.boards, records.expected.copy()
-    for own, found in zip(plan.passes, outcomes):
-        if plan.comparing and own.solver.built_in:
+    for way, found in zip(plan.passes, outcomes):
+        if plan.comparing and way.solver.splits:
             known = (truth == UNKNOWN) & (found["status"] == OK)
             truth[known] = found["tile"][known]
     depths = _whole(boards.depths).cast(pa.string())
@@ -27,8 +27,8 @@ def result_rows(plan: Plan, records: Records, outcomes: list[Outcomes]) -> pa.Ta
         "board": format_boards(boards),
     }
     tables = []
-    for solver in [own.solver for own in plan.passes if own.shown and own.repeat == 0]:
-        repeats = [found for own, found in zip(plan.passes, outcomes) if own.solver.name == solver.name]
+    for solver in plan.shown_solvers():
+        repeats = [found for way, found in zip(plan.passes, outcomes) if way.solver.name == solver.name]
         columns = asked | _answered(repeats, truth)
         columns["solver"] = pa.repeat(solver.name, len(records))
         columns["solver_version"] = pa.repeat(solver.version, len(records))

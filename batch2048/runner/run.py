@@ -4,115 +4,97 @@ import copy
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
-from batch2048.inputs.block import BLOCK_BYTES, Block
+import pyarrow as pa
+
+from batch2048.inputs.block import BLOCK_BYTES
 from batch2048.inputs.dataset import Dataset
 from batch2048.results.tables import FileFormat
-from batch2048.runner.jobs.appending import Appending
-from batch2048.runner.jobs.block import BlockJob, Shared
-from batch2048.runner.jobs.job import Job, Progress
-from batch2048.runner.jobs.shard import ShardJob
+from batch2048.runner.block import Part, part_of, warm_up
+from batch2048.runner.journal import Journal
+from batch2048.runner.local import LocalPool
 from batch2048.runner.options import Options
-from batch2048.runner.plan import plan_of
-from batch2048.runner.pools import pool_for
-from batch2048.runner.pools.this_process import ThisProcess
+from batch2048.runner.plan import Plan, plan_of
 from batch2048.runner.progress import ProgressBar
-from batch2048.runner.reorder import Reorder
-from batch2048.runner.scheduler import Scheduler
-from batch2048.runner.slow.first_moves import first_moves
+from batch2048.runner.scheduler import SMALL_JOB_SECONDS, Scheduler
+from batch2048.runner.shard import parts_of_shard
+from batch2048.runner.tasks import Job
 from batch2048.solvers.specs import prepare_all
-from batch2048.values.board_format import format_boards
-from batch2048.values.board_text import one_board
 
 if TYPE_CHECKING:
-    from batch2048.runner.saving.journal import Journal
+    from batch2048.tally import Tally
 
 
 class Run:
-    def __init__(self, dataset: Dataset, options: Options, tally: Any = None, quiet: bool = True) -> None:
+    def __init__(self, dataset: Dataset, options: Options, tally: "Tally | None" = None, quiet: bool = True) -> None:
         """All rows are added to the `tally`, which must be empty. Unless `quiet`, a terminal gets a progress bar."""
         self.dataset, self.options, self.tally, self.quiet = dataset, options, tally, quiet
         self.plan = replace(plan_of(dataset, options), tally=copy.deepcopy(tally))
-        self.schema, self.all_is_well, self.finished_boards = self.plan.schema, True, 0
-        self.solvers = [own.solver for own in self.plan.passes if own.shown and own.repeat == 0]
+        self.schema = self.plan.schema
+        self.solvers = self.plan.shown_solvers()
+        self.all_is_well = True
+        self.finished_boards = 0
         prepare_all(self.plan.solvers())
-        _load_compiled_code()
+        warm_up()
 
-    def tables(self, columns: Sequence[str] | None = None) -> Generator[Any, None, None]:
+    def tables(self, columns: Sequence[str] | None = None) -> Generator[pa.Table, None, None]:
         """Close the generator to end the run early."""
-        shared = Shared(replace(self.plan, columns=columns))
-        return self._parts(shared, _block_jobs(shared, self.dataset.blocks()))
+        return self._rows(self._blocks(replace(self.plan, columns=columns), None), None)
 
-    def write(self, stream: Any, file_format: FileFormat, journal: "Journal | None") -> None:
-        """With a journal, the stream is that of a draft."""
-        shared, appending = Shared(replace(self.plan, file_format=file_format, saving=bool(journal)), journal), None
-        has_local_workers = self.options.scheduler is None and self.options.jobs != 1 and self._is_large()
-        if journal and has_local_workers and file_format.kind != "parquet":
-            shared.folder, appending = journal.folder, Appending(stream.draft, stream.name)
-        with closing(self._parts(shared, _block_jobs(shared, self.dataset.blocks()), appending)) as parts:
-            file_format.join(appending or stream, self.schema, parts)
-        if appending:
-            appending.finish()
+    def write(self, stream: BinaryIO, file_format: FileFormat, journal: Journal | None) -> None:
+        plan = replace(self.plan, file_format=file_format, saving=bool(journal))
+        with closing(self._rows(self._blocks(plan, journal), journal)) as parts:
+            file_format.join(stream, self.schema, parts)
 
-    def write_shards(self, results: Sequence[Path], file_format: FileFormat, journal: "Journal") -> None:
+    def write_shards(self, results: Sequence[Path], file_format: FileFormat, journal: Journal) -> None:
         """A file for each input."""
-        shared = Shared(replace(self.plan, file_format=file_format, saving=True), journal, journal.folder)
-        jobs = (ShardJob(shared, self.dataset, number, result) for number, result in enumerate(results))
-        for _ in self._parts(shared, jobs):
+        plan = replace(self.plan, file_format=file_format, saving=True, spill_folder=journal.folder)
+        shards = (parts_of_shard(self.dataset, *shard, plan, journal, self._count) for shard in enumerate(results))
+        for _ in self._rows(shards, journal):
             pass
 
-    def _parts(self, shared: Shared, jobs: Iterator[Job], writer: Job | None = None) -> Generator[Any, None, None]:
-        """Each part's rows, in order. The `writer` may have a task after each."""
-        scheduler, names = Scheduler(jobs), set[str]()
-        with (
-            closing(Reorder()) as parts,
-            closing(ProgressBar(self.quiet)) as bar,
-            closing(self._progress(scheduler)) as steps,
-        ):
-            for progress in steps:
-                self.finished_boards += progress.solved + progress.known
-                bar.advance(progress, self.dataset.estimated_count())
-                if shared.journal:
-                    shared.journal.commit_if_due()
-                if progress.part:
-                    parts.add(*progress.part)
-                for part in parts.ready():
-                    for tally in part.tallies:
-                        self.tally.merge(tally)
+    def _blocks(self, plan: Plan, journal: Journal | None) -> Iterator[Job[list[Part]]]:
+        def job(*arguments: Any) -> Job[list[Part]]:
+            return [(yield from part_of(*arguments))]
+
+        first = 0
+        for block in self.dataset.blocks():
+            yield job(block, range(first, first + len(block)), plan, journal, self._count)
+            first += len(block)
+
+    def _rows(self, jobs: Iterable[Job[list[Part]]], journal: Journal | None) -> Generator[Any, None, None]:
+        """The rows of each part, in order."""
+
+        def tick() -> None:
+            self._count(0, 0)
+            if journal:
+                journal.commit_if_due()
+
+        names: set[str] = set()
+        self._bar = ProgressBar(self.quiet)
+        results = self._scheduler(jobs).results(tick, journal.folder if journal else None)
+        with closing(self._bar), closing(results):
+            for parts in results:
+                for part in parts:
+                    if self.tally is not None and part.tally is not None:
+                        self.tally.merge(part.tally)
                     self.all_is_well &= part.all_is_well
                     names |= part.names
                     yield part.rows
-                    scheduler.add([writer] if writer else [])
         self.dataset.finish(self.plan.reader, names)
 
-    def _is_large(self) -> bool:
-        return sum(source.size for source in self.dataset.sources) > BLOCK_BYTES
-
-    def _progress(self, scheduler: Scheduler) -> Generator[Progress, None, None]:
-        """A trial in this process decides, once, whether the job is worth workers."""
+    def _scheduler(self, jobs: Iterable[Job[list[Part]]]) -> Scheduler:
         options, solvers = self.options, self.plan.solvers()
-        is_plain = options.scheduler is None and options.jobs != 1 and options.split != "always"
-        if not self._is_large() and is_plain and all(solver.built_in for solver in solvers):
-            with closing(ThisProcess(solvers)) as trial:
-                yield from scheduler.run(trial, trial=True)
-        if not scheduler.is_over():
-            with closing(pool_for(options.jobs, options.scheduler, solvers)) as pool:
-                yield from scheduler.run(pool)
+        if options.scheduler is not None:
+            from batch2048.runner.cluster import ClusterPool
 
+            return Scheduler(jobs, ClusterPool(options.scheduler, solvers), trial_seconds=0)
+        pool = LocalPool(options.jobs, solvers, stand_in=options.split != "always")
+        is_small = pool.has_room(0) and sum(source.size for source in self.dataset.sources) <= BLOCK_BYTES
+        return Scheduler(jobs, pool, SMALL_JOB_SECONDS if is_small else 0)
 
-def _block_jobs(shared: Shared, blocks: Iterable[Block]) -> Iterator[Job]:
-    first = 0
-    for index, block in enumerate(blocks):
-        yield BlockJob(shared, block, index, range(first, first + len(block)))
-        first += len(block)
-
-
-@cache
-def _load_compiled_code() -> None:
-    """Before any worker starts: they would all race to fill a cold cache."""
-    board = one_board("2", 0)
-    format_boards(board)
-    first_moves(board)
+    def _count(self, solved: int, known: int) -> None:
+        self.finished_boards += int(solved + known)
+        self._bar.advance(solved, self.dataset.estimated_count(), known)

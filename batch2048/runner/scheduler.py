@@ -1,73 +1,159 @@
-"""Keeps one task in flight for each worker, and reads no further ahead than that needs."""
+"""Runs jobs on a pool. It alone knows of workers, their deaths, and trying again."""
 
+import heapq
+import pickle
+import tempfile
 import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cache
+from itertools import count
+from pathlib import Path
+from typing import Any
 
-from batch2048.errors import notice
-from batch2048.runner.first_try import Budget
-from batch2048.runner.jobs.job import Job, Load, Progress
-from batch2048.runner.pools.pool import Pool, Reply, Task
+from batch2048.errors import UserError, notice
+from batch2048.runner.tasks import MOST_DEATHS, Job, Load, Lost, Pool, Task, Turn
+from batch2048.spill import Spilled, spill
 
 SMALL_JOB_SECONDS = 0.1  # before workers are worth starting
 TICK_SECONDS = 0.2
-USUAL = Budget(time_slice=0.3, patience=0.4)
-HURRIED = Budget(time_slice=0.1, patience=0.1)  # while workers are idle, or not yet started
+HELD_IN_MEMORY = 8  # results that wait for an earlier one. Behind a slow board there may be any number
+
+
+@dataclass
+class _Started:
+    job: Job[Any]
+    number: int  # of the job from the feed that it serves
+    waiter: "_Started | None" = None
+    awaited: int = 0  # jobs that must end before this one goes on
+    slow: bool = False
+    deaths: int = 0
 
 
 class Scheduler:
-    def __init__(self, feed: Iterator[Job]) -> None:
-        self.feed, self.fed_all = feed, False
-        self.jobs: list[Job] = []  # that have a task to hand out
-        self.running: dict[Task, Job] = {}
+    def __init__(self, feed: Iterable[Job[Any]], pool: Pool, trial_seconds: float) -> None:
+        """No worker process is started in the first `trial_seconds`, unless a board proves slow."""
+        self._feed, self._pool = enumerate(feed), pool
+        self._trial_ends = time.perf_counter() + trial_seconds
+        self._is_trial = True
+        self._fed_all = False
+        self._turns: dict[bool, list[tuple[int, int, int, Turn, _Started]]] = {False: [], True: []}  # heaps, by `slow`
+        self._arrivals = count()
+        self._tasks: deque[tuple[_Started, Task]] = deque()  # they go before any turn
+        self._running: list[bool] = []  # whether each is slow
+        self._ended: list[tuple[int, Any]] = []
 
-    def is_over(self) -> bool:
-        return self.fed_all and not self.jobs and not self.running
+    def results(
+        self, tick: Callable[[], None] = lambda: None, folder: Path | None = None
+    ) -> Generator[Any, None, None]:
+        """What the feed's jobs return, in order. While the caller is busy with one, no task is started."""
+        held: dict[int, Any] = {}
+        following = 0
+        with ExitStack() as stack:
+            stack.callback(self._pool.close)
+            spill_folder = cache(lambda: folder or stack.enter_context(tempfile.TemporaryDirectory()))
+            while not self._fed_all or self._running or self._waiting():
+                self._step()
+                tick()
+                while self._ended:
+                    number, result = self._ended.pop()
+                    must_wait = len(held) >= HELD_IN_MEMORY and number != following
+                    held[number] = spill(result, spill_folder()) if must_wait else result
+                while following in held:
+                    result = held.pop(following)
+                    following += 1
+                    yield result.take() if isinstance(result, Spilled) else result
 
-    def add(self, jobs: list[Job]) -> None:
-        self.jobs = [job for job in dict.fromkeys([*self.jobs, *jobs]) if job.waiting()]
+    def _step(self) -> None:
+        # Enough input is a task for each worker, ready for when it falls idle. One job uses one core.
+        workers = max(self._workers(), 1)
+        wants_input = not self._fed_all and self._waiting() < workers and (workers > 1 or not self._running)
+        replies = self._pool.finished(0 if wants_input else TICK_SECONDS)
+        for (started, task), reply in replies:
+            self._accept(started, task, reply)
+        if wants_input and not replies:
+            number, job = next(self._feed, (0, None))
+            self._fed_all = job is None
+            if job:
+                self._resume(_Started(job, number))
+        self._hand_out()
 
-    def run(self, pool: Pool, trial: bool = False) -> Iterator[Progress]:
-        """Yields often; while the caller is busy, no task is started. A `trial` ends once the job proves large."""
-        began = time.perf_counter()
-        while not self.is_over():
-            is_large = time.perf_counter() > began + SMALL_JOB_SECONDS or any(job.slow for job in self.jobs)
-            if trial and is_large and self.jobs and not self.running:
+    def _workers(self) -> int:
+        return 1 if self._is_trial else self._pool.size()
+
+    def _waiting(self) -> int:
+        """How many tasks could be handed out now. Counting stops where there are plenty."""
+        turns = [entry[3] for heap in self._turns.values() for entry in heap[: self._workers() + 1]]
+        return len(self._tasks) + sum(turn.tasks for turn in turns)
+
+    def _hand_out(self) -> None:
+        while waiting := self._waiting():
+            self._is_trial &= time.perf_counter() < self._trial_ends and not self._turns[True]
+            workers, wanted = self._workers(), len(self._running) + waiting
+            if not self._pool.has_room(0 if self._is_trial else wanted) or len(self._running) >= workers:
                 return
-            self._hand_out(pool, trial)
-            wants_input = self._wants_input(pool.workers())
-            finished = pool.finished(0 if wants_input else TICK_SECONDS)
-            results = [self._accepted(task, reply) for task, reply in finished]
-            if results and not trial:  # so that no worker waits for the caller
-                self._hand_out(pool, trial)
-            yield from results or [Progress()]
-            if wants_input and not finished:
-                job = next(self.feed, None)
-                self.jobs += [job] if job else []
-                self.fed_all = job is None
-
-    def _wants_input(self, workers: int) -> bool:
-        """Enough is a task for each worker, ready for when it falls idle. One job uses one core."""
-        if self.fed_all or (workers == 1 and self.running):
-            return False
-        return sum(1 if job.slow else job.waiting() for job in self.jobs) < max(workers, 1)
-
-    def _hand_out(self, pool: Pool, trial: bool) -> None:
-        while self.jobs and len(self.running) < (workers := pool.workers()):
+            if self._tasks:
+                started, task = self._tasks.popleft()
+                self._running.append(started.slow)
+                self._pool.submit((started, task), pickle.dumps((task.function, task.arguments), 5))
+                continue
             # Slow boards and the rest share the workers evenly, so that neither kind starves the other.
-            slow_first = sum(job.slow for job in self.running.values()) < workers // 2
-            job = min(self.jobs, key=lambda job: (job.slow != slow_first, job.position))
-            would_idle = self.fed_all and len(self.running) + sum(job.waiting() for job in self.jobs) < workers
-            task = job.next_task(Load(workers, HURRIED if trial or would_idle else USUAL, self.fed_all))
-            self.running[task] = job
-            if not job.waiting():
-                self.jobs.remove(job)
-            pool.submit(task)
+            slow_first = sum(self._running) < workers // 2
+            *_, turn, started = heapq.heappop(self._turns[slow_first] or self._turns[not slow_first])
+            started.slow = turn.slow
+            self._resume(started, Load(workers, self._is_trial or (self._fed_all and wanted < workers)))
 
-    def _accepted(self, task: Task, reply: Reply) -> Progress:
-        for kind, text in reply.notices.items():
-            notice(text, kind)
-        if isinstance(result := reply.result, BaseException):
-            raise result
-        progress = self.running.pop(task).accept(task, result)
-        self.add(progress.jobs)
-        return progress
+    def _accept(self, started: _Started, task: Task, reply: bytes | Lost) -> None:
+        self._running.remove(started.slow)
+        if isinstance(reply, Lost):
+            started.deaths += 0 if task.smaller else reply.deaths
+            if started.deaths < MOST_DEATHS:
+                self._tasks.append((started, task.smaller or task))
+                return
+            if task.last_resort is None:
+                raise UserError(f"worker processes died {started.deaths} times on {task.subject}; is memory short?")
+            result = task.last_resort
+        else:
+            result, notices = pickle.loads(reply)
+            for kind, text in notices.items():
+                notice(text, kind)
+            if isinstance(result, BaseException):
+                raise result
+        started.deaths = 0
+        self._resume(started, result)
+
+    def _resume(self, started: _Started, answer: object = None) -> None:
+        """Runs a job until it must wait, or ends."""
+        try:
+            request = started.job.send(answer)
+            while isinstance(request, Generator):
+                assert started.waiter, "nothing would wait for that job"
+                self._start(request, started.waiter, started.slow)
+                request = next(started.job)
+        except StopIteration as end:
+            if started.waiter:
+                self._count_down(started.waiter)
+            else:
+                self._ended.append((started.number, end.value))
+            return
+        if isinstance(request, Turn):
+            entry = started.number, request.place, next(self._arrivals), request, started
+            heapq.heappush(self._turns[request.slow], entry)
+        elif isinstance(request, Task):
+            self._tasks.append((started, request))
+        else:
+            started.awaited += 1  # so that it doesn't go on before all have been started
+            for job in request:
+                self._start(job, started, started.slow)
+            self._count_down(started)
+
+    def _start(self, job: Job[None], waiter: _Started, slow: bool) -> None:
+        waiter.awaited += 1
+        self._resume(_Started(job, waiter.number, waiter, slow=slow))
+
+    def _count_down(self, waiter: _Started) -> None:
+        waiter.awaited -= 1
+        if not waiter.awaited:
+            self._resume(waiter)

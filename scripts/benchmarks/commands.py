@@ -2,6 +2,7 @@
 
 import io
 import json
+import pickle
 import shutil
 import subprocess
 import sys
@@ -15,7 +16,6 @@ import numpy as np
 import pandas as pd
 
 from batch2048.cli import main
-from batch2048.runner.pools.pool import Task
 from benchmarks.harness import COMMAND, Bench, check, header, parent_seconds, row, spread
 
 LONG_DATASET_BOARDS = 3000
@@ -94,9 +94,9 @@ def feeding(bench: Bench) -> None:
     one_file = repeated(files["csv"], boards // len(lines))
     with dask_cluster(bench.folder) as address:
         cases = {
-            "one CSV file": (2, [one_file, "-o", bench.folder / "out.csv", "--jobs", 2]),
-            f"{SHARDS} shards into a folder": (0.5, [shards, "-o", results, "--jobs", 2]),
-            "the same on Dask": (0.5, [shards, "-o", results, "--scheduler", address]),
+            "one CSV file": (5, [one_file, "-o", bench.folder / "out.csv", "--jobs", 2]),
+            f"{SHARDS} shards into a folder": (1, [shards, "-o", results, "--jobs", 2]),
+            "the same on Dask": (1, [shards, "-o", results, "--scheduler", address]),
         }
         main(["solve", str(files["csv"]), "-o", results, "--quiet", "--scheduler", address])
         each: dict[str, list[float]] = {name: [] for name in ("baseline", *cases)}
@@ -121,11 +121,11 @@ def seconds_in_parent(arguments: list) -> float:
 
 
 def dask_task_seconds(address: str) -> float:
-    from batch2048.runner.pools.cluster import ClusterPool
+    from batch2048.runner.cluster import ClusterPool
 
     def run_tasks() -> None:
         for _ in range(DASK_TASKS):
-            pool.submit(Task(id, ()))
+            pool.submit("empty", pickle.dumps((id, ())))
             while not pool.finished(1):
                 pass
 

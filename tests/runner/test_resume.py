@@ -10,9 +10,9 @@ import pytest
 
 from batch2048 import read_results
 from batch2048.inputs.records import RecordReader
-from batch2048.runner import scheduler
+from batch2048.runner import first_try
 from batch2048.runner.first_try import Budget
-from batch2048.runner.saving.journal import Journal
+from batch2048.runner.journal import Journal
 from scripts.chaos import saved_seconds
 from tests.support import (
     ENDLESS,
@@ -45,7 +45,7 @@ def interrupted(cli, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(Journal, "save", finish_and_stop)
             for budget in ("USUAL", "HURRIED"):  # so that a task takes one board
-                patch.setattr(scheduler, budget, Budget(time_slice=0, patience=99))
+                patch.setattr(first_try, budget, Budget(time_slice=0, patience=99))
             assert cli(*arguments, **options).status == 130
         for number, handler in zip((signal.SIGINT, signal.SIGTERM), handlers):
             signal.signal(number, handler)

@@ -1,12 +1,14 @@
 """The answer depends on neither the jobs nor the split."""
 
+import os
+
 import psutil
-import pyarrow as pa
 import pytest
 
 from batch2048 import rules, solve_many
-from batch2048.runner import reorder
-from batch2048.runner.pools import local
+from batch2048.inputs.sources import Source
+from batch2048.runner import in_order, local, scheduler
+from batch2048.spill import spill
 from tests.support import (
     ENDLESS,
     MEASUREMENTS,
@@ -15,6 +17,7 @@ from tests.support import (
     answers,
     breadth_first,
     random_board,
+    write_jsonl,
 )  # fmt: skip
 
 MIXED = [
@@ -24,10 +27,10 @@ MIXED = [
 
 
 @pytest.fixture
-def workers_started(monkeypatch):
-    started, start_worker = [], local.Worker.__init__
-    monkeypatch.setattr(local.Worker, "__init__", lambda worker: started.append(start_worker(worker)))
-    return started
+def workers_hired(monkeypatch):
+    hired, hire = [], local.LocalPool._hire
+    monkeypatch.setattr(local.LocalPool, "_hire", lambda pool: hired.append(hire(pool)))
+    return hired
 
 
 @pytest.mark.parametrize("solver", ["fast", "backtrack", "exhaustive"])
@@ -47,31 +50,48 @@ def test_per_move_is_the_answer_after_that_move():
         assert tiles == [breadth_first(rules.move(board, move) if depth else board, depth - 1)[0] for move in "LRUD"]
 
 
-def test_a_small_job_starts_no_worker(workers_started):
+def test_a_small_job_starts_no_worker(workers_hired):
     assert answers(solve_many([SAMPLE] * 20, jobs=4)) == [(16, "L")] * 20
-    assert not workers_started
+    assert not workers_hired
 
 
-def test_workers_end_with_the_run(workers_started):
+def test_a_commands_workers_end_with_it(cli, workers_hired):
     before = set(psutil.Process().children())
-    solve_many(MIXED, jobs=2, split="always")
-    assert len(workers_started) == 2
-    assert set(psutil.Process().children()) <= before
+    assert cli("solve", write_jsonl("in.jsonl", MIXED), "--jobs", 2, "--split", "always").status == 1
+    assert workers_hired
+    assert set(psutil.Process().children()) <= before | {psutil.Process(kept.runner.pid) for kept in kept_workers()}
 
 
-def test_workers_that_are_spawned_as_on_windows_and_macos(monkeypatch):
-    monkeypatch.setattr(local, "FORKING", False)
-    assert answers(solve_many(MIXED[:40], jobs=2, split="always")) == answers(solve_many(MIXED[:40], jobs=1))
+def kept_workers():
+    return [kept for kept in local._kept[os.getpid()] if kept.runner.is_alive()]
 
 
-def test_rows_keep_their_order_behind_a_slow_board():
-    frame = solve_many([ENDLESS, *[{"board": SAMPLE}] * 49_999], jobs=2, split="never", time_limit=1.5)
-    assert list(frame["id"]) == ["endless", *map(str, range(2, 50_001))]
+def test_workers_are_kept_for_the_next_call_and_replaced_if_they_have_gone():
+    expected = answers(solve_many(MIXED[:40], jobs=1))
+    assert answers(solve_many(MIXED[:40], jobs=2, split="always")) == expected
+    kept = kept_workers()
+    solve_many([SAMPLE], jobs=2, split="always")
+    assert set(kept_workers()) == set(kept) != set()
+    for gone in kept:
+        psutil.Process(gone.runner.pid).kill()
+    assert answers(solve_many(MIXED[:40], jobs=2, split="always")) == expected
 
 
-def test_chunks_that_wait_on_disk_come_back_in_order():
-    waiting = reorder.Reorder()
-    for number in reversed(range(3 * reorder.HELD_IN_MEMORY)):
-        assert not list(waiting.ready())
-        waiting.add(number, pa.table({"number": [number]}))
-    assert pa.concat_tables(waiting.ready())["number"].to_pylist() == list(range(3 * reorder.HELD_IN_MEMORY))
+def test_rows_keep_their_order_behind_a_slow_board(monkeypatch):
+    blocks, spilled = Source.blocks, []
+    monkeypatch.setattr(Source, "blocks", lambda source, reading, size=0: blocks(source, reading, 2**13))
+    monkeypatch.setattr(scheduler, "HELD_IN_MEMORY", 1)
+    monkeypatch.setattr(scheduler, "spill", lambda *arguments: spilled.append(1) or spill(*arguments))
+    for seconds in (1.5, 15, 100):  # until the slow board has held up the others, however busy the machine
+        frame = solve_many([ENDLESS, *[{"board": SAMPLE}] * 9_999], jobs=2, split="always", time_limit=seconds)
+        assert list(frame["id"]) == ["endless", *map(str, range(2, 10_001))]
+        if spilled:
+            return
+    pytest.fail("no rows had to wait")
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_an_error_in_a_workers_own_loop_reaches_the_caller(monkeypatch, jobs):
+    monkeypatch.setattr(in_order, "SMALL_JOB_SECONDS", -1)
+    with pytest.raises(TypeError, match="memoryview"):  # its result can't be sent
+        list(in_order.in_order(memoryview, [b"a", b"b"], jobs))

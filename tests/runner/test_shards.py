@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from batch2048 import read_results, solve_many
-from batch2048.runner.jobs import shard
+from batch2048.runner import shard
 from tests.support import ENDLESS, MEASUREMENTS, SAMPLE, busy_children, posix_only, random_board, start, write_jsonl
 
 
@@ -51,7 +51,7 @@ def test_a_file_for_each_input_with_the_rows_of_one_file(cli, shards, monkeypatc
 
 
 @pytest.mark.parametrize("kind", ["csv.gz", "json", "parquet"])
-def test_a_file_large_enough_for_workers_to_write(cli, kind):
+def test_a_file_of_several_blocks(cli, kind):
     Path("in.csv").write_text("note,board\n" + "".join(f"{'x' * 400},{2 << n % 9} 2/4 4\n" for n in range(30_000)))
     assert cli("solve", "in.csv", "-o", f"out.{kind}", "--jobs", 2).status == 0
     assert same_rows(read_results(f"out.{kind}"), solve_many("in.csv", jobs=1))

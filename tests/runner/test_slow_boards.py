@@ -2,15 +2,18 @@
 
 import logging
 import math
+import pickle
+import time
 
 import pytest
 
 from batch2048 import rules, solve, solve_many
 from batch2048.boards import UNLIMITED, Boards
-from batch2048.runner import scheduler
+from batch2048.runner import first_try, slow_board
 from batch2048.runner.first_try import Budget
 from batch2048.runner.plan import Pass
-from batch2048.runner.slow import board as slow_board
+from batch2048.runner.scheduler import Scheduler
+from batch2048.runner.tasks import perform
 from batch2048.solvers.built_in import FAST
 from batch2048.solvers.fast import workspace
 from batch2048.solvers.interface import OK, Stop, Work
@@ -33,7 +36,7 @@ def impatient(monkeypatch):
 
     def begin():
         for budget in ("USUAL", "HURRIED"):
-            monkeypatch.setattr(scheduler, budget, Budget(time_slice=0.1, patience=1e-9))
+            monkeypatch.setattr(first_try, budget, Budget(time_slice=0.1, patience=1e-9))
 
     return begin
 
@@ -109,28 +112,59 @@ def test_the_hint_is_given_once_the_tile_is_proven(monkeypatch, caplog):
     assert caplog.messages.count(slow_board.HINT) == 1
 
 
+class InStep:
+    """A pool in which each worker has its own table, and tasks end in the order of their nodes."""
+
+    def __init__(self, monkeypatch, workers):
+        self.monkeypatch, self.workers = monkeypatch, workers
+        self.idle, self.running, self.now = [[] for _ in range(workers)], [], 0
+
+    def size(self):
+        return self.workers
+
+    def has_room(self, wanted):
+        return True
+
+    def submit(self, ticket, call):
+        memory = self.idle.pop()
+        self.monkeypatch.setattr(workspace, "_spare", memory)
+        reply = perform(Stop(), call)
+        self.running.append((self.now + pickle.loads(reply)[0]["nodes"].sum(), memory, ticket, reply))
+
+    def finished(self, seconds):
+        if not self.running:
+            return []
+        self.running.sort(key=lambda task: task[0])
+        self.now, memory, ticket, reply = self.running.pop(0)
+        self.idle.append(memory)
+        return [(ticket, reply)]
+
+    def close(self):
+        pass
+
+
 def in_step(monkeypatch, board, depth, workers):
-    """A slow board's outcome, where each worker has its own table, and tasks end in the order of their nodes."""
     boards = Boards.from_lists([board], depth)
     start = FAST.solve(Work(boards, per_board=0), Stop())
-    slow = slow_board.SlowBoard(boards, Pass(FAST, math.inf, split="auto"), start)
-    idle, running, now, outcome = [[] for _ in range(workers)], [], 0, None
-    while outcome is None:
-        while idle and slow.waiting():
-            memory, task = idle.pop(), slow.next_task(workers)
-            monkeypatch.setattr(workspace, "_spare", memory)
-            result = task.function(Stop(), *task.arguments)
-            running.append((now + result["nodes"].sum(), memory, task.ticket, result))
-        running.sort(key=lambda task: task[0])
-        now, memory, ticket, result = running.pop(0)
-        idle.append(memory)
-        outcome = slow.accept(ticket, result)
+    slow = slow_board.SlowBoard(boards, Pass(FAST, math.inf, split="auto"), start, 0)
+    [outcome] = Scheduler([slow.finish()], InStep(monkeypatch, workers), 0).results()
     return outcome
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_parent_that_is_held_up_costs_a_board_no_time(monkeypatch, impatient, jobs):
+    """As when the reader of standard output pauses: here, for an hour after each task."""
+    real, accept, hours = time.perf_counter, Scheduler._accept, []
+    monkeypatch.setattr(time, "perf_counter", lambda: real() + 3600 * len(hours))
+    monkeypatch.setattr(Scheduler, "_accept", lambda *arguments: hours.append(1) or accept(*arguments))
+    impatient()
+    row = solve_many([ENDLESS["board"]], 12, time_limit=1000, jobs=jobs).iloc[0]
+    assert (row["status"], row["seconds"] < 1000, len(hours) > 3) == ("ok", True, True)
 
 
 @pytest.mark.parametrize(("size", "depth", "seed"), [(8, 40, 52), (7, UNLIMITED, 5), (7, UNLIMITED, 43), (10, 18, 5)])
 def test_two_workers_search_little_more_than_one(monkeypatch, size, depth, seed):
-    monkeypatch.setattr("batch2048.runner.slow.tree.TIME_SLICE", math.inf)
+    monkeypatch.setattr("batch2048.runner.tree.TIME_SLICE", math.inf)
     board = random_board(seed, size)
     whole = FAST.solve(Work(Boards.from_lists([board], depth)), Stop())
     assert whole["nodes"][0] > 500_000

@@ -39,7 +39,6 @@ class Deadly(BuiltIn):
         return super().solve(work, stop)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="a spawned worker can't import this test")
 def test_a_board_that_always_kills_its_worker_is_one_crashed_row(monkeypatch):
     monkeypatch.setitem(BUILT_IN, "fast", Deadly(**vars(BUILT_IN["fast"])))
     frame = solve_many([SAMPLE] * 20 + [random_board(1, 7)] + [SAMPLE] * 20, jobs=2, split="always")
@@ -130,15 +129,16 @@ def test_solve_many_inside_another_pool():
     get_reusable_executor().shutdown()
 
 
-@pytest.mark.parametrize(("hard", "said"), [(256, "allows only"), (1024, "")])
-def test_more_jobs_than_open_files(cli, hard, said):
+@pytest.mark.parametrize(("files", "said"), [(128, "allows only"), (256, "")])
+def test_more_jobs_than_open_files(cli, files, said):
     import resource
 
-    limit = lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, hard))  # noqa: E731
-    write_jsonl("in.jsonl", [{"board": SAMPLE}] * 600)
-    with start("solve", "in.jsonl", "--jobs", 64, "--split", "always", "--quiet", preexec_fn=limit) as run:
+    limit = lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (files, files))  # noqa: E731
+    solvers = ["--solver", "fast", "--solver", "backtrack", "--split", "always", "-o", "-"]
+    write_jsonl("in.jsonl", [{"board": SAMPLE}] * 6)
+    with start("compare", "in.jsonl", *solvers, "--repeat", 32, "--jobs", 64, "--quiet", preexec_fn=limit) as run:
         out, err = run.communicate()
-    assert (run.returncode, out.count(",ok,16,L,")) == (0, 600), err
+    assert (run.returncode, out.count(",ok,16,L,")) == (0, 12), err
     assert said in err if said else err == ""
 
 

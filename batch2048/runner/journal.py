@@ -15,9 +15,10 @@ from pathlib import Path
 from typing import Any
 
 from batch2048.errors import UserError, notice
+from batch2048.runner.pieces import DAMAGED, Piece
 from batch2048.runner.plan import Pass
-from batch2048.runner.saving.pieces import DAMAGED, Piece
 from batch2048.solvers.built_in import BUILT_IN
+from batch2048.spill import SUFFIX
 
 FORMAT_VERSION = 2
 COMMIT_SECONDS = 0.3
@@ -40,7 +41,7 @@ _START_OVER = "change it back, or start over with --restart"
 class Journal:
     def __init__(self, folder: Path, output: Path, passes: Sequence[Pass]) -> None:
         self.folder, self._output = folder, output
-        self._passes = [(own.solver.name, own.repeat) for own in passes]
+        self._passes = [(way.solver.name, way.repeat) for way in passes]
         self._file, self._committed_at = folder / "run.sqlite", 0.0
         self._widest = self._earlier = 0  # of an earlier run's pieces: the most records that one spans; the last row
         folder.mkdir(exist_ok=True)
@@ -117,10 +118,8 @@ class Journal:
             "SELECT solver, run, first, last, arrow, checksum FROM pieces "
             "WHERE shard = ? AND first BETWEEN ? AND ? AND last >= ? AND rowid <= ?"
         )
-        found, bounds = (
-            [],
-            [shard, max(records.start - self._widest, 0), records.stop - 1, records.start, self._earlier],
-        )
+        bounds = [shard, max(records.start - self._widest, 0), records.stop - 1, records.start, self._earlier]
+        found = []
         with self._reporting():
             for solver, run, first, last, arrow, checksum in self._database.execute(query, bounds).fetchall():
                 is_readable = (solver, run) in self._passes and isinstance(arrow, bytes)
@@ -159,7 +158,7 @@ class Journal:
     def _remove_files(self, all_of_them: bool) -> None:
         with suppress(OSError):
             for file in list(self.folder.iterdir()):
-                if file.suffix in (".draft", ".stash") or (all_of_them and file.name.startswith("run.sqlite")):
+                if file.suffix in (".draft", SUFFIX) or (all_of_them and file.name.startswith("run.sqlite")):
                     file.unlink()
             self.folder.rmdir()
 

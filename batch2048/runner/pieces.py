@@ -59,7 +59,7 @@ class Piece:
 
 def _fit(boards: Boards, outcomes: Outcomes, solver: Solver) -> bool:
     """A built-in solver's moves must make its tile with their last move."""
-    if not solver.built_in:
+    if not solver.splits:
         return True
     status, tiles, bounds = outcomes["status"], outcomes["tile"], outcomes["bound"]
     paths = [[rules.MOVES.index(move) for move in moves] for moves in outcomes["moves"]]

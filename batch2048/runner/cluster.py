@@ -1,19 +1,18 @@
 """Tasks on a Dask cluster. A task carries its block or its boards, so workers need no shared file system."""
 
-import logging
 import math
 import os
 import pickle
 import threading
 import time
-import warnings
 from asyncio import CancelledError
+from collections.abc import Sequence
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from batch2048.errors import UserError, notice
-from batch2048.runner.pools.pool import MOST_DEATHS, Lost, Reply, Task, perform
+from batch2048.runner.tasks import MOST_DEATHS, Lost, perform
 from batch2048.solvers.interface import Solver, Stop
 
 try:
@@ -38,7 +37,7 @@ except Exception as error:
     result = "no usable batch2048 (%s)" % error
 result += " on Python %d.%d" % sys.version_info[:2]
 if result == wanted:
-    from batch2048.runner.pools.cluster import perform_on_worker
+    from batch2048.runner.cluster import perform_on_worker
     result = perform_on_worker(payload)
 elif wanted:
     import distributed
@@ -63,42 +62,41 @@ def perform_on_worker(payload: bytes) -> bytes:
 
     threading.Thread(target=watch, daemon=True).start()
     try:
-        solver, function, arguments = pickle.loads(payload)
-        _check(solver)
-        reply = perform(stop, function, arguments)
-    except UserError as error:
-        reply = Reply(UserError(f"on the Dask worker at {state.address}: {error}"))
+        reply = perform(stop, payload)
     finally:
         done.set()
     if stop.is_set():
         raise distributed.Reschedule
-    return pickle.dumps(reply, 5)
+    return reply
 
 
-def _check(solver: Solver | None) -> None:
-    if solver and not solver.built_in and (solver.name, wanted := solver.version) not in _checked:
-        solver.prepare()
-        if solver.version != wanted:
-            raise UserError(f"solver {solver.name} is a different file there")
-        _checked.add((solver.name, wanted))
+def _with_solvers(stop: Stop, solvers: Sequence[Solver], call: bytes) -> Any:
+    """Users' solvers are built on each worker, from the same files as on the client."""
+    for solver in solvers:
+        wanted = solver.name, solver.version
+        if wanted not in _checked:
+            try:
+                solver.prepare()
+                if (solver.name, solver.version) != wanted:
+                    raise UserError(f"solver {solver.name} is a different file there")
+            except UserError as error:
+                raise UserError(f"on the Dask worker at {distributed.get_worker().address}: {error}") from None
+            _checked.add(wanted)
+    function, arguments = pickle.loads(call)
+    return function(stop, *arguments)
 
 
 class ClusterPool:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, solvers: Sequence[Solver] = ()) -> None:
         function, *arguments = _call()
         self._address, self._identity = address, function(*arguments)
+        self._users_solvers = [solver for solver in solvers if not solver.in_process]
         self._threads, self._looked_at = 1, -math.inf
-        self._running: dict[Any, Task] = {}
-        self._done: SimpleQueue[Any] = SimpleQueue()
-        self._log = logging.getLogger("distributed.client")
-        self._log_level = self._log.level
-        self._log.setLevel(logging.CRITICAL + 1)  # it logs tracebacks for what we report in a line
+        self._tickets: dict[distributed.Future, Any] = {}
+        self._done: SimpleQueue[distributed.Future] = SimpleQueue()
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", distributed.versions.VersionMismatchWarning)
-                self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, RuntimeError) as error:
-            self._log.setLevel(self._log_level)
             raise UserError(f"can't reach a Dask scheduler at {address}: {error}") from None
         try:
             for worker, found in self._client.run(*_call(), on_error="ignore").items():
@@ -108,7 +106,7 @@ class ClusterPool:
             self.close()
             raise
 
-    def workers(self) -> int:
+    def size(self) -> int:
         if time.monotonic() > self._looked_at + LOOK_SECONDS:
             try:
                 threads = sum(self._client.sync(self._client.scheduler.ncores_running, callback_timeout=30).values())
@@ -119,38 +117,35 @@ class ClusterPool:
             self._threads, self._looked_at = threads, time.monotonic()
         return self._threads
 
-    def submit(self, task: Task) -> None:
-        call = _call(self._identity, pickle.dumps((task.solver, task.function, task.arguments), 5))
+    def has_room(self, wanted: int) -> bool:
+        return True
+
+    def submit(self, ticket: Any, call: bytes) -> None:
+        payload = pickle.dumps((_with_solvers, (self._users_solvers, call)), 5)
         try:
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Sending large graph")
-                future = self._client.submit(*call, key=f"batch2048-{os.urandom(16).hex()}")
+            future = self._client.submit(*_call(self._identity, payload), key=f"batch2048-{os.urandom(16).hex()}")
         except Exception as error:
             raise self._gone(error) from None
-        self._running[future] = task
+        self._tickets[future] = ticket
         future.add_done_callback(self._done.put)
 
-    def finished(self, seconds: float) -> list[tuple[Task, Reply]]:
+    def finished(self, seconds: float) -> list[tuple[Any, bytes | Lost]]:
         try:
             future = self._done.get(timeout=seconds)
+            reply = future.result()
         except Empty:
             return []
-        try:
-            result = future.result()
         except distributed.KilledWorker:  # Dask has tried it on several workers already
-            return [(self._running.pop(future), Reply(Lost(MOST_DEATHS)))]
+            reply = Lost(MOST_DEATHS)
         except (Exception, CancelledError) as error:
             raise (error if future.status == "error" else self._gone(error)) from None
-        if isinstance(result, tuple):
-            raise self._unlike(*result)
-        return [(self._running.pop(future), pickle.loads(result))]
+        if isinstance(reply, tuple):
+            raise self._unlike(*reply)
+        return [(self._tickets.pop(future), reply)]
 
     def close(self) -> None:
-        connected = self._client.status == "running"
         with suppress(Exception):  # the scheduler drops a client's tasks however it leaves
             self._client.close(timeout=2)
-        if connected:  # else its attempt to reconnect would still log a traceback
-            self._log.setLevel(self._log_level)
 
     def _unlike(self, worker: str, found: str) -> UserError:
         return UserError(f"the Dask worker at {worker} has {found}, but this is {self._identity}")

@@ -10,8 +10,8 @@ from batch2048.errors import UserError, notice, printable
 from batch2048.inputs.folders import WORK_FOLDER, is_hidden, listed
 from batch2048.inputs.sources import Source
 from batch2048.results.files import check_writable, is_stream, output_format, whole_file
+from batch2048.runner.journal import Journal
 from batch2048.runner.run import Run
-from batch2048.runner.saving.journal import Journal
 from batch2048.solvers.interface import PER_MOVE
 from batch2048.values.names import RESULT_FORMATS, format_of, without_gz
 from batch2048.values.notation import ALL_TILES
@@ -114,7 +114,7 @@ def _settings(run: Run) -> dict[str, Any]:
         "command": "compare" if options.comparing else "solve",
         "depth": None if options.depth is None else str(options.depth),
         "solver": list(options.solvers),
-        "solver version": [None if solver.built_in else solver.version for solver in run.solvers],
+        "solver version": [None if solver.in_process else solver.version for solver in run.solvers],
         "option --per-move": PER_MOVE[0] in run.schema.names,
         "option --repeat": options.repeat,
         "option --retry": sorted(options.retry),

@@ -1,1 +1,0 @@
-"""What is still to do, as the parent sees it: a shard, a block, or the boards that a block left over."""

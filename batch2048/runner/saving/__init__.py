@@ -1,1 +1,0 @@
-"""The finished work of a run that writes files. See docs/long-runs.md."""

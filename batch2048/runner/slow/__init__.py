@@ -1,1 +1,0 @@
-"""A board that outlasts its first try."""

@@ -1,0 +1,101 @@
+"""A board that outlasts its first try goes on in rounds, with its subtrees spread over the workers if that pays."""
+
+import time
+
+import numpy as np
+
+from batch2048.boards import Boards
+from batch2048.errors import notice
+from batch2048.rules import MOVES
+from batch2048.runner.per_move import after_each_move, merged
+from batch2048.runner.plan import Pass
+from batch2048.runner.tasks import MOST_DEATHS, Job, Task, Turn
+from batch2048.runner.tree import Tree, rank
+from batch2048.solvers.interface import CRASHED, Outcomes, Solver, Stop, Work
+
+CRASHED_ROW = Outcomes.of(1, status=CRASHED, error=f"its worker process died {MOST_DEATHS} times on this board")
+
+HINT_AFTER_SECONDS = 3.0
+HINT = (
+    "a board's largest tile is proven, and only its shortest moves are still open; "
+    '--moves any (in Python, moves="any") would end it'
+)
+
+
+def search(stop: Stop, solver: Solver, work: Work) -> Outcomes:
+    return solver.solve(work, stop)
+
+
+class SlowBoard:
+    def __init__(self, board: Boards, way: Pass, start: Outcomes, place: int) -> None:
+        """`start` is what its first try found."""
+        self.board, self.way, self.start, self.place = board, way, start, place
+        self.nodes = int(start["nodes"][0])
+        self.seconds = float(start["seconds"][0])  # during which any worker was on it
+        self.spans: list[tuple[float, float]] = []  # of that time, in order
+        self.has_crashed = False
+
+    def finish(self) -> Job[Outcomes]:
+        load = yield Turn(self.place, slow=True)
+        is_split = self.way.split == "always" or (self.way.split == "auto" and load.workers > 1)
+        trees = self.trees = self._trees(load.workers if is_split else 0)
+        while self._may_go_on() and (unsolved := [tree for tree in trees if tree.waiting]):
+            tree = min(unsolved, key=lambda tree: tree.step.nodes)
+            yield [self._deal(tree)]
+            tree.end_round()
+        if self.has_crashed:
+            return CRASHED_ROW
+        outcome = trees[0].outcome()
+        if self.way.per_move:
+            four = Outcomes.blank(len(MOVES))
+            for move, tree in enumerate(trees):
+                four.put(np.array([move]), tree.outcome())
+            outcome = merged(self.board, four)
+        tile, moves = int(self.start["tile"][0]), self.start["moves"][0]
+        if rank(tile, moves) < rank(int(outcome["tile"][0]), outcome["moves"][0]):  # on a timeout, or with any moves
+            outcome.set(0, tile=tile, moves=moves, shortest=False)
+        return outcome.set(0, nodes=self.nodes, seconds=round(self.seconds, 6))
+
+    def _trees(self, workers: int) -> list[Tree]:
+        if not self.way.per_move:
+            return [Tree(self.board, self.way, self.start, workers)]
+        # The first try's answer belongs to only one of these.
+        roots = after_each_move(self.board)
+        known = [
+            Outcomes.of(1, tile=tile, moves="", bound=self.start["bound"], nodes=0) for tile in roots.largest_tiles()
+        ]
+        return [Tree(roots[move : move + 1], self.way, start, workers) for move, start in enumerate(known)]
+
+    def _may_go_on(self) -> bool:
+        return self.seconds < self.way.time_limit and not self.has_crashed
+
+    def _deal(self, tree: Tree) -> Job[None]:
+        while tree.waiting and self._may_go_on():
+            yield Turn(self.place, len(tree.waiting), slow=True)
+            if tree.waiting and self._may_go_on():  # an answer may have come meanwhile
+                yield self._ask(tree)
+
+    def _ask(self, tree: Tree) -> Job[None]:
+        taken, work = tree.take(self.way.time_limit - self.seconds)
+        began = time.perf_counter()
+        found = yield Task(search, (self.way.solver, work), last_resort=CRASHED_ROW)
+        if found is CRASHED_ROW:
+            self.has_crashed = True
+            return
+        # The worker's own figure, since the parent may be kept from the reply for any time.
+        self._add_time(began, began + found["seconds"].sum())
+        self.nodes += int(found["nodes"].sum())
+        tree.accept(taken, found)
+        is_proven = all(each.is_tile_proven() for each in self.trees)
+        if self.seconds >= HINT_AFTER_SECONDS and is_proven and tree.deepens and not tree.is_solved():
+            notice(HINT)
+        if len(found) < len(taken):
+            yield from self._deal(tree)
+
+    def _add_time(self, began: float, ended: float) -> None:
+        while self.spans and self.spans[-1][1] > began:
+            overlapped = self.spans.pop()
+            self.seconds -= overlapped[1] - overlapped[0]
+            began, ended = min(began, overlapped[0]), max(ended, overlapped[1])
+        self.spans.append((began, ended))
+        self.seconds += ended - began
