@@ -20,7 +20,7 @@ from batch2048.runner.pieces import Piece
 from batch2048.runner.plan import Pass, Plan
 from batch2048.runner.rows import result_rows, with_earlier_rows
 from batch2048.runner.tasks import Job, Task, Turn
-from batch2048.solvers.interface import PER_MOVE, UNKNOWN, Outcomes, Stop
+from batch2048.solvers.interface import PER_MOVE, UNKNOWN, Outcomes
 from batch2048.spill import Spilled, spill
 from batch2048.values.board_format import format_boards
 from batch2048.values.board_text import one_board
@@ -104,9 +104,7 @@ def part_of(
     return (yield no_solving).part
 
 
-def visit(
-    stop: Stop, plan: Plan, block: Block | Spilled[Block], first: int, pieces: list[Piece], budget: Budget | None
-) -> Visit:
+def visit(plan: Plan, block: Block | Spilled[Block], first: int, pieces: list[Piece], budget: Budget | None) -> Visit:
     """In a worker. Pieces number the block's records from `first`."""
     # Read the records, and what is known of them.
     records = plan.reader.read(block.load() if isinstance(block, Spilled) else block)
@@ -123,7 +121,7 @@ def visit(
     # Solve as many as there is time for.
     rows = done.untried[0]
     if budget and len(rows):
-        found = first_try(stop, plan.passes[0], records.boards if is_open[0].all() else records.boards[rows], budget)
+        found = first_try(plan.passes[0], records.boards if is_open[0].all() else records.boards[rows], budget)
         rows, done.untried[0] = rows[: len(found)], rows[len(found) :]
         slow = is_slow(plan.passes[0], found, budget)
         if slow.any():

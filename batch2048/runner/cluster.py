@@ -70,7 +70,7 @@ def perform_on_worker(payload: bytes) -> bytes:
     return reply
 
 
-def _with_solvers(stop: Stop, solvers: Sequence[Solver], call: bytes) -> Any:
+def _with_solvers(solvers: Sequence[Solver], call: bytes) -> Any:
     """Users' solvers are built on each worker, from the same files as on the client."""
     for solver in solvers:
         wanted = solver.name, solver.version
@@ -83,7 +83,7 @@ def _with_solvers(stop: Stop, solvers: Sequence[Solver], call: bytes) -> Any:
                 raise UserError(f"on the Dask worker at {distributed.get_worker().address}: {error}") from None
             _checked.add(wanted)
     function, arguments = pickle.loads(call)
-    return function(stop, *arguments)
+    return function(*arguments)
 
 
 class ClusterPool:

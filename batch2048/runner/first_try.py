@@ -10,7 +10,7 @@ from batch2048.rules import MOVES
 from batch2048.runner.per_move import after_each_move, merged
 from batch2048.runner.plan import Pass
 from batch2048.runner.tasks import Load
-from batch2048.solvers.interface import TIMEOUT, Outcomes, Stop, Work
+from batch2048.solvers.interface import TIMEOUT, Outcomes, Work, task_stop
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,13 @@ def budget_for(way: Pass, load: Load, usual_seconds: float = 0) -> Budget:
     return budget if load.is_slack else Budget(budget.time_slice, max(budget.patience, 10 * usual_seconds))
 
 
-def first_try(stop: Stop, way: Pass, boards: Boards, budget: Budget) -> Outcomes:
+def first_try(way: Pass, boards: Boards, budget: Budget) -> Outcomes:
     """Outcomes for as many of the first boards as fit the budget."""
     per_board = min(budget.patience, way.time_limit)
     if not way.per_move:
-        return way.solver.solve(Work(boards, per_board, budget.time_slice, way.any_moves), stop)
+        return way.solver.solve(Work(boards, per_board, budget.time_slice, way.any_moves), task_stop.get())
     work = Work(after_each_move(boards), per_board / len(MOVES), budget.time_slice + per_board, way.any_moves)
-    return merged(boards, way.solver.solve(work, stop))
+    return merged(boards, way.solver.solve(work, task_stop.get()))
 
 
 def is_slow(way: Pass, found: Outcomes, budget: Budget) -> Array:

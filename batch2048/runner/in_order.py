@@ -6,7 +6,6 @@ from typing import TypeVar
 from batch2048.runner.local import LocalPool
 from batch2048.runner.scheduler import SMALL_JOB_SECONDS, Scheduler
 from batch2048.runner.tasks import Job, Result, Task
-from batch2048.solvers.interface import Stop
 
 Item = TypeVar("Item")
 
@@ -17,10 +16,6 @@ def in_order(
     """As `map`. The function, items and results must pickle. A small job starts no worker; close it to end early."""
 
     def job(item: Item) -> Job[Result]:
-        return (yield Task(_call, (function, item)))
+        return (yield Task(function, (item,)))
 
     yield from Scheduler(map(job, items), LocalPool(jobs), SMALL_JOB_SECONDS).results()
-
-
-def _call(_stop: Stop, function: Callable[[Item], Result], item: Item) -> Result:
-    return function(item)

@@ -13,7 +13,7 @@ from batch2048.runner.block import Part, part_of
 from batch2048.runner.journal import Journal
 from batch2048.runner.plan import Plan
 from batch2048.runner.tasks import Job, Task, Turn
-from batch2048.solvers.interface import Stop
+from batch2048.solvers.interface import task_stop
 from batch2048.spill import Spilled, spill
 
 
@@ -38,7 +38,7 @@ def parts_of_shard(
     return in_order
 
 
-def _cut(_stop: Stop, plan: Plan, source: Source, folder: Path) -> tuple[str, list[tuple[Spilled[Block], range]]]:
+def _cut(plan: Plan, source: Source, folder: Path) -> tuple[str, list[tuple[Spilled[Block], range]]]:
     """Its hash, and its blocks with their records' numbers. They are spilled, so that all workers can take some."""
     for path in (source.path, folder):
         if not path or not path.exists():
@@ -49,8 +49,8 @@ def _cut(_stop: Stop, plan: Plan, source: Source, folder: Path) -> tuple[str, li
     return digest, [(spill(block, folder), range(block.first, block.first + len(block))) for block in blocks]
 
 
-def _write(stop: Stop, plan: Plan, parts: list[Spilled[bytes]], result: Path) -> None:
+def _write(plan: Plan, parts: list[Spilled[bytes]], result: Path) -> None:
     assert plan.file_format
-    if not stop.is_set():
+    if not task_stop.get().is_set():
         with whole_file(result, plan.spill_folder) as stream:
             plan.file_format.join(stream, plan.schema, map(Spilled.load, parts))

@@ -11,7 +11,7 @@ from batch2048.runner.per_move import after_each_move, merged
 from batch2048.runner.plan import Pass
 from batch2048.runner.tasks import MOST_DEATHS, Job, Task, Turn
 from batch2048.runner.tree import Tree, rank
-from batch2048.solvers.interface import CRASHED, Outcomes, Solver, Stop, Work
+from batch2048.solvers.interface import CRASHED, Outcomes, Solver, Work, task_stop
 
 CRASHED_ROW = Outcomes.of(1, status=CRASHED, error=f"its worker process died {MOST_DEATHS} times on this board")
 
@@ -22,8 +22,8 @@ HINT = (
 )
 
 
-def search(stop: Stop, solver: Solver, work: Work) -> Outcomes:
-    return solver.solve(work, stop)
+def search(solver: Solver, work: Work) -> Outcomes:
+    return solver.solve(work, task_stop.get())
 
 
 class SlowBoard:

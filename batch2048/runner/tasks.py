@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from batch2048.errors import Notices, each_notice_once
-from batch2048.solvers.interface import Stop
+from batch2048.solvers.interface import Stop, task_stop
 
 Result = TypeVar("Result")
 Job: TypeAlias = Generator[Any, Any, Result]
@@ -38,7 +38,7 @@ class Load:
 
 @dataclass(frozen=True)
 class Task:
-    """The call `function(stop, *arguments)`, short enough that its loss costs little. It is run again if it is lost."""
+    """The call `function(*arguments)`, short enough that its loss costs little. It is run again if it is lost."""
 
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
@@ -72,10 +72,11 @@ class Pool(Protocol):
 
 def perform(stop: Stop, call: bytes) -> bytes:
     """In a worker: the result or the error, with the notices. Unpacking and packing may fail too."""
+    task_stop.set(stop)
     with each_notice_once(held=True) as notices:
         try:
             function, arguments = pickle.loads(call)
-            return _reply(function(stop, *arguments), notices)
+            return _reply(function(*arguments), notices)
         except Exception as error:
             error.worker_traceback = traceback.format_exc()  # type: ignore[attr-defined]
             try:

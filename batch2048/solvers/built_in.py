@@ -27,7 +27,7 @@ class BuiltIn:
     version: str = __version__
     time_limit: float = math.inf
     start_seconds: float | None = None
-    built_in = splits = pauses = in_process = takes_rectangles = True
+    splits = pauses = in_process = takes_rectangles = True
 
     def prepare(self) -> None:
         self.solve(Work(Boards.from_lists([[[2]]], depth=0)), Stop())

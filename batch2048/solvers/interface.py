@@ -1,6 +1,7 @@
 """What the runner asks of a solver, and what it gets back."""
 
 import math
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -111,12 +112,14 @@ class Stop:
         return bool(self.flag[0])
 
 
+task_stop: ContextVar[Stop] = ContextVar("task_stop")  # in a worker, that of the task at hand
+
+
 class Solver(Protocol):
     """A solver is sent to the workers with every task, so it is small and can be pickled."""
 
     name: str
     version: str
-    built_in: bool
     splits: bool  # gives exact answers with moves: it takes targets, can be the truth, and can search a subtree
     pauses: bool  # can be cut off on a board and taken up again, so a slow board can be set aside
     in_process: bool  # needs no child process, file or memory limit; the same in every release and on every machine

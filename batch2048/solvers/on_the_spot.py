@@ -7,14 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from batch2048.boards import Array, Boards
-from batch2048.solvers.interface import TIMEOUT, Outcomes, Solver, Stop, Work
+from batch2048.solvers.interface import TIMEOUT, Outcomes, Solver, Stop, Work, task_stop
 
 _MOMENT = 0.05  # seconds for which Ctrl-C may have to wait
 
 
 def solve_now(solver: Solver, boards: Boards, time_limit: float = math.inf, any_moves: bool = False) -> Outcomes:
     outcomes = Outcomes.blank(len(boards))
-    stop = Stop()
+    stop = task_stop.get(Stop())
 
     def solve(rows: Array, limit: float) -> None:
         while len(rows) and not stop.is_set():
@@ -30,6 +30,7 @@ def solve_now(solver: Solver, boards: Boards, time_limit: float = math.inf, any_
         with ThreadPoolExecutor(1) as thread:
             try:
                 thread.submit(solve, slow, time_limit).result()
-            finally:
+            except BaseException:
                 stop.set()
+                raise
     return outcomes

@@ -23,7 +23,7 @@ _STATUSES = {"timeout": TIMEOUT, "memory": MEMORY}  # any other fault is a crash
 class UsersSolver:
     """A kind of solver adds `define`, `prepare` and `program`."""
 
-    built_in = splits = pauses = in_process = deepens = takes_rectangles = False
+    splits = pauses = in_process = deepens = takes_rectangles = False
     time_limit = 10.0
     max_depth = UNLIMITED
     version = ""

@@ -125,7 +125,7 @@ def dask_task_seconds(address: str) -> float:
 
     def run_tasks() -> None:
         for _ in range(DASK_TASKS):
-            pool.submit("empty", pickle.dumps((id, ())))
+            pool.submit("empty", pickle.dumps((int, ())))
             while not pool.finished(1):
                 pass
 

@@ -4,9 +4,10 @@ import signal
 import subprocess
 import sys
 
+import psutil
 import pytest
 
-from tests.support import ENDLESS, busy_children, is_running, posix_only, wait_until
+from tests.support import ENDLESS, busy_children, is_running, posix_only, start, wait_until
 
 THREADS = """
 import numpy as np, batch2048
@@ -78,3 +79,14 @@ def test_a_signal_while_a_commands_worker_starts(blow, moment):
     script += "from batch2048.cli import main; sys.exit(main('solve - --jobs 2 --split always'.split()))"
     done = subprocess.run([sys.executable, "-c", script], input="[[2]]\n", capture_output=True, text=True, timeout=120)
     assert (done.returncode, "Traceback" in done.stderr) == (128 + getattr(signal, blow), False), done.stderr
+
+
+@posix_only
+def test_ctrl_c_reaches_a_search_for_a_puzzle():
+    with start("generate", "--size", 20, "--fill", 1, "--depth", 30, "--answers", "--jobs", 1) as run:
+        try:
+            wait_until(lambda: psutil.Process(run.pid).cpu_times().user > 2.5)
+            run.send_signal(signal.SIGINT)
+            assert (run.communicate(timeout=60)[1], run.returncode) == ("batch2048: interrupted\n", 130)
+        finally:
+            run.kill()
