@@ -53,7 +53,10 @@ def board_tiles(sheet: Sheet, reading: Reading, sizes: Array) -> Tiles:
     texts = _spelled(boards) if isinstance(boards, _LISTS) else as_texts(boards)
     tiles = parse_tiles(texts, reading.log2)
     for row, fault in tiles.faults.items():  # a line that is no row of this board holds no exponents either
-        if type(fault) is MaybeExponent and sizes[row] ** 2 not in (0, len(texts[row].as_py().split())):
+        if type(fault) is MaybeExponent and sizes[row] ** 2 not in (
+            0,
+            len(texts[row].as_py().replace("/", " ").split()),
+        ):
             tiles.faults[row] = str(fault)
     return tiles
 

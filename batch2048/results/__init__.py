@@ -1,1 +1,1 @@
-"""Tables to bytes, and bytes to files."""
+"""The result table's columns, its encodings, and the files that are written."""

@@ -24,7 +24,7 @@ def output_format(path: Path | None, allowed: Sequence[str], given: str | None =
     """The one `given`, such as csv or csv.gz, or else that of the path's extension."""
     named = Path(f"file.{given}") if given else path or Path()
     kind = (given if given in allowed else None) or format_of(named)
-    gzipped = any(own and own != without_gz(own) for own in (named, path))
+    gzipped = any(file and file != without_gz(file) for file in (named, path))
     if kind in allowed and not (gzipped and kind == "parquet"):
         return FileFormat(str(kind), gzipped)
     if is_stream(path) and not given:
@@ -39,7 +39,7 @@ def check_writable(*paths: Path | None, inputs: Iterable[Path | None] = (), in_n
     files = [path for path in paths if path and not is_stream(path)]
     existing = [path for path in files if path.exists()]
     taken = {
-        (found.st_dev, found.st_ino) for found in (own.stat() if own else os.fstat(0) for own in existing and inputs)
+        (found.st_dev, found.st_ino) for found in (file.stat() if file else os.fstat(0) for file in existing and inputs)
     }
     for path in existing:
         found = path.stat()
@@ -54,7 +54,7 @@ def check_writable(*paths: Path | None, inputs: Iterable[Path | None] = (), in_n
     resolved = {path.resolve(): path for path in files}
     if len(resolved) < len(files):
         raise UserError(f"{files[0].resolve()}: two outputs can't share one file")
-    for folder, path in {own.parent: path for own, path in resolved.items()}.items():
+    for folder, path in {final.parent: path for final, path in resolved.items()}.items():
         try:
             nearest = next(filter(Path.exists, [folder, *folder.parents])) if in_new_folder else folder
             tempfile.TemporaryFile(dir=nearest).close()

@@ -59,7 +59,7 @@ class FileFormat:
 def _delimited(separator: str, table: pa.Table) -> pa.Buffer:
     """Joined in Arrow, but not by its CSV writer, which quotes either all text or none."""
     cells = [
-        _csv_texts(column) if column.type == pa.string() and not _is_own(table, name, "board") else _plain(column)
+        _csv_texts(column) if column.type == pa.string() and not _is_ours(table, name, "board") else _plain(column)
         for name, column in _columns(table)
     ]
     cells[-1] = pc.binary_join_element_wise(cells[-1], "\n", "", null_handling="replace")
@@ -69,10 +69,10 @@ def _delimited(separator: str, table: pa.Table) -> pa.Buffer:
 def _json_lines(ending: str, table: pa.Table) -> pa.Buffer:
     pieces: list[Any] = []
     for name, column in _columns(table):
-        if _is_own(table, name, "board") and "status" not in table.column_names:  # a dataset has lists
+        if _is_ours(table, name, "board") and "status" not in table.column_names:  # a dataset has lists
             rows = pc.replace_substring(pc.replace_substring(pc.ascii_trim(column, "[]"), " ", ","), "/", "],[")
             values = pc.binary_join_element_wise("[[", rows, "]]", "")
-        elif _is_own(table, name, "depth"):
+        elif _is_ours(table, name, "depth"):
             values = pc.if_else(pc.ascii_is_decimal(column), column, _json_texts(column))
         else:
             values = _json_texts(column) if column.type == pa.string() else _plain(column)
@@ -108,8 +108,9 @@ def _columns(table: pa.Table) -> list[tuple[str, pa.Array]]:
     return list(zip(table.column_names, columns))
 
 
-def _is_own(table: pa.Table, name: str, own: str) -> bool:
-    return name == own and table.schema.field(name).metadata != USERS_TEXT
+def _is_ours(table: pa.Table, name: str, ours: str) -> bool:
+    """Whether it is our column `board` or `depth`, and not users' text of that name."""
+    return name == ours and table.schema.field(name).metadata != USERS_TEXT
 
 
 def _plain(column: pa.Array) -> pa.Array:

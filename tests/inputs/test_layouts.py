@@ -123,6 +123,7 @@ def test_another_encoding(cli, encoding):
 def test_exponents_are_never_guessed(cli):
     assert "--log2" in cli("solve", "-", stdin="board\n1 3/0 0\n").rows[0]["error"]
     assert cli("solve", "-", "--log2", stdin="board\n1 3/0 0\n").rows[0]["board"] == "2 8/0 0"
+    assert "--log2" in cli("solve", "-", stdin="1,3\n0,0\n").rows[0]["error"]
     assert "either a header" in cli("solve", "-", "--log2", stdin="0,1,2,3\n1,1,0,0\n").err
 
 
