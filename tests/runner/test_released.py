@@ -2,11 +2,14 @@
 
 import random
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from batch2048 import read_results, solve_many
@@ -58,6 +61,21 @@ def test_an_interrupted_run_resumes(cli, version):
     frame = read_results("out.csv")
     assert list(frame["seconds"][list(saved)]) == list(saved.values()) != []
     assert answers(frame) == answers(solve_many("boards.csv"))
+
+
+def test_an_interrupted_run_into_a_folder_resumes(cli):
+    """The first shard's file was written, the second had a slow board left, and the third was not begun."""
+    shutil.copytree(RELEASED / "2/shards", ".", dirs_exist_ok=True)
+    Path("out/.partial").mkdir()
+    Path("run.sqlite").rename("out/.partial/run.sqlite")
+    with closing(sqlite3.connect("out/.partial/run.sqlite")) as database:
+        pieces = database.execute("SELECT arrow FROM pieces ORDER BY shard").fetchall()
+    saved = [seconds for (piece,) in pieces for seconds in pa.ipc.open_stream(piece).read_all()["seconds"].to_pylist()]
+    assert cli("solve", "in", "-o", "out/", "--resume", "--quiet") == (0, "", "")
+    frame = read_results("out")
+    assert (len(frame), len(saved), list(frame["seconds"][:50])) == (61, 50, saved)
+    assert answers(frame) == answers(solve_many("in"))
+    assert sorted(path.name for path in Path("out").iterdir()) == ["a.csv", "b.csv", "c.csv"]
 
 
 # It runs in a process of its own, so that a cap on memory can hold.
