@@ -25,9 +25,9 @@ from batch2048.solvers.interface import OK, TIMEOUT, Outcomes, Step, Work
 
 LONGEST_PREFIX = 6
 SUBTREES_PER_WORKER = 256
-TASKS_PER_WORKER = 16  # in a round. Those that run when an earlier one says "yes" are wasted
-SMALLEST_TASK = 20_000  # nodes
-TIME_SLICE = 0.04  # short, because the other workers wait for a round's last task
+TASKS_PER_WORKER = 6  # in a round. Those that run when an earlier one says "yes" are wasted
+SMALLEST_TASK = 40_000  # nodes
+TIME_SLICE = 0.1  # short, because the other workers wait for a round's last task
 
 
 _IN_ORDER = str.maketrans(MOVES, "0123")
