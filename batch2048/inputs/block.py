@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Record = tuple[Any, ...]  # its place, its text, and perhaps more cells
 
-BLOCK_BYTES = 2**21
+BLOCK_BYTES = 2**20
 MOST_ROWS = 2**16  # of a block: beside one large board, each small one takes that board's room
 SAMPLE = 1000  # so many records settle a layout, or as many as fit in BLOCK_BYTES
 _BETWEEN = b"\xff"  # the records of a run; UTF-8 never has this byte

@@ -53,16 +53,15 @@ def decoded(
         read = stream.read1 if live else stream.read
         if stream.peek(2).startswith(_GZIP_MAGIC):
             read = gzip.GzipFile(fileobj=stream).read
-        while data := read(min(size, _PIECE_BYTES)):
-            piece = decoder.decode(data)
+        data = None
+        while data != b"":
+            data = read(min(size, _PIECE_BYTES))
+            piece = decoder.decode(data, not data)
             piece.encode()  # fails on an escaped byte, and says where
             if line == 1 and "\0" in piece[:4]:  # UTF-16 with no byte-order mark
                 raise UnicodeError
             yield Paused(piece) if live and not _has_more(stream, len(data)) else piece
             line += piece.count("\n")
-        last = decoder.decode(b"", True)
-        last.encode()
-        yield last
     except LookupError:
         raise UserError(f"unknown encoding {encoding!r}") from None
     except UnicodeError as error:

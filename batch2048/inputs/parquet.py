@@ -23,12 +23,13 @@ def read_parquet(stream: BinaryIO, origin: str, reading: Reading, size: int) -> 
 
 def _joined(batches: Iterator[pa.RecordBatch], size: int) -> Iterator[pa.RecordBatch]:
     """A row's length isn't known before it is read. As a number, a tile takes about four times its text's room."""
+    some = []
     for batch in batches:
-        some = [batch]
-        while sum(map(len, some)) < MOST_ROWS and sum(part.nbytes for part in some) < 4 * size:
-            if (more := next(batches, None)) is None:
-                break
-            some.append(more)
+        some.append(batch)
+        if sum(map(len, some)) >= MOST_ROWS or sum(part.nbytes for part in some) >= 4 * size:
+            yield pa.concat_batches(some)
+            some = []
+    if some:
         yield pa.concat_batches(some)
 
 

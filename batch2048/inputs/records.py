@@ -50,9 +50,6 @@ class RecordReader:
     several_inputs: bool = False
     earlier: Mapping[str, pa.Schema] = field(default_factory=dict)  # by input, if the results that it holds are wanted
 
-    def has_targets(self) -> bool:
-        return self.target is not None or "target" in self.reading.columns
-
     def wanted(self) -> dict[str, str]:
         """The input's columns that options name, with the option."""
         named = {name: f"--column {role}" for role, name in self.reading.columns.items() if role != "board"}
@@ -67,7 +64,7 @@ class RecordReader:
         depths, expected = self._depths_and_answers(sheet)
         boards = replace(boards, depths=depths)
         targets = None
-        if self.has_targets():
+        if self.target is not None or "target" in self.reading.columns:
             targets = self._targets(sheet, boards, expected)
             boards = boards.aiming_at(targets)
         faults = {row: block.message(row, fault) for row, fault in sheet.faults.items()}

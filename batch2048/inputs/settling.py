@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import mode
 
 from batch2048.errors import UserError
 from batch2048.inputs.block import Block, Layout
-from batch2048.inputs.layout.columns import by_position, cell_families, is_square, named_board, no_such_column
+from batch2048.inputs.layout.columns import by_position, cell_families, filled, is_square, named_board, no_such_column
 from batch2048.inputs.layout.header import holds_tiles, is_number
 from batch2048.inputs.sheet import Sheet, per_value, sheet_of
 from batch2048.values.notation import plain_name
@@ -45,7 +44,7 @@ def check_board(sample: Sheet, reading: Reading) -> None:
 
 def _find_board(sheet: Sheet, reading: Reading) -> list[int]:
     origin = sheet.block.origin
-    usual = mode(map(tuple, sheet.keys or [()]))
+    [(usual, _)] = Counter(map(tuple, sheet.keys or [()])).most_common(1)
     board = [sheet.names.index(usual[index]) for index in named_board(usual, origin, reading)]
     board = board or named_board(sheet.names, origin, reading)
     if not board and reading.board and sheet.names:
@@ -55,12 +54,9 @@ def _find_board(sheet: Sheet, reading: Reading) -> list[int]:
 
 def _holds_rows(sheet: Sheet, board: Sequence[int], reading: Reading) -> bool:
     """Whether the board's columns hold a row each, and not a tile."""
-    votes = Counter[bool]()
-    for index in board[:2]:
-        for cell in sheet.texts(index).drop_null().to_pylist():
-            if width := len(cell.split()):
-                votes[width == len(board) or bool(reading.shape and width > 1)] += 1
-    return votes[True] > votes[False]
+    widths = [len(cell.split()) for index in board[:2] for cell in filled(sheet.texts(index).fill_null("").to_pylist())]
+    rows = sum(width > 1 for width in widths) if reading.shape else widths.count(len(board))
+    return 2 * rows > len(widths)
 
 
 def _result_version(sheet: Sheet) -> int:

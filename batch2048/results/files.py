@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import stat
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,6 +12,8 @@ from typing import Any
 from batch2048.errors import UserError, naming
 from batch2048.results.tables import FileFormat
 from batch2048.values.names import format_of, without_gz
+
+_WRITABLE = 0o222  # by anyone
 
 
 def is_stream(path: Path | None) -> bool:
@@ -38,18 +39,15 @@ def check_writable(*paths: Path | None, inputs: Iterable[Path | None] = (), in_n
     """Also refuses outputs that would replace an input or each other. Among the inputs, None is standard input."""
     files = [path for path in paths if path and not is_stream(path)]
     existing = [path for path in files if path.exists()]
-    taken = {
-        (found.st_dev, found.st_ino) for found in (file.stat() if file else os.fstat(0) for file in existing and inputs)
-    }
+    taken = {_identity(file) for file in inputs} if existing else set()
     for path in existing:
-        found = path.stat()
         if path.is_dir():
             raise UserError(
                 f"{path}: can't write there: it is a folder; for a file for each input, end it with a slash"
             )
-        if (found.st_dev, found.st_ino) in taken:
+        if _identity(path) in taken:
             raise UserError(f"{path}: the output is also an input; choose another name")
-        if not os.access(path, os.W_OK) or not found.st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH):
+        if not os.access(path, os.W_OK) or not path.stat().st_mode & _WRITABLE:
             raise UserError(f"{path}: can't write there: the file is read-only")
     resolved = {path.resolve(): path for path in files}
     if len(resolved) < len(files):
@@ -60,6 +58,11 @@ def check_writable(*paths: Path | None, inputs: Iterable[Path | None] = (), in_n
             tempfile.TemporaryFile(dir=nearest).close()
         except OSError as error:
             raise UserError(f"{path}: can't write there: {error.strerror}") from None
+
+
+def _identity(file: Path | None) -> tuple[int, int]:
+    found = os.stat(file or 0)
+    return found.st_dev, found.st_ino
 
 
 @contextmanager
@@ -76,7 +79,7 @@ def whole_file(path: Path | None, drafts: Path | None = None) -> Iterator[Any]:
     with naming(path):
         file = draft.open("wb")
     try:
-        yield _NamedStream(file, path, draft)
+        yield _NamedStream(file, path)
         with naming(path):
             file.flush()
             if draft != final:
@@ -97,8 +100,9 @@ class _NamedStream:
 
     closed = False
 
-    def __init__(self, stream: Any, name: object, draft: Path | None = None) -> None:
-        self._stream, self.name, self.draft = stream, name, draft
+    def __init__(self, stream: Any, name: object) -> None:
+        self._stream = stream
+        self.name = name
 
     def write(self, data: Any) -> int:
         with naming(self.name):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from batch2048.errors import UserError
+from batch2048.errors import UserError, naming
 from batch2048.rules import Board, judge_text
 
 _TEST_SUFFIXES = (".in", ".out", ".ans")
@@ -32,16 +32,14 @@ def write_tests(folder: Path, tests: Iterable[tuple[str, Board, int]]) -> int:
     try:
         for name, board, answer in tests:
             for file, text in ((folder / f"{name}.in", judge_text(board)), (folder / f"{name}.out", f"{answer}\n")):
-                with file.open("xb") as stream:
+                with naming(file), file.open("xb") as stream:
                     written.append(file)
                     stream.write(text.encode())
-    except BaseException as error:
+    except BaseException:
         for file in written:
             file.unlink(missing_ok=True)
         if is_new:
             with suppress(OSError):
                 folder.rmdir()
-        if isinstance(error, OSError) and not error.filename:  # such as a full disk
-            error.filename = str(folder)
         raise
     return len(written) // 2

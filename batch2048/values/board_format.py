@@ -12,10 +12,12 @@ _LENGTHS = (_SPELLINGS > 0).sum(axis=1)
 
 def format_boards(boards: Boards) -> pa.Array:
     """Each board as `2 2/4 0`, or null where its size is 0."""
-    cells, sizes, shapes = np.ascontiguousarray(boards.cells), boards.sizes, boards.rows_and_columns()
+    cells = np.ascontiguousarray(boards.cells)
+    sizes = boards.sizes
     room = (sizes**2).sum() * (_LENGTHS[cells.max(initial=0)] + 1) + 8
-    data, offsets = np.empty(room, np.uint8), np.zeros(len(sizes) + 1, np.int32)
-    _spell(cells, shapes, _SPELLINGS, _LENGTHS, data, offsets)
+    data = np.empty(room, np.uint8)
+    offsets = np.zeros(len(sizes) + 1, np.int32)
+    _spell(cells, boards.rows_and_columns(), _SPELLINGS, _LENGTHS, data, offsets)
     present = pa.py_buffer(np.packbits(sizes > 0, bitorder="little"))
     return pa.StringArray.from_buffers(len(sizes), pa.py_buffer(offsets), pa.py_buffer(data[: offsets[-1]]), present)
 
@@ -24,9 +26,9 @@ def format_boards(boards: Boards) -> pa.Array:
 def _spell(cells: Array, shapes: Array, spellings: Array, lengths: Array, data: Array, offsets: Array) -> None:
     at = np.uint64(0)  # unsigned, so that numba checks for no negative index
     for index in range(len(shapes)):
-        height, width = shapes[index, 0], shapes[index, 1]
+        height = shapes[index, 0]
         for row in range(height):
-            for column in range(width):
+            for column in range(shapes[index, 1]):
                 code = cells[index, row, column]
                 for digit in range(4):  # with no branch for the usual tile
                     data[at + np.uint64(digit)] = spellings[code, digit]

@@ -121,14 +121,17 @@ def _scan_board(
 ) -> tuple[int, int]:
     """Returns the height and the count of tiles, or a fault and its detail."""
     count = rows = width = row_start = brackets = 0
-    previous, nesting = _COMMA, 0  # the last kind that was no space; the brackets around the tiles
+    previous = _COMMA  # the last kind that was no space
+    nesting = 0  # the brackets around the tiles
     at = start
     while at <= end:
         kind = kinds[_byte(data, at)] if at < end else _ROW_END
         if kind <= _DIGIT:
-            token, value = at - start, 0
-            if kind == _DIGIT:
-                value, at = _number(data, at, end)
+            token = at - start
+            value = 0
+            while at < end and kinds[_byte(data, at)] == _DIGIT:
+                value = min(10 * value + int64(_byte(data, at)) - ord("0"), _PAST_ANY_TILE)
+                at += 1
             if kind == _DIGIT and at < end and _byte(data, at) == ord("."):  # a whole float
                 at += 1
                 while at < end and _byte(data, at) == ord("0"):
@@ -143,7 +146,9 @@ def _scan_board(
             if brackets > 2 or (count and brackets != nesting):
                 return _BRACKETS, 0
             codes[start + count] = code
-            count, previous, nesting = count + 1, _DIGIT, brackets
+            count += 1
+            previous = _DIGIT
+            nesting = brackets
             continue
         if kind == _COMMA and previous != _DIGIT and previous != _CLOSE:
             return _NO_TILE, count + 1
@@ -157,27 +162,15 @@ def _scan_board(
         if count > row_start and (kind >= _ROW_END or (kind == _LINE_BREAK and brackets == 0)):
             if rows and count - row_start != width:
                 return _RAGGED, rows + 1
-            rows, width, row_start = rows + 1, count - row_start, count
+            rows += 1
+            width = count - row_start
+            row_start = count
         at += 1
     if brackets:
         return _BRACKETS, 0
     if count == 0:
         return _EMPTY, 0
     return FLAT if rows == 1 and nesting < 2 else rows, count
-
-
-@inlined
-def _number(data: Array, at: int, end: int) -> tuple[int, int]:
-    """Its value and its end. Lengths vary at random, so the first four digits are read without a branch."""
-    value, length, goes_on = 0, 0, 1
-    for offset in range(4):
-        digit = int64(_byte(data, min(at + offset, end - 1))) - ord("0")
-        goes_on &= (digit >= 0) & (digit <= 9) & (at + offset < end)
-        value, length = value + goes_on * (9 * value + digit), length + goes_on
-    at += length
-    while at < end and ord("0") <= _byte(data, at) <= ord("9"):
-        value, at = min(10 * value + _byte(data, at) - ord("0"), _PAST_ANY_TILE), at + 1
-    return value, at
 
 
 @inlined
