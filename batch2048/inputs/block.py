@@ -1,5 +1,6 @@
 """What every reader gives: blocks. A block is some records of one source, as an Arrow batch and its faults."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 Record = tuple[Any, ...]  # its place, its text, and perhaps more cells
 
-BLOCK_BYTES = 2**20
+BLOCK_BYTES = 3 * 2**19
 MOST_ROWS = 2**16  # of a block: beside one large board, each small one takes that board's room
 SAMPLE = 1000  # so many records settle a layout, or as many as fit in BLOCK_BYTES
 _BETWEEN = b"\xff"  # the records of a run; UTF-8 never has this byte
@@ -85,15 +86,10 @@ def lines_and_runs(passages: Iterable[Line], is_plain: Callable[[str], bool], af
     as a *run*: bytes that `blocks_of_records` cuts. No run starts before the line `after`."""
     for number, text in passages:
         is_whole = number > after and len(text) < MAX_RECORD and text.endswith("\n")
-        if is_whole and not ("\r" in text and holds(text, "\r[^\n]")) and is_plain(text):
+        if is_whole and not ("\r" in text and re.search("\r[^\n]", text)) and is_plain(text):
             yield number, text.encode().replace(b"\n", b"\n" + _BETWEEN)[:-1]
         else:
             yield from lines_of([(number, text)])
-
-
-def holds(text: str, pattern: str) -> bool:
-    """Several times as quick as `re.search`."""
-    return pc.match_substring_regex(text, pattern).as_py()
 
 
 def blocks_of_batches(batches: Iterable[pa.RecordBatch], unit: str) -> Iterator[Block]:

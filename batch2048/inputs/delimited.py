@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.errors import UserError, notice
-from batch2048.inputs.block import BLOCK_BYTES, Block, Layout, blocks_of_records, holds, in_batches, lines_and_runs
+from batch2048.inputs.block import BLOCK_BYTES, Block, Layout, blocks_of_records, in_batches, lines_and_runs
 from batch2048.inputs.grids import grid_records
 from batch2048.inputs.judge import counted
 from batch2048.inputs.judge_files import SIZED
@@ -120,13 +120,13 @@ def _read_records(
 
     # Few lines need that look: those with no word, those that start as a remark, and those that start as the header.
     header_start = r"\W*".join(re.findall(r"\w+", " ".join(header), re.ASCII)[:3])
-    doubtful = rf"[^\w#/`~\n]*([#/`~\n]|{header_start or '#'})"
+    doubtful = rf"[^\w#/`~\n]*+(?:[#/`~\n]|{header_start or '#'})"
     is_doubtful = re.compile(rf"{doubtful}|\W*$", re.ASCII).match
     held: list[Line] = []
 
     def is_plain(text: str) -> bool:
-        has_sound_quotes = '"' not in text or holds(text, dialect.whole_records)
-        return not held and has_sound_quotes and not holds(text, rf"(^|\n){doubtful}")
+        has_sound_quotes = '"' not in text or pc.match_substring_regex(text, dialect.whole_records).as_py()
+        return not held and has_sound_quotes and not re.search("\n" + doubtful, "\n" + text, re.ASCII)
 
     lines = _from_head_on(lines_and_runs(passages, is_plain, head[-1][0]), head)
     records = (

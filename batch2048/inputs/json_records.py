@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.errors import notice
-from batch2048.inputs.block import SAMPLE, Block, Layout, Record, blocks_of_records, holds, lines_and_runs
+from batch2048.inputs.block import SAMPLE, Block, Layout, Record, blocks_of_records, lines_and_runs
 from batch2048.inputs.json_values import TOO_DEEP, json_values
 from batch2048.inputs.layout.columns import is_square
 from batch2048.inputs.layout.header import refuse_if_grid_or_flat
@@ -40,7 +40,7 @@ def read_jsonl(pieces: Iterator[str], origin: str, reading: Reading, size: int) 
     height = None
 
     def is_plain(text: str) -> bool:
-        return len(head) > MAX_SIZE and not height and not holds(text, r"(^|\n)[^{[]")
+        return len(head) > MAX_SIZE and not height and not re.search(r"\n[^{[]", "\n" + text)
 
     lines = filter(_is_record, lines_and_runs(passages_of(pieces), is_plain, SAMPLE))
     head = list(islice(lines, MAX_SIZE + 1))
