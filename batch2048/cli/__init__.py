@@ -14,6 +14,7 @@ from batch2048.cli import compare, diff, generate, grade, hunt, judge, report, s
 from batch2048.cli.signals import Signals
 from batch2048.cli.streams import give_up, safe_streams
 from batch2048.errors import UsageError, UserError, each_notice_once, naming, printable
+from batch2048.ownership import is_command
 
 _COMMANDS = (solve, judge, report, generate, grade, show, verify, compare, diff, hunt)
 _EXIT_STATUSES = """\
@@ -35,6 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         logging.getLogger("batch2048").handlers = [notices]
         gc.set_threshold(100_000)  # imports and records make many objects and few cycles
 
+        is_command.set(True)
         signals = Signals()
         try:
             status = arguments.run(arguments)
@@ -46,6 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             return _ended_by(error, signals.received)
         finally:
             signals.restore()
+            is_command.set(False)
             gc.freeze()  # spares the interpreter a long last collection
 
 

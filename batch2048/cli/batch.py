@@ -7,7 +7,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from batch2048.cli.arguments import reading_of
+from batch2048.cli.arguments import output, reading_of
 from batch2048.errors import UserError
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.sources import Source, sources_of
@@ -15,6 +15,7 @@ from batch2048.results.files import check_writable
 from batch2048.runner.options import Options
 from batch2048.runner.output import Output
 from batch2048.runner.run import Run
+from batch2048.tally import Tally
 
 _SHARED_OPTIONS = ("depth", "moves", "per_move", "time_limit", "memory_limit", "jobs", "split", "scheduler")
 
@@ -29,17 +30,18 @@ def open_inputs(names: list[str], *outputs: Path | None, format: str | None = No
 
 
 class Batch:
-    def __init__(self, arguments: Namespace, tally: Any, *other_outputs: Path | None, **own: Any) -> None:
-        options = Options(**{name: vars(arguments)[name] for name in _SHARED_OPTIONS}, **own)
-        reading, name = reading_of(arguments), arguments.output or "-"
-        is_file = name != "-" and not Output.is_folder(name)
-        if Output.is_folder(name) and any(Path(name).resolve() == Path(own).resolve() for own in arguments.inputs):
+    def __init__(self, arguments: Namespace, tally: Tally | None, *other_outputs: Path | None, **options: Any) -> None:
+        """`options` are those that only one of the commands has."""
+        run_options = Options(**{name: vars(arguments)[name] for name in _SHARED_OPTIONS}, **options)
+        reading = reading_of(arguments)
+        name = arguments.output or "-"
+        to_folder = Output.is_folder(name)
+        if to_folder and any(Path(name).resolve() == Path(given).resolve() for given in arguments.inputs):
             raise UserError(f"{name}: the output is also an input; choose another folder")
-        sources = open_inputs(
-            arguments.inputs, *([Path(name)] if is_file else []), *other_outputs, format=reading.format
-        )
+        file = None if to_folder else output(name)
+        sources = open_inputs(arguments.inputs, file, *other_outputs, format=reading.format)
         self._output = Output(name, arguments.output_format, sources, arguments.resume, arguments.restart)
-        self._run = Run(Dataset(sources, reading, arguments.keep), options, tally, arguments.quiet)
+        self._run = Run(Dataset(sources, reading, arguments.keep), run_options, tally, arguments.quiet)
         self.solvers = self._run.solvers
 
     def run(self, writing: bool = True) -> float:

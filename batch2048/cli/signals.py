@@ -7,19 +7,15 @@ import sys
 import threading
 from typing import Any
 
-from batch2048.ownership import is_command
-
 
 class Signals:
     def __init__(self) -> None:
         self.received: int | None = None
         self._unwinding = False
         self._handlers = {number: signal.signal(number, self._interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
-        is_command.set(True)
         self._hook, sys.unraisablehook = sys.unraisablehook, self._swallowed
 
     def restore(self) -> None:
-        is_command.set(False)
         sys.unraisablehook = self._hook
         if not self.received:
             for number, handler in self._handlers.items():
