@@ -11,9 +11,9 @@ from batch2048.analysis.figures import Figures
 from batch2048.analysis.tables import Record, records
 from batch2048.solvers.external.verdicts import NOT_COMPILED
 from batch2048.tally import SLOWEST
-from batch2048.tally.rows import BOARD_KEY, LISTED
+from batch2048.tally.rows import BOARD_KEY, LISTED, SHOWN_COLUMNS
 
-_NO_CASES = Cases("", [])
+_NOTHING = pd.DataFrame(columns=SHOWN_COLUMNS), Cases("", [])
 _PER_SOLVER = 3  # rows that are not ok, where there are several solvers
 _MOST_LISTED = 100
 _DETAIL_LINES = 12
@@ -23,10 +23,10 @@ _PYTHON_FRAME = re.compile(r'(?m)^ +File ".*", line \d+')
 
 def problems(figures: Figures) -> tuple[pd.DataFrame, Cases]:
     """An invalid record is listed once, and so is an error that one of several solvers makes again and again."""
-    rows = figures.tally.problems.frame()
-    if rows.empty:
-        return rows, _NO_CASES
-    rows = figures.named(_in_turns(rows.sort_values("status", kind="stable"), ["solver", "status"]))
+    if not figures.tally.problems.parts:
+        return _NOTHING
+    rows = figures.tally.problems.frame().sort_values("status", kind="stable")
+    rows = figures.named(_in_turns(rows, ["solver", "status"]))
     if figures.several:
         blamed = rows["solver"].mask(rows["status"] == "invalid", rows["id"])
         rows = rows[~rows.assign(solver=blamed).duplicated(["solver", "status", "error"])]
@@ -47,15 +47,16 @@ def problems(figures: Figures) -> tuple[pd.DataFrame, Cases]:
 
 def differences(figures: Figures) -> tuple[pd.DataFrame, Cases]:
     """Smallest board first. Each wrong solver's own smallest is among them."""
-    rows = figures.tally.wrong.frame()
     pairs = figures.tally.pairs
-    disputed_rows = int(pairs.totals.frame()["disputed"].sum()) if pairs.totals.parts else 0
-    if rows.empty and not disputed_rows:
-        return rows, _NO_CASES
+    total = int(figures.overall["wrong"]) + pairs.disputed_rows
+    if not total:
+        return _NOTHING
 
     # Each solver's wrong rows are a list, and each disputed row is one, so that its board comes whole.
-    lists = [figures.named(rows).assign(dispute=-1)] if len(rows) else []
-    if disputed_rows:
+    lists = []
+    if figures.overall["wrong"]:
+        lists.append(figures.named(figures.tally.wrong.frame()).assign(dispute=-1))
+    if pairs.disputed_rows:
         disputed = pairs.disputed.frame()
         disputed = figures.named(disputed.assign(dispute=_board_numbers(disputed)))
         lists.append(disputed[disputed["dispute"] < LISTED].sort_values("dispute", kind="stable"))
@@ -69,16 +70,14 @@ def differences(figures: Figures) -> tuple[pd.DataFrame, Cases]:
     for board in boards:
         said = ", ".join(dict.fromkeys(f"{short(row['solver'])} says {row['max_tile']}" for row in board))
         cases.append(_case(board[0], f"{short(said, 1000)}; {_truth(board[0], _TRUTH_SECONDS / len(boards))}"))
-    total = int(figures.overall["wrong"]) + disputed_rows
     return rows, Cases(f"Answers that differ ({total:,}), smallest board first", cases, spell_boards=True)
 
 
 def slowest(figures: Figures, enough_boards: bool) -> tuple[pd.DataFrame, Cases]:
     """Only those that stand out, or that take long in any case."""
-    rows = figures.tally.slowest.frame()
-    if rows.empty or figures.overall["rows"] == 1:
-        return rows[:0], _NO_CASES
-    rows = figures.named(rows)
+    if not figures.tally.slowest.parts or figures.overall["rows"] == 1:
+        return _NOTHING
+    rows = figures.named(figures.tally.slowest.frame())
     medians = dict(zip(figures.names, figures.solvers["p50_seconds"]))
     least = [min(2 * medians[solver], 1) if enough_boards else 1 for solver in rows["solver"]]
     rows = rows[rows["seconds"] >= least].sort_values("seconds", ascending=False, kind="stable").head(SLOWEST)

@@ -9,7 +9,7 @@ import pandas as pd
 from batch2048.analysis.document import Lines, Scatter, Table
 from batch2048.analysis.document.wording import count, counted, duration, figure, short
 from batch2048.analysis.figures import Figures
-from batch2048.analysis.speed import Speed, speed_of
+from batch2048.analysis.speed import Speed
 from batch2048.analysis.tables import Record
 
 SEPARATE_RUNS = "Separate runs are noisy: one program's time can differ by tens of percent. For a verdict, use compare."
@@ -38,14 +38,11 @@ class Comparison:
         totals = laps.sum(numeric_only=True)
         runs = np.column_stack([totals.filter(regex=f"^{name}_run") for name in _TIMES])
         counts = totals[["boards", "first_timeout", "timeout"]].astype(int)
-        return speed_of(laps[_TIMES].to_numpy(), runs, *counts, one_run=self._pairs.one_run)
+        return Speed(laps[_TIMES].to_numpy(), runs, *counts, one_run=self._pairs.one_run)
 
     def fields(self, solver: str) -> Record | None:
         speed = self._speeds.get(solver)
-        if speed is None:
-            return None
-        derived = {"ratio": speed.ratio, "low": speed.low or None, "verdict": speed.verdict}
-        return {"against": self._first} | vars(speed) | derived
+        return speed and {"against": self._first, **vars(speed), "low": speed.low or None}
 
     def gate_fields(self) -> Record | None:
         if self._allowed_percent is None:
@@ -62,7 +59,7 @@ class Comparison:
         if not self._pairs.one_run:
             del header[-2:]
             note += f" {SEPARATE_RUNS}"
-        elif any(map(_is_open, speeds)):
+        elif any(speed.is_open for speed in speeds):
             note += " With too little data, add boards or use --repeat 5."
         rows = [_row(solver, speed)[: len(header)] for solver, speed in self._speeds.items()]
         return Table(f"Speed against {first}", rows, header, note=note)
@@ -83,7 +80,7 @@ class Comparison:
         first = short(self._first)
         if speed.timeouts:
             return f"fails: it timed out on {counted(speed.timeouts, 'board')} that {first} finished"
-        if _is_open(speed):
+        if speed.is_open:
             return "passes for want of data, which proves nothing"
         change = f"takes {figure(1 / speed.ratio)} times as long as {first}"
         if speed.fails(percent):
@@ -122,12 +119,8 @@ def _row(solver: str, speed: Speed) -> list[str]:
     return [short(solver), count(speed.boards), *times, ratio, _interval(speed), speed.verdict]
 
 
-def _is_open(speed: Speed) -> bool:
-    return speed.low == 0 and speed.high == math.inf
-
-
 def _interval(speed: Speed) -> str:
-    if _is_open(speed):
+    if speed.is_open:
         return "too little data"
     if speed.high == math.inf:
         return f"over {figure(speed.low)}"

@@ -23,14 +23,13 @@ class Figures:
             tally.add(result_schema().empty_table())  # gives the piles their columns
         self.tally = tally
         self.several = len(tally.solvers) > 1
-        self.labels: dict[str, str] = {}
+        self._labels: dict[str, str] = {}
         versions = []
         for key in tally.solvers:
             name, _, version = key.rpartition(BEFORE_VERSION)
-            self.labels[key] = f"{name}@{version}" if name in self.labels.values() else name
+            self._labels[key] = f"{name}@{version}" if name in self._labels.values() else name
             versions.append(version)
-        self._places = {key: place for place, key in enumerate(self.labels)}
-        self.names = list(self.labels.values())
+        self.names = list(self._labels.values())
 
         self.by_size_and_depth = self.named(tally.totals.frame())
         self.by = {name: self.grouped(self.named(totals.frame()), ["value"]) for name, totals in tally.by.items()}
@@ -48,22 +47,17 @@ class Figures:
 
     def named(self, rows: pd.DataFrame) -> pd.DataFrame:
         """A pile's rows, solver by solver."""
-        solvers = rows["solver"].tolist()
-        order = np.argsort([self._places[key] for key in solvers], kind="stable")
-        return (
-            rows.assign(solver=np.array([self.labels[key] for key in solvers], object))
-            .take(order)
-            .reset_index(drop=True)
-        )
+        places = pd.Index(self._labels).get_indexer(rows["solver"])
+        return rows.assign(solver=np.array(self.names, object)[places]).take(places.argsort(kind="stable"))
 
     def grouped(self, totals: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
         """A row for each solver and each value of those columns, in the order of the values."""
         keys = [*columns, "solver"]
-        groups = totals_by(keys, totals[[*keys, "rows", *TOTALLED_COLUMNS]])
+        groups = totals_by(keys, totals[[*keys, *TOTALLED_COLUMNS]])
         if self.tally.has_targets:
             groups["reached"] = groups["reached"].fillna(0).astype(int)
         groups["mean_seconds"] = groups["seconds"] / groups["timed"]
-        groups["mean_length"] = groups["length"].astype(float) / groups["with_length"]
+        groups["mean_length"] = groups["total_length"].astype(float) / groups["with_length"]
         return by_value(groups, columns)
 
 

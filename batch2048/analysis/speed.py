@@ -6,7 +6,6 @@ far the ratio moves when each stretch in turn is left out.
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -28,55 +27,45 @@ _TASK_SECONDS = 0.03
 _LEAST_TASKS = 0.05  # a shorter run is noisier still, with cold caches, but not without end
 
 
-@dataclass(frozen=True)
 class Speed:
-    boards: int
-    first_seconds: float
-    seconds: float
-    low: float  # the 95% interval of `ratio`; from 0 to infinity if there is too little data
-    high: float
-    at_most: float  # with 95% confidence: a gate asks only about this side, so it is below `high`
-    first_timeouts: int  # on boards that the other of the two finished
-    timeouts: int
+    """Its attributes are the fields of the JSON."""
+
+    def __init__(
+        self, laps: Array, runs: Array, boards: int, first_timeouts: int = 0, timeouts: int = 0, one_run: bool = True
+    ) -> None:
+        """`laps` are the seconds for stretches of boards, and `runs` for all boards in each run of --repeat.
+
+        Both have two columns, the first solver's first. Timeouts count on boards that the other of the two finished.
+        """
+        self.boards = boards
+        self.first_seconds, self.seconds = laps.sum(axis=0)
+        self.low = 0.0  # the 95% interval of `ratio`; from 0 to infinity if there is too little data
+        self.high = math.inf
+        self.at_most = math.inf  # with 95% confidence: a gate asks only about this side, so it is below `high`
+        self.first_timeouts = first_timeouts
+        self.timeouts = timeouts
+        self.ratio = self.first_seconds / self.seconds if self.seconds else math.nan  # higher is faster
+        if one_run and self.ratio > 0:
+            spread = _spread(laps, runs, _TWO_SIDED)
+            # A timeout counts with the time that it was given, and might have taken any time more.
+            if not timeouts:
+                self.low = self.ratio / spread
+            if not first_timeouts:
+                self.high = self.ratio * spread
+                self.at_most = self.ratio * _spread(laps, runs, _ONE_SIDED)
+        self.verdict = "faster" if self.low > 1 else "slower" if self.high < 1 else "can't tell"
 
     @property
-    def ratio(self) -> float:
-        """Higher is faster."""
-        return self.first_seconds / self.seconds if self.seconds > 0 else math.nan
-
-    @property
-    def verdict(self) -> str:
-        return "faster" if self.low > 1 else "slower" if self.high < 1 else "can't tell"
+    def is_open(self) -> bool:
+        return self.low == 0 and self.high == math.inf
 
     def fails(self, percent: float) -> bool:
         """Whether it surely takes that much longer than the first."""
         return self.timeouts > 0 or self.at_most * (1 + percent / 100) < 1
 
 
-def speed_of(
-    laps: Array, runs: Array, boards: int, first_timeouts: int = 0, timeouts: int = 0, *, one_run: bool = True
-) -> Speed:
-    """`laps` are the seconds for stretches of boards, and `runs` for all boards in each run of --repeat.
-
-    Both have two columns, the first solver's first.
-    """
-    first_seconds, seconds = laps.sum(axis=0)
-    low = 0.0
-    high = at_most = math.inf
-    if one_run and first_seconds and seconds:
-        ratio = first_seconds / seconds
-        margin = _margin(laps, runs, _TWO_SIDED)
-        # A timeout counts with the time that it was given, and might have taken any time more.
-        if not timeouts:
-            low = ratio * math.exp(-margin)
-        if not first_timeouts:
-            high = ratio * math.exp(margin)
-            at_most = ratio * math.exp(_margin(laps, runs, _ONE_SIDED))
-    return Speed(boards, first_seconds, seconds, low, high, at_most, first_timeouts, timeouts)
-
-
-def _margin(laps: Array, runs: Array, students: tuple[float, ...]) -> float:
-    """How far the ratio's logarithm may be off."""
+def _spread(laps: Array, runs: Array, students: tuple[float, ...]) -> float:
+    """The factor by which the ratio may be off."""
     totals = laps.sum(axis=0)
     starts = np.unique(stretches_of(laps.sum(axis=1), _STRETCHES), return_index=True)[1]
     stretches = np.add.reduceat(laps, starts)
@@ -96,4 +85,4 @@ def _margin(laps: Array, runs: Array, students: tuple[float, ...]) -> float:
     tasks = np.maximum(totals / _TASK_SECONDS, _LEAST_TASKS)
     unseen = _PROCESS_NOISE**2 + damping * _TASK_NOISE**2 * np.maximum(1 / tasks - 1 / units, 0).sum()
     student = np.interp(evidence - 1, _DEGREES, students)
-    return math.sqrt(student**2 * variance + students[-1] ** 2 * unseen)
+    return math.exp(math.sqrt(student**2 * variance + students[-1] ** 2 * unseen))

@@ -35,9 +35,12 @@ def summarize(
     comparison = Comparison(figures, allowed_percent)
     scoreboard = Scoreboard(tally)
     enough_boards = (figures.solvers["ok"] >= _ENOUGH_BOARDS).any()
-    problem_rows, problems = cases.problems(figures)
-    differing_rows, differences = cases.differences(figures)
-    slowest_rows, slowest = cases.slowest(figures, enough_boards)
+    lists = {
+        "problems": cases.problems(figures),
+        "differences": cases.differences(figures),
+        "slowest": cases.slowest(figures, enough_boards),
+    }
+    problems, differences, slowest = (told for _, told in lists.values())
     tiles = _side_by_side(figures.tiles, "max_tile", figures.names)
     lengths = _side_by_side(figures.lengths, "length", figures.names)
 
@@ -55,8 +58,7 @@ def summarize(
     # For programs.
     solvers = figures.solvers[["solver", "version", *TOTALS, *PERCENTILES]]
     by = {name: groups[["value", "solver", *TOTALS]] for name, groups in figures.by.items()}
-    lists = {"problems": problem_rows, "differences": differing_rows, "slowest": slowest_rows}
-    lists = {name: rows[SHOWN_COLUMNS] for name, rows in lists.items()}
+    listed = {name: rows[SHOWN_COLUMNS] for name, (rows, _) in lists.items()}
     solver_fields = records(solvers)
     for fields in solver_fields:
         name = fields["solver"]
@@ -71,9 +73,9 @@ def summarize(
         "solvers": solver_fields,
         "gate": comparison.gate_fields(),
         "by": {name: records(groups) for name, groups in by.items()},
-        **{name: records(rows) for name, rows in lists.items()},
+        **{name: records(rows) for name, rows in listed.items()},
     }
-    frames = {"solvers": solvers, "tiles": figures.tiles, "lengths": figures.lengths, **lists}
+    frames = {"solvers": solvers, "tiles": figures.tiles, "lengths": figures.lengths, **listed}
     frames |= {f"by_{name}": groups for name, groups in by.items()}
     return Document(_headline(figures, wall_seconds), parts, data, frames)
 
@@ -123,7 +125,7 @@ def _filled(frame: pd.DataFrame, *names: str) -> list[str]:
 
 def _side_by_side(counts: pd.DataFrame, column: str, solvers: list[str]) -> pd.DataFrame:
     """A row for each value of the column, and a column for each solver."""
-    values = counts[column].astype("string").fillna("other")
+    values = counts[column].to_numpy(object, na_value="other")
     return crossed(values, counts["solver"], counts["rows"]).reindex(columns=solvers).fillna(0).astype(int)
 
 

@@ -53,8 +53,7 @@ def run(arguments: Namespace) -> int:
             stream.writelines(Scoreboard(tally).csv_lines())
     starts = {solver.name: solver.start_seconds for solver in batch.solvers}
     document = summarize(tally, seconds, comparing=True, allowed_percent=arguments.fail_if_slower, start_seconds=starts)
-    deliver(document, arguments, "compare", arguments.inputs)
-    return 0 if document.data["passed"] else 1
+    return deliver(document, arguments, "compare", arguments.inputs)
 
 
 def _specs(arguments: Namespace) -> list[str]:

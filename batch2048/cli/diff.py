@@ -25,5 +25,4 @@ def run(arguments: Namespace) -> int:
     names = [arguments.old, arguments.new]
     open_inputs(names, *document_paths(arguments))
     document = diff(*(read_tables(name, arguments.encoding) for name in names))
-    deliver(document, arguments, "diff", names)
-    return 0 if document.data["passed"] else 1
+    return deliver(document, arguments, "diff", names)

@@ -36,32 +36,33 @@ def document_paths(arguments: Namespace) -> list[Path]:
     return [path for name in (*_FORMATS, "verdicts") if (path := vars(arguments).get(name))]
 
 
-def deliver(document: "Document", arguments: Namespace, command: str, inputs: Sequence[str]) -> None:
-    """Writes the files and only then prints, since the reader of what is printed may be gone."""
+def deliver(document: "Document", arguments: Namespace, command: str, inputs: Sequence[str]) -> int:
+    """Writes the files and only then prints, since the reader of what is printed may be gone. Returns the exit code."""
+    from batch2048.analysis.document.data import as_json
+    from batch2048.analysis.document.markdown import as_markdown
     from batch2048.analysis.document.terminal import as_text
-    from batch2048.results.files import whole_file
 
     title = f"batch2048 {command}: " + ", ".join(Path(name).name or name for name in inputs)[:200]
-    for name in _FORMATS:
-        if path := vars(arguments)[name]:
-            text = _rendered(document, name, command, title)
-            with whole_file(path) as stream:
-                stream.write(text.encode())
+    if arguments.html:
+        from batch2048.analysis.document.page import as_html  # matplotlib is slow to import
+
+        _write(arguments.html, as_html(document, title))
+    if arguments.json:
+        _write(arguments.json, as_json(document, command))
+    if arguments.markdown:
+        _write(arguments.markdown, as_markdown(document, title))
     if not vars(arguments).get("quiet"):
         say(as_text(document), sys.stderr if _standard_outputs(arguments) else sys.stdout)
+    return 0 if document.data["passed"] else 1
 
 
 def _standard_outputs(arguments: Namespace) -> int:
-    given = (vars(arguments).get(name) for name in (*_FORMATS, "verdicts", "output"))
-    return sum(file_or_standard_output(str(path)) == STANDARD_OUTPUT for path in given if path)
+    given = map(vars(arguments).get, (*_FORMATS, "verdicts", "output"))
+    return sum(file_or_standard_output(str(path)) == STANDARD_OUTPUT for path in given)
 
 
-def _rendered(document: "Document", name: str, command: str, title: str) -> str:
-    from batch2048.analysis.document.data import as_json
-    from batch2048.analysis.document.markdown import as_markdown
+def _write(path: Path, text: str) -> None:
+    from batch2048.results.files import whole_file
 
-    if name == "html":
-        from batch2048.analysis.document.page import as_html  # matplotlib is slow to import
-
-        return as_html(document, title)
-    return as_json(document, command) if name == "json" else as_markdown(document, title)
+    with whole_file(path) as stream:
+        stream.write(text.encode())

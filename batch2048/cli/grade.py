@@ -8,7 +8,7 @@ examples:
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import closing
 
-from batch2048.cli.arguments import add_reading, depth, output, reading_of, seconds, target, whole
+from batch2048.cli.arguments import add_jobs, add_reading, depth, output, reading_of, seconds, target
 from batch2048.cli.documents import add_documents, deliver, document_paths
 from batch2048.errors import UserError
 from batch2048.values.names import ANSWER_ROLES, RESULT_FORMATS
@@ -39,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--depth", metavar="K", type=depth, help="moves allowed, 0 to 1000 or inf (default: the record's, else 5)")
     add("--target", metavar="T|all", type=target, help="the task is to make that tile, or to merge all into one")
     add("--time-limit", metavar="SECONDS", type=seconds, help="for solving each board (default: none)")
-    add("--jobs", metavar="N", type=whole(1), help="worker processes (default: all usable cores)")
+    add_jobs(parser)
     add("--quiet", action="store_true", help="no progress bar and no summary")
     add("--answer-format", choices=RESULT_FORMATS, type=str.lower, help="(default: by the extension of ANSWERS)")
     add(
@@ -96,6 +96,4 @@ def run(arguments: Namespace) -> int:
             )
             with whole_file(path) as stream:
                 file_format.write(stream, schema, tables)
-    document = scores.document()
-    deliver(document, arguments, "grade", [arguments.boards, arguments.answers])
-    return 0 if document.data["passed"] else 1
+    return deliver(scores.document(), arguments, "grade", [arguments.boards, arguments.answers])

@@ -34,5 +34,4 @@ def run(arguments: Namespace) -> int:
     open_inputs(arguments.inputs, *document_paths(arguments))
     tables = (table for name in arguments.inputs for table in read_tables(name, arguments.encoding))
     document = summarize(tally_of(tables, arguments.by))
-    deliver(document, arguments, "report", arguments.inputs)
-    return 0 if document.data["passed"] else 1
+    return deliver(document, arguments, "report", arguments.inputs)

@@ -12,12 +12,22 @@ import pyarrow.compute as pc
 
 from batch2048.solvers.external.verdicts import verdict_of
 from batch2048.tally.pairs import Pairs
-from batch2048.tally.piles import Firsts, Pile, Totals
-from batch2048.tally.rows import LISTED, LISTED_COLUMNS, TOTALLED_COLUMNS, measured, optional, smallest_first
+from batch2048.tally.piles import Firsts, Pile, Totals, grouped
+from batch2048.tally.rows import (
+    LISTED,
+    LISTED_COLUMNS,
+    TOTALLED_COLUMNS,
+    by_outcome,
+    measured,
+    optional,
+    smallest_first,
+    without_blanks,
+)
 
 SLOWEST = 5
 VERDICTS = ("", "AC", "WA", "TLE", "MLE", "RE", "CE")  # a judge's; a record that is no board has none
 
+_MERGED_AT_ONCE = 2**15  # rows of a pile
 _SLOW_SECONDS = 0.001  # which of quicker boards took longest is chance
 _MOST_SECONDS_PER_NODE = 2e-5  # a board that took more was only held up
 
@@ -41,7 +51,8 @@ class Tally:
         self.problems = Firsts(LISTED, "solver", "status")
         self.wrong = Firsts(LISTED, "solver", order=smallest_first)
         self.slowest = Firsts(SLOWEST, "solver", order=_slowest_first)
-        self.pairs = Pairs(wanted=pairing)
+        self.pairing = pairing
+        self.pairs = Pairs()
 
         self.keeps_verdicts = verdicts
         self.ids: list[pa.Array] = []
@@ -49,19 +60,22 @@ class Tally:
 
     def add(self, table: pa.Table) -> None:
         rows = measured(table)
+        groups = by_outcome(rows, "size", "depth")
         solvers = rows["solver"].unique().to_pylist()
         self.solvers |= dict.fromkeys(solvers)
         self.has_targets |= pa.field("reached", pa.bool_()) in table.schema
-        self.totals.add(rows.select([*self.totals.keys, *TOTALLED_COLUMNS]))
+        self.totals.put(groups.select([*self.totals.keys, *TOTALLED_COLUMNS]))
         for name, totals in self.by.items():
-            totals.add(rows.select(["solver", *TOTALLED_COLUMNS]).append_column("value", _values(table, name)))
-        self._add_solved(rows.select(["solver", "max_tile", "length", "seconds"]).filter(rows["ok"]))
+            by_value = by_outcome(rows.append_column("value", _values(table, name)), "value")
+            totals.put(by_value.select([*totals.keys, *TOTALLED_COLUMNS]))
+        self._add_solved(groups.filter(pc.equal(groups["status"], "ok")))
+        self._add_times(rows)
         self._list(rows)
-        if self.pairs.wanted and len(solvers) > 1:
+        if self.pairing and len(solvers) > 1:
             self.pairs.add(rows, first=next(iter(self.solvers)))
         if self.keeps_verdicts and solvers:
             self.ids += table["id"][:: len(solvers)].chunks
-            cells = (column.to_pylist() for column in (rows["status"], rows["error"], pc.invert(rows["wrong"])))
+            cells = (column.to_pylist() for column in (rows["status"], rows["error"], rows["correct"].fill_null(True)))
             self.verdicts.extend(map(VERDICTS.index, map(verdict_of, *cells)))
 
     def merge(self, other: "Tally") -> None:
@@ -70,32 +84,37 @@ class Tally:
         self.has_targets |= other.has_targets
         self.ids += other.ids
         self.verdicts += other.verdicts
+        self.pairs.disputed_rows += other.pairs.disputed_rows
+        self.pairs.beside_first += other.pairs.beside_first
         for pile, more in zip(self._piles(), other._piles()):
-            pile.put(*more.parts)
+            pile.put(*more.parts, room=_MERGED_AT_ONCE)
 
     def _piles(self) -> list[Pile]:
-        lists = [self.problems, self.wrong, self.slowest]
-        return [self.totals, *self.by.values(), self.tiles, self.lengths, self.times, *lists, *self.pairs.piles()]
+        members = [*vars(self).values(), *vars(self.pairs).values(), *self.by.values()]
+        return [member for member in members if isinstance(member, Pile)]
 
-    def _add_solved(self, solved: pa.Table) -> None:
-        """A wrong solver may say any number, so those that are no tile become one group. Times keep three digits."""
-        tiles = solved["max_tile"].fill_null(-1).to_numpy()
+    def _add_solved(self, groups: pa.Table) -> None:
+        """A wrong solver may say any number, so those that are no tile become one group."""
+        tiles = groups["max_tile"].fill_null(-1).to_numpy()
         is_no_tile = (tiles < 0) | (tiles & (tiles - 1) != 0)
-        self.tiles.add(pa.table({"solver": solved["solver"], "max_tile": pa.array(tiles, mask=is_no_tile)}))
-        self.lengths.add(solved.select(self.lengths.keys).drop_null())
+        self.tiles.put(groups.select(["solver", "rows"]).add_column(1, "max_tile", pa.array(tiles, mask=is_no_tile)))
+        self.lengths.put(groups.select(["solver", "length", "rows"]).drop_null())
 
-        timed = solved.select(self.times.keys).drop_null()
-        seconds = timed["seconds"].to_numpy().clip(1e-9, 1e9)
+    def _add_times(self, rows: pa.Table) -> None:
+        """They keep three digits."""
+        seconds = rows["seconds"].to_numpy().clip(1e-9, 1e9)
         scale = 10.0 ** (2 - np.floor(np.log10(seconds)))
-        self.times.add(pa.table({"solver": timed["solver"], "seconds": np.rint(seconds * scale) / scale}))
+        rounded = pa.array(np.rint(seconds * scale) / scale, from_pandas=True)
+        times = pa.table({"solver": rows["solver"], "seconds": pc.if_else(rows["ok"], rounded, None)})
+        self.times.put(grouped(times, self.times.keys).drop_null())
 
     def _list(self, rows: pa.Table) -> None:
         listed = rows.select(LISTED_COLUMNS)
-        self.problems.put(listed.filter(pc.invert(rows["ok"])))
-        self.wrong.put(listed.filter(rows["wrong"]))
+        self.problems.offer(listed.filter(pc.invert(rows["ok"])))
+        self.wrong.offer(listed.filter(pc.invert(rows["correct"])))
         seconds = rows["seconds"].to_numpy()
         was_held_up = (seconds < 1) & (seconds > rows["nodes"].to_numpy() * _MOST_SECONDS_PER_NODE)
-        self.slowest.put(listed.filter(rows["ok"].to_numpy() & (seconds >= _SLOW_SECONDS) & ~was_held_up))
+        self.slowest.offer(listed.filter(rows["ok"].to_numpy() & (seconds >= _SLOW_SECONDS) & ~was_held_up))
 
 
 def _slowest_first(rows: pd.DataFrame) -> pd.DataFrame:
@@ -108,6 +127,4 @@ def _values(table: pa.Table, name: str) -> pa.ChunkedArray | pa.Array:
         return pc.binary_length(table["moves"]).cast(pa.int64())
     if name in table.column_names and table[name].type != pa.string():
         return table[name]
-    texts = optional(table, name, pa.string())  # only another file may have it
-    nulls = pa.nulls(len(table), pa.string())  # given None instead, pyarrow 19 garbles a slice
-    return pc.if_else(pc.equal(texts, ""), nulls, texts)  # CSV can't tell the two apart
+    return without_blanks(optional(table, name, pa.string()))  # only another file may have it

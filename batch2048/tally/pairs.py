@@ -1,12 +1,14 @@
 """Solvers side by side, board by board. The rows of one board are neighbours, as `compare` writes them."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from batch2048.boards import Array
 from batch2048.results.columns import to_pandas
-from batch2048.tally.piles import Firsts, Pile, Totals
+from batch2048.tally.piles import Firsts, Pile
 from batch2048.tally.rows import BOARD_KEY, LISTED, LISTED_COLUMNS, smallest_first
 
 MOST_POINTS = 600
@@ -25,16 +27,13 @@ class Laps(Pile):
 class Pairs:
     """The piles stay without parts until several solvers have met."""
 
-    def __init__(self, wanted: bool = True, one_run: bool = True) -> None:
-        self.wanted = wanted
+    def __init__(self, one_run: bool = True) -> None:
         self.one_run = one_run  # only then do the times allow a verdict
-        self.totals = Totals("solver")
+        self.beside_first = Counter[str]()  # each solver's rows on boards that the first has too
+        self.disputed_rows = 0
         self.laps = Laps()
         self.points = Firsts(MOST_POINTS, "solver", order=_shuffled)  # the times of a sample of boards
         self.disputed = Firsts(LISTED, "solver", order=smallest_first)
-
-    def piles(self) -> list[Pile]:
-        return [self.totals, self.laps, self.points, self.disputed]
 
     def add(self, measured: pa.Table, first: str) -> None:
         # A board starts where the key changes, and at the first solver's row: neighbours may have the same key.
@@ -44,14 +43,15 @@ class Pairs:
         board = (is_first | keys.ne(keys.shift()).any(axis=1)).cumsum()
 
         # With no expected answer, solvers can still contradict each other.
-        tiles = rows["max_tile"].where(rows["unchecked"])
-        disputed = rows["unchecked"] & (tiles.groupby(board).transform("nunique") > 1)
-        self.disputed.put(rows.loc[disputed, LISTED_COLUMNS])
-        beside_first = board.isin(board[is_first])
-        self.totals.add(pa.table({"solver": measured["solver"], "disputed": disputed, "beside_first": beside_first}))
+        tiles = rows["max_tile"].where(rows["ok"] & rows["correct"].isna())
+        disputed = rows.loc[tiles.notna() & (tiles.groupby(board).transform("nunique") > 1), LISTED_COLUMNS]
+        self.disputed.offer(disputed)
+        self.disputed_rows += len(disputed)
+        self.beside_first.update(rows["solver"][board.isin(board[is_first])].tolist())
 
         # A board counts for speed if both finished it, or if one did and the other timed out.
-        is_timed = rows["timed"] & (rows["ok"] | rows["timeout"])
+        rows["timeout"] = rows["status"] == "timeout"
+        is_timed = rows["seconds"].notna() & (rows["ok"] | rows["timeout"])
         times = rows.filter(regex="^(solver|timeout|seconds.*)$").set_index(board)
         firsts = times[(is_timed & is_first).to_numpy()].drop(columns="solver").add_prefix("first_")
         pairs = times[(is_timed & ~is_first).to_numpy()].join(firsts, how="inner")

@@ -13,12 +13,13 @@ import pyarrow as pa
 from batch2048.results.columns import to_pandas
 
 PEAKS = ("max_tile", "worst_seconds", "peak_mb")  # the columns whose total is their largest value
+COUNT = pa.uint64()  # pandas totals it more quickly than int64, which becomes a type that may be empty
 MOST_GROUPS = 10_000
 OTHERS = "(others)"
 
 _FEW_ROWS = 256
 _MOST_PARTS = 64
-_MOST_WAITING_ROWS = 4096
+_MOST_WAITING_ROWS = 4096  # in a pile that may yet be sent to the parent
 
 
 class Pile:
@@ -30,12 +31,10 @@ class Pile:
         """What is worth keeping of those rows, some of which were shrunk before."""
         raise NotImplementedError
 
-    def put(self, *parts: pa.Table | pd.DataFrame) -> None:
-        for part in parts:
-            if len(part) or not self.parts:  # an empty part still tells the columns
-                self.parts.append(part)
-                self._waiting_rows += len(part)
-        if len(self.parts) > _MOST_PARTS or self._waiting_rows > _MOST_WAITING_ROWS:
+    def put(self, *parts: pa.Table | pd.DataFrame, room: int = _MOST_WAITING_ROWS) -> None:
+        self.parts += parts
+        self._waiting_rows += sum(map(len, parts))
+        if len(self.parts) > _MOST_PARTS or self._waiting_rows > room:
             self.frame()
 
     def frame(self) -> pd.DataFrame:
@@ -52,7 +51,7 @@ class Pile:
 
 
 class Totals(Pile):
-    """For each group: its number of `rows`, and the total of every other column, which is empty if all its cells are.
+    """For each group, the total of every other column, which is empty if all its cells are.
 
     The `unbounded` keys are users' values. In the groups that come after MOST_GROUPS, they all become OTHERS.
     """
@@ -61,19 +60,6 @@ class Totals(Pile):
         super().__init__()
         self.keys = [*keys, *unbounded]
         self._unbounded = list(unbounded)
-
-    def add(self, table: pa.Table) -> None:
-        names = [name for name in table.column_names if name not in self.keys]
-        if len(table) > _FEW_ROWS:
-            totals = [(name, "max" if name in PEAKS else "sum") for name in names]
-            groups = table.group_by(self.keys, use_threads=False).aggregate([*totals, ([], "count_all")])
-            self.put(groups.rename_columns([*self.keys, *names, "rows"]))
-        else:  # each row is a group, which spares a small job the loading of Arrow's engine
-            columns = {name: table[name] for name in self.keys}
-            for name in names:
-                columns[name] = table[name].cast(pa.uint64()) if table[name].type == pa.bool_() else table[name]
-            groups = pa.table(columns | {"rows": pa.repeat(1, len(table))})
-            self.put(groups.take(np.arange(len(table))))  # a copy, since a slice would keep its whole block alive
 
     def shrunk(self, rows: pd.DataFrame) -> pd.DataFrame:
         groups = totals_by(self.keys, rows)
@@ -93,19 +79,37 @@ class Firsts(Pile):
         self._keys = list(keys)
         self._order = order
 
+    def offer(self, rows: pa.Table | pd.DataFrame) -> None:
+        """Most lists stay without parts, which cost time to send and to merge."""
+        if len(rows):
+            self.put(rows)
+
     def shrunk(self, rows: pd.DataFrame) -> pd.DataFrame:
-        if rows.empty:
-            return rows
         if self._order:
             rows = self._order(rows)
         return rows.groupby(self._keys).head(self._count)
+
+
+def grouped(table: pa.Table, keys: list[str], names: Sequence[str] = ()) -> pa.Table:
+    """A part for Totals: the keys, the totals of the named columns, and the number of `rows`."""
+    if len(table) <= _FEW_ROWS:  # each row is a group, which spares a small job the loading of Arrow's engine
+        copy = table.select([*keys, *names]).take(np.arange(len(table)))  # a slice would keep its whole block alive
+        return copy.append_column("rows", pa.repeat(1, len(table)))
+    varying = [key for key in keys if not is_constant(table[key])]  # each key takes time, and most are constant
+    totals = [(name, "max" if name in PEAKS else "sum") for name in names]
+    groups = table.group_by(varying, use_threads=False).aggregate([*totals, ([], "count_all")])
+    constants = {key: pa.repeat(table[key][0], len(groups)) for key in keys}
+    return pa.table(constants | dict(zip([*varying, *names, "rows"], groups.columns)))
+
+
+def is_constant(column: pa.ChunkedArray) -> bool:
+    return column[1:] == column[:-1]
 
 
 def totals_by(keys: list[str], rows: pd.DataFrame) -> pd.DataFrame:
     """The groups are in the order met."""
     groups = rows.groupby(keys, sort=False, dropna=False)
     totals = groups.sum(min_count=1)
-    for name in PEAKS:
-        if name in totals:
-            totals[name] = groups[name].max().array
+    for name in set(PEAKS) & set(totals):
+        totals[name] = groups[name].max().array
     return totals.reset_index()

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from batch2048.boards import Array
 from batch2048.results.columns import REPEAT_COLUMN
 from batch2048.solvers.interface import STATUSES
+from batch2048.tally.piles import COUNT, grouped, is_constant
 
 LISTED = 10  # rows in a list
 GRADES = ("right", "wrong", "unchecked", *STATUSES[1:])  # the status, with `ok` told apart by `expected`
@@ -17,42 +18,56 @@ BEFORE_VERSION = "\x1f"
 SHOWN_COLUMNS = [*BOARD_KEY, "solver", "status", "max_tile", "moves", "expected", "seconds", "error"]
 LISTED_COLUMNS = [*SHOWN_COLUMNS, "size", "upper_bound"]
 TOTALLED_COLUMNS = [
-    *("ok", *GRADES, "max_tile", "nodes", "reached", "missed"),
-    *("length", "with_length", "seconds", "timed", "worst_seconds", "peak_mb"),
+    *("rows", "ok", *GRADES, "max_tile", "nodes", "reached", "missed"),
+    *("total_length", "with_length", "seconds", "timed", "worst_seconds", "peak_mb"),
 ]
+_OUTCOME = ["solver", "status", "correct", "max_tile", "length", "reached"]
 
 
 def measured(table: pa.Table) -> pa.Table:
-    """The rows with all those columns, and the times of their runs. A column that counts rows holds truths."""
-    columns = {name: table[name] for name in [*LISTED_COLUMNS, "nodes", "peak_mb"]}
-    columns |= {name: table[name] for name in filter(REPEAT_COLUMN.fullmatch, table.column_names)}
-    columns |= {status: pc.equal(table["status"], status) for status in STATUSES}
-    ok = columns["ok"]
-    correct = pc.equal(table["max_tile"], table["expected"])
-    length = pc.if_else(ok, pc.binary_length(table["moves"]), None).cast(pa.int64())
+    """The columns to list and to total, and the times of the runs. `correct` and `length` are empty unless `ok`."""
+    names = [*LISTED_COLUMNS, "nodes", "peak_mb", *filter(REPEAT_COLUMN.fullmatch, table.column_names)]
+    ok = pc.equal(table["status"], "ok")
     seconds = pa.array(seconds_in(table), from_pandas=True)
-    reached = optional(table, "reached", pa.bool_())
-    columns |= {
+    columns = {name: table[name] for name in names} | {
         "solver": solver_keys(table),
-        "right": pc.and_(ok, correct).fill_null(False),
-        "wrong": pc.and_not(ok, correct).fill_null(False),
-        "unchecked": pc.and_(ok, correct.is_null()),
-        "length": length,
-        "with_length": length.is_valid(),
+        "ok": ok,
+        "correct": pc.if_else(ok, pc.equal(table["max_tile"], table["expected"]), None),
+        "length": pc.if_else(ok, pc.binary_length(table["moves"]), None).cast(pa.int64()),
         "seconds": seconds,
-        "timed": seconds.is_valid(),
+        "timed": seconds.is_valid().cast(COUNT),
         "worst_seconds": seconds,
-        "reached": reached,
-        "missed": pc.invert(reached),
+        "reached": optional(table, "reached", pa.bool_()),
     }
     return pa.table(columns)
 
 
-def solver_keys(table: pa.Table) -> pa.ChunkedArray:
+def by_outcome(rows: pa.Table, *keys: str) -> pa.Table:
+    """The totalled columns of measured rows, for each outcome and each value of the keys.
+
+    The rows of a group agree in all that is counted, so it is asked of the few groups and not of the many rows.
+    """
+    groups = grouped(rows, [*_OUTCOME, *keys], ["nodes", "seconds", "timed", "worst_seconds", "peak_mb"])
+    columns = dict(zip(groups.column_names, groups.columns))
+    truths = {status: pc.equal(groups["status"], status) for status in STATUSES}
+    truths |= {
+        "right": groups["correct"].fill_null(False),
+        "wrong": pc.invert(groups["correct"]).fill_null(False),
+        "unchecked": pc.and_not(truths["ok"], groups["correct"].is_valid()),
+        "with_length": groups["length"].is_valid(),
+        "reached": groups["reached"],
+        "missed": pc.invert(groups["reached"]),
+    }
+    columns |= {name: pc.if_else(truth, groups["rows"], 0).cast(COUNT) for name, truth in truths.items()}
+    return pa.table(columns | {"total_length": pc.multiply(groups["length"], groups["rows"])})
+
+
+def solver_keys(table: pa.Table) -> pa.ChunkedArray | pa.Array:
     """Name and version in one text, since two versions are two solvers."""
-    return pc.binary_join_element_wise(
-        table["solver"], table["solver_version"], BEFORE_VERSION, null_handling="replace"
-    )
+    names, versions = table["solver"], table["solver_version"]
+    if len(table) > 1 and is_constant(names) and is_constant(versions):  # usual, and much quicker
+        return pa.repeat(solver_keys(table[:1])[0], len(table))
+    return pc.binary_join_element_wise(names, versions, BEFORE_VERSION, null_handling="replace")
 
 
 def seconds_in(table: pa.Table) -> Array:
@@ -66,6 +81,12 @@ def optional(table: pa.Table, name: str, kind: pa.DataType) -> pa.ChunkedArray |
     if name in table.column_names and table[name].type == kind:
         return table[name]
     return pa.nulls(len(table), kind)
+
+
+def without_blanks(texts: pa.ChunkedArray | pa.Array) -> pa.ChunkedArray | pa.Array:
+    """Empty text becomes an empty cell, since CSV can't tell the two apart."""
+    nulls = pa.nulls(len(texts), pa.string())  # given None instead, pyarrow 19 garbles a slice
+    return pc.if_else(pc.equal(texts, ""), nulls, texts)
 
 
 def smallest_first(rows: pd.DataFrame) -> pd.DataFrame:

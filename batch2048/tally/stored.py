@@ -60,11 +60,8 @@ def _whole_boards(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
 
 def _is_one_run(tally: Tally) -> bool:
     """Whether most rows of every other solver lie beside those of the first."""
-    if not tally.pairs.totals.parts:
-        return False
-    beside_first = tally.pairs.totals.frame().set_index("solver")["beside_first"]
     rows = tally.totals.frame().groupby("solver")["rows"].sum()
-    return all(beside_first.get(solver, 0) > rows[solver] / 2 for solver in list(tally.solvers)[1:])
+    return all(tally.pairs.beside_first[solver] > rows[solver] / 2 for solver in list(tally.solvers)[1:])
 
 
 def _pairs_across_runs(tables: list[pa.Table], solvers: list[str]) -> Pairs:

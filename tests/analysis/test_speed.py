@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from batch2048.analysis.document.terminal import as_text
-from batch2048.analysis.speed import speed_of
+from batch2048.analysis.speed import Speed
 from batch2048.analysis.summary import summarize
 from batch2048.tally.stored import tally_of
 from tests.analysis.tables import compared, table
@@ -22,7 +22,7 @@ def drifting_times(rng, boards, total, spread, slowdown):
 
 def speeds(*arguments):
     rng = np.random.default_rng(1)
-    return [speed_of(drifting_times(rng, *arguments), np.zeros((0, 2)), arguments[0]) for _ in range(400)]
+    return [Speed(drifting_times(rng, *arguments), np.zeros((0, 2)), arguments[0]) for _ in range(400)]
 
 
 def summary(*tables, percent=5):

@@ -30,9 +30,8 @@ SCHEMA = pa.schema(
 def judge(answers: Answers, rows: Array, key: Key) -> pa.Table:
     """`rows` are the answers' boards in the key."""
     moves = answers.moves[answers.spelling]
-    lengths = np.array([-1 if letters is None else len(letters) for letters in answers.moves], np.int64)[
-        answers.spelling
-    ]
+    lengths = np.array([-1 if letters is None else len(letters) for letters in answers.moves], np.int64)
+    lengths = lengths[answers.spelling]
     best_lengths = key.lengths[rows]
     is_solved = key.is_solved[rows]
     has_moves = (lengths >= 0) & ~(answers.may_be_tile_only & (best_lengths > 0))

@@ -17,6 +17,7 @@ from batch2048.puzzles.grading.key import Key
 from batch2048.results.tables import USERS_TEXT
 from batch2048.runner.options import Options
 from batch2048.runner.run import Run
+from batch2048.tally.rows import without_blanks
 from batch2048.values.notation import plain_name
 
 _OF_THE_KEY = ("length", "size", "depth")  # to group by, where neither file has a column of that name
@@ -72,24 +73,19 @@ class Grading:
                 continue
             names = [*others, *self._answers.names]
             spelled = next((spelling for spelling in names if plain_name(spelling) == plain), name)
-            values = others.get(spelled, pa.nulls(len(rows), pa.string()))
-            values = pc.if_else(pc.equal(values, ""), None, values)
-            if name in self._kept or plain in _OF_THE_KEY:
-                values = pc.coalesce(values, self._of_boards(name, rows))
+            values = without_blanks(others.get(spelled, pa.nulls(len(rows), pa.string())))
+            if name in self._kept:
+                values = pc.coalesce(values, without_blanks(self.key.cells_of(self._kept[name], rows)))
+            elif plain == "length":
+                values = pc.coalesce(values, pc.binary_length(self.key.cells_of("moves", rows)).cast(pa.string()))
+            elif plain in _OF_THE_KEY:
+                values = pc.coalesce(values, self.key.cells_of(plain, rows).cast(pa.string()))
             groups[name] = others[spelled] = values
         for name, values in others.items():
             while name in table.column_names:
                 name = f"input_{name}"
             table = table.append_column(pa.field(name, pa.string(), metadata=USERS_TEXT), values)
         return Graded(table, rows, groups)
-
-    def _of_boards(self, name: str, rows: Array) -> pa.Array:
-        if name in self._kept:
-            values = self.key.cells_of(self._kept[name], rows)
-            return pc.if_else(pc.equal(values, ""), None, values)
-        if plain_name(name) == "length":
-            return pc.binary_length(self.key.cells_of("moves", rows)).cast(pa.string())
-        return self.key.cells_of(plain_name(name), rows).cast(pa.string())
 
     def _doubt_expected(self) -> None:
         table = self.key.table

@@ -1,5 +1,6 @@
 """Graded rows, counted overall and by group, and told as a document."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -12,7 +13,7 @@ from batch2048.analysis.document.wording import percent, short
 from batch2048.analysis.tables import MOST_BARS, Record, by_value, crossed, records, tabled
 from batch2048.boards import Array
 from batch2048.puzzles.grading.judge import VERDICTS
-from batch2048.tally.piles import Totals
+from batch2048.tally.piles import COUNT, Totals, grouped
 
 _FIELDS = ["rows", "right", "accuracy", "tiles_stated", "tiles_correct"]
 _STORIES = {
@@ -31,7 +32,7 @@ class Scores:
     def __init__(self, by: Sequence[str], boards: pa.Table | None = None) -> None:
         """The page draws the `boards` of some wrong answers."""
         self._boards = boards
-        self._overall = Totals("verdict")
+        self._overall = Counter[str]()
         groupings = [*zip(by), tuple(by[:2])] if by else []  # the first two columns are also plotted together
         self._groups = {names: Totals(unbounded=_KEYS[: len(names)]) for names in groupings}
         self._cases: dict[str, list[Case]] = {kind: [] for kind in _STORIES}
@@ -40,9 +41,10 @@ class Scores:
     def add(self, table: pa.Table, values: Mapping[str, pa.Array], board_rows: Array | Sequence[int] = ()) -> None:
         """`values` are those of each column to group by, and `board_rows` the rows' places in the boards."""
         flags = _flags(table)
-        self._overall.add(pa.table(flags | {"verdict": table["verdict"]}))
+        self._overall.update({name: np.count_nonzero(flag) for name, flag in flags.items()}, rows=len(table))
         for names, totals in self._groups.items():
-            totals.add(pa.table(flags | {key: values[name] for key, name in zip(_KEYS, names)}))
+            keys = {key: values[name] for key, name in zip(_KEYS, names)}
+            totals.put(grouped(pa.table(flags | keys), totals.keys, list(flags)))
         self._errors += table["error"].drop_null()[: _MOST_ERRORS - len(self._errors)].to_pylist()
         for kind, cases in self._cases.items():
             for place in np.flatnonzero(flags[kind])[: _CASES_OF_A_KIND - len(cases)]:
@@ -54,8 +56,7 @@ class Scores:
                 cases.append(Case(row["id"], depth, board, _STORIES[kind].format_map(row)))
 
     def document(self) -> Document:
-        by_verdict = self._overall.frame().set_index("verdict")
-        overall = {name: int(counts.sum()) for name, counts in by_verdict.items()}
+        overall = self._overall
         accuracy = overall["right"] / max(overall["rows"], 1)
         verdicts = [verdict for verdict in VERDICTS if overall[verdict]]
         counts = {verdict: overall[verdict] for verdict in verdicts}
@@ -83,14 +84,14 @@ class Scores:
         ]
         data = {
             "passed": overall["right"] == overall["rows"],
-            **_fields(overall | {"accuracy": accuracy}),
+            **_fields({**overall, "accuracy": accuracy}),
             "by": {name: list(map(_fields, records(frame))) for name, frame in by.items()},
         }
         return Document(headline, parts, data, {"verdicts": shares} | {f"by_{name}": by[name] for name in by})
 
 
 def _flags(table: pa.Table) -> dict[str, pa.ChunkedArray]:
-    """Which rows go into each count. An answer is right if all that it says is: its moves, its tile, or both."""
+    """1 where a row goes into a count. An answer is right if all that it says is: its moves, its tile, or both."""
     flags = {verdict: pc.equal(table["verdict"], verdict) for verdict in VERDICTS}
     tile_correct = table["tile_correct"]
     flags |= {
@@ -100,7 +101,7 @@ def _flags(table: pa.Table) -> dict[str, pa.ChunkedArray]:
         "wrong_tile": pc.and_not(table["max_tile"].is_valid(), tile_correct),
         "errors": table["error"].is_valid(),
     }
-    return {name: flag.fill_null(False) for name, flag in flags.items()}
+    return {name: flag.fill_null(False).cast(COUNT) for name, flag in flags.items()}
 
 
 def _with_accuracy(totals: Totals) -> pd.DataFrame:
