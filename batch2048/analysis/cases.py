@@ -1,6 +1,7 @@
 """The rows that a summary lists. Solvers take turns, so that one bad solver can't fill a list."""
 
 import re
+from contextlib import suppress
 
 import pandas as pd
 
@@ -9,11 +10,12 @@ from batch2048.analysis.document.wording import duration, short
 from batch2048.analysis.drawing import describe_moves
 from batch2048.analysis.figures import Figures
 from batch2048.analysis.tables import Record, records
+from batch2048.results.columns import result_schema, to_pandas
 from batch2048.solvers.external.verdicts import NOT_COMPILED
 from batch2048.tally import SLOWEST
-from batch2048.tally.rows import BOARD_KEY, LISTED, SHOWN_COLUMNS
+from batch2048.tally.rows import BOARD_KEY, LISTED
 
-_NOTHING = pd.DataFrame(columns=SHOWN_COLUMNS), Cases("", [])
+_NOTHING = to_pandas(result_schema().empty_table()), Cases("", [])
 _PER_SOLVER = 3  # rows that are not ok, where there are several solvers
 _MOST_LISTED = 100
 _DETAIL_LINES = 12
@@ -119,15 +121,12 @@ def _truth(row: Record, time_limit: float) -> str:
 
     from batch2048.analysis.solutions import row_board, true_solution  # loads the search
 
-    try:
-        solution = true_solution(row_board(row["board"], row["depth"], row["size"]), time_limit)
-    except ValueError:
-        solution = None
-    if solution is None:
-        return expected
-    tile, moves = solution
-    truth = f"the true answer is {tile}, {describe_moves(moves)}"
-    return truth if tile == row["expected"] else f"{expected}, but {truth}"
+    with suppress(ValueError):  # the row holds no board
+        if solution := true_solution(row_board(row["board"], row["depth"], row["size"]), time_limit):
+            tile, moves = solution
+            truth = f"the true answer is {tile}, {describe_moves(moves)}"
+            return truth if tile == row["expected"] else f"{expected}, but {truth}"
+    return expected
 
 
 def _case(row: Record, story: str, detail: str = "") -> Case:

@@ -1,7 +1,7 @@
 """What a summary says about the speed of several solvers."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from batch2048.analysis.document.wording import count, counted, duration, figure
 from batch2048.analysis.figures import Figures
 from batch2048.analysis.speed import Speed
 from batch2048.analysis.tables import Record
+from batch2048.tally.piles import Pile
 
 SEPARATE_RUNS = "Separate runs are noisy: one program's time can differ by tens of percent. For a verdict, use compare."
 _TIMES = ["first_seconds", "seconds"]
@@ -25,24 +26,23 @@ class Comparison:
         self._first = next(iter(figures.names), "")
         self._allowed_percent = allowed_percent
         self._speeds: dict[str, Speed] = {}
-        if self._pairs.laps.parts:
-            for solver, laps in figures.named(self._pairs.laps.frame()).groupby("solver", sort=False):
-                self._speeds[solver] = self._speed(laps)
+        for solver, laps in self._by_solver(self._pairs.laps):
+            totals = laps.sum(numeric_only=True)
+            runs = np.column_stack([totals.filter(regex=f"^{name}_run") for name in _TIMES])
+            counts = totals[["boards", "first_timeout", "timeout"]].astype(int)
+            self._speeds[solver] = Speed(laps[_TIMES].to_numpy(), runs, *counts, one_run=self._pairs.one_run)
         self.too_slow = [
             solver
             for solver, speed in self._speeds.items()
             if allowed_percent is not None and speed.fails(allowed_percent)
         ]
 
-    def _speed(self, laps: pd.DataFrame) -> Speed:
-        totals = laps.sum(numeric_only=True)
-        runs = np.column_stack([totals.filter(regex=f"^{name}_run") for name in _TIMES])
-        counts = totals[["boards", "first_timeout", "timeout"]].astype(int)
-        return Speed(laps[_TIMES].to_numpy(), runs, *counts, one_run=self._pairs.one_run)
+    def _by_solver(self, pile: Pile) -> Iterable[tuple[str, pd.DataFrame]]:
+        return self._figures.named(pile.frame()).groupby("solver", sort=False) if pile.parts else []
 
     def fields(self, solver: str) -> Record | None:
         speed = self._speeds.get(solver)
-        return speed and {"against": self._first, **vars(speed), "low": speed.low or None}
+        return {"against": self._first, **vars(speed), "low": speed.low or None} if speed else None
 
     def gate_fields(self) -> Record | None:
         if self._allowed_percent is None:
@@ -102,11 +102,9 @@ class Comparison:
         return Lines("Time that is mostly the start of a process", lines)
 
     def charts(self) -> list[Scatter]:
-        if not self._speeds:
-            return []
         first = short(self._first, 30)
         charts = []
-        for solver, points in self._figures.named(self._pairs.points.frame()).groupby("solver", sort=False):
+        for solver, points in self._by_solver(self._pairs.points):
             name = short(solver, 30)
             shown = points[_TIMES].to_numpy()[: _POINTS_PER_PAGE // len(self._speeds)]
             charts.append(Scatter(f"{name} against {first}", shown, first, name, self._figures.names.index(solver)))

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from batch2048.analysis.comparison import SEPARATE_RUNS
 from batch2048.analysis.document import Document, Lines, Part, Scatter
-from batch2048.analysis.document.wording import counted, duration, short
+from batch2048.analysis.document.wording import duration, short
 from batch2048.analysis.tables import Record, records
 from batch2048.results.columns import to_pandas
 from batch2048.solvers.interface import PER_MOVE
@@ -69,7 +69,7 @@ def diff(old_tables: Iterable[pa.Table], new_tables: Iterable[pa.Table]) -> Docu
         Lines("Speed, on the boards that both solved", [*map(_speed_line, speeds), SEPARATE_RUNS] if speeds else []),
         Scatter("NEW against OLD", times.to_numpy()[:: len(times) // MOST_POINTS + 1], "OLD", "NEW"),
     ]
-    matching = "1 row matches" if len(before) == 1 else f"{counted(len(before), 'row')} match"
+    matching = "1 row matches" if len(before) == 1 else f"{len(before):,} rows match"
     headline = f"{matching} by {' and '.join(key)}" + ("." if changed else ", and nothing changed.")
     data = {"passed": not changed, "matched": len(before), "changes": changes, "ambiguous_ids": ambiguous}
     return Document(headline, parts, data | {"speed": speeds})

@@ -31,7 +31,7 @@ class Speed:
     """Its attributes are the fields of the JSON."""
 
     def __init__(
-        self, laps: Array, runs: Array, boards: int, first_timeouts: int = 0, timeouts: int = 0, one_run: bool = True
+        self, laps: Array, runs: Array, boards: int, first_timeouts: int = 0, timeouts: int = 0, *, one_run: bool = True
     ) -> None:
         """`laps` are the seconds for stretches of boards, and `runs` for all boards in each run of --repeat.
 

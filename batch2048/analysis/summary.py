@@ -46,7 +46,7 @@ def summarize(
 
     # For people.
     grades = [grade for grade in GRADES if grade != "unchecked" and figures.overall[grade]]
-    asked_for = [_groups(figures, groups, {"value": name}, grades) for name, groups in figures.by.items()]
+    asked_for = [_groups(figures, groups, {"value": short(name)}, grades) for name, groups in figures.by.items()]
     parts: list[Part] = [problems, differences, *asked_for]
     if comparing or figures.several:  # their table is what tells who went wrong
         parts = [comparison.gate(), *scoreboard.tables(), _solvers(figures), comparison.table()]
@@ -60,8 +60,7 @@ def summarize(
     by = {name: groups[["value", "solver", *TOTALS]] for name, groups in figures.by.items()}
     listed = {name: rows[SHOWN_COLUMNS] for name, (rows, _) in lists.items()}
     solver_fields = records(solvers)
-    for fields in solver_fields:
-        name = fields["solver"]
+    for name, fields in zip(figures.names, solver_fields):
         fields["tiles"] = _nonzero(tiles[name])
         fields["lengths"] = _nonzero(lengths[name])
         fields["speed"] = comparison.fields(name)
@@ -101,26 +100,18 @@ def _headline(figures: Figures, wall_seconds: float | None) -> str:
 
 
 def _solvers(figures: Figures) -> Table:
-    solvers = figures.solvers
     grades = [grade for grade in GRADES if grade in ("right", "wrong", "timeout", "crashed") or figures.overall[grade]]
-    names = ["solver", *grades, *_filled(solvers, "reached"), "seconds", "p50_seconds", "worst_seconds"]
-    return tabled("Solvers", solvers, [*names, *_filled(solvers, "nodes", "peak_mb")])
+    names = ["solver", *grades, "reached", "seconds", "p50_seconds", "worst_seconds", "nodes", "peak_mb"]
+    return tabled("Solvers", figures.solvers, names)
 
 
 def _groups(
     figures: Figures, groups: pd.DataFrame, keys: dict[str, str], grades: list[str], most: int = MOST_ROWS
 ) -> Table:
     """`keys` are the columns that make the groups, with the names that the user knows them by."""
-    headings = {key: short(name) for key, name in keys.items()}
     solver = ["solver"] if figures.several and "solver" not in keys.values() else []
-    names = [*keys, *solver, "rows", "ok", *grades, *_filled(groups, "reached"), "max_tile"]
-    names += [*_filled(groups, "mean_length"), "mean_seconds"]
-    return tabled("By " + " and ".join(headings.values()), groups, names, headings | {"rows": "boards"}, most)
-
-
-def _filled(frame: pd.DataFrame, *names: str) -> list[str]:
-    """Those of the columns that say something."""
-    return [name for name in names if frame[name].notna().any()]
+    names = [*keys, *solver, "rows", "ok", *grades, "reached", "max_tile", "mean_length", "mean_seconds"]
+    return tabled("By " + " and ".join(keys.values()), groups, names, keys | {"rows": "boards"}, most)
 
 
 def _side_by_side(counts: pd.DataFrame, column: str, solvers: list[str]) -> pd.DataFrame:

@@ -14,6 +14,8 @@ Record = dict[str, Any]
 MOST_ROWS = 1000
 MOST_BARS = 44
 
+_SHOWN_IF_FILLED = ("reached", "nodes", "peak_mb", "mean_length")
+
 
 def text_of(value: Any) -> str:
     """A group's value."""
@@ -52,6 +54,8 @@ def tabled(
     """Those columns of the frame, some under other `headings` than usual."""
     header, columns = [], []
     for name in names:
+        if name in _SHOWN_IF_FILLED and frame[name].isna().all():
+            continue
         heading, spell = _COLUMNS.get(name, (name, count))
         header.append(headings.get(name, heading))
         columns.append(map(spell, frame[name]))

@@ -85,10 +85,9 @@ def _bars(axes: Axes, frame: pd.DataFrame) -> list[Any]:
     heights = frame.to_numpy(float).T
     places = np.arange(len(frame))
     labels = [_label(name, 20) for name in frame.index]
-    if sum(len(label) + 1 for label in labels) > 36:
+    axes.set_xticks(places, labels)
+    if len(" ".join(labels)) >= 36:
         axes.set_xticks(places, labels, rotation=60, ha="right", rotation_mode="anchor")
-    else:
-        axes.set_xticks(places, labels)
     if (heights % 1 == 0).all():
         axes.locator_params("y", integer=True)
     if len(heights) > _FEW_SERIES:  # so many bars would be hairs

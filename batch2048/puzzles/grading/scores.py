@@ -58,8 +58,8 @@ class Scores:
     def document(self) -> Document:
         overall = self._overall
         accuracy = overall["right"] / max(overall["rows"], 1)
-        verdicts = [verdict for verdict in VERDICTS if overall[verdict]]
-        counts = {verdict: overall[verdict] for verdict in verdicts}
+        counts = {verdict: overall[verdict] for verdict in VERDICTS if overall[verdict]}
+        verdicts = list(counts)
         if verdicts and (tile_only := overall["rows"] - sum(counts.values())):
             counts["(only a tile)"] = tile_only
         shares = pd.DataFrame(counts.items(), columns=["verdict", "rows"])
