@@ -4,14 +4,15 @@ import io
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, pairwise
+from typing import Any
 
 import numpy as np
 
 from batch2048.boards import depth_number
 from batch2048.errors import UserError
 from batch2048.inputs.judge import Case, judge_cases
-from batch2048.inputs.lines import decoded, refuse_what_is_no_text
+from batch2048.inputs.lines import BLOCK_BYTES, decoded, in_batches, refuse_what_is_no_text
 from batch2048.rules import DEFAULT_DEPTH
 from batch2048.solvers.built_in import BUILT_IN
 from batch2048.solvers.interface import OK, Stop, Work
@@ -20,7 +21,7 @@ from batch2048.values.reading import Reading
 from batch2048.values.shapes import arrange
 
 _ORIGIN = "standard input"
-_FEW = 10_000  # boards
+_FEW = 2**19  # bytes of boards
 _MOMENT = 0.2  # seconds
 
 
@@ -32,15 +33,15 @@ def answers(
     _at_once([(1, "2", 1)], Reading(), 1, solver)
     refuse_what_is_no_text(stream, _ORIGIN)
     pieces = decoded(stream, _ORIGIN, reading.encoding, live=solver in BUILT_IN)
-    first = []
+    first: list[Case] = []
     for has_come, group in groupby(judge_cases(pieces, _ORIGIN, reading), bool):  # from pause to pause
         if has_come:
-            cases = iter(group)
-            first = list(islice(cases, _FEW))
-            if len(first) < _FEW and (lines := _at_once(first, reading, depth, solver)):
+            batches = in_batches(group, _FEW)
+            first, second = next(batches), next(batches, [])
+            if not second and (lines := _at_once(first, reading, depth, solver)):
                 yield lines
             else:
-                yield from _in_a_run(chain(first, cases), reading, depth, solver, jobs)
+                yield from _in_a_run(chain(first, second, chain.from_iterable(batches)), reading, depth, solver, jobs)
     if not first:
         raise UserError(f"{_ORIGIN}: it is empty: no boards found")
 
@@ -52,8 +53,8 @@ def _at_once(cases: list[Case], reading: Reading, depth: float | None, name: str
     if not solver or moves > solver.max_depth or reading.format == "judge-depth":
         return None
     _, texts, sizes = zip(*cases)
-    tiles = parse_tiles(list(texts), reading.log2)  # the fault that stands for a broken board is no board either
-    boards = replace(arrange(tiles, None, np.array(sizes)), depths=np.full(len(cases), moves))
+    tiles = parse_tiles(list(chain.from_iterable(map(_each, texts))), reading.log2)  # a fault is no board either
+    boards = replace(arrange(tiles, None, np.hstack(sizes)), depths=np.full(len(tiles.counts), moves))
     if tiles.faults:
         return None
     found = solver.solve(Work(boards, _MOMENT, _MOMENT, any_moves=True), Stop())
@@ -62,13 +63,17 @@ def _at_once(cases: list[Case], reading: Reading, depth: float | None, name: str
     return "\n".join(map(str, found["tile"].tolist()))
 
 
+def _each(text: Any) -> list[str]:
+    """The boards of a case, which are several if it is a run."""
+    return [text] if isinstance(text, str) else [text[start:end].decode() for start, end in pairwise(text.bounds)]
+
+
 def _in_a_run(
     cases: Iterator[Case], reading: Reading, depth: float | None, solver: str, jobs: int | None
 ) -> Iterator[str]:
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    from batch2048.inputs.block import BLOCK_BYTES
     from batch2048.inputs.dataset import Dataset
     from batch2048.inputs.judge_files import judge_blocks
     from batch2048.inputs.sources import BlocksSource

@@ -7,8 +7,9 @@ from itertools import chain, filterfalse
 import pyarrow as pa
 
 from batch2048.errors import UsageError, UserError, excerpt, notice
-from batch2048.inputs.block import BLOCK_BYTES, Block
+from batch2048.inputs.block import Block
 from batch2048.inputs.layout.columns import no_such_column
+from batch2048.inputs.lines import BLOCK_BYTES
 from batch2048.inputs.records import RecordReader
 from batch2048.inputs.result_files import schema_of
 from batch2048.inputs.settling import check_board

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.errors import UserError, notice
-from batch2048.inputs.block import BLOCK_BYTES, Block, Layout, blocks_of_records, in_batches, lines_and_runs
+from batch2048.inputs.block import Block, Layout, blocks_of_records
 from batch2048.inputs.grids import grid_records
 from batch2048.inputs.judge import counted
 from batch2048.inputs.judge_files import SIZED
@@ -20,7 +20,17 @@ from batch2048.inputs.layout.grids import Grids, find_grids, stacked
 from batch2048.inputs.layout.header import Heading, find_header, is_number, without_header
 from batch2048.inputs.layout.judge_text import Head
 from batch2048.inputs.layout.separator import LINES_SAMPLED, SPACES, Dialect, find_dialect
-from batch2048.inputs.lines import Line, lines_of, passages_of
+from batch2048.inputs.lines import (
+    BLOCK_BYTES,
+    Line,
+    Record,
+    Run,
+    in_batches,
+    lines_and_runs,
+    lines_of,
+    passages_of,
+    run_of_lines,
+)
 from batch2048.inputs.sheet import Sheet
 from batch2048.values.faults import Broken
 from batch2048.values.notation import REMARK, plain_name
@@ -124,15 +134,16 @@ def _read_records(
     is_doubtful = re.compile(rf"{doubtful}|\W*$", re.ASCII).match
     held: list[Line] = []
 
-    def is_plain(text: str) -> bool:
+    def cut(number: int, text: str) -> list[Record]:
         has_sound_quotes = '"' not in text or pc.match_substring_regex(text, dialect.whole_records).as_py()
-        return not held and has_sound_quotes and not re.search("\n" + doubtful, "\n" + text, re.ASCII)
+        is_plain = not held and has_sound_quotes and not re.search("\n" + doubtful, "\n" + text, re.ASCII)
+        return run_of_lines(number, text) if is_plain else []
 
-    lines = _from_head_on(lines_and_runs(passages, is_plain, head[-1][0]), head)
+    lines = _from_head_on(lines_and_runs(passages, head[-1][0], cut), head)
     records = (
         (number, text)
         for number, text in islice(dialect.records(lines, held), heading.first_row, None)
-        if type(text) is bytes or not is_doubtful(text) or is_data(text)
+        if type(text) is Run or not is_doubtful(text) or is_data(text)
     )
     layout = Layout(split=partial(_split, dialect, heading), is_table=True, board=heading.board)
     return blocks_of_records(records, ["record"], layout, size)

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from itertools import tee
 
-from batch2048.inputs.block import Record
 from batch2048.inputs.layout.columns import Row, filled
 from batch2048.inputs.layout.grids import Grids
 from batch2048.inputs.layout.separator import Dialect
-from batch2048.inputs.lines import Line
+from batch2048.inputs.lines import Line, Record
 from batch2048.rules import MAX_SIZE
 from batch2048.values.faults import Broken
 from batch2048.values.notation import REMARK, tile_text

@@ -9,14 +9,13 @@ from typing import Any
 
 import msgspec
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from batch2048.errors import notice
-from batch2048.inputs.block import SAMPLE, Block, Layout, Record, blocks_of_records, lines_and_runs
+from batch2048.inputs.block import SAMPLE, Block, Layout, blocks_of_records
 from batch2048.inputs.json_values import TOO_DEEP, json_values
 from batch2048.inputs.layout.columns import is_square
 from batch2048.inputs.layout.header import refuse_if_grid_or_flat
-from batch2048.inputs.lines import Line, passages_of
+from batch2048.inputs.lines import Line, Record, Run, lines_and_runs, passages_of, run_of_lines
 from batch2048.inputs.sheet import Sheet, dig
 from batch2048.rules import MAX_SIZE
 from batch2048.values.faults import TOO_LONG
@@ -39,10 +38,11 @@ def read_jsonl(pieces: Iterator[str], origin: str, reading: Reading, size: int) 
     head: list[Line] = []
     height = None
 
-    def is_plain(text: str) -> bool:
-        return len(head) > MAX_SIZE and not height and not re.search(r"\n[^{[]", "\n" + text)
+    def cut(number: int, text: str) -> list[Record]:
+        is_plain = len(head) > MAX_SIZE and not height and not re.search(r"\n[^{[]", "\n" + text)
+        return run_of_lines(number, text) if is_plain else []
 
-    lines = filter(_is_record, lines_and_runs(passages_of(pieces), is_plain, SAMPLE))
+    lines = filter(_is_record, lines_and_runs(passages_of(pieces), SAMPLE, cut))
     head = list(islice(lines, MAX_SIZE + 1))
     height = _height([text for _, text in head], reading)
     if height and not reading.shape:
@@ -68,22 +68,26 @@ def json_blocks(records: Iterator[Line], paths: Sequence[str], size: int, unit: 
 
 def _is_record(line: Record) -> bool:
     text = line[1]
-    return type(text) is bytes or not (text.isspace() or REMARK.match(text))
+    return type(text) is Run or not (text.isspace() or REMARK.match(text))
 
 
 def _split(paths: Sequence[str], block: Block) -> Sheet:
-    objects: list[dict[str, msgspec.Raw]] = []
+    texts = block.batch[0].view(pa.binary()).to_numpy(zero_copy_only=False).tolist()
+    objects: list[Any] = []
     faults = {}
-    bare_lists = 0
-    for text in pc.ascii_rtrim(block.batch[0], "\r\n").view(pa.binary()).to_numpy(zero_copy_only=False):
+    decoded = map(_decode_record, texts)
+    while len(objects) < len(texts):
         try:
-            value = _decode_record(text)
+            objects += decoded
         except (msgspec.DecodeError, RecursionError, UnicodeError):
-            value, faults[len(objects)] = _second_try(text)
-        if type(value) is not dict:
-            value = {"board": msgspec.Raw(text.strip())}
-            bare_lists += 1
-        objects.append(value)
+            value, faults[len(objects)] = _second_try(texts[len(objects)].rstrip(b"\r\n"))
+            objects.append(value)
+    kinds = set(map(type, objects))
+    if list in kinds:
+        objects = [
+            value if type(value) is dict else {"board": msgspec.Raw(text.strip())}
+            for value, text in zip(objects, texts)
+        ]
     is_alone = len(objects) == 1 and block.first == 0 and not paths
     if is_alone and any(bytes(objects[0].get(name, _NULL))[:1] in starts for name, starts in _BY_COLUMN):
         faults[0] = 'this object holds columns, not one record; in pandas, use to_json(orient="records")'
@@ -91,14 +95,16 @@ def _split(paths: Sequence[str], block: Block) -> Sheet:
         for record in objects:
             if (found := dig(record, path, _opened)) is not None:
                 record[path] = found
-    names = list(dict.fromkeys(chain(block.layout.names, *objects)))
+    names = block.layout.names
+    if not set().union(*objects) <= set(names):
+        names = list(dict.fromkeys(chain(names, *objects)))
 
     def column(index: int) -> pa.Array:
         return _texts(list(map(dict.get, objects, repeat(names[index]), repeat(_NULL))))
 
     sheet = Sheet(block, names, column)
     sheet.keys = objects
-    sheet.bare = bare_lists == len(objects)
+    sheet.bare = kinds == {list}
     sheet.faults = {row: cause for row, cause in faults.items() if cause} | sheet.faults
     return sheet
 
@@ -146,9 +152,9 @@ def _opened(value: Any) -> Any:
 def _texts(values: list[Any]) -> pa.Array:
     """A string without its quotes, null for null, and any other value as it was typed."""
     joined = b"\0".join(values)
-    if b'"' not in joined and b"null" not in joined:
-        return pc.split_pattern(pa.array([joined], pa.binary()), b"\0").values.view(pa.string())
+    if b'"' not in joined and b"n" not in joined:
+        return pa.array(joined.split(b"\0"), pa.binary()).view(pa.string())
     with suppress(msgspec.ValidationError):
-        return pa.array(_decode_strings(b"[" + joined.replace(b"\0", b",") + b"]"), pa.string())
+        return pa.array(_decode_strings(msgspec.json.encode(values)), pa.string())
     texts = joined.decode().split("\0")
     return pa.array([msgspec.json.decode(text) if text[0] in '"n' else text for text in texts], pa.string())

@@ -6,12 +6,14 @@ This needs no Arrow, so that `judge` starts quickly.
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, dropwhile
-from typing import Any
+from functools import partial
+from itertools import dropwhile, tee
+
+import numpy as np
 
 from batch2048.errors import excerpt, notice
 from batch2048.inputs.layout.judge_text import LINES_SAMPLED, Head, is_title
-from batch2048.inputs.lines import Line, Paused, lines_of, passages_of
+from batch2048.inputs.lines import Paused, Record, Run, line_bounds, lines_and_runs, lines_of, passages_of
 from batch2048.rules import MAX_SIZE
 from batch2048.values.faults import TOO_LONG, Broken
 from batch2048.values.names import MAX_RECORD
@@ -19,10 +21,12 @@ from batch2048.values.notation import narrowed
 from batch2048.values.reading import Reading
 
 # Its line, its board's text, its depth where the format has one, and its size. Where a live stream pauses, nothing.
-Case = tuple[Any, ...]
+Case = Record
 PAUSE: Case = ()
 
 _ODD_SPACE = re.compile(r"[^\S\r\n]|\ufeff")
+_REMARK_STARTS = "#/`~"
+_SIZES = {size: str(size) for size in range(1, MAX_SIZE + 1)}
 _NO_SIZE = -1
 
 
@@ -54,32 +58,32 @@ class _Board:
 
 def judge_cases(pieces: Iterable[str], origin: str, reading: Reading) -> Iterator[Case]:
     header_words = 2 if reading.format == "judge-depth" else 1
-    lines = dropwhile(lambda line: is_title(line[1]), lines_of(passages_of(map(_plain, pieces))))
+    passages, ahead = tee(passages_of(map(_plain, pieces)))
     sample = []
     texts = []
-    for line in lines:
+    for line in dropwhile(lambda line: is_title(line[1]), lines_of(ahead)):
         sample.append(line)
         texts.append(line[1])
         if len(texts) == LINES_SAMPLED or (type(line[1]) is Paused and Head(texts).holds_a_board(header_words)):
             break
+    del ahead  # or it would keep all the text
     head = Head(texts)
     if not head.rows:
         return
     if header_words == 1:
         head.refuse_other_layouts(origin)
     count = head.count(header_words)
-    if count is None:
-        yield from _cases(chain(sample, lines), header_words)
-    else:
-        cases = _cases(chain(sample[1:], lines), header_words)
-        yield from counted(cases, count, sample[0][0], origin, header_words - 1)
+    first = sample[0][0] + (count is not None)
+    lines = lines_and_runs(passages, first, partial(_cut, header_words))
+    cases = _cases(dropwhile(lambda line: line[0] < first, lines), header_words)
+    yield from cases if count is None else counted(cases, count, sample[0][0], origin, header_words - 1)
 
 
 def counted(cases: Iterable[Case], count: int, line: int, origin: str, other_cells: int) -> Iterator[Case]:
     """Under a line that says how many boards follow. Those that are missing make one invalid row."""
     found = 0
     for case in cases:
-        found += case != PAUSE
+        found += np.size(case[0]) if case else 0
         yield case
     cause = f"the count of boards is {count}, but the file has {found}"
     if found < count:
@@ -92,11 +96,42 @@ def _plain(piece: str) -> str:
     return piece if piece.isascii() else type(piece)(_ODD_SPACE.sub(" ", narrowed(piece)))
 
 
-def _cases(lines: Iterable[Line], header_words: int) -> Iterator[Case]:
+def _cut(header_words: int, number: int, text: str) -> list[Record]:
+    """If each header between the passage's ends has just its rows below it, those boards are a run."""
+    if not text.isascii() or any(start in text for start in _REMARK_STARTS):
+        return []
+    data = np.frombuffer(bytearray(text, "ascii"), np.uint8)
+    bounds = line_bounds(text)
+    is_word = data > ord(" ")
+    words = np.add.reduceat(is_word > np.roll(is_word, 1), bounds[:-1], dtype=np.uint16)
+    is_header = words == header_words
+    is_header[: np.argmax(words > header_words)] = False  # before any row, it might be the row of a small board
+    headers = np.flatnonzero(is_header)
+    sizes = np.diff(np.cumsum(words > 0)[headers]) - 1
+    in_header = np.flatnonzero(np.repeat(is_header, np.diff(bounds)))
+    stated = data[in_header].tobytes().decode().split()[:-header_words]
+    if not stated or stated[::header_words] != list(map(_SIZES.get, sizes.tolist())):
+        return []
+    starts = bounds[headers]
+    data[in_header] = ord(" ")
+    boards = Run.of(data.tobytes(), starts)
+    depths = [stated[1::2]] if header_words == 2 else []
+    before = lines_of([(number, text[: starts[0]])])
+    after = lines_of([(number + int(headers[-1]), type(text)(text[starts[-1] :]))])
+    return [*before, (number + headers[:-1], boards, *depths, sizes), *after]
+
+
+def _cases(lines: Iterable[Record], header_words: int) -> Iterator[Case]:
     board = None
-    for number, line in lines:
+    for number, line, *cells in lines:
+        if cells:  # a run, which a header follows
+            if board:
+                yield board.case()
+            yield number, line, *cells
+            board = None
+            continue
         words = line.split()
-        if not words or words[0][0] in "#/`~":
+        if not words or words[0][0] in _REMARK_STARTS:
             pass
         elif board and _goes_on(board, words, header_words):
             is_flat = board.rows == 0 and len(words) == board.size**2

@@ -1,4 +1,4 @@
-"""From bytes in any encoding to numbered lines."""
+"""From bytes in any encoding to numbered lines, and from records to batches of them. This needs no Arrow."""
 
 import codecs
 import gzip
@@ -6,13 +6,21 @@ import io
 import re
 import select
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
+import numpy as np
+
+from batch2048.boards import Array
 from batch2048.errors import UserError
 from batch2048.values.faults import TOO_LONG
 from batch2048.values.names import MAX_RECORD
 
 Line = tuple[int, str]  # its number, and its text with the line end
+Record = tuple[Any, ...]  # its place, its text, and perhaps more cells
+
+BLOCK_BYTES = 3 * 2**19
+MOST_ROWS = 2**16  # of a block: beside one large board, each small one takes that board's room
 
 _PIECE_BYTES = 2**16
 _BULK_BYTES = 2**15
@@ -32,6 +40,19 @@ _NO_TEXT = {
 
 class Paused(str):
     """Text of a live stream, after which nothing more has arrived."""
+
+
+class Run(bytes):
+    """Python would be slow to look at every record. So a stretch of plain ones stays whole, as the text of one record
+    whose place and other cells are columns."""
+
+    bounds: Array  # of the records
+
+    @classmethod
+    def of(cls, data: bytes, bounds: Array) -> "Run":
+        run = cls(data)
+        run.bounds = bounds.astype(np.int32)
+        return run
 
 
 def refuse_what_is_no_text(stream: io.BufferedReader, origin: str) -> None:
@@ -57,11 +78,11 @@ def decoded(
         while data != b"":
             data = read(min(size, _PIECE_BYTES))
             piece = decoder.decode(data, not data)
-            piece.encode()  # fails on an escaped byte, and says where
+            breaks = int(np.count_nonzero(_is_line_feed(piece)))  # fails on an escaped byte, and says where
             if line == 1 and "\0" in piece[:4]:  # UTF-16 with no byte-order mark
                 raise UnicodeError
             yield Paused(piece) if live and not _has_more(stream, len(data)) else piece
-            line += piece.count("\n")
+            line += breaks
     except LookupError:
         raise UserError(f"unknown encoding {encoding!r}") from None
     except UnicodeError as error:
@@ -87,7 +108,7 @@ def passages_of(pieces: Iterable[str]) -> Iterator[Line]:
         unfinished = text[end:]
         if text := type(piece)(text[:end]):
             yield number, text
-            number += text.count("\n")
+            number += int(np.count_nonzero(_is_line_feed(text)))
             if "\r" in text:
                 number += text.count("\r") - text.count("\r\n")
     if unfinished:
@@ -102,6 +123,47 @@ def lines_of(passages: Iterable[Line]) -> Iterator[Line]:
         if len(lines[0].rstrip("\r\n")) > MAX_RECORD:  # the others fit in one piece
             lines[0] = TOO_LONG
         yield from enumerate(lines, number)
+
+
+def lines_and_runs(passages: Iterable[Line], after: int, cut: Callable[[int, str], list[Record]]) -> Iterator[Record]:
+    """`cut` gives a passage as lines and runs, or nothing if it has no run. No run starts before the line `after`."""
+    for number, text in passages:
+        is_whole = number > after and len(text) < MAX_RECORD and text.endswith("\n")
+        is_plain = is_whole and not ("\r" in text and re.search("\r[^\n]", text))
+        yield from (is_plain and cut(number, text)) or lines_of([(number, text)])
+
+
+def run_of_lines(number: int, text: str) -> list[Record]:
+    """Of a passage in which each line is one record."""
+    bounds = line_bounds(text)
+    return [(number + np.arange(len(bounds) - 1), Run.of(text.encode(), bounds))]
+
+
+def line_bounds(text: str) -> Array:
+    """In its UTF-8: 0, and the end of each whole line."""
+    return np.append(0, np.flatnonzero(_is_line_feed(text)) + 1)
+
+
+def _is_line_feed(text: str) -> Array:
+    """Several times as quick as `str.count`."""
+    return np.frombuffer(text.encode(), np.uint8) == ord("\n")
+
+
+def in_batches(records: Iterable[Record], size: int, fewest: int = 0) -> Iterator[list[Record]]:
+    """Each has about that much text, but the first has the `fewest` records, if they fit in BLOCK_BYTES."""
+    batch = []
+    length = rows = 0
+    for record in records:
+        batch.append(record)
+        text = record[1]
+        length += len(text)
+        rows += len(record[0]) if type(text) is Run else 1
+        if length >= (BLOCK_BYTES if rows < fewest else size) or rows >= MOST_ROWS:
+            yield batch
+            batch = []
+            length = rows = fewest = 0
+    if batch:
+        yield batch
 
 
 def _has_more(stream: io.BufferedReader, just_read: int) -> bool:

@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from batch2048.errors import UserError
-from batch2048.inputs.block import MOST_ROWS, SAMPLE, Block, blocks_of_batches
+from batch2048.inputs.block import SAMPLE, Block, blocks_of_batches
+from batch2048.inputs.lines import MOST_ROWS
 from batch2048.values.reading import Reading
 
 

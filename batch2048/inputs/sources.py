@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from batch2048.errors import UserError, notice, printable
-from batch2048.inputs.block import BLOCK_BYTES, Block
+from batch2048.inputs.block import Block
 from batch2048.inputs.delimited import read_table
 from batch2048.inputs.folders import WORK_FOLDER, listed, shards_in
 from batch2048.inputs.json_records import read_json, read_jsonl
 from batch2048.inputs.judge_files import read_judge, read_tests, test_files
 from batch2048.inputs.layout.format import by_first_lines
-from batch2048.inputs.lines import decoded, refuse_what_is_no_text
+from batch2048.inputs.lines import BLOCK_BYTES, decoded, refuse_what_is_no_text
 from batch2048.inputs.memory import read_memory
 from batch2048.inputs.settling import settle
 from batch2048.values.names import INPUT_FORMATS, format_of

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import pyarrow as pa
 
-from batch2048.inputs.block import BLOCK_BYTES
 from batch2048.inputs.dataset import Dataset
+from batch2048.inputs.lines import BLOCK_BYTES
 from batch2048.results.tables import FileFormat
 from batch2048.runner.block import Part, part_of, warm_up
 from batch2048.runner.journal import Journal

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from batch2048.errors import UserError
-from batch2048.inputs.block import BLOCK_BYTES, Block
+from batch2048.inputs.block import Block
 from batch2048.inputs.dataset import Dataset
+from batch2048.inputs.lines import BLOCK_BYTES
 from batch2048.inputs.sources import Source
 from batch2048.results.files import whole_file
 from batch2048.runner.block import Part, part_of

@@ -62,7 +62,7 @@ class Dialect:
                         held.clear()
                     continue
                 held.clear()
-            if type(text) is bytes or '"' not in text or not may_quote:
+            if isinstance(text, bytes) or '"' not in text or not may_quote:
                 yield line
             elif not (found := self._record.fullmatch(text)):
                 yield line[0], self._stray_quote
