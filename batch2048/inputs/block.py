@@ -62,11 +62,12 @@ class Block:
 def blocks_of_records(records: Iterable[Record], names: Sequence[str], layout: Layout, size: int) -> Iterator[Block]:
     """For a reader that goes record by record. A text that is `Broken` becomes its row's fault."""
     for some in in_batches(records, size, SAMPLE):
-        batches = []
+        batches: list[pa.RecordBatch] = []
         all_places: list[Any] = []
         faults: dict[int, str] = {}
         for is_run, group in groupby(some, lambda record: type(record[1]) is Run):
-            for places, texts, *cells in group if is_run else [zip(*group)]:
+            parts: Iterable[Any] = group if is_run else [zip(*group)]
+            for places, texts, *cells in parts:
                 if is_run:
                     texts = pa.StringArray.from_buffers(len(places), pa.py_buffer(texts.bounds), pa.py_buffer(texts))
                 else:

@@ -84,10 +84,8 @@ def _split(paths: Sequence[str], block: Block) -> Sheet:
             objects.append(value)
     kinds = set(map(type, objects))
     if list in kinds:
-        objects = [
-            value if type(value) is dict else {"board": msgspec.Raw(text.strip())}
-            for value, text in zip(objects, texts)
-        ]
+        typed = map(msgspec.Raw, map(bytes.strip, texts))
+        objects = [value if type(value) is dict else {"board": text} for value, text in zip(objects, typed)]
     is_alone = len(objects) == 1 and block.first == 0 and not paths
     if is_alone and any(bytes(objects[0].get(name, _NULL))[:1] in starts for name, starts in _BY_COLUMN):
         faults[0] = 'this object holds columns, not one record; in pandas, use to_json(orient="records")'

@@ -103,16 +103,17 @@ def _cut(header_words: int, number: int, text: str) -> list[Record]:
     data = np.frombuffer(bytearray(text, "ascii"), np.uint8)
     bounds = line_bounds(text)
     is_word = data > ord(" ")
-    words = np.add.reduceat(is_word > np.roll(is_word, 1), bounds[:-1], dtype=np.uint16)
+    words = np.diff(np.flatnonzero(is_word[:-1] > is_word[1:]).searchsorted(bounds - 1))
     is_header = words == header_words
     is_header[: np.argmax(words > header_words)] = False  # before any row, it might be the row of a small board
     headers = np.flatnonzero(is_header)
     sizes = np.diff(np.cumsum(words > 0)[headers]) - 1
-    in_header = np.flatnonzero(np.repeat(is_header, np.diff(bounds)))
+    starts = bounds[headers]
+    lengths = bounds[headers + 1] - starts
+    in_header = np.repeat(starts + lengths - lengths.cumsum(), lengths) + np.arange(lengths.sum())
     stated = data[in_header].tobytes().decode().split()[:-header_words]
     if not stated or stated[::header_words] != list(map(_SIZES.get, sizes.tolist())):
         return []
-    starts = bounds[headers]
     data[in_header] = ord(" ")
     boards = Run.of(data.tobytes(), starts)
     depths = [stated[1::2]] if header_words == 2 else []
