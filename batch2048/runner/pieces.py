@@ -29,7 +29,7 @@ class Piece:
             name: pa.array(values, pa.string() if values.dtype == np.object_ else None)
             for name, values in outcomes.fields.items()
         }
-        arrow = arrow_bytes(pa.table(columns | {"record": records}), "zstd").to_pybytes()
+        arrow = arrow_bytes(pa.table(columns | {"record": records}), "lz4").to_pybytes()
         return cls(which, int(records.min()), int(records.max()), arrow)
 
     def among(self, first: int, boards: Boards, solver: Solver) -> tuple[Array, Outcomes]:

@@ -129,6 +129,12 @@ def _scan_board(
         if kind <= _DIGIT:
             token = at - start
             value = 0
+            goes_on = 1
+            for ahead in range(4):  # with no branch, since a tile's length can't be foreseen
+                digit = int64(_byte(data, min(start + token + ahead, end - 1))) - ord("0")
+                goes_on &= (digit >= 0) & (digit <= 9) & (at < end)
+                value += goes_on * (9 * value + digit)
+                at += goes_on
             while at < end and kinds[_byte(data, at)] == _DIGIT:
                 value = min(10 * value + int64(_byte(data, at)) - ord("0"), _PAST_ANY_TILE)
                 at += 1
@@ -136,7 +142,8 @@ def _scan_board(
                 at += 1
                 while at < end and _byte(data, at) == ord("0"):
                     at += 1
-            if at < end and kinds[_byte(data, at)] <= _DIGIT:
+            kind = kinds[_byte(data, at)] if at < end else _ROW_END
+            if kind <= _DIGIT:
                 return _NOT_WHOLE, token
             code = value + (value > 0) if log2 else _code_of(value)
             if code > top_code or (value & (value - 1) != 0 and not log2):
@@ -147,8 +154,9 @@ def _scan_board(
                 return _BRACKETS, 0
             codes[start + count] = code
             count += 1
-            previous = _DIGIT
+            previous = _COMMA if kind == _COMMA else _DIGIT
             nesting = brackets
+            at += kind <= _COMMA  # a space or a comma after a tile needs no more checks
             continue
         if kind == _COMMA and previous != _DIGIT and previous != _CLOSE:
             return _NO_TILE, count + 1
