@@ -21,7 +21,7 @@ MAIN_JOB = [
     "tests/runner/test_released.py",
     "tests/analysis/test_page.py::test_fifty_solvers_are_all_on_the_page",
 ]
-TEST_TOOLS = ["hypothesis", "pytest", "pytest-timeout", "pytest-xdist"]
+TEST_TOOLS = ["duckdb", "hypothesis", "polars", "pytest", "pytest-timeout", "pytest-xdist"]
 
 if __name__ == "__main__":
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
