@@ -1,10 +1,11 @@
 """Solvers, all behind `interface.Solver`. `specs.solver_from` makes one from the text of `--solver`.
 
 built_in.py   the compiled searches: plain.py and fast/, which share entries.py, clock.py and mass.py
+folders.py    the sources that `--solvers` finds
 users.py      users' programs.py and functions.py, which external/ builds and runs
 """
 
 SOLVER_HELP = (
-    "fast, backtrack, exhaustive, NAME=src:PATH[@REV], NAME=cmd:COMMAND, NAME=stream:COMMAND, "
+    "fast, backtrack, exhaustive, NAME=[src:]PATH[@REV], NAME=cmd:COMMAND, NAME=stream:COMMAND, "
     "NAME=py:MODULE_OR_FILE:FUNCTION"
 )

@@ -2,16 +2,16 @@
 
 import os
 import re
+import shlex
 import threading
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from batch2048.errors import UserError, excerpt, notice, printable
+from batch2048.errors import UserError, excerpt
 from batch2048.solvers import SOLVER_HELP
 from batch2048.solvers.built_in import BUILT_IN
-from batch2048.solvers.external.building.languages import LANGUAGES, language_of
+from batch2048.solvers.external.building.languages import LANGUAGES
+from batch2048.solvers.folders import Folders
 from batch2048.solvers.interface import Solver
 
 USERS_TIME_LIMIT = 10.0
@@ -20,6 +20,7 @@ Spec = str | Callable[..., object] | tuple[str, str | Callable[..., object]]
 
 _DEFINITION = re.compile(r"(src|cmd|stream|py):(.*\S.*)", re.DOTALL)
 _NAMED = re.compile(rf"(.*?)=({_DEFINITION.pattern})", re.DOTALL)
+_SOURCE = re.compile(rf"(?is).*(?:{'|'.join(map(re.escape, LANGUAGES))})(?:@.+)?")
 
 
 def prepared(solver: Solver) -> Solver:
@@ -87,8 +88,7 @@ def solver_from(spec: object, memory_limit: float | None = None) -> Solver:
         return Function(name, definition, memory_limit)
     parts = _DEFINITION.fullmatch(definition)
     if not parts or not name.strip():
-        is_source = language_of(definition) and os.path.isfile(definition)
-        fix = f"write {Path(definition).stem}=src:{definition}" if is_source else f"use {SOLVER_HELP}"
+        fix = f"write {shlex.quote(f'mine={definition}')}" if parts else f"use {SOLVER_HELP}"
         raise UserError(f"unknown solver {excerpt(str(spec), 80)}; {fix}")
     kinds = {"src": Source, "cmd": Command, "stream": Stream, "py": Function}
     return kinds[parts[1]](name, parts[2], memory_limit)
@@ -103,18 +103,15 @@ def _name_and_definition(spec: object) -> tuple[str, str | Callable[..., object]
     text = str(spec)
     if text in BUILT_IN:
         return text, text
-    named = _NAMED.fullmatch(text)
-    return (named[1], named[2]) if named else ("", text)
+    if named := _NAMED.fullmatch(text):
+        return named[1], named[2]
+    if _DEFINITION.fullmatch(text) or not _SOURCE.fullmatch(text):
+        return "", text
+    if "=" not in text or os.path.isfile(text):
+        return "", f"src:{text}"
+    name, _, file = text.partition("=")
+    return name, f"src:{file}"
 
 
-def specs_in(folder: str | os.PathLike[str]) -> list[str]:
-    """A spec for each source file in the folder. Where its stem is taken, the whole file name is its name."""
-    files = sorted(path for path in Path(folder).iterdir() if path.is_file() and not path.name.startswith("."))
-    sources = [path for path in files if language_of(path.name)]
-    if not sources:
-        raise UserError(f"{folder}: no source file there; --solvers reads {', '.join(LANGUAGES)}")
-    if others := [path.name for path in files if path not in sources]:
-        named = ", ".join(map(excerpt, others[:5])) + ", …" * (len(others) > 5)
-        notice(printable(f"{folder}: passed over, as no known source file: {named}"))
-    uses = Counter([*BUILT_IN, *(path.stem for path in sources)])
-    return [f"{path.stem if uses[path.stem] == 1 else path.name}=src:{path}" for path in sources]
+def specs_in(*folders: str | os.PathLike[str]) -> list[str]:
+    return Folders(folders).specs

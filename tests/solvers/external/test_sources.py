@@ -180,7 +180,7 @@ def test_revisions_of_a_file_that_is_gone():
 
 def test_the_solvers_of_a_folder():
     write({f"class/{name}": "" for name in ("b.py", "b.c", "a=1.cpp", "fast.js", ".hidden.py", "notes.md", "lib/x.py")})
-    assert [solver_from(spec).name for spec in specs_in("class")] == ["a=1", "b.c", "b.py", "fast.js"]
+    assert [solver_from(spec).name for spec in specs_in("class")] == ["a=1", "b.c", "b.py", "fast.js", "lib"]
     Path("empty").mkdir()
     with pytest.raises(UserError, match="no source file"):
         specs_in("empty")
