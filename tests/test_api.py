@@ -127,7 +127,7 @@ def test_join_keeps_a_shuffled_frame_whole(caplog):
 def test_a_named_index_can_be_the_id_or_be_kept():
     frame = pd.DataFrame({"board": [SAMPLE], "game": ["g"], "depth": [0]}).set_index(["game", "depth"])
     found = batch2048.solve_many(frame, columns={"id": "game"}, keep="game")
-    assert found[["id", "game", "depth"]].values.tolist() == [["g", "g", 5]]
+    assert found[["id", "game", "depth"]].values.tolist() == [["g", "g", 0]]
 
 
 def test_a_generator_may_change_one_board_in_place():

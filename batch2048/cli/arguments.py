@@ -90,6 +90,7 @@ def add_reading(parser: ArgumentParser) -> None:
         default=[],
         help=f"that input column is the {' or '.join(ROLES)}; in JSON, NAME may be a path; repeatable",
     )
+    add("--records", metavar="PATH", help="in a .json file, the records are the list at that path, such as run.steps")
     add("--shape", metavar="RxC|any", type=shape, help="every board has R rows of C cells; any allows all rectangles")
     add("--hex", choices=HEX_ORDERS, help="a board is a hex digit to a cell, from the top left or towards it")
 
@@ -98,7 +99,16 @@ def reading_of(arguments: Namespace) -> Reading:
     given, columns = arguments, dict(arguments.column)
     if len(columns) < len(set(given.column)):
         raise UsageError("--column gives two names to one role")
-    return Reading(given.format, given.encoding, given.log2, given.board_columns, columns, given.shape, given.hex)
+    return Reading(
+        given.format,
+        given.encoding,
+        given.log2,
+        given.board_columns,
+        columns,
+        given.shape,
+        given.hex,
+        records=given.records,
+    )
 
 
 def add_run(parser: ArgumentParser) -> None:

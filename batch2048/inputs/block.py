@@ -1,7 +1,7 @@
 """What every reader gives: blocks. A block is some records of one source, as an Arrow batch and its faults."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -33,6 +33,7 @@ class Layout:
     names: Sequence[str] = ()  # records that name their own columns may bring more
     column_for_each_row: bool = False
     result_version: int = 0  # of the format, if it is a result file
+    partitions: Mapping[str, str | None] = field(default_factory=dict)  # columns that only its folders' names give
 
 
 @dataclass
@@ -66,8 +67,8 @@ def blocks_of_records(records: Iterable[Record], names: Sequence[str], layout: L
         all_places: list[Any] = []
         faults: dict[int, str] = {}
         for is_run, group in groupby(some, lambda record: type(record[1]) is Run):
-            parts: Iterable[Any] = group if is_run else [zip(*group)]
-            for places, texts, *cells in parts:
+            parts: list[Any] = list(group)
+            for places, texts, *cells in parts if is_run else [zip(*parts)]:
                 if is_run:
                     texts = pa.StringArray.from_buffers(len(places), pa.py_buffer(texts.bounds), pa.py_buffer(texts))
                 else:

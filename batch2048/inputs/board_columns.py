@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from batch2048.boards import Array, codes_of
 from batch2048.errors import excerpt
-from batch2048.inputs.sheet import Sheet, as_texts, per_value
+from batch2048.inputs.sheet import LISTS, Sheet, as_texts, per_value
 from batch2048.rules import MAX_TILE
 from batch2048.values.board_text import parse_tiles
 from batch2048.values.faults import MaybeExponent
@@ -19,7 +19,6 @@ from batch2048.values.shapes import FLAT, Tiles
 
 _HEX = re.compile("(0x)?([0-9a-f]+)")
 _EXPONENTS = {ord(f"{exponent:x}"): f"{exponent} " for exponent in range(16)}
-_LISTS = pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray
 
 
 def board_sizes(sheet: Sheet, reading: Reading) -> Array:
@@ -27,7 +26,7 @@ def board_sizes(sheet: Sheet, reading: Reading) -> Array:
     layout = sheet.block.layout
     count = len(layout.board)
     if layout.has_sizes:
-        return sheet.column(len(sheet.names) - 1).to_numpy()
+        return sheet.block.batch.columns[-1].to_numpy()
     if layout.column_for_each_row:
         return np.full(len(sheet), 0 if reading.shape else count)
     return np.full(len(sheet), math.isqrt(count) if count > 1 and not reading.exact_shape else 0)
@@ -50,7 +49,7 @@ def board_tiles(sheet: Sheet, reading: Reading, sizes: Array) -> Tiles:
         return _from_hex(sheet, as_texts(boards), reading)
     if tiles := _from_plain_numbers(boards, reading.log2):
         return tiles
-    texts = _spelled(boards) if isinstance(boards, _LISTS) else as_texts(boards)
+    texts = _spelled(boards) if isinstance(boards, LISTS) else as_texts(boards)
     tiles = parse_tiles(texts, reading.log2)
     for row, fault in tiles.faults.items():  # a line that is no row of this board holds no exponents either
         if type(fault) is MaybeExponent and sizes[row] ** 2 not in (
@@ -65,7 +64,7 @@ def _from_plain_numbers(values: pa.Array, log2: bool) -> Tiles | None:
     """If all are lists of tiles, of one shape. Arrays mostly are, and spelling them would take longer than solving."""
     count = len(values)
     sides = []
-    while isinstance(values, _LISTS):
+    while isinstance(values, LISTS):
         lengths = pc.list_value_length(values).unique().to_pylist()
         if len(lengths) > 1 or not lengths[0]:
             return None
@@ -86,7 +85,7 @@ def _from_plain_numbers(values: pa.Array, log2: bool) -> Tiles | None:
 
 def _spelled(values: pa.Array) -> pa.Array:
     """Tiles, or lists of them to any depth. A null among tiles is an empty square."""
-    if isinstance(values, _LISTS):
+    if isinstance(values, LISTS):
         lengths = pc.list_value_length(values).fill_null(0).to_numpy()
         parts = pa.ListArray.from_arrays(np.append(0, lengths.cumsum()), _spelled(values.flatten()))
         return pc.binary_join_element_wise("[", pc.binary_join(parts, " "), "]", "")

@@ -24,16 +24,17 @@ _GLANCE_BYTES = 2**15
 class Dataset:
     """Looks at the start of every input at once, so that what is wrong with one is said before any work."""
 
-    def __init__(self, sources: Sequence[Source], reading: Reading, keep: Sequence[str] = ()) -> None:
+    def __init__(self, sources: Sequence[Source], reading: Reading, keep: Sequence[str] | None = None) -> None:
+        """Given `keep`, columns that neither it nor a role names may be left unread."""
         self.sources = sources
-        self.reading = reading
-        self.keep = list(keep)
+        self.reading = reading if keep is None else replace(reading, keep=keep)
+        self.keep = list(keep or ())
         self.schemas: dict[str, pa.Schema] = {}  # of the inputs that are result files
         self.all_are_results = True
         self.names: set[str] = set()  # of the columns at the inputs' starts
         self.earlier_solvers: set[str | None] = set()
         self._opened: dict[Source, Iterator[Block]] = {}  # the first, and those that can't be read again
-        self._unseen = set(keep)
+        self._unseen = set(self.keep)
         self._records_read = 0
         self._size_read = 0.0
         self._size = sum(source.size for source in sources)

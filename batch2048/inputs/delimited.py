@@ -33,12 +33,12 @@ from batch2048.inputs.lines import (
 )
 from batch2048.inputs.sheet import Sheet
 from batch2048.values.faults import Broken
-from batch2048.values.notation import REMARK, plain_name
+from batch2048.values.notation import REMARK
 from batch2048.values.reading import Reading
 
 _SEP_LINE = re.compile(r'"?sep=([^\0\r\n\x80-\U0010ffff])"?[,;\t]*\s*', re.IGNORECASE)
 _MARKDOWN_RULE = re.compile(r"\s*:?-{3,}:?\s*")
-_NUMBER_FIRST = re.compile(r"[\s\[({]*(array|-?\d)")
+_NUMBER_FIRST = re.compile(r"[\s\[({]*(array|null|None|np\.|-?\d|[-._][\s/,])")
 
 
 def read_table(pieces: Iterator[str], origin: str, reading: Reading, size: int) -> Iterator[Block]:
@@ -64,11 +64,11 @@ def read_table(pieces: Iterator[str], origin: str, reading: Reading, size: int) 
             heading = _from_first_broken(heading, sample, dict(head))
         grids = _stacked_under(heading, rows, reading)
         if grids is None:
-            yield from _read_records(passages, head, dialect, heading, size)
+            yield from _read_records(passages, head, dialect, heading, origin, size)
             return
 
     header = heading.names if heading and heading.header_row is not None else ()
-    lines = dialect.records(_from_head_on(lines_of(passages), head), [])
+    lines = dialect.records(_from_head_on(lines_of(passages), head), [], origin)
     records = grid_records(islice(lines, grids.first_row, None), dialect, grids, header, reading)
     if grids.count is not None:
         records = counted(records, grids.count, sample[grids.first_row - 1][0], origin, len(header))
@@ -112,7 +112,7 @@ def _stacked_under(heading: Heading, rows: list[list[str]], reading: Reading) ->
 
 
 def _read_records(
-    passages: Iterator[Line], head: list[Line], dialect: Dialect, heading: Heading, size: int
+    passages: Iterator[Line], head: list[Line], dialect: Dialect, heading: Heading, origin: str, size: int
 ) -> Iterator[Block]:
     # `id, board` says that the space belongs to the separator. Otherwise ids keep theirs.
     names = heading.names
@@ -142,7 +142,7 @@ def _read_records(
     lines = _from_head_on(lines_and_runs(passages, head[-1][0], cut), head)
     records = (
         (number, text)
-        for number, text in islice(dialect.records(lines, held), heading.first_row, None)
+        for number, text in islice(dialect.records(lines, held, origin), heading.first_row, None)
         if type(text) is Run or not is_doubtful(text) or is_data(text)
     )
     layout = Layout(split=partial(_split, dialect, heading), is_table=True, board=heading.board)
@@ -191,7 +191,7 @@ def _misfit(cells: pa.ListScalar, heading: Heading, is_unfinished: bool) -> str 
 
 
 def _is_remark(cells: Row, heading: Heading | None) -> bool:
-    """An id may start with # too, so a line that has a board, or most of a result's cells, is a record."""
+    """An id may start with # too, so a line that has a board, or as many cells as the header, is a record."""
     given = filled(cells)
     if not given or not REMARK.match(cells[0]):
         return all(map(_MARKDOWN_RULE.fullmatch, given)) and len(cells) > len(given) > 1
@@ -199,5 +199,5 @@ def _is_remark(cells: Row, heading: Heading | None) -> bool:
         return False
     if heading is None:
         return not any(map(_NUMBER_FIRST.match, cells[1:]))
-    is_result = len(cells) == len(heading.names) and "status" in map(plain_name, heading.names) and len(given) > 3
-    return not is_result and not any(_NUMBER_FIRST.match(cells[index]) for index in heading.board if index < len(cells))
+    has_board = any(_NUMBER_FIRST.match(cells[index]) for index in heading.board if index < len(cells))
+    return not (has_board or len(cells) == len(heading.names) > 1)

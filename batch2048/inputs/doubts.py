@@ -12,10 +12,11 @@ _OTHER_NAMES = {
     "expected": "answer answers ans solution output truth correct_answer expected_answer expected_output "
     "expected_tile expected_max expected_max_tile expected_result expected_value best_tile",
     "depth": "max_depth max_moves move_limit moves_allowed",
+    "target": "target",
 }
 
 
-def voice_doubts(sheet: Sheet, tiles: Tiles, boards: Boards, reading: Reading, kept: set[str]) -> None:
+def voice_doubts(sheet: Sheet, tiles: Tiles, boards: Boards, reading: Reading, kept: list[str]) -> None:
     origin = sheet.block.origin
     kinds = set(map(type, sheet.faults.values()))
     flat_fours = (tiles.counts == 4) & (tiles.heights == FLAT)
@@ -34,7 +35,8 @@ def voice_doubts(sheet: Sheet, tiles: Tiles, boards: Boards, reading: Reading, k
         notice(f"{origin}: {doubt}, as in --shape 4x4", "hex")
     used = set(map(plain_name, [*kept, *reading.columns.values()]))
     for role, others in _OTHER_NAMES.items():
-        for name in [] if sheet.find(reading.name_of(role)) else sheet.names:
+        is_read = role in reading.columns or (role != "target" and sheet.find(role))
+        for name in [] if is_read else sheet.names:
             if plain_name(name).replace("-", "_") in others.split() and plain_name(name) not in used:
                 option = f"--column {role}={name.strip()}"
                 notice(f"{origin}: the column {excerpt(name)} is ignored; if it holds `{role}`, use {option}", option)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import unquote
 
 from batch2048.errors import notice, printable
 from batch2048.values.names import format_of
@@ -24,6 +25,12 @@ def shards_in(folder: Path, format: str | None) -> Iterator[Path]:
     if others:
         more = f", and so are {len(others) - 1} more" if len(others) > 1 else ""
         notice(f"{printable(str(others[0]))} is no data file by its name, and is passed over{more}")
+
+
+def partitions_of(folder: Path) -> dict[str, str | None]:
+    """What the folders named KEY=VALUE along a path say, as Hive writes it."""
+    pairs = (map(unquote, printable(name).split("=", 1)) for name in folder.parts if name.find("=") > 0)
+    return {key: None if value == "__HIVE_DEFAULT_PARTITION__" else value for key, value in pairs}
 
 
 def is_hidden(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """JSON Lines, and a JSON array. Values stay the text that was typed, so no number is ever rounded."""
 
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -10,10 +11,10 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
-from batch2048.errors import notice
+from batch2048.errors import UserError, excerpt, notice
 from batch2048.inputs.block import SAMPLE, Block, Layout, blocks_of_records
 from batch2048.inputs.json_values import TOO_DEEP, json_values
-from batch2048.inputs.layout.columns import is_square
+from batch2048.inputs.layout.columns import is_square, named_board
 from batch2048.inputs.layout.header import refuse_if_grid_or_flat
 from batch2048.inputs.lines import Line, Record, Run, lines_and_runs, passages_of, run_of_lines
 from batch2048.inputs.sheet import Sheet, dig
@@ -26,6 +27,8 @@ _decode_record = msgspec.json.Decoder(dict[str, msgspec.Raw] | list[msgspec.Raw]
 _decode_strings = msgspec.json.Decoder(list[str | None]).decode
 _FLAT_LIST = re.compile(r"\s*\[[^\[\]{}]*\]\s*")
 _BY_COLUMN = (("id", b"[{"), ("board", b"{"))
+_LIST_OF_RECORDS = re.compile(rb'\[\s*([{"]|\[\s*\[|\[([^][,]*,){8})')  # unlike the rows of one small board
+_MOST_DECODED_WHOLE = 200 * 2**20
 _NULL = msgspec.Raw(b"null")
 
 # What Python's json module writes, and JSON does not allow.
@@ -51,6 +54,10 @@ def read_jsonl(pieces: Iterator[str], origin: str, reading: Reading, size: int) 
 
 
 def read_json(pieces: Iterator[str], origin: str, reading: Reading, size: int) -> Iterator[Block]:
+    start = next(pieces)
+    pieces = chain([start], pieces)
+    if reading.records or (start.lstrip().startswith("{") and not re.search(r"}\s*{", start)):
+        pieces = iter([_records_in(_whole(pieces, origin), origin, reading)])
     values = json_values(pieces, origin)
     head = list(islice(values, MAX_SIZE**2 + 1))
     texts = [text for _, text in head]
@@ -64,6 +71,52 @@ def read_json(pieces: Iterator[str], origin: str, reading: Reading, size: int) -
 
 def json_blocks(records: Iterator[Line], paths: Sequence[str], size: int, unit: str = "line") -> Iterator[Block]:
     return blocks_of_records(records, ["record"], Layout(unit, partial(_split, paths)), size)
+
+
+def _whole(pieces: Iterator[str], origin: str) -> bytearray:
+    document = bytearray()
+    for piece in pieces:
+        document += piece.encode()
+        if len(document) > _MOST_DECODED_WHOLE:
+            raise UserError(
+                f"{origin}: a JSON object is decoded whole, and the limit for that is 200 MB; use JSON Lines"
+            )
+    return document
+
+
+def _records_in(document: Any, origin: str, reading: Reading) -> str:
+    """Their list, on its own lines; or with no path to it, the document, if that may be a record itself."""
+    try:
+        try:
+            top: Any = _decode_record(document)
+        except msgspec.DecodeError:
+            top = _decode_record(document := _mended(document))
+    except (msgspec.DecodeError, RecursionError) as error:
+        if reading.records:
+            raise UserError(f"{origin}: not one JSON document: {error}") from None
+        return document.decode()
+    found = reading.records and bytes(dig(top, reading.records, _opened) or b"")
+    if found and found.startswith(b"["):
+        return "\n" * document.count(b"\n", 0, document.find(found)) + found.decode()
+    path = _largest_list(top)
+    advice = f"use {reading.records_option} {shlex.quote(path)}"
+    if reading.records:
+        raise UserError(f"{origin}: there is no list at {excerpt(reading.records)}" + f"; {advice}" * bool(path))
+    if path and not named_board(list(top), origin, reading) and not dig(top, reading.board or "board", _opened):
+        raise UserError(f"{origin}: its records seem to be the list at {excerpt(path)}; {advice}")
+    return document.decode()
+
+
+def _largest_list(inside: Any) -> str:
+    """Its path, if it may hold records."""
+    keys = []
+    while isinstance(inside, dict) and inside:
+        key, value = max(inside.items(), key=lambda item: len(item[1]))
+        keys.append(key)
+        if _LIST_OF_RECORDS.match(value):
+            return ".".join(keys)
+        inside = _opened(value)
+    return ""
 
 
 def _is_record(line: Record) -> bool:
@@ -128,9 +181,8 @@ def _stacked(records: Iterator[Line], height: int | None) -> Iterator[Line]:
 
 
 def _second_try(text: bytes) -> tuple[Any, str | None]:
-    """With NaN, and halves of characters, as text. Returns the record and its fault."""
-    text = _STRING_OR_NON_NUMBER.sub(lambda found: b'"%b"' % found[1] if found[1] else found[0], text)
-    text = _ESCAPE_OR_HALF_A_CHARACTER.sub(lambda found: b"\\" + found[1] if found[1] else found[0], text)
+    """Returns the record and its fault."""
+    text = _mended(text)
     try:
         record = _decode_record(text)
         word = _NON_NUMBER.search(bytes(record.get("board", b"")) if isinstance(record, dict) else text)
@@ -141,6 +193,12 @@ def _second_try(text: bytes) -> tuple[Any, str | None]:
         return {}, "the record is neither a JSON object nor a list"
     except (msgspec.DecodeError, UnicodeError) as error:
         return {}, str(error)
+
+
+def _mended(text: bytes) -> bytes:
+    """With NaN, and halves of characters, as text."""
+    text = _STRING_OR_NON_NUMBER.sub(lambda found: b'"%b"' % found[1] if found[1] else found[0], text)
+    return _ESCAPE_OR_HALF_A_CHARACTER.sub(lambda found: b"\\" + found[1] if found[1] else found[0], text)
 
 
 def _opened(value: Any) -> Any:

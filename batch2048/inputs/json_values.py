@@ -3,13 +3,15 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from batch2048.errors import UserError
 from batch2048.inputs.lines import Line
 from batch2048.values.faults import TOO_LONG
-from batch2048.values.names import MAX_RECORD
+from batch2048.values.names import MAX_LINE
 
 TOO_DEEP = "the JSON is nested too deeply"
+_PIECES_AT_ONCE = 64
 _SPACE_OR_REMARK = re.compile(r"\s+|(#|//|```|~~~)[^\r\n]*")
 _skip_value = json.JSONDecoder(parse_int=str, parse_float=str, strict=False).raw_decode
 
@@ -26,8 +28,8 @@ def json_values(pieces: Iterator[str], origin: str) -> Iterator[Line]:
         return UserError(f"{origin}, line {line}: {cause}")
 
     while True:
-        while len(window) - at <= 2 * MAX_RECORD and (piece := next(pieces, None)) is not None:
-            window = window[at:] + piece
+        while len(window) - at <= MAX_LINE + 2**20 and (more := list(islice(pieces, _PIECES_AT_ONCE))):
+            window = "".join([window[at:], *more])
             at = 0
         if at == len(window):
             break
@@ -41,13 +43,13 @@ def json_values(pieces: Iterator[str], origin: str) -> Iterator[Line]:
             try:
                 end = _skip_value(window, at)[1]
             except json.JSONDecodeError as error:
-                if len(window) - at > MAX_RECORD and (error.pos - at > MAX_RECORD or "Unterminated" in error.msg):
+                if len(window) - at > MAX_LINE and (error.pos - at > MAX_LINE or "Unterminated" in error.msg):
                     raise refusal(TOO_LONG) from None
                 line += window.count("\n", at, error.pos)
                 raise refusal(f"not JSON: {error.msg}") from None
             except RecursionError:
                 raise refusal(TOO_DEEP) from None
-            yield line, window[at:end] if end - at <= MAX_RECORD else TOO_LONG
+            yield line, window[at:end] if end - at <= MAX_LINE else TOO_LONG
             expected = ",]" if in_array else "v"
         elif in_array:
             raise refusal("not JSON: expected a comma")

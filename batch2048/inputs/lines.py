@@ -14,7 +14,7 @@ import numpy as np
 from batch2048.boards import Array
 from batch2048.errors import UserError
 from batch2048.values.faults import TOO_LONG
-from batch2048.values.names import MAX_RECORD
+from batch2048.values.names import MAX_LINE, MAX_RECORD
 
 Line = tuple[int, str]  # its number, and its text with the line end
 Record = tuple[Any, ...]  # its place, its text, and perhaps more cells
@@ -101,7 +101,7 @@ def passages_of(pieces: Iterable[str]) -> Iterator[Line]:
     number = 1
     unfinished = ""
     for piece in filter(None, pieces):
-        if len(unfinished) > MAX_RECORD and not _LINE_END.search(unfinished[-1] + piece):
+        if len(unfinished) > MAX_LINE and not _LINE_END.search(unfinished[-1] + piece):
             continue  # enough is kept to tell that it is too long
         text = unfinished + piece
         end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1  # a last CR may be half a CRLF
@@ -115,12 +115,12 @@ def passages_of(pieces: Iterable[str]) -> Iterator[Line]:
         yield number, unfinished
 
 
-def lines_of(passages: Iterable[Line]) -> Iterator[Line]:
+def lines_of(passages: Iterable[Line], limit: int = MAX_RECORD) -> Iterator[Line]:
     """A line past the limit is `TOO_LONG`, and the last line before a pause is `Paused`."""
     for number, text in passages:
         lines = io.StringIO(text, newline="").readlines()
         lines[-1] = type(text)(lines[-1])
-        if len(lines[0].rstrip("\r\n")) > MAX_RECORD:  # the others fit in one piece
+        if len(lines[0].rstrip("\r\n")) > limit:  # the others fit in one piece
             lines[0] = TOO_LONG
         yield from enumerate(lines, number)
 
@@ -130,7 +130,7 @@ def lines_and_runs(passages: Iterable[Line], after: int, cut: Callable[[int, str
     for number, text in passages:
         is_whole = number > after and len(text) < MAX_RECORD and text.endswith("\n")
         is_plain = is_whole and not ("\r" in text and re.search("\r[^\n]", text))
-        yield from (is_plain and cut(number, text)) or lines_of([(number, text)])
+        yield from (is_plain and cut(number, text)) or lines_of([(number, text)], MAX_LINE)
 
 
 def run_of_lines(number: int, text: str) -> list[Record]:

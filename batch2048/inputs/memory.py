@@ -1,6 +1,6 @@
-"""Boards that a Python program hands over: an array, a DataFrame or any iterable."""
+"""Boards that a Python program hands over: an array, a DataFrame, an Arrow stream or any iterable."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from numbers import Number
@@ -12,8 +12,10 @@ import pyarrow as pa
 
 from batch2048.boards import Array
 from batch2048.errors import UserError
+from batch2048.inputs.arrow import read_stream
 from batch2048.inputs.block import Block, blocks_of_batches, rows_in
 from batch2048.inputs.json_records import json_blocks
+from batch2048.inputs.layout.columns import unused
 from batch2048.inputs.lines import Line
 from batch2048.inputs.sheet import dig
 from batch2048.rules import MAX_SIZE
@@ -24,26 +26,33 @@ from batch2048.values.reading import Reading
 if TYPE_CHECKING:
     import pandas as pd
 
-_Unread = Callable[[tuple[str, ...]], set[str]]
+_MISSING = ("nan", "<NA>", "NaT")  # as Python spells what pandas calls so
 
 
-def read_memory(boards: Any, reading: Reading, size: int, keep: Sequence[str]) -> Iterator[Block]:
-    board = plain_name(reading.board or "board")
-    asked_for = set(map(plain_name, [*keep, *reading.columns.values(), "id"]))
+def refuse_foreign_frame(boards: object) -> None:
+    """Asks its class, since a lazy frame may start work to answer."""
+    kind = type(boards)
+    if hasattr(kind, "columns") and hasattr(kind, "dtypes") and not hasattr(kind, "__arrow_c_stream__"):
+        way_out = ".compute()" if hasattr(kind, "compute") else ".collect()" if hasattr(kind, "lazy") else "Arrow table"
+        raise UserError(
+            f"this {kind.__name__} offers no Arrow stream; give its {way_out}, or write it to Parquet and give the path"
+        )
 
-    @lru_cache
-    def unread(names: tuple[str, ...]) -> set[str]:
-        """Columns that nothing uses may hold anything, so only their first cell is read, to tell the layout."""
-        plain = set(map(plain_name, names))
-        if board not in plain or "max_tile" in plain or reading.anchor != "board":
-            return set()
-        return {name for name in names if plain_name(name) not in {*asked_for, board, "depth", "expected"}}
 
-    if hasattr(boards, "columns") and hasattr(boards, "iloc"):
-        if list(boards.columns) == list(range(len(boards))) and reading.board is None:
-            _refuse_one_board(boards.values, reading)
-        levels = [name for name in boards.index.names if plain_name(str(name)) in asked_for and name not in boards]
-        return blocks_of_batches(_frame_batches(boards.reset_index(levels), size, unread), "row")
+def read_memory(boards: Any, count: int, reading: Reading, size: int) -> Iterator[Block]:
+    import pandas as pd
+
+    if isinstance(boards, pd.DataFrame | pd.Series):
+        levels = [name for name in boards.index.names if plain_name(str(name)) in reading.asked_for]
+        if levels and boards.ndim == 1 and not any(isinstance(item, Mapping) for item in boards):
+            boards = boards.to_frame("board")
+        if boards.ndim == 2:
+            if list(boards.columns) == list(range(len(boards))) and reading.board is None:
+                _refuse_one_board(boards.values, reading)
+            frame = boards.reset_index([name for name in levels if name not in boards])
+            return blocks_of_batches(_frame_batches(frame, size, reading), "row")
+    elif hasattr(type(boards), "__arrow_c_stream__"):  # before all else: a Polars frame iterates over its columns
+        return read_stream(boards, count, reading, size)
     if isinstance(boards, np.ndarray) and boards.dtype.kind in "iuf":
         is_flat = boards.ndim == 2 and reading.exact_shape
         if not is_flat and (boards.ndim != 3 or (boards.shape[1] != boards.shape[2] and not reading.shape)):
@@ -55,7 +64,7 @@ def read_memory(boards: Any, reading: Reading, size: int, keep: Sequence[str]) -
     is_short = isinstance(boards, Sequence) and len(boards) <= MAX_SIZE
     if is_short and all(isinstance(row, list | tuple | np.ndarray) for row in boards):
         _refuse_one_board(boards, reading)
-    return json_blocks(_as_json(boards, reading.paths, unread), [], size, "item")
+    return json_blocks(_as_json(boards, reading), [], size, "item")
 
 
 def _array_batches(boards: Array, size: int) -> Iterator[pa.RecordBatch]:
@@ -69,13 +78,15 @@ def _array_batches(boards: Array, size: int) -> Iterator[pa.RecordBatch]:
         yield pa.record_batch([lists], ["board"])
 
 
-def _frame_batches(frame: "pd.DataFrame", size: int, unread: _Unread) -> Iterator[pa.RecordBatch]:
-    names = tuple(map(str, frame.columns))
+def _frame_batches(frame: "pd.DataFrame", size: int, reading: Reading) -> Iterator[pa.RecordBatch]:
+    """Columns that nothing uses may hold anything, so only their first cell is read, to tell the layout."""
+    names = list(map(str, frame.columns))
+    unread = set(unused(names, reading))
     count = rows_in(size, 128)  # a row's length isn't known before it is read
     for start in range(0, len(frame), count):
         columns = []
         for name, (_, values) in zip(names, frame.iloc[start : start + count].items()):
-            if name in unread(names):
+            if name in unread:
                 first = _column(values.iloc[:1])
                 columns.append(pa.concat_arrays([first, pa.nulls(len(values) - 1, first.type)]))
             else:
@@ -92,19 +103,25 @@ def _column(values: "pd.Series") -> pa.Array:
     return pa.array(texts, pa.string())
 
 
-def _as_json(items: Iterable[Any], paths: list[str], unread: _Unread) -> Iterator[Line]:
+def _as_json(items: Iterable[Any], reading: Reading) -> Iterator[Line]:
     """Like JSON's records, these name their own columns. Each is spelled at once, since its maker may change it."""
+    unread = lru_cache(lambda names: set(unused(names, reading)))
     for number, item in enumerate(items, 1):
         if type(item) is list or not isinstance(item, Mapping):
             texts = {"board": text_of(item)}
         else:
             record = {text_of(name) or "": value for name, value in item.items()} or {"board": None}
-            for path in paths:
+            for path in reading.paths:
                 if (found := dig(record, path, lambda value: value)) is not None:
                     record[path] = found
             skipped = unread(tuple(record)) if number > 1 else ()
-            texts = {name: None if name in skipped else text_of(value) for name, value in record.items()}
+            texts = {name: None if name in skipped else _cell(value) for name, value in record.items()}
         yield number, msgspec.json.encode(texts).decode()
+
+
+def _cell(value: Any) -> str | None:
+    text = text_of(value)
+    return None if text in _MISSING and not isinstance(value, str) else text
 
 
 def _refuse_one_board(rows: Any, reading: Reading) -> None:

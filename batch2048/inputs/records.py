@@ -16,6 +16,8 @@ from batch2048.inputs.result_files import table_of
 from batch2048.inputs.sheet import Sheet, per_value, rows_where, sheet_of
 from batch2048.rules import DEFAULT_DEPTH
 from batch2048.solvers.interface import UNKNOWN
+from batch2048.values.faults import TOO_LONG
+from batch2048.values.names import MAX_RECORD
 from batch2048.values.notation import ALL_TILES, parse_depth, parse_target, whole_number
 from batch2048.values.reading import ANY_SHAPE, Reading
 from batch2048.values.shapes import arrange
@@ -56,7 +58,7 @@ class RecordReader:
         return dict.fromkeys(self.kept.values(), "--keep") | named
 
     def read(self, block: Block) -> Records:
-        sheet = sheet_of(block)
+        sheet = sheet_of(_within_limit(block))
         earlier = table_of(sheet, self.earlier[block.origin]) if self.earlier else None
         ids = self.ids(sheet)
         kept = {name: sheet.named(given, exact_first=True) for name, given in self.kept.items()}
@@ -92,7 +94,8 @@ class RecordReader:
         tiles.faults |= _earlier_faults(sheet, "board") | sheet.faults
         boards = arrange(tiles, shape, sizes)
         sheet.faults = tiles.faults
-        voice_doubts(sheet, tiles, boards, self.reading, set(self.kept.values()))
+        has_target = self.target is not None or sheet.block.layout.result_version
+        voice_doubts(sheet, tiles, boards, self.reading, [*self.kept.values(), *["target"] * bool(has_target)])
         return boards
 
     def _depths_and_answers(self, sheet: Sheet) -> tuple[Array, Array]:
@@ -127,6 +130,19 @@ class RecordReader:
             notice("`expected` is set aside, since a search for a target goes no higher than that tile")
         expected[targets != UNKNOWN] = UNKNOWN
         return targets
+
+
+def _within_limit(block: Block) -> Block:
+    """Readers let longer records of text pass, since a result file may have them."""
+    layout = block.layout
+    if not layout.split or layout.result_version or layout.unit != "line":
+        return block
+    texts = block.batch[0]
+    long = rows_where(pc.greater(pc.binary_length(texts), MAX_RECORD))
+    if faults := {row: TOO_LONG for row in long if len(texts[row].as_py().rstrip("\r\n")) > MAX_RECORD}:
+        emptied = pc.if_else(np.isin(range(len(block)), list(faults)), "", texts)
+        return replace(block, batch=pa.record_batch([emptied], ["record"]), faults=block.faults | faults)
+    return block
 
 
 def _earlier_faults(sheet: Sheet, name: str) -> dict[int, str]:

@@ -1,7 +1,7 @@
 """Settles a source's layout, once, from its first records."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from batch2048.errors import UserError
@@ -15,7 +15,7 @@ from batch2048.values.reading import Reading
 RESULT_COLUMNS = ("id", "solver", "status", "max_tile", "board")  # enough to tell a result file
 
 
-def settle(sample: Block, reading: Reading) -> Layout:
+def settle(sample: Block, reading: Reading, partitions: Mapping[str, str | None]) -> Layout:
     """What most of the sample does decides, so that a bad record costs only its row."""
     sheet = sheet_of(sample)
     board = sample.layout.board or _find_board(sheet, reading)
@@ -25,6 +25,7 @@ def settle(sample: Block, reading: Reading) -> Layout:
         board=board,
         column_for_each_row=len(board) > 1 and _holds_rows(sheet, board, reading),
         result_version=_result_version(sheet),
+        partitions={key: value for key, value in partitions.items() if not sheet.find(key)},
     )
 
 

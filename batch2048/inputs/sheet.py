@@ -15,6 +15,8 @@ from batch2048.inputs.block import Block
 from batch2048.results.spreadsheet import unescape
 from batch2048.values.notation import plain_name
 
+LISTS = pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray
+
 
 class Sheet:
     bare = False  # whether its records are lines of numbers that nothing calls a board
@@ -24,10 +26,14 @@ class Sheet:
         """`column` takes a position among the names. Most columns are never asked for."""
         self.block = block
         self.faults = dict(block.faults)
-        self.names = names
-        self.column = cache(column)
+        from_folders = block.layout.partitions
+        values = [pa.scalar(value, pa.string()) for value in from_folders.values()]
+        self.names = [*names, *from_folders]
+        self.column = cache(
+            lambda at: column(at) if at < len(names) else pa.repeat(values[at - len(names)], len(block))
+        )
         self._positions = defaultdict(list)
-        for index, name in enumerate(names):
+        for index, name in enumerate(self.names):
             self._positions[plain_name(name)].append(index)
 
     def __len__(self) -> int:
@@ -62,13 +68,13 @@ def sheet_of(block: Block) -> Sheet:
     sheet = layout.split(block) if layout.split else Sheet(block, block.batch.schema.names, block.batch.column)
     if not layout.is_table or not layout.result_version:
         return sheet
-    names = unescape(pa.array(sheet.names), layout.result_version).to_pylist()
+    names = unescape(pa.array(layout.names), layout.result_version).to_pylist()
     typed = Sheet(block, names, lambda index: unescape(sheet.column(index), layout.result_version))
     typed.faults = sheet.faults
     return typed
 
 
-def dig(record: Mapping[str, Any], path: str, opened: Callable[[Any], Any]) -> Any:
+def dig(record: object, path: str, opened: Callable[[Any], Any]) -> Any:
     """The value at a path such as `steps.0.board`, or None. `opened` gives a value as a dict or a list."""
     inside: Any = record
     for key in path.split("."):

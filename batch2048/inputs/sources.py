@@ -6,23 +6,26 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from batch2048.errors import UserError, notice, printable
+from batch2048.inputs.arrow import read_parquet
 from batch2048.inputs.block import Block
 from batch2048.inputs.delimited import read_table
-from batch2048.inputs.folders import WORK_FOLDER, listed, shards_in
+from batch2048.inputs.folders import WORK_FOLDER, listed, partitions_of, shards_in
 from batch2048.inputs.json_records import read_json, read_jsonl
 from batch2048.inputs.judge_files import read_judge, read_tests, test_files
 from batch2048.inputs.layout.format import by_first_lines
-from batch2048.inputs.lines import BLOCK_BYTES, decoded, refuse_what_is_no_text
-from batch2048.inputs.memory import read_memory
+from batch2048.inputs.lines import BLOCK_BYTES, decoded, passages_of, refuse_what_is_no_text
+from batch2048.inputs.memory import read_memory, refuse_foreign_frame
 from batch2048.inputs.settling import settle
-from batch2048.values.names import INPUT_FORMATS, format_of
+from batch2048.values.names import INPUT_FORMATS, format_of, refuse_url
+from batch2048.values.pictures import is_picture, undrawn
 from batch2048.values.reading import Reading
 
 _TEXT_READERS = {"jsonl": read_jsonl, "json": read_json, "judge": read_judge, "judge-depth": read_judge}
@@ -34,6 +37,8 @@ class Source:
 
     origin: str  # its name in messages and ids
     path: Path | None = None
+    relative = Path()  # its path below the folder that was named, or else its name
+    partitions: Mapping[str, str | None] = {}
     known_digest = ""
     size = 0  # in bytes or items, if that is known
     rereadable = may_be_empty = False
@@ -47,7 +52,7 @@ class Source:
             block.origin = self.origin
             block.first = count
             if count == 0:
-                layout = settle(block.sample(), reading)
+                layout = settle(block.sample(), reading, self.partitions)
             block.layout = layout
             count += len(block)
             yield block
@@ -78,12 +83,16 @@ class MemorySource(Source):
     may_be_empty = True
 
     def __init__(self, boards: object, keep: Sequence[str]) -> None:
+        refuse_foreign_frame(boards)
         self.boards = boards
         self.keep = keep
-        self.size = len(boards) if isinstance(boards, Sized) else 0
+        is_query = hasattr(type(boards), "execute")  # it would run to be counted
+        self.size = len(boards) if isinstance(boards, Sized) and not is_query else 0
 
     def _read(self, reading: Reading, size: int) -> Iterator[Block]:
-        return read_memory(self.boards, reading, size, self.keep)
+        if reading.keep is None and reading.anchor == "board":
+            reading = replace(reading, keep=self.keep)
+        return read_memory(self.boards, self.size, reading, size)
 
 
 class BlocksSource(Source):
@@ -105,8 +114,10 @@ class FileSource(Source):
     _copy: BinaryIO | None = None  # of a pipe
     _position = 0
 
-    def __init__(self, name: str | os.PathLike[str], may_be_empty: bool = False) -> None:
+    def __init__(self, name: str | os.PathLike[str], may_be_empty: bool = False, folder: Path | None = None) -> None:
         self.may_be_empty = may_be_empty
+        self.relative = Path(name).relative_to(folder or Path(name).parent)
+        self.partitions = partitions_of(Path(name).parent)
         if name != "-":
             self.origin = printable(os.fspath(name))
             self.path = Path(name).absolute()
@@ -147,6 +158,8 @@ class FileSource(Source):
 
     def _read(self, reading: Reading, size: int) -> Iterator[Block]:
         kind = reading.format or (format_of(self.path) if self.path else None)
+        if reading.records and kind not in (None, "json"):
+            raise UserError(f"{self.origin}: {reading.records_option} is for a .json file, or with --format json")
         if kind == "parquet":
             self._keep_copy()  # its index is at the end
         with self._open() as stream:
@@ -160,8 +173,6 @@ class FileSource(Source):
 
     def _read_stream(self, stream: Any, kind: str | None, reading: Reading, size: int) -> Iterator[Block]:
         if kind == "parquet":
-            from batch2048.inputs.parquet import read_parquet
-
             return read_parquet(stream, self.origin, reading, size)
         refuse_what_is_no_text(stream, self.origin)
         if kind is None and self._stamp:
@@ -171,7 +182,10 @@ class FileSource(Source):
         pieces = decoded(stream, self.origin, reading.encoding, size)
         start = next(pieces)
         read = _TEXT_READERS.get(reading.format or by_first_lines(kind, start, reading), read_table)
-        return read(chain([start], pieces), self.origin, reading, size)
+        pieces = chain([start], pieces)
+        if read is read_table and is_picture(start):
+            pieces = (undrawn(text) for _, text in passages_of(pieces))
+        return read(pieces, self.origin, reading, size)
 
     def _open(self) -> AbstractContextManager[Any]:
         if self._copy:
@@ -195,6 +209,7 @@ class TestsSource(Source):
     def __init__(self, folder: Path, pairs: list[tuple[Path, Path | None]]) -> None:
         self.origin = printable(str(folder))
         self.path = folder.absolute()
+        self.relative = Path(self.path.name)
         self.size = len(pairs)
         self._folder = folder
         self._pairs = [(file.absolute(), answer and answer.absolute()) for file, answer in pairs]
@@ -219,6 +234,7 @@ def sources_of(given: Any, format: str | None = None, keep: Sequence[str] = ()) 
     """A path, or Python objects. A folder is its tests, or else its shards."""
     if not isinstance(given, str | os.PathLike):
         return [MemorySource(given, keep)]
+    refuse_url(os.fspath(given))
     if given == "-" or not os.path.isdir(given):
         try:
             return [FileSource(given)]
@@ -234,7 +250,7 @@ def sources_of(given: Any, format: str | None = None, keep: Sequence[str] = ()) 
     shards = list(shards_in(folder, format))
     if not shards:
         raise UserError(f"{folder}: the folder has no NAME.in files, and no data files such as NAME.csv")
-    return [FileSource(shard, may_be_empty=len(shards) > 1) for shard in shards]
+    return [FileSource(shard, len(shards) > 1, folder) for shard in shards]
 
 
 def _stamp(path: str | os.PathLike[str]) -> tuple[int, int, int]:

@@ -3,7 +3,6 @@
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any
 
 from batch2048.errors import UserError, naming
 from batch2048.results.tables import FileFormat
-from batch2048.values.names import format_of, without_gz
+from batch2048.values.names import format_of, refuse_url, without_gz
 
 _WRITABLE = 0o222  # by anyone
 
@@ -23,6 +22,7 @@ def is_stream(path: Path | None) -> bool:
 
 def output_format(path: Path | None, allowed: Sequence[str], given: str | None = None) -> FileFormat:
     """The one `given`, such as csv or csv.gz, or else that of the path's extension."""
+    refuse_url(path)
     named = Path(f"file.{given}") if given else path or Path()
     kind = (given if given in allowed else None) or format_of(named)
     gzipped = any(file and file != without_gz(file) for file in (named, path))
@@ -38,6 +38,8 @@ def output_format(path: Path | None, allowed: Sequence[str], given: str | None =
 def check_writable(*paths: Path | None, inputs: Iterable[Path | None] = (), in_new_folder: bool = False) -> None:
     """Also refuses outputs that would replace an input or each other. Among the inputs, None is standard input."""
     files = [path for path in paths if path and not is_stream(path)]
+    for path in files:
+        refuse_url(path)
     existing = [path for path in files if path.exists()]
     taken = {_identity(file) for file in inputs} if existing else set()
     for path in existing:
@@ -54,10 +56,20 @@ def check_writable(*paths: Path | None, inputs: Iterable[Path | None] = (), in_n
         raise UserError(f"{files[0].resolve()}: two outputs can't share one file")
     for folder, path in {final.parent: path for final, path in resolved.items()}.items():
         try:
-            nearest = next(filter(Path.exists, [folder, *folder.parents])) if in_new_folder else folder
-            tempfile.TemporaryFile(dir=nearest).close()
+            try_folder(folder, in_new_folder)
         except OSError as error:
             raise UserError(f"{path}: can't write there: {error.strerror}") from None
+
+
+def try_folder(folder: Path, may_be_new: bool) -> None:
+    """Raises OSError unless a file can be made there. On Windows, `tempfile` would try for hours."""
+    draft = _draft_in(next(filter(Path.exists, [folder, *folder.parents])) if may_be_new else folder)
+    draft.touch(exist_ok=False)
+    draft.unlink()
+
+
+def _draft_in(folder: Path) -> Path:
+    return folder / f".{os.urandom(6).hex()}.draft"
 
 
 def _identity(file: Path | None) -> tuple[int, int]:
@@ -75,7 +87,7 @@ def whole_file(path: Path | None, drafts: Path | None = None) -> Iterator[Any]:
         stream.flush()
         return
     final = path if is_stream(path) else path.resolve()
-    draft = final if is_stream(path) else (drafts or final.parent) / f".{os.urandom(6).hex()}.draft"
+    draft = final if is_stream(path) else _draft_in(drafts or final.parent)
     with naming(path):
         file = draft.open("wb")
     try:

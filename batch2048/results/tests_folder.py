@@ -1,21 +1,22 @@
 """A test set as judges keep it: NAME.in holds a board in judge format, and NAME.out its answer."""
 
-import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from batch2048.errors import UserError, naming
+from batch2048.results.files import try_folder
 from batch2048.rules import Board, judge_text
+from batch2048.values.names import refuse_url
 
 _TEST_SUFFIXES = (".in", ".out", ".ans")
 
 
 def check_tests_folder(folder: Path) -> None:
     """Raises UserError unless a set can be written there. Call it before long work; it leaves nothing behind."""
+    refuse_url(folder)
     try:
-        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-        tempfile.TemporaryFile(dir=nearest).close()
+        try_folder(folder.absolute(), may_be_new=True)
         earlier = [file.name for file in folder.glob("*") if file.suffix.lower() in _TEST_SUFFIXES]
     except OSError as error:
         raise UserError(f"{folder}: can't write tests there: {error.strerror}") from None

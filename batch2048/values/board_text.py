@@ -16,6 +16,7 @@ from batch2048.errors import UserError, excerpt
 from batch2048.rules import MAX_SIZE, MAX_TILE
 from batch2048.values.faults import MaybeExponent
 from batch2048.values.notation import plain_digits
+from batch2048.values.pictures import undrawn
 from batch2048.values.reading import Shape
 from batch2048.values.shapes import FLAT, TOO_LARGE, Tiles, arrange
 
@@ -42,7 +43,7 @@ _RESPELLINGS = [
         (r"[^\S\r\n]|[\u200b\ufeff]", " "),
         (r"\b(?:np|numpy)\.u?(?:int|float)\d+\(([^()]{1,40})\)", r"\1"),
         (r"\b(?:(?:np|numpy)\.)?array\((\[[^()]*\])(?:,\s*dtype=\w+)?\)", r"\1"),
-        (r"(?m)(?<=[\r\n]) *(#|//)[^\r\n]*", ""),
+        (r"(?m)(?<=[\r\n]) *(#|//)[^\r\n]*|\A#(?=[\r\n])", ""),
         (r"\b(?:null|None)\b", "0"),
         (r"""(["'])([\d.]{1,40})\1""", r"\2"),
     )
@@ -65,8 +66,9 @@ def parse_tiles(
     starts = offsets[:-1].copy()
     faults = {}
 
-    # A second look at what the scan rejects, and at single tiles, since the hex board 0002 would pass for one.
-    rows = np.flatnonzero((heights < 0) | (counts == 1) & (np.diff(offsets) > 3)).tolist()
+    # A second look at what the scan rejects, and at what may only pass for a tile (the hex board 0002) or for a
+    # column (bars between cells).
+    rows = np.flatnonzero((heights < 0) | (counts <= np.maximum(heights, 1)) & (np.diff(offsets) > 3)).tolist()
     if rows:
         respelled = [_respell(data[offsets[row] : offsets[row + 1]].decode()) for row in rows]
         data, offsets = _end_to_end(respelled)
@@ -92,6 +94,7 @@ def one_board(
 
 
 def _respell(text: str) -> str:
+    text = undrawn(text)
     for pattern, replacement in _RESPELLINGS:
         text = pattern.sub(replacement, text)
     return plain_digits(text)

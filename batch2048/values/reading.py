@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from batch2048.errors import UserError
 from batch2048.rules import MAX_SIZE
 from batch2048.values.names import HEX_ORDERS, INPUT_FORMATS, ROLES
+from batch2048.values.notation import plain_name
 
 ANY_SHAPE = "any"
 Shape = tuple[int, int] | str | None  # rows and columns, ANY_SHAPE, or None for any square
@@ -28,11 +30,15 @@ class Reading:
     shape: Shape = None
     hex: str | None = None
     anchor: str = "board"  # the role that every header names; a file of answers has only an id
+    keep: Sequence[str] | None = None  # the other columns that are wanted; None for all
+    records: str | None = None  # the path of their list in a JSON document
 
     def __post_init__(self) -> None:
         for name, value, choices in (("format", self.format, INPUT_FORMATS), ("hex", self.hex, HEX_ORDERS)):
             if value not in (None, *choices):
                 raise UserError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+        if not isinstance(self.records, str | None):
+            raise UserError(f"records is a path, such as 'run.steps', not {self.records!r}")
         if not isinstance(self.board_columns, str | None):
             raise UserError(f"board_columns is text, such as 'grid' or '1:16', not {self.board_columns!r}")
         if not isinstance(self.columns, Mapping) or not set(self.columns) <= set(ROLES):
@@ -52,10 +58,20 @@ class Reading:
             return self.name_of(self.anchor)
         return self.columns.get("board", self.board_columns)
 
+    @cached_property
+    def asked_for(self) -> set[str]:
+        """The plain names of the columns that are looked for."""
+        names = [*(self.keep or ()), *self.columns.values(), *(path.partition(".")[0] for path in self.paths)]
+        return {*map(plain_name, [*names, self.board or "board"]), "id", "depth", "expected"}
+
     @property
     def paths(self) -> list[str]:
         """The names that may lead into a nested record, as `final.cells` does."""
         return [name for name in (*self.columns.values(), self.board_columns) if name and "." in name]
+
+    @property
+    def records_option(self) -> str:
+        return "--records" if self.anchor == "board" else "--answer-records"
 
     @property
     def exact_shape(self) -> tuple[int, int] | None:

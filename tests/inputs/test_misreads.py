@@ -138,7 +138,7 @@ def test_answers_in_ans_files(cli):
         ("fence.json", "```json\n[" + RECORDS.replace("\n", ",\n", 1) + "]\n```\n"),
         ("comment.json", "// two puzzles\n[" + RECORDS.replace("\n", ", // one\n", 1) + "]\n"),
         ("fence.csv", f"```csv\n{TABLE}```\n"),
-        ("comment.csv", f"id,board\n,{SMALL}\n# harder, from set 2\n#\n,{OTHER}\n"),
+        ("comment.csv", f"id,board\n,{SMALL}\n# harder: from set 2\n#\n,{OTHER}\n"),
         ("bare.csv", f"# two puzzles\n{SMALL}\n# harder\n{OTHER}\n"),
         ("wide.csv", "```\nr1c1,r1c2,r2c1,r2c2\n2,2,0,4\n# 2 is next\n8,8,0,0\n```\n"),
         ("markdown.txt", f"| id | board |\n|---|---|\n|| {SMALL} |\n|| {OTHER} |\n".replace("||", "| |")),

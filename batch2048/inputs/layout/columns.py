@@ -40,6 +40,17 @@ def named_board(names: Row, origin: str, reading: Reading) -> list[int]:
     return families[0] if families else []
 
 
+def unused(names: Row, reading: Reading) -> list[str]:
+    """Those that need not be read. Result files and answers use all their columns."""
+    plain = list(map(plain_name, names))
+    if reading.keep is None or "max_tile" in plain:
+        return []
+    others = [name for name in names if plain_name(name) not in reading.asked_for]
+    if plain_name(reading.board or "board").partition(".")[0] in plain:
+        return others
+    return [] if reading.board else [name for name in others if not re.search(r"\d|^(size|n)$", plain_name(name))]
+
+
 def by_position(wanted: str, width: int, origin: str) -> list[int]:
     match = re.fullmatch(r"(\d{1,6})(?::(\d{1,6}))?", wanted.strip())
     if not match:

@@ -10,7 +10,8 @@ from batch2048.inputs.layout.columns import Row, by_position, filled, is_square,
 from batch2048.values.reading import Reading
 
 _NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*(e[-+]?\d+)?\s*", re.IGNORECASE)
-_TILES = re.compile(r"\s*(array)?[\s\[({]*(\d+\.?0*[\s,/;|\[\](){}]+){3}\d|\s*\[\s*\[\s*\d")
+_TILE = r"(\d+\.?0*|null|None|[-._](?![\w.-]))"
+_TILES = re.compile(rf"\s*(array)?[\s\[({{]*({_TILE}[\s,/;|\[\](){{}}]+){{3}}{_TILE}|\s*\[\s*\[\s*\d")
 _PART_OF_A_BOARD = re.compile(r"[\s\[]*-?\d+ +(\d[\d\s\[\]]*|[^/]*/.*\d[\s\]]*)")  # a faulty first record, not a title
 
 

@@ -3,7 +3,7 @@
 import re
 from itertools import dropwhile, filterfalse
 
-from batch2048.errors import UserError
+from batch2048.errors import UserError, printable
 from batch2048.values.faults import Broken
 from batch2048.values.notation import REMARK
 
@@ -54,9 +54,9 @@ class Head:
         if not rest or self.fit(self.rows, 1) == len(self.rows) or self.fit(rest, 1):
             return
         if self.fit(rest, 2) == len(rest) or (self.fit(rest, 2) and len(rest[1]) > 2):
-            raise UserError(
-                f"{origin}: the line {' '.join(rest[0])} is not a size; if it is SIZE DEPTH, use --format judge-depth"
-            )
+            is_depth = rest[0][1].isdecimal() or rest[0][1].lower() == "inf"
+            advice = "if it is SIZE DEPTH, use --format judge-depth" if is_depth else "a size stands alone on its line"
+            raise UserError(f"{origin}: the line {printable(' '.join(rest[0]))[:40]} is not a size; {advice}")
         side = len(rest[0])
         lines = (count or 0) * side
         if side > 1 and _equally_long(rest) and (len(rest) == lines or (not self.is_whole and len(rest) < lines)):

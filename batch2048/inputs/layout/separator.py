@@ -11,7 +11,7 @@ from batch2048.errors import UserError
 from batch2048.inputs.layout.columns import Row, filled
 from batch2048.inputs.layout.header import find_header, holds_tiles, is_number
 from batch2048.values.faults import TOO_LONG, Broken
-from batch2048.values.names import MAX_RECORD
+from batch2048.values.names import MAX_LINE, MAX_RECORD
 from batch2048.values.notation import REMARK
 from batch2048.values.reading import Reading
 
@@ -30,7 +30,7 @@ _HEX = re.compile(r"\s*(0x[0-9a-f]+|[0-9a-f]{9,})\s*", re.IGNORECASE)
 _CSV_SPEC: Any = util.find_spec("_csv")
 _csv = util.module_from_spec(_CSV_SPEC)
 _CSV_SPEC.loader.exec_module(_csv)
-_csv.field_size_limit(4 * MAX_RECORD)
+_csv.field_size_limit(2 * MAX_LINE)
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Dialect:
     spaced: bool = False  # whether spaces after the separator belong to it
     padded: bool = False  # and those before it too, as in Markdown
 
-    def records(self, lines: Iterable[Line], held: list[Line]) -> Iterator[Line]:
+    def records(self, lines: Iterable[Line], held: list[Line], origin: str = "") -> Iterator[Line]:
         """Quotes are strict, or a stray one would join all rows up to the next. A broken record costs one line.
 
         `held` starts empty, and has the lines of a record while its quote is open. Runs, which are bytes, just pass.
@@ -49,12 +49,12 @@ class Dialect:
         for line in lines:
             text = line[1]
             if held:
-                length += len(text)
+                length += MAX_LINE if text is TOO_LONG and origin else len(text)
                 found = self._record.fullmatch('"' + text)
                 if not found:
                     yield from self._each_alone(held, self._stray_quote)
-                elif length > MAX_RECORD or text is TOO_LONG:
-                    yield from self._each_alone(held, Broken(f"{TOO_LONG}, or a quote never closes"))
+                elif length > MAX_LINE:  # there is no telling whether its lines are records
+                    raise UserError(f"{origin}, line {held[0][0]}: {TOO_LONG}, or a quote never closes")
                 else:
                     held.append(line)
                     if not found["open"]:
