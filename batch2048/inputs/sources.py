@@ -25,7 +25,7 @@ from batch2048.inputs.lines import BLOCK_BYTES, decoded, passages_of, refuse_wha
 from batch2048.inputs.memory import read_memory, refuse_foreign_frame
 from batch2048.inputs.settling import settle
 from batch2048.values.names import INPUT_FORMATS, format_of, refuse_url
-from batch2048.values.pictures import is_picture, undrawn
+from batch2048.values.pictures import is_framed, is_picture, undrawn
 from batch2048.values.reading import Reading
 
 _TEXT_READERS = {"jsonl": read_jsonl, "json": read_json, "judge": read_judge, "judge-depth": read_judge}
@@ -184,7 +184,8 @@ class FileSource(Source):
         read = _TEXT_READERS.get(reading.format or by_first_lines(kind, start, reading), read_table)
         pieces = chain([start], pieces)
         if read is read_table and is_picture(start):
-            pieces = (undrawn(text) for _, text in passages_of(pieces))
+            pieces = (undrawn(text) for _, text in passages_of(chain(pieces, "\n")))
+            reading = replace(reading, format="grid") if is_framed(start) else reading
         return read(pieces, self.origin, reading, size)
 
     def _open(self) -> AbstractContextManager[Any]:

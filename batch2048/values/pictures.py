@@ -5,20 +5,24 @@ import re
 _BARS = str.maketrans("│┃║", "|||")
 _FRAME_LINE = re.compile(r"(?m)^(?=.*(--|==|__|\+-|[─━═]))[-+=_|: \t\u2500-\u257f]+(?=\r?$)")
 _ROW = re.compile(r"[^\r\n/;]+")
-_ROW_BREAK = re.compile(r"\S\s*?[\r\n/;]\s*+\S")
 _EMPTY_CELL = re.compile(r"(?<![^\s,/;|\[(])[-._·](?![^\s,/;|\])])")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
-def is_picture(text: str) -> bool:
-    """Of a file's start."""
-    return not _LETTER.search(text) and bool(_FRAME_LINE.search(text) or _EMPTY_CELL.search(text) or "│" in text)
+def is_framed(start: str) -> bool:
+    return bool(_FRAME_LINE.match(start.lstrip()))
+
+
+def is_picture(start: str) -> bool:
+    """A line of dashes further down is more likely that of a Markdown table."""
+    has_dots = _EMPTY_CELL.search(start) and not _FRAME_LINE.search(start)
+    return bool(is_framed(start) or has_dots) and not _LETTER.search(start)
 
 
 def undrawn(text: str) -> str:
     """As plain rows of numbers. A line of a frame becomes a remark, so that the others keep their numbers."""
     text = _FRAME_LINE.sub("#", text.translate(_BARS))
-    if "|" in text and _ROW_BREAK.search(text):  # or else it is the bars that end the rows
+    if "|" in text and not _ROW.fullmatch(text):  # or else it is the bars that end the rows
         text = _ROW.sub(_without_bars, text)
     return _EMPTY_CELL.sub("0", text) if len(text.strip()) > 1 else text  # a lone dash says that there is no board
 

@@ -74,7 +74,7 @@ def test_frames_without_a_stream_are_refused():
         solve_many(pl.LazyFrame(CELLS))
     dask = pytest.importorskip("dask.dataframe")
     with pytest.raises(ValueError, match=r"\.compute\(\)"):
-        solve_many(dask.from_pandas(pd.DataFrame(CELLS)))
+        sources_of(dask.from_pandas(pd.DataFrame(CELLS)))
 
 
 def test_a_range_index_is_read_from_the_metadata(tmp_path):
