@@ -21,6 +21,7 @@ from batch2048.solvers.users import UsersSolver
 
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
 _FOR_A_SHELL = re.compile(r"[|&;<>`*]|\$(?=[\w{(])|(?<!\S)~|^\s*\w+=")
+_JUDGES_MEGABYTES = 512
 _START_TRIALS = 3
 _START_SECONDS = 1.0  # for all trials
 _PATIENCE = 0.5  # seconds for a stream's answer to a trivial board
@@ -51,7 +52,12 @@ class Command(UsersSolver):
             notice(printable(f"solver {self.name}: no shell reads its command, so {sign[0]} stays text; {fix}"))
 
     def program(self, depth: float) -> Program:
-        return Program(tuple(word.replace("{depth}", str(depth)) for word in self.words))
+        return Program(tuple(word.replace("{depth}", str(depth)) for word in self.words), stack_mb=self.stack_mb)
+
+    @property
+    def stack_mb(self) -> float:
+        """As on a judge, all the memory may be stack: that limit is met first. With none, recursion must still end."""
+        return 1.25 * self.megabytes if self.megabytes < math.inf else _JUDGES_MEGABYTES
 
     def prepare(self) -> None:
         file, *arguments = self.words
@@ -82,13 +88,9 @@ class Command(UsersSolver):
             return f"; no shell reads ~, so write {os.path.expanduser(file)}"
         if not os.path.isfile(file):
             return ""
-        if "/" not in file and os.access(file, os.X_OK):
-            return f"; write ./{file}"
         if language_of(file):
             return f"; it is a source file, so write {self.name}=src:{file}"
-        if not os.access(file, os.X_OK):
-            return f"; make it executable with chmod +x, and write {file if '/' in file else f'./{file}'}"
-        return ""
+        return f"; write {os.path.join('.', os.path.normpath(file))}, after chmod +x; a script also needs its #! line"
 
 
 class Stream(Command):
@@ -97,7 +99,7 @@ class Stream(Command):
     kind = "stream"
 
     def program(self, depth: float) -> Program:
-        return Program(super().program(depth).command, self.identity, NUMBER.pattern.encode())
+        return super().program(depth)._replace(solver=self.identity, answer=NUMBER.pattern.encode())
 
     def first_run(self) -> Ending:
         """A program that holds back its answers is found out here, so that no row has to wait for it."""
@@ -122,7 +124,8 @@ class Source(Command):
             )
 
     def program(self, depth: float) -> Program:
-        return Program(_built_here.get((self.path, self.version), self.words), variables=(("ONLINE_JUDGE", "1"),))
+        words = _built_here.get((self.path, self.version), self.words)
+        return Program(words, variables=(("ONLINE_JUDGE", "1"),), stack_mb=self.stack_mb)
 
     def prepare(self) -> None:
         was_prepared_elsewhere = self.version
@@ -144,7 +147,8 @@ class Source(Command):
         if self.revision is not None:
             return as_of(Path(self.path), self.revision)
         if not os.path.isfile(self.path):
-            raise UserError(f"there is no file {excerpt(self.path, 200)}")
+            fix = f"; if that is a command, put cmd: after {self.name}=" if " " in self.path else ""
+            raise UserError(f"there is no file {excerpt(self.path, 200)}{fix}")
         return Path(self.path).absolute()
 
 

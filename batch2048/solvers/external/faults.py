@@ -26,7 +26,7 @@ def error_of(ending: Ending, limits: Limits) -> str:
     errors = ending.errors.replace("\0", "").strip()
     if (ending.how == "raised" or (ending.how == "exit" and ending.status)) and (exception := exception_in(errors)):
         cause = f"{exception}; {cause}"
-    if not ending.has_read and ending.how in ("exit", "timeout"):
+    if not ending.has_read and ending.how == "exit" and not ending.status:  # or its fault may have come first
         cause += f"; {NEVER_READ}"
     if errors:
         cause += f"; standard error ends: {errors[-_ERRORS_SHOWN:]}"

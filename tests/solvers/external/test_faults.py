@@ -82,7 +82,8 @@ def test_no_child_is_left_behind(kind, jobs):
 
 
 def test_a_program_that_ignores_its_input_is_told_so():
-    assert tiles("x=cmd:false", [SAMPLE]) == ["exit status 1; it never read its input"]
+    assert tiles("x=cmd:true", [SAMPLE]) == ["exit status 0, but printed nothing; it never read its input"]
+    assert tiles("x=cmd:false", [SAMPLE]) == ["exit status 1"]
 
 
 def test_only_a_program_for_each_board_has_a_start():
@@ -149,6 +150,8 @@ def test_a_function_by_module_name_and_its_version():
     [
         ("x=cmd:./absent", "can't start"),
         ("x=cmd:./no-shebang", "can't start"),
+        ("x=cmd:no-shebang", "write ./no-shebang, after chmod +x; a script also needs its #! line"),
+        ("x=python mine.cpp", "put cmd: after x="),
         ("x=cmd:./mine.cpp", "write x=src:./mine.cpp"),
         ("x=stream:mine.cpp", "write x=src:mine.cpp"),
         ("mine.cpp", "write mine=src:mine.cpp"),

@@ -1,5 +1,7 @@
 import os
+import re
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -75,7 +77,7 @@ def solution(name):
 
 def git(*words):
     command = [program("git"), "-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=false"]
-    subprocess.run([*command, *words], check=True, capture_output=True)
+    return subprocess.run([*command, *words], check=True, capture_output=True).stdout
 
 
 def commit():
@@ -165,6 +167,85 @@ def test_a_missing_compiler_is_not_the_sources_fault(monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(UserError, match=r"needs g\+\+"):
         run("a=src:a.cpp")
+
+
+def test_nor_is_a_compiler_that_only_stands_in_for_one(monkeypatch):
+    write({"a.rs": "fn main() {}", "bin/rustc": "#!/bin/sh\necho 'error: rustup has no toolchain' >&2\nexit 1"})
+    Path("bin/rustc").chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path("bin").absolute()))
+    with pytest.raises(UserError, match=r"needs rustc, which is not installed.*no toolchain"):
+        run("a=a.rs")
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda built: built.write_bytes(b"")], ids=["removed", "emptied"])
+def test_a_damaged_cache_is_filled_again(damage):
+    spec, _ = solution("mine.c")
+    commit()
+    for name in ("solver", "more.h", ".batch2048-seal"):
+        version(f"{spec}@HEAD")
+        damage(next(Path(os.environ["XDG_CACHE_HOME"]).rglob(name)))
+        assert tiles(f"{spec}@HEAD", [[[2]]]) == [102]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="macOS allows less")
+def test_the_stack_grows_as_on_a_judge():
+    program("gcc")
+    source = """
+        #include <stdio.h>
+        int down(int steps) { volatile int cells[256] = {1}; return steps ? down(steps - 1) * cells[0] : 1; }
+        int main() { int tile; scanf("%*d %d", &tile); printf("%d", tile * down(tile == 4 ? -1 : 24000)); }
+        """
+    write({"deep.c": source})
+    assert [row.verdict for row in run("s=deep.c", memory_limit=64)] == ["AC", "MLE", "AC"]
+    assert tiles("s=deep.c", [[[2]]]) == [2]
+
+
+@pytest.mark.parametrize(
+    ("header", "line", "said"),
+    [
+        ("concepts", "static_assert(std::integral<int>); int tile = 2;", "2"),
+        ("numbers", "int numbers = 2, tile = numbers;", "2"),
+        ("initializer_list", "#if __cplusplus > 201402L\n#error\n#endif\nint tile = 2;", "2"),
+        ("numbers", "int numbers = 2, tile = numbers + typo;", "does not compile: a.cpp:4:.*typo"),
+    ],
+)
+def test_any_standard_of_cpp_will_do(header, line, said):
+    program("g++")
+    main = 'int main() { printf("%d", tile); }'
+    write({"a.cpp": f"#include <cstdio>\n#include <{header}>\nusing namespace std;\n{line}\n{main}"})
+    assert re.match(said, str(tiles("a=a.cpp", [[[2]]])[0]))
+
+
+TWO_IN_JAVA = "// 합\nclass Main { public static void main(String[] words) { System.out.print(2); } }"
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "encoding", "said"),
+    [
+        ("a.java", TWO_IN_JAVA, "cp949", "does not compile: a.java is not UTF-8"),
+        ("a.java", TWO_IN_JAVA, "utf-8-sig", "2"),
+        ("a.py", "print(2)\n\n\n# 합", "cp949", "does not compile: a.py is not UTF-8"),
+        ("a.py", "print(2)", "utf-16", "does not compile: a.py is not UTF-8"),
+        ("a.py", "# coding: cp949\nprint(2)  # 합", "cp949", "2"),
+        ("a.c", "int main() {}", "utf-16", "does not compile: a.c is not UTF-8"),
+        ("a.c", "int main() { typo }  // 합", "cp949", "does not compile: a.c:1:"),
+    ],
+)
+def test_an_encoding_is_blamed_only_where_it_is_the_cause(name, source, encoding, said):
+    program({"a.java": "javac", "a.c": "gcc"}.get(name, "sh"))
+    Path(name).write_text(source, encoding)
+    assert str(tiles(f"a={name}", [[[2]]])[0]).startswith(said)
+
+
+def test_a_partial_clone_fetches_only_what_the_source_uses():
+    spec, _ = solution("mine.c")
+    write({f"data/{number}.txt": str(number) for number in range(20)})
+    commit()
+    git("config", "uploadpack.allowFilter", "true")
+    git("clone", "--filter=blob:none", "--no-checkout", Path.cwd().as_uri(), "clone")
+    os.chdir("clone")
+    assert tiles(f"{spec}@HEAD", [[[2]]]) == [102]
+    assert git("rev-list", "--objects", "--missing=print", "HEAD").count(b"?") == 20
 
 
 def test_revisions_of_a_file_that_is_gone():

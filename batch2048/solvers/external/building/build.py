@@ -1,5 +1,6 @@
 """Builds a source file once for each content that it and the files it uses have."""
 
+import codecs
 import os
 import re
 import shlex
@@ -8,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from batch2048.errors import UserError
+from batch2048.errors import UserError, excerpt
 from batch2048.solvers.external.building import java
 from batch2048.solvers.external.building.cache import cached_folder, digest
 from batch2048.solvers.external.building.languages import LANGUAGES
@@ -18,6 +19,7 @@ from batch2048.solvers.external.warden.messages import Ending, Limits, Program
 
 _LIMITS = Limits(seconds=120, megabytes=4096)
 _MESSAGE_LENGTH = 1000
+_ENCODING = re.compile(r"(?i)utf-?8|encoding|stray|unexpected token")  # how compilers stumble over another one
 
 
 class DoesNotCompile(Exception):
@@ -30,7 +32,8 @@ class Build:
         self.language = LANGUAGES[source.suffix.lower()]
         self.outline = java.outline(source) if source.suffix.lower() == ".java" else None
         self.root = self.outline.root if self.outline else source.parent
-        self.version = self._content()
+        self.files = self._files()
+        self.version = digest(*self.files)  # it doesn't depend on where they lie
 
     def command(self) -> tuple[str, ...]:
         """What starts the program, which is built now unless the cache has it."""
@@ -41,15 +44,28 @@ class Build:
 
     def _build(self, out: Path) -> None:
         if self.outline:
-            shutil.copyfile(self.source, out / self.outline.file_name)
-        ending = run_once(Program(self._words(self.language.build, out)), b"", _LIMITS)
-        if ending.how != "exit" or ending.status:
-            raise DoesNotCompile(self._message(ending, out))
-        if self._content() != self.version:
+            (out / self.outline.file_name).write_bytes(self.source.read_bytes().removeprefix(codecs.BOM_UTF8))
+        self._compile(out)
+        if digest(*self._files()) != self.version:
             raise UserError(f"{self.source} changed while it was being built; try again")
 
-    def _words(self, command: str, out: Path) -> tuple[str, ...]:
-        names = {"source": self.source, "out": out, "python": sys.executable, "root": self.root}
+    def _compile(self, out: Path) -> None:
+        complaints = []
+        for standard in self.language.standards:
+            words = self._words(self.language.build, out, standard)
+            ending = _run(*words)
+            if ending.how != "exit":
+                raise DoesNotCompile(error_of(ending, _LIMITS))
+            if not ending.status:
+                return
+            complaints.append(ending)
+        if _run(words[0], self.language.probe).status:
+            raise UserError(f"{self._lacking(words[0])}; the one there says {excerpt(ending.errors.strip(), 300)}")
+        # The standard that it was written for has the least to say.
+        raise DoesNotCompile(self._message(min(complaints, key=lambda ending: ending.errors.count("error")), out))
+
+    def _words(self, command: str, out: Path, standard: str = "") -> tuple[str, ...]:
+        names = {"source": self.source, "out": out, "python": sys.executable, "root": self.root, "standard": standard}
         if self.outline:
             names |= {"renamed": out / self.outline.file_name, "main": self.outline.main}
         return tuple(word.format_map(names) for word in shlex.split(command))
@@ -57,21 +73,24 @@ class Build:
     def _installed(self, program: str) -> str:
         if found := shutil.which(program):
             return found
-        raise UserError(f"{self.source.name} needs {program}, which is not installed or not on the PATH")
+        raise UserError(self._lacking(program))
+
+    def _lacking(self, program: str) -> str:
+        return f"{self.source.name} needs {program}, which is not installed or not on the PATH"
 
     def _message(self, ending: Ending, out: Path) -> str:
-        if ending.how != "exit":
-            return error_of(ending._replace(has_read=True), _LIMITS)
         text = (ending.errors or ending.output).replace("\0", "").strip()
         if self.outline:
             text = text.replace(str(out / self.outline.file_name), self.source.name)
         text = text.replace(f"{self.source.parent}{os.sep}", "")
         first = re.search(r"(?im)^\S.*(?<![\w/])\w*error\b[:\[].*|^\w*error\b[:\[].*|^.*undefined reference.*", text)
         lead = first[0] if first else f"the compiler's exit status was {ending.status}"
+        if _ENCODING.search(text) and not _is_utf8(self.source):
+            lead = f"{self.source.name} is not UTF-8; save it in that encoding"
         return (text if text.startswith(lead) else f"{lead}\n{text}")[:_MESSAGE_LENGTH].strip()
 
-    def _content(self) -> str:
-        """A hash of the source and of the files beside it that it uses. It doesn't depend on where they lie."""
+    def _files(self) -> list[Path]:
+        """The source, and the files beside it that it uses."""
         files = [self.source]
         seen = {self.source.resolve()}
         for file in files:  # it grows as we go
@@ -79,7 +98,7 @@ class Build:
                 if os.path.isfile(used) and os.access(used, os.R_OK) and used.resolve() not in seen:
                     seen.add(used.resolve())
                     files.append(used)
-        return digest(*map(str, files))
+        return files
 
     def _files_used_by(self, file: Path) -> Iterator[Path]:
         """Most of these don't exist."""
@@ -95,3 +114,12 @@ class Build:
             yield Path(f"{module}{suffix}")
             if os.path.isdir(module):
                 yield from sorted(module.glob(f"*{suffix}"))
+
+
+def _run(*words: str) -> Ending:
+    return run_once(Program(words), b"", _LIMITS)
+
+
+def _is_utf8(file: Path) -> bool:
+    content = file.read_bytes()
+    return content.decode(errors="ignore").encode() == content

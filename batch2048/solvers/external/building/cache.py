@@ -10,13 +10,14 @@ from contextlib import suppress
 from pathlib import Path
 
 _UNUSED_SECONDS = 30 * 24 * 3600
+_SEAL = ".batch2048-seal"
 _for_this_run: list[tempfile.TemporaryDirectory[str]] = []  # if two threads make one each, both use the first
 
 
-def digest(*words: str) -> str:
+def digest(*words: str | Path) -> str:
     """A word that names a file counts by that file's content. Saved runs hold these hashes."""
     hashed = hashlib.sha256()
-    for word in words:
+    for word in map(str, words):
         if os.path.isfile(word) and os.access(word, os.R_OK):
             with open(word, "rb") as stream:
                 word = hashlib.file_digest(stream, "sha256").hexdigest()
@@ -25,15 +26,22 @@ def digest(*words: str) -> str:
 
 
 def cached_folder(key: str, fill: Callable[[Path], None]) -> Path:
-    """The folder appears whole or not at all. Two processes may fill a draft each; the first one's is kept."""
+    """The folder appears whole or not at all. Two processes may fill a draft each; the first one's is kept.
+
+    One whose files have changed since, as when a cleaner removed some, is filled again.
+    """
     folder = _cache() / key
-    with suppress(FileNotFoundError):
-        os.utime(folder)
-        return folder
+    if folder.exists():
+        with suppress(OSError):
+            if (folder / _SEAL).read_bytes() == _seal(folder):
+                os.utime(folder)
+                return folder
+        shutil.rmtree(folder, ignore_errors=True)
     _drop_unused(folder.parent)
     draft = Path(tempfile.mkdtemp(dir=folder.parent))
     try:
         fill(draft)
+        (draft / _SEAL).write_bytes(_seal(draft))
         draft.rename(folder)
     except OSError:
         if not folder.is_dir():
@@ -41,6 +49,10 @@ def cached_folder(key: str, fill: Callable[[Path], None]) -> Path:
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return folder
+
+
+def _seal(folder: Path) -> bytes:
+    return digest(*sorted(path for path in folder.rglob("*") if path.is_file() and path.name != _SEAL)).encode()
 
 
 def _cache() -> Path:
@@ -59,4 +71,4 @@ def _drop_unused(folders: Path) -> None:
     for folder in folders.iterdir():
         with suppress(OSError):
             if folder.stat().st_mtime < time.time() - _UNUSED_SECONDS:
-                shutil.rmtree(folder.rename(f"{folder}.old"))  # half of one must never pass for the whole
+                shutil.rmtree(folder)

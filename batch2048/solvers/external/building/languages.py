@@ -15,14 +15,18 @@ class Language:
     # Patterns for the other files that a source uses, and so for when to build anew. Finding too many does no harm.
     paths: str = "(?!)"
     modules: str = "(?!)"
+    standards: tuple[str, ...] = ("",)  # tried in turn, as {standard}
+    probe: str = "--version"  # a compiler that fails on this is only a stand-in, like rustup's with no toolchain
 
 
 _NATIVE = "-O2 -DONLINE_JUDGE -w -fmax-errors=5 {source} -o {out}/solver -pthread -lm"
 _INCLUDES = r'(?m)^[ \t]*#[^"\n]*"([^"\n]+)"'
-_CPP = Language(f"g++ -x c++ -std=gnu++20 {_NATIVE}", "{out}/solver", paths=_INCLUDES)
+# Each standard adds names to std, such as `numbers` and `size`, that clash with those of older solutions.
+_CPP = Language("g++ -x c++ -std=gnu++{standard} " + _NATIVE, "{out}/solver", _INCLUDES, standards=("20", "17", "14"))
 _C = Language(f"gcc -x c -std=gnu17 {_NATIVE}", "{out}/solver", paths=_INCLUDES)
 _PYTHON = Language(
-    """{python} -I -S -c 'import sys; compile(open(sys.argv[1], "rb").read(), sys.argv[1], "exec")' {source}""",
+    """{python} -I -S -c 'import sys, tokenize; compile(tokenize.open(sys.argv[1]).read(), sys.argv[1], "exec")' """
+    "{source}",
     "{python} -B {source}",
     modules=r"\b(?:from|import)[ \t][\w., \t]+",
 )
@@ -32,6 +36,7 @@ _JAVA = Language(
     "java -XX:+UseSerialGC -Xms32m -Xmn16m -XX:MaxRAMPercentage=75 -Xss64m -XX:-UsePerfData -DONLINE_JUDGE=true "
     "-cp {out} {main}",
     modules=r"\b[A-Z]\w*|\w+(?:\.\w+)+",
+    probe="-version",
 )
 _JAVASCRIPT = Language("node --check {source}", "node {source}", paths=r"""["'](\.\.?/[^"'\n]+)["']""")
 _RUST = Language(

@@ -1,4 +1,7 @@
-"""A file as of a git revision, among the other files of that revision. Git is only asked to read."""
+"""A file as of a git revision, among the other files of that revision. Git is only asked to read.
+
+A partial clone lacks some files' content, and fetches it on demand. Of those, only what the source uses is asked for.
+"""
 
 import io
 import os
@@ -8,9 +11,11 @@ from functools import partial
 from pathlib import Path
 
 from batch2048.errors import UserError
-from batch2048.solvers.external.building.cache import cached_folder
+from batch2048.solvers.external.building.build import Build
+from batch2048.solvers.external.building.cache import cached_folder, digest
 
-_LARGEST_FILE = 2**24  # bytes; a larger one is data, and would only fill the cache
+# With a ? before those that the clone lacks. A larger file is data, and would only fill the cache.
+_LIST_OBJECTS = "rev-list", "--objects", "--no-object-names", "--missing=print", "--filter=blob:limit=16m"
 _LINK = b"120000"
 
 
@@ -23,30 +28,51 @@ def as_of(file: Path, revision: str) -> Path:
         tree = _git(top, "rev-parse", "--verify", f"{named}^{{tree}}").decode().strip()
     except UserError:
         raise UserError(f"git knows no revision {revision!r} in {top}; a shallow clone may have to fetch it") from None
-    copy = cached_folder(f"git-{tree}", partial(_copy_tree, top, tree)) / inside
-    if not copy.is_file():
-        raise UserError(f"{inside} is not in revision {revision}")
-    return copy
+    try:
+        return cached_folder(f"git-{tree}-{digest(f'{inside}:')}", partial(_copy_tree, top, tree, inside)) / inside
+    except FileNotFoundError:
+        raise UserError(f"{inside} is not in revision {revision}") from None
 
 
-def _copy_tree(top: Path, tree: str, folder: Path) -> None:
-    listed = re.findall(rb"(\d+) blob (\w+) +(\d+)\t([^\0]+)", _git(top, "ls-tree", "-rlz", tree))
-    files = [
-        (mode, blob, int(size), os.fsdecode(name)) for mode, blob, size, name in listed if int(size) <= _LARGEST_FILE
-    ]
-    contents = io.BytesIO(_git(top, "cat-file", "--batch", text=b"".join(file[1] + b"\n" for file in files)))
-    for mode, _, size, name in files:
-        contents.readline()  # each is a line of header, the content and a line break
-        content = contents.read(size + 1)[:-1]
-        path = folder / name
-        if not path.resolve().is_relative_to(folder.resolve()):
-            raise UserError(f"the revision holds {name}, which lies outside it")
-        path.parent.mkdir(parents=True, exist_ok=True)
+def _copy_tree(top: Path, tree: str, source: Path, folder: Path) -> None:
+    folder = folder.resolve()
+    objects = set(_git(top, *_LIST_OBJECTS, tree).split())
+    at_hand = {}
+    lacking = {}
+    for mode, blob, name in re.findall(rb"(\d+) blob (\w+)\t([^\0]+)", _git(top, "ls-tree", "-rz", tree)):
+        path = folder / os.fsdecode(name)
+        if mode == _LINK or blob in objects:
+            at_hand[path] = mode, blob
+        elif b"?" + blob in objects:
+            lacking[path] = mode, blob
+            _make_room(path, folder)
+            path.touch()  # so that it can be found
+    _write(top, folder, at_hand)
+    while used := lacking.keys() & map(Path.resolve, Build(folder / source).files):
+        _write(top, folder, {path: lacking.pop(path) for path in used})
+    for path in lacking:
+        path.unlink()
+
+
+def _write(top: Path, folder: Path, files: dict[Path, tuple[bytes, bytes]]) -> None:
+    contents = io.BytesIO(_git(top, "cat-file", "--batch", text=b"".join(blob + b"\n" for _, blob in files.values())))
+    for path, (mode, _) in files.items():
+        size = contents.readline().split()[-1]  # each is a line of header, the content and a line break
+        if not size.isdigit():
+            raise UserError(f"git can't fetch {path.relative_to(folder)}")
+        content = contents.read(int(size) + 1)[:-1]
+        _make_room(path, folder)
         if mode == _LINK:
             path.symlink_to(os.fsdecode(content))
         else:
             path.write_bytes(content)
             path.chmod(int(mode, 8) & 0o755)
+
+
+def _make_room(path: Path, folder: Path) -> None:
+    if not path.resolve().is_relative_to(folder):
+        raise UserError(f"the revision holds {path.relative_to(folder)}, which lies outside it")
+    path.parent.mkdir(parents=True, exist_ok=True)
 
 
 def _git(folder: Path, *words: str, text: bytes = b"") -> bytes:

@@ -7,6 +7,7 @@ import signal
 import sys
 import termios
 import time
+from contextlib import suppress
 
 from batch2048.solvers.external.warden.family import kill
 from batch2048.solvers.external.warden.messages import Program
@@ -14,6 +15,7 @@ from batch2048.solvers.external.warden.messages import Program
 MOST_OUTPUT = 2**20
 ERRORS_KEPT = 2**16  # enough for the first line of a stack overflow in Java
 _RSS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
+_USERS_STACK = resource.getrlimit(resource.RLIMIT_STACK)
 _SIGNALS = [int(number) for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}]
 
 
@@ -33,6 +35,7 @@ class Child:
         self.used_mb = 0.0  # what counts against a limit
         variables = environment | dict(program.variables)
         streams = [(os.POSIX_SPAWN_DUP2, end, number) for number, end in enumerate((self._unread, stdout, stderr))]
+        _allow_stack(program.stack_mb)
         self.born = time.perf_counter()
         try:
             self.pid = os.posix_spawnp(
@@ -86,3 +89,10 @@ class Child:
             kill(self.pid)  # it may have left its group
             self.reaped(*os.wait4(self.pid, 0)[1:])
         self.close(*self._open)
+
+
+def _allow_stack(megabytes: float) -> None:
+    """The next child inherits our limit."""
+    soft, hard = (limit % 2**64 for limit in _USERS_STACK)  # Linux writes "none" as -1
+    with suppress(ValueError, OverflowError):  # macOS may refuse, and the user's may be none
+        resource.setrlimit(resource.RLIMIT_STACK, (min(max(int(megabytes * 2**20), soft), hard), _USERS_STACK[1]))

@@ -12,6 +12,7 @@ class Program(NamedTuple):
     answer: bytes = b""
     greeting: bytes = b""  # a first input for a kept process, under no limit of the user's
     variables: tuple[tuple[str, str], ...] = ()  # added to the user's environment
+    stack_mb: float = 0  # how far its stack may grow, if that is further than the user's
 
 
 class Limits(NamedTuple):
