@@ -137,6 +137,7 @@ def compare(
     time_limit: float | None = None,
     memory_limit: float | None = None,
     keep: str | Sequence[str] = (),
+    by: str | Sequence[str] = (),
     scheduler: str | None = None,
     format: str | None = None,
     encoding: str | None = None,
@@ -151,13 +152,16 @@ def compare(
 
     Each of `solvers` is written as for `--solver`, or is a `function(board, depth)`; a dict gives them
     names. Where the input has no `expected`, that column holds a built-in solver's answer, and `correct`
-    is judged by it. The rest is as in `solve_many`.
+    is judged by it. The input's columns in `by` are kept, for `report(rows, by=...)`. The rest is as in `solve_many`.
     """
+    from batch2048.tally.stored import columns_to_keep
+
     specs = list(solvers.items()) if isinstance(solvers, Mapping) else _listed(solvers)
     reading = Reading(format, encoding, log2, board_columns, columns or {}, shape, hex)
     options = Options(
         specs, _depth(depth), None, moves, per_move, time_limit, memory_limit, comparing=True, repeat=repeat
     )
+    keep = _listed(keep) + columns_to_keep(list(map(str, _listed(by))), per_move, repeat, moves)
     return _frame(boards, keep, reading, replace(options, jobs=jobs, split=split, scheduler=scheduler), quiet)
 
 

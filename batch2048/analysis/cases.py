@@ -1,7 +1,9 @@
 """The rows that a summary lists. Solvers take turns, so that one bad solver can't fill a list."""
 
 import re
+from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
 
 import pandas as pd
 
@@ -11,11 +13,11 @@ from batch2048.analysis.drawing import describe_moves
 from batch2048.analysis.figures import Figures
 from batch2048.analysis.tables import Record, records
 from batch2048.results.columns import result_schema, to_pandas
-from batch2048.solvers.external.verdicts import NOT_COMPILED
+from batch2048.solvers.external.verdicts import NOT_COMPILED, verdict_of
 from batch2048.tally import SLOWEST
-from batch2048.tally.rows import BOARD_KEY, LISTED
+from batch2048.tally.rows import LISTED, board_numbers, smallest_first
 
-_NOTHING = to_pandas(result_schema().empty_table()), Cases("", [])
+_NO_ROWS = to_pandas(result_schema().empty_table())
 _PER_SOLVER = 3  # rows that are not ok, where there are several solvers
 _MOST_LISTED = 100
 _DETAIL_LINES = 12
@@ -23,62 +25,100 @@ _TRUTH_SECONDS = 10.0  # to find the moves for all the listed boards
 _PYTHON_FRAME = re.compile(r'(?m)^ +File ".*", line \d+')
 
 
-def problems(figures: Figures) -> tuple[pd.DataFrame, Cases]:
-    """An invalid record is listed once, and so is an error that one of several solvers makes again and again."""
-    if not figures.tally.problems.parts:
-        return _NOTHING
-    rows = figures.tally.problems.frame().sort_values("status", kind="stable")
-    rows = figures.named(_in_turns(rows, ["solver", "status"]))
-    if figures.several:
-        blamed = rows["solver"].mask(rows["status"] == "invalid", rows["id"])
-        rows = rows[~rows.assign(solver=blamed).duplicated(["solver", "status", "error"])]
-        rows = _in_turns(rows.groupby("solver").head(_PER_SOLVER), ["solver"])
-    rows = rows.head(_room(rows["solver"].nunique()))
+class Failed:
+    """`problems` are the listed rows that are not ok, and `differences` those with a wrong or disputed answer."""
 
-    cases = []
-    for row in records(rows):
-        cause, detail = _cause_first(row["error"] or f"best so far {row['max_tile']}, at most {row['upper_bound']}")
-        who = f"{short(row['solver'])}, " if figures.several and row["status"] != "invalid" else ""
-        if cause.startswith(NOT_COMPILED):  # no board is to blame
-            row["board"] = None
-        cases.append(_case(row, f"{who}{row['status']}: {cause}", detail))
-    total = int(figures.overall["rows"] - figures.overall["ok"])
-    share = f" ({len(cases)} of {total:,})" if total > len(cases) else ""
-    return rows, Cases(f"Rows that are not ok{share}", cases)
+    def __init__(self, figures: Figures) -> None:
+        self._figures = figures
+        self._judging = figures.tally.keeps_verdicts
+        self._truths: dict[int, str] = {}
+        self.problems = self.differences = _NO_ROWS
+        self.parts: list[Cases] = []
+        if frames := [pile.frame() for pile in (figures.tally.failures, figures.tally.pairs.disputed) if pile.parts]:
+            rows = figures.named(pd.concat(frames, ignore_index=True))
+            rows["place"] = board_numbers(rows)
+            self.problems = self._problems(rows[rows["status"] != "ok"])
+            self.differences = self._differences(rows[rows["status"] == "ok"])
+            self.parts = self._parts(rows)
 
+    def _problems(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """An invalid record is listed once, and so is an error that one of several solvers makes again and again."""
+        rows = _in_turns(rows.sort_values("status", kind="stable"), ["solver", "status"])
+        if self._figures.several:
+            blamed = rows["solver"].mask(rows["status"] == "invalid", rows["id"])
+            rows = rows[~rows.assign(solver=blamed).duplicated(["solver", "status", "error"])]
+            rows = _in_turns(rows.groupby("solver").head(_PER_SOLVER), ["solver"])
+        return rows.head(_room(rows["solver"].nunique()))
 
-def differences(figures: Figures) -> tuple[pd.DataFrame, Cases]:
-    """Smallest board first. Each wrong solver's own smallest is among them."""
-    pairs = figures.tally.pairs
-    total = int(figures.overall["wrong"]) + pairs.disputed_rows
-    if not total:
-        return _NOTHING
+    def _differences(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Smallest board first. Each wrong solver's own smallest is among them."""
+        rows = smallest_first(rows)
+        needed = rows.drop_duplicates("solver")["place"].nunique()
+        places = _in_turns(rows, ["solver"])["place"].unique()[: _room(needed)]
+        return rows[rows["place"].isin(places)].groupby(["place", "solver"]).head(LISTED)
 
-    # Each solver's wrong rows are a list, and each disputed row is one, so that its board comes whole.
-    lists = []
-    if figures.overall["wrong"]:
-        lists.append(figures.named(figures.tally.wrong.frame()).assign(dispute=-1))
-    if pairs.disputed_rows:
-        disputed = pairs.disputed.frame()
-        disputed = figures.named(disputed.assign(dispute=_board_numbers(disputed)))
-        lists.append(disputed[disputed["dispute"] < LISTED].sort_values("dispute", kind="stable"))
-    rows = _in_turns(pd.concat(lists), ["solver", "dispute"])
-    rows["turn"] = _board_numbers(rows)
-    rows = rows[rows["turn"] < _room(rows.drop_duplicates(["solver", "dispute"])["turn"].nunique())]
-    rows = rows.sort_values(["size", "tiles", "expected", "turn"], na_position="first")
+    def _parts(self, rows: pd.DataFrame) -> list[Cases]:
+        figures = self._figures
+        listed = pd.concat([self.problems, self.differences])
+        if self._judging:  # one failure of each kind is enough to show
+            listed = listed.drop_duplicates(["solver", "status"])
+        is_uncompiled = rows["error"].str.startswith(NOT_COMPILED, na=False)
+        boards = rows[rows["place"].isin(listed["place"][~is_uncompiled[listed.index].array]) & ~is_uncompiled]
+        wrong = records(boards[boards["status"] == "ok"].drop_duplicates("place"))
+        self._truths = {row["place"]: _truth(row, _TRUTH_SECONDS / len(wrong)) for row in wrong}
 
-    cases = []
-    boards = [records(board) for _, board in rows.groupby("turn", sort=False)]
-    for board in boards:
-        said = ", ".join(dict.fromkeys(f"{short(row['solver'])} says {row['max_tile']}" for row in board))
-        cases.append(_case(board[0], f"{short(said, 1000)}; {_truth(board[0], _TRUTH_SECONDS / len(boards))}"))
-    return rows, Cases(f"Answers that differ ({total:,}), smallest board first", cases, spell_boards=True)
+        whole = pd.concat([rows[is_uncompiled].drop_duplicates("solver"), smallest_first(boards)])
+        together = Cases("Failures, smallest board first", self._cases(whole), spell_boards=True)
+        if self._judging:
+            return [together]
+        not_ok = figures.overall["rows"] - figures.overall["ok"]
+        share = f" ({len(self.problems)} of {not_ok:,})" if not_ok > len(self.problems) else ""
+        differing = figures.overall["wrong"] + figures.tally.pairs.disputed_rows
+        apart = [
+            Cases(f"Rows that are not ok{share}", self._cases(self.problems)),
+            Cases(f"Answers that differ ({differing:,}), smallest board first", self._cases(self.differences), True),
+        ]
+        if not figures.several:
+            return apart
+        return [*(replace(part, only="text") for part in apart), replace(together, only="page")]
+
+    def _cases(self, rows: pd.DataFrame) -> list[Case]:
+        """One for each board, and one for each source that doesn't compile, for which no board is to blame."""
+        boards: dict[object, list[Record]] = defaultdict(list)
+        for row in records(rows):
+            if (row["error"] or "").startswith(NOT_COMPILED):
+                row |= {"place": row["solver"], "id": row["solver"], "depth": None, "board": None}
+            boards[row["place"]].append(row)
+        return list(map(self._case, boards.values()))
+
+    def _case(self, rows: list[Record]) -> Case:
+        """Solvers that failed alike are named together."""
+        answers: dict[int, dict[str, None]] = defaultdict(dict)
+        faults: dict[str, dict[str, None]] = defaultdict(dict)
+        detail = ""
+        for row in rows:
+            status = row["status"]
+            solver = {short(row["solver"]): None}
+            if status == "ok":
+                answers[row["max_tile"]] |= solver
+                continue
+            cause, more = _cause_first(row["error"] or f"best so far {row['max_tile']}, at most {row['upper_bound']}")
+            detail = detail or more
+            is_named = self._figures.several and status != "invalid" and row["place"] != row["solver"]
+            verdict = self._judging and verdict_of(status, row["error"], None)
+            faults[f"{verdict or status}: {cause}"] |= solver if is_named else {}
+        lines = [", ".join([*solvers, fault]) for fault, solvers in faults.items()]
+        if answers:
+            said = ", ".join(f"{', '.join(who)} say{'s' * (len(who) == 1)} {tile}" for tile, who in answers.items())
+            prefix = "WA: " if self._judging and rows[0]["expected"] is not None else ""
+            lines.insert(0, f"{prefix}{said}; {self._truths[rows[0]['place']]}")
+        return _case(rows[0], *lines, detail=detail)
 
 
 def slowest(figures: Figures, enough_boards: bool) -> tuple[pd.DataFrame, Cases]:
     """Only those that stand out, or that take long in any case."""
     if not figures.tally.slowest.parts or figures.overall["rows"] == 1:
-        return _NOTHING
+        return _NO_ROWS, Cases("", [])
     rows = figures.named(figures.tally.slowest.frame())
     medians = dict(zip(figures.names, figures.solvers["p50_seconds"]))
     least = [min(2 * medians[solver], 1) if enough_boards else 1 for solver in rows["solver"]]
@@ -93,11 +133,7 @@ def slowest(figures: Figures, enough_boards: bool) -> tuple[pd.DataFrame, Cases]
 
 def _in_turns(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """The first row of each group, then the second of each, and so on."""
-    return rows.iloc[rows.groupby(keys).cumcount().argsort(kind="stable")].reset_index(drop=True)
-
-
-def _board_numbers(rows: pd.DataFrame) -> pd.Series:
-    return rows.groupby(BOARD_KEY, sort=False, dropna=False).ngroup()
+    return rows.iloc[rows.groupby(keys).cumcount().argsort(kind="stable")]
 
 
 def _room(needed: int) -> int:
@@ -129,5 +165,5 @@ def _truth(row: Record, time_limit: float) -> str:
     return expected
 
 
-def _case(row: Record, story: str, detail: str = "") -> Case:
-    return Case(short(row["id"], 80), row["depth"] or "", row["board"] or "", story, detail)
+def _case(row: Record, story: str, *more: str, detail: str = "") -> Case:
+    return Case(short(row["id"], 80), row["depth"] or "", row["board"] or "", story, detail, more)

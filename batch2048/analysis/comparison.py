@@ -1,16 +1,17 @@
 """What a summary says about the speed of several solvers."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
 from batch2048.analysis.document import Lines, Scatter, Table
-from batch2048.analysis.document.wording import count, counted, duration, figure, short
+from batch2048.analysis.document.wording import count, counted, duration, factor, figure, short
 from batch2048.analysis.figures import Figures
 from batch2048.analysis.speed import Speed
-from batch2048.analysis.tables import Record
+from batch2048.analysis.tables import Record, records
 from batch2048.tally.piles import Pile
 
 SEPARATE_RUNS = "Separate runs are noisy: one program's time can differ by tens of percent. For a verdict, use compare."
@@ -23,26 +24,67 @@ class Comparison:
     def __init__(self, figures: Figures, allowed_percent: float | None = None) -> None:
         self._figures = figures
         self._pairs = figures.tally.pairs
-        self._first = next(iter(figures.names), "")
         self._allowed_percent = allowed_percent
-        self._speeds: dict[str, Speed] = {}
-        for solver, laps in self._by_solver(self._pairs.laps):
-            totals = laps.sum(numeric_only=True)
-            runs = np.column_stack([totals.filter(regex=f"^{name}_run") for name in _TIMES])
-            counts = totals[["boards", "first_timeout", "timeout"]].astype(int)
-            self._speeds[solver] = Speed(laps[_TIMES].to_numpy(), runs, *counts, one_run=self._pairs.one_run)
+        solvers = figures.solvers
+        finishers = enumerate(zip(figures.names, solvers["ok"]))
+        self._place, self._first = next(((place, name) for place, (name, ok) in finishers if ok), (0, ""))
+        self._failed = set(solvers["solver"][solvers[["wrong", "crashed", "memory"]].any(axis=1)])
+        self._speeds = {solver: speed for (solver, _), speed in self._speeds_in(self._pairs.laps).items()}
+        self._gated = {
+            solver: self._speeds[solver] for solver in figures.names[self._place :] if solver in self._speeds
+        }
         self.too_slow = [
             solver
-            for solver, speed in self._speeds.items()
+            for solver, speed in self._gated.items()
             if allowed_percent is not None and speed.fails(allowed_percent)
         ]
 
-    def _by_solver(self, pile: Pile) -> Iterable[tuple[str, pd.DataFrame]]:
-        return self._figures.named(pile.frame()).groupby("solver", sort=False) if pile.parts else []
+    def _against_first(self, pile: Pile) -> pd.DataFrame:
+        rows = self._figures.named(pile.frame())
+        return rows[rows["against"] == list(self._figures.tally.solvers)[self._place]]
+
+    def _speeds_in(self, pile: Pile) -> dict[tuple[str, object], Speed]:
+        """For each solver and value."""
+        if not pile.parts:
+            return {}
+        laps = self._against_first(pile)
+        times = laps[_TIMES].to_numpy()
+        runs = np.dstack([laps.filter(regex=f"^{name}_run").fillna(0) for name in _TIMES])
+        counts = laps[["boards", "first_timeout", "timeout"]].to_numpy()
+        groups = defaultdict(list)
+        for place, lap in enumerate(records(laps[["solver", "value"]])):
+            groups[lap["solver"], lap["value"]].append(place)
+        return {
+            (solver, value): Speed(
+                times[places],
+                runs[places].sum(axis=0),
+                *counts[places].sum(axis=0),
+                one_run=self._pairs.one_run,
+                has_failed=solver in self._failed,
+            )
+            for (solver, value), places in groups.items()
+        }
 
     def fields(self, solver: str) -> Record | None:
-        speed = self._speeds.get(solver)
+        return self._fields(self._speeds.get(solver))
+
+    def _fields(self, speed: Speed | None) -> Record | None:
         return {"against": self._first, **vars(speed), "low": speed.low or None} if speed else None
+
+    def beside(self, groups: pd.DataFrame, name: str) -> pd.DataFrame:
+        """The groups of that column, with their `speed` as a number, its `verdict` for people, and its `fields`."""
+        known = self._speeds_in(self._pairs.laps_by[name])
+        speeds = [known.get((group["solver"], group["value"])) for group in records(groups)]
+        return groups.assign(
+            speed=[speed.ratio if speed else math.nan for speed in speeds],
+            verdict=list(map(self._verdict, groups["solver"], speeds)),
+            fields=list(map(self._fields, speeds)),
+        )
+
+    def _verdict(self, solver: str, speed: Speed | None) -> str:
+        if not speed or not self._pairs.one_run:
+            return "-"
+        return "failed" if solver in self._failed else speed.verdict
 
     def gate_fields(self) -> Record | None:
         if self._allowed_percent is None:
@@ -61,20 +103,25 @@ class Comparison:
             note += f" {SEPARATE_RUNS}"
         elif any(speed.is_open for speed in speeds):
             note += " With too little data, add boards or use --repeat 5."
-        rows = [_row(solver, speed)[: len(header)] for solver, speed in self._speeds.items()]
+        rows = []
+        for solver, speed in self._speeds.items():
+            times = map(duration, (speed.first_seconds, speed.seconds))
+            row = [short(solver), count(speed.boards), *times, factor(speed.ratio), _interval(speed)]
+            rows.append([*row, self._verdict(solver, speed)][: len(header)])
         return Table(f"Speed against {first}", rows, header, note=note)
 
     def unmeasured(self) -> Lines:
-        missing = ", ".join(short(solver) for solver in self._figures.names[1:] if solver not in self._speeds)
+        missing = ", ".join(short(name) for name in self._figures.names if name not in {self._first, *self._speeds})
         title = f"No speed: they finished no board that {short(self._first)} did"
-        return Lines(title, [short(missing, 1000)] if missing else [])
+        return Lines(title, [short(missing, 1000)] if missing and self._figures.overall["ok"] else [])
 
-    def gate(self) -> Lines:
+    def gate(self, others_passed: bool) -> Lines:
         percent = self._allowed_percent
         if percent is None:
             return Lines("", [])
-        lines = [f"{short(solver)} {self._at_gate(speed, percent)}" for solver, speed in self._speeds.items()]
-        return Lines(f"Speed gate of {percent:g}%: {'failed' if self.too_slow else 'passed'}", lines)
+        lines = [f"{short(solver)} {self._at_gate(speed, percent)}" for solver, speed in self._gated.items()]
+        outcome = "failed" if self.too_slow else "passed" if others_passed else "passed, but the run fails as above"
+        return Lines(f"Speed gate of {percent:g}%: {outcome}", lines)
 
     def _at_gate(self, speed: Speed, percent: float) -> str:
         first = short(self._first)
@@ -102,19 +149,15 @@ class Comparison:
         return Lines("Time that is mostly the start of a process", lines)
 
     def charts(self) -> list[Scatter]:
+        if not self._speeds:
+            return []
         first = short(self._first, 30)
         charts = []
-        for solver, points in self._by_solver(self._pairs.points):
+        for solver, points in self._against_first(self._pairs.points).groupby("solver", sort=False):
             name = short(solver, 30)
             shown = points[_TIMES].to_numpy()[: _POINTS_PER_PAGE // len(self._speeds)]
             charts.append(Scatter(f"{name} against {first}", shown, first, name, self._figures.names.index(solver)))
         return charts[:_MOST_CHARTS]
-
-
-def _row(solver: str, speed: Speed) -> list[str]:
-    ratio = "-" if math.isnan(speed.ratio) else f"{figure(speed.ratio)}x"
-    times = map(duration, (speed.first_seconds, speed.seconds))
-    return [short(solver), count(speed.boards), *times, ratio, _interval(speed), speed.verdict]
 
 
 def _interval(speed: Speed) -> str:

@@ -60,13 +60,14 @@ def diff(old_tables: Iterable[pa.Table], new_tables: Iterable[pa.Table]) -> Docu
     totals = totals[(totals > 0).all(axis=1)]
     totals.insert(0, "solver", totals.index if by_solver else None)
     speeds = records(totals.assign(ratio=totals["old_seconds"] / totals["new_seconds"]))
+    speed_lines = [_speed_line(speed, are_alike=not changes["answers"]["rows"]) for speed in speeds]
 
     parts += [
         Lines(
             "Ambiguous ids, on more than one row, were matched by board and then by order",
             [", ".join(short(name, 80) for name in ambiguous)] if ambiguous else [],
         ),
-        Lines("Speed, on the boards that both solved", [*map(_speed_line, speeds), SEPARATE_RUNS] if speeds else []),
+        Lines("Speed, on the boards that both solved", [*speed_lines, SEPARATE_RUNS] if speeds else []),
         Scatter("NEW against OLD", times.to_numpy()[:: len(times) // MOST_POINTS + 1], "OLD", "NEW"),
     ]
     matching = "1 row matches" if len(before) == 1 else f"{len(before):,} rows match"
@@ -125,8 +126,10 @@ def _difference(kind: str, old: Record, new: Record) -> str:
     return "different boards" if field == "board" else f"{field} {before} -> {now}"
 
 
-def _speed_line(speed: Record) -> str:
+def _speed_line(speed: Record, are_alike: bool) -> str:
+    """Where answers differ, one side is wrong, and neither is called the faster."""
     ratio = speed["ratio"]
     change = f"{ratio:.2f}x faster" if ratio >= 1 else f"{1 / ratio:.2f}x slower"
     who = "" if speed["solver"] is None else f"{short(speed['solver'])}: "
-    return f"{who}{duration(speed['old_seconds'])} -> {duration(speed['new_seconds'])}, {change}"
+    times = f"{who}{duration(speed['old_seconds'])} -> {duration(speed['new_seconds'])}"
+    return f"{times}, {change}" if are_alike else times

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -38,6 +39,11 @@ class Scoreboard:
                 "passed": (codes == _ACCEPTED).sum(),
                 "first_failed": self._ids[failed[0]].as_py() if failed else None,
             }
+
+    def standing(self) -> str:
+        verdicts = Counter(result["verdict"] for result in self.results.values())
+        failed = [f"{verdicts[name]} {name}" for name in VERDICTS[_ACCEPTED + 1 :] if verdicts[name]]
+        return ", ".join([f"{verdicts['AC']} of {len(self.results)} accepted", *failed])
 
     def csv_lines(self) -> Iterator[bytes]:
         yield _csv_line([*_HEADER, *escape(self._ids.combine_chunks()).to_pylist()])

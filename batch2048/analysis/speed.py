@@ -10,7 +10,6 @@ import math
 import numpy as np
 
 from batch2048.boards import Array
-from batch2048.tally.pairs import stretches_of
 
 _STRETCHES = 12
 _FEW = 3  # stretches, or runs
@@ -31,11 +30,20 @@ class Speed:
     """Its attributes are the fields of the JSON."""
 
     def __init__(
-        self, laps: Array, runs: Array, boards: int, first_timeouts: int = 0, timeouts: int = 0, *, one_run: bool = True
+        self,
+        laps: Array,
+        runs: Array,
+        boards: int,
+        first_timeouts: int = 0,
+        timeouts: int = 0,
+        *,
+        one_run: bool = True,
+        has_failed: bool = False,
     ) -> None:
         """`laps` are the seconds for stretches of boards, and `runs` for all boards in each run of --repeat.
 
         Both have two columns, the first solver's first. Timeouts count on boards that the other of the two finished.
+        A solver that `has_failed` on any board is never the faster, since it may have left out the work.
         """
         self.boards = boards
         self.first_seconds, self.seconds = laps.sum(axis=0)
@@ -53,7 +61,7 @@ class Speed:
             if not first_timeouts:
                 self.high = self.ratio * spread
                 self.at_most = self.ratio * _spread(laps, runs, _ONE_SIDED)
-        self.verdict = "faster" if self.low > 1 else "slower" if self.high < 1 else "can't tell"
+        self.verdict = "faster" if self.low > 1 and not has_failed else "slower" if self.high < 1 else "can't tell"
 
     @property
     def is_open(self) -> bool:
@@ -67,8 +75,7 @@ class Speed:
 def _spread(laps: Array, runs: Array, students: tuple[float, ...]) -> float:
     """The factor by which the ratio may be off."""
     totals = laps.sum(axis=0)
-    starts = np.unique(stretches_of(laps.sum(axis=1), _STRETCHES), return_index=True)[1]
-    stretches = np.add.reduceat(laps, starts)
+    stretches = _stretches(laps)
     others = totals - stretches
     # Where a few boards take most of the time, the others are little evidence about the total.
     evidence = 1 / ((stretches.sum(axis=1) / totals.sum()) ** 2).sum()
@@ -86,3 +93,12 @@ def _spread(laps: Array, runs: Array, students: tuple[float, ...]) -> float:
     unseen = _PROCESS_NOISE**2 + damping * _TASK_NOISE**2 * np.maximum(1 / tasks - 1 / units, 0).sum()
     student = np.interp(evidence - 1, _DEGREES, students)
     return math.exp(math.sqrt(student**2 * variance + students[-1] ** 2 * unseen))
+
+
+def _stretches(laps: Array) -> Array:
+    """Joins neighbours, so that each takes about the same time."""
+    if len(laps) <= _STRETCHES:
+        return laps
+    seconds = laps.sum(axis=1)
+    middles = (seconds.cumsum() - seconds / 2) / seconds.sum()
+    return np.add.reduceat(laps, np.unique(middles * _STRETCHES // 1, return_index=True)[1])

@@ -7,11 +7,12 @@ import pandas as pd
 
 from batch2048.analysis import cases
 from batch2048.analysis.comparison import Comparison
-from batch2048.analysis.document import Bars, Document, Part, Steps, Table
+from batch2048.analysis.document import Bars, Document, Lines, Part, Steps, Table
 from batch2048.analysis.document.wording import count, counted, duration, figure, short
 from batch2048.analysis.figures import PERCENTILES, TOTALS, Figures
 from batch2048.analysis.scoreboard import Scoreboard
-from batch2048.analysis.tables import MOST_BARS, MOST_ROWS, crossed, records, tabled
+from batch2048.analysis.tables import MOST_BARS, crossed, records, tabled
+from batch2048.errors import printable
 from batch2048.solvers.interface import STATUSES
 from batch2048.tally import Tally
 from batch2048.tally.rows import GRADES, SHOWN_COLUMNS
@@ -20,6 +21,9 @@ _ENOUGH_BOARDS = 10  # statistics of fewer say less than the rows themselves
 _MOST_UNASKED_ROWS = 64
 _MOST_SOLVER_COLUMNS = 8
 _MOST_COLOURS = 100
+_GROUP = ["value", "solver", *TOTALS]
+_COSTS = ["seconds", "p50_seconds", "worst_seconds", "nodes", "peak_mb"]
+_AS_A_JUDGE = {"right": "AC", "wrong": "WA", "timeout": "TLE", "memory": "MLE", "crashed": "no answer"}
 
 
 def summarize(
@@ -28,37 +32,49 @@ def summarize(
     *,
     comparing: bool = False,
     allowed_percent: float | None = None,
-    start_seconds: Mapping[str, float | None] | None = None,
+    start_seconds: Mapping[str, float | None] = {},
+    not_run: Mapping[str, str] = {},
 ) -> Document:
-    """When `comparing`, the statistics of the boards are left to the page. `allowed_percent` sets a speed gate."""
+    """When `comparing`, the statistics of the boards are left to the page. `allowed_percent` sets a speed gate.
+
+    `not_run` has the reason for each path in a folder of solvers that is none.
+    """
     figures = Figures(tally)
     comparison = Comparison(figures, allowed_percent)
     scoreboard = Scoreboard(tally)
+    failed = cases.Failed(figures)
     enough_boards = (figures.solvers["ok"] >= _ENOUGH_BOARDS).any()
-    lists = {
-        "problems": cases.problems(figures),
-        "differences": cases.differences(figures),
-        "slowest": cases.slowest(figures, enough_boards),
-    }
-    problems, differences, slowest = (told for _, told in lists.values())
+    slowest_rows, slowest = cases.slowest(figures, enough_boards)
+    by = {name: comparison.beside(groups, name) for name, groups in figures.by.items()}
     tiles = _side_by_side(figures.tiles, "max_tile", figures.names)
     lengths = _side_by_side(figures.lengths, "length", figures.names)
 
-    # For people.
+    # For people. In a class, whoever comes first by name is no measure for the others.
+    shows_speed = figures.several and (not scoreboard.results or allowed_percent is not None)
+    speed_columns = ["speed", "verdict"] if shows_speed else []
     grades = [grade for grade in GRADES if grade != "unchecked" and figures.overall[grade]]
-    asked_for = [_groups(figures, groups, {"value": short(name)}, grades) for name, groups in figures.by.items()]
-    parts: list[Part] = [problems, differences, *asked_for]
-    if comparing or figures.several:  # their table is what tells who went wrong
-        parts = [comparison.gate(), *scoreboard.tables(), _solvers(figures), comparison.table()]
-        parts += [comparison.unmeasured(), *asked_for, comparison.starts(start_seconds or {}), problems, differences]
-    parts += [*_charts(figures, tiles), *comparison.charts()]
+    asked_for = [_groups(figures, groups, {"value": short(name)}, grades, speed_columns) for name, groups in by.items()]
+    left_out = Lines("Not run", [f"{short(path, 200)}: {reason}" for path, reason in not_run.items()])
+    speeds: list[Part] = [comparison.table(), comparison.unmeasured()] if shows_speed else []
+    headline = _headline(figures, wall_seconds)
+    parts: list[Part] = [*failed.parts, *asked_for]
     statistics: list[Part] = [*_statistics(figures, tiles, lengths), slowest] if enough_boards else [slowest]
+    if scoreboard.results:
+        headline = scoreboard.standing() + "."
+        parts = [*scoreboard.tables(), left_out, *speeds, *parts]
+        statistics = [tabled("Time and memory", figures.solvers, ["solver", *_COSTS])]
+    elif comparing or figures.several:  # their table is what tells who went wrong
+        parts = [_solvers(figures), left_out, *speeds, *asked_for, comparison.starts(start_seconds), *failed.parts]
+    if not_run:
+        headline += f" {len(not_run):,} not run."
+    parts.insert(len(parts) if failed.parts and not comparison.too_slow else 0, comparison.gate(not failed.parts))
+    parts += [*_charts(figures, tiles), *(comparison.charts() if shows_speed else [])]
     parts += [replace(part, only="page" if comparing or tally.by else None) for part in statistics]
 
     # For programs.
     solvers = figures.solvers[["solver", "version", *TOTALS, *PERCENTILES]]
-    by = {name: groups[["value", "solver", *TOTALS]] for name, groups in figures.by.items()}
-    listed = {name: rows[SHOWN_COLUMNS] for name, (rows, _) in lists.items()}
+    lists = {"problems": failed.problems, "differences": failed.differences, "slowest": slowest_rows}
+    listed = {name: rows[SHOWN_COLUMNS] for name, rows in lists.items()}
     solver_fields = records(solvers)
     for name, fields in zip(figures.names, solver_fields):
         fields["tiles"] = _nonzero(tiles[name])
@@ -66,17 +82,18 @@ def summarize(
         fields["speed"] = comparison.fields(name)
         fields |= scoreboard.results.get(name, {})
     data = {
-        "passed": not (problems.content or differences.content or comparison.too_slow),
+        "passed": not (failed.parts or comparison.too_slow),
         "rows": figures.overall["rows"],
         "wall_seconds": wall_seconds,
         "solvers": solver_fields,
+        "not_run": [{"path": printable(path), "reason": reason} for path, reason in not_run.items()],
         "gate": comparison.gate_fields(),
-        "by": {name: records(groups) for name, groups in by.items()},
+        "by": {name: records(groups[_GROUP].assign(speed=groups["fields"])) for name, groups in by.items()},
         **{name: records(rows) for name, rows in listed.items()},
     }
     frames = {"solvers": solvers, "tiles": figures.tiles, "lengths": figures.lengths, **listed}
-    frames |= {f"by_{name}": groups for name, groups in by.items()}
-    return Document(_headline(figures, wall_seconds), parts, data, frames)
+    frames |= {f"by_{name}": groups[[*_GROUP, "speed"]] for name, groups in by.items()}
+    return Document(headline, parts, data, frames)
 
 
 def _headline(figures: Figures, wall_seconds: float | None) -> str:
@@ -101,17 +118,15 @@ def _headline(figures: Figures, wall_seconds: float | None) -> str:
 
 def _solvers(figures: Figures) -> Table:
     grades = [grade for grade in GRADES if grade in ("right", "wrong", "timeout", "crashed") or figures.overall[grade]]
-    names = ["solver", *grades, "reached", "seconds", "p50_seconds", "worst_seconds", "nodes", "peak_mb"]
-    return tabled("Solvers", figures.solvers, names)
+    return tabled("Solvers", figures.solvers, ["solver", *grades, "reached", *_COSTS])
 
 
-def _groups(
-    figures: Figures, groups: pd.DataFrame, keys: dict[str, str], grades: list[str], most: int = MOST_ROWS
-) -> Table:
+def _groups(figures: Figures, groups: pd.DataFrame, keys: dict[str, str], grades: list[str], speed: list[str]) -> Table:
     """`keys` are the columns that make the groups, with the names that the user knows them by."""
     solver = ["solver"] if figures.several and "solver" not in keys.values() else []
-    names = [*keys, *solver, "rows", "ok", *grades, "reached", "max_tile", "mean_length", "mean_seconds"]
-    return tabled("By " + " and ".join(keys.values()), groups, names, keys | {"rows": "boards"}, most)
+    names = [*keys, *solver, "rows", "ok", *grades, "reached", "max_tile", "mean_length", "mean_seconds", *speed]
+    headings = keys | {"rows": "boards"} | (_AS_A_JUDGE if figures.tally.keeps_verdicts else {})
+    return tabled("By " + " and ".join(keys.values()), groups, names, headings)
 
 
 def _side_by_side(counts: pd.DataFrame, column: str, solvers: list[str]) -> pd.DataFrame:
@@ -135,7 +150,7 @@ def _statistics(figures: Figures, tiles: pd.DataFrame, lengths: pd.DataFrame) ->
         boards = totals.dropna(subset=keys)  # other records are no boards
         if len(boards.drop_duplicates(keys)) > 1:
             groups = figures.grouped(boards, keys)
-            tables.append(_groups(figures, groups, dict(zip(keys, keys)), [], most=_MOST_UNASKED_ROWS))
+            tables.append(_groups(figures, groups, dict(zip(keys, keys)), [], []).capped(_MOST_UNASKED_ROWS))
     timed = figures.solvers.dropna(subset="p50_seconds")
     return [*tables, tabled("Time per solved board", timed, ["solver", *PERCENTILES, "p100_seconds"])]
 

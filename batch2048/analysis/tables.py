@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from batch2048.analysis.document import Table
-from batch2048.analysis.document.wording import count, duration, figure, percent, short
+from batch2048.analysis.document.wording import count, duration, factor, figure, percent, short
 from batch2048.tally import piles
 
 Record = dict[str, Any]
@@ -34,6 +34,7 @@ _COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "timeout": ("timed out", count),
     "max_tile": ("largest tile", lambda tile: count(tile).replace(",", "")),
     "mean_length": ("mean moves", figure),
+    "speed": ("speed", factor),
     "peak_mb": ("peak MB", figure),
     "seconds": ("total", duration),
     "mean_seconds": ("mean time", duration),

@@ -2,7 +2,7 @@
 
 examples:
   batch2048 compare data/sample.csv --solver fast --solver backtrack --html page.html
-  batch2048 compare boards.csv --solver old=src:sol.cpp@main --solver new=src:sol.cpp --fail-if-slower 5
+  batch2048 compare boards.csv --solver old=sol.cpp@main --solver new=sol.cpp --fail-if-slower 5 --by size
   batch2048 compare tests/ --solvers class/ --time-limit 1 --memory-limit 512 --verdicts verdicts.csv
 """
 
@@ -10,7 +10,7 @@ import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from batch2048.cli.arguments import SOLVER_HELP, add_run, whole
-from batch2048.cli.documents import add_documents, deliver, document_paths, file_or_standard_output
+from batch2048.cli.documents import add_by, add_documents, deliver, document_paths, file_or_standard_output
 from batch2048.errors import UsageError
 
 
@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_run(parser)
     add = parser.add_argument
     add("--solver", metavar="SPEC", action="append", default=[], help=SOLVER_HELP + "; repeatable")
-    add("--solvers", metavar="DIR", action="append", default=[], help="every source file there, named by its stem")
+    add("--solvers", metavar="DIR", action="append", default=[], help="every source file or subfolder there")
     add("--repeat", metavar="N", type=whole(1, 1000), default=1, help="runs of each board")
     add(
         "--fail-if-slower",
@@ -27,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="exit with 1 if, with 95%% confidence, a solver takes that much longer than the first",
     )
     add("--verdicts", metavar="FILE", type=file_or_standard_output, help="write a CSV table of AC, WA, TLE and so on")
+    add_by(parser, "an input column")
     add_documents(parser)
 
 
@@ -42,26 +43,33 @@ def run(arguments: Namespace) -> int:
     from batch2048.analysis.summary import summarize
     from batch2048.cli.batch import Batch
     from batch2048.results.files import whole_file
+    from batch2048.solvers.folders import Folders
     from batch2048.tally import Tally
+    from batch2048.tally.stored import columns_to_keep
 
-    tally = Tally(pairing=True, verdicts=arguments.verdicts is not None)
+    folders = Folders(arguments.solvers)
+    specs = arguments.solver + folders.specs
+    if not specs:
+        raise UsageError("name the solvers with --solver SPEC, or a folder of sources with --solvers DIR")
+    if arguments.fail_if_slower is not None and len(specs) < 2:
+        raise UsageError("--fail-if-slower measures against the first solver, so it needs a second --solver")
+    arguments.keep = arguments.keep + columns_to_keep(
+        arguments.by, arguments.per_move, arguments.repeat, arguments.moves
+    )
+    tally = Tally(pairing=True, by=arguments.by, verdicts=arguments.verdicts is not None)
     outputs = document_paths(arguments)
-    batch = Batch(arguments, tally, *outputs, solvers=_specs(arguments), repeat=arguments.repeat, comparing=True)
+    batch = Batch(arguments, tally, *outputs, solvers=specs, repeat=arguments.repeat, comparing=True)
     seconds = batch.run(writing=arguments.output is not None)
     if arguments.verdicts:
         with whole_file(arguments.verdicts) as stream:
             stream.writelines(Scoreboard(tally).csv_lines())
     starts = {solver.name: solver.start_seconds for solver in batch.solvers}
-    document = summarize(tally, seconds, comparing=True, allowed_percent=arguments.fail_if_slower, start_seconds=starts)
+    document = summarize(
+        tally,
+        seconds,
+        comparing=True,
+        allowed_percent=arguments.fail_if_slower,
+        start_seconds=starts,
+        not_run=folders.not_run,
+    )
     return deliver(document, arguments, "compare", arguments.inputs)
-
-
-def _specs(arguments: Namespace) -> list[str]:
-    from batch2048.solvers.specs import specs_in
-
-    specs = [*arguments.solver, *(spec for folder in arguments.solvers for spec in specs_in(folder))]
-    if not specs:
-        raise UsageError("name the solvers with --solver SPEC, or a folder of sources with --solvers DIR")
-    if arguments.fail_if_slower is not None and len(specs) < 2:
-        raise UsageError("--fail-if-slower measures against the first solver, so it needs a second --solver")
-    return specs

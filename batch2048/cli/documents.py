@@ -25,6 +25,11 @@ def add_documents(parser: ArgumentParser) -> None:
         parser.add_argument(f"--{name}", metavar="FILE", type=file_or_standard_output, help=purpose)
 
 
+def add_by(parser: ArgumentParser, other_column: str) -> None:
+    meaning = f"a table with a row for each value of a result column, {other_column} or length; repeatable"
+    parser.add_argument("--by", metavar="COLUMN", action="append", default=[], help=meaning)
+
+
 def file_or_standard_output(text: str) -> Path:
     return STANDARD_OUTPUT if text == "-" else Path(text)
 

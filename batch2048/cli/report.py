@@ -8,19 +8,14 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 from batch2048.cli.arguments import add_encoding
-from batch2048.cli.documents import add_documents, deliver, document_paths
+from batch2048.cli.documents import add_by, add_documents, deliver, document_paths
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("inputs", metavar="RESULTS", nargs="+", help="a file written by solve or compare, or a folder of them")
-    add(
-        "--by",
-        metavar="COLUMN",
-        action="append",
-        default=[],
-        help="a table with a row for each value of a result column, a kept one or length; repeatable",
+    parser.add_argument(
+        "inputs", metavar="RESULTS", nargs="+", help="a file written by solve or compare, or a folder of them"
     )
+    add_by(parser, "a kept one")
     add_documents(parser)
     add_encoding(parser)
 

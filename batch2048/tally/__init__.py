@@ -10,19 +10,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from batch2048.results.columns import to_pandas
 from batch2048.solvers.external.verdicts import verdict_of
 from batch2048.tally.pairs import Pairs
 from batch2048.tally.piles import Firsts, Pile, Totals, grouped
-from batch2048.tally.rows import (
-    LISTED,
-    LISTED_COLUMNS,
-    TOTALLED_COLUMNS,
-    by_outcome,
-    measured,
-    optional,
-    smallest_first,
-    without_blanks,
-)
+from batch2048.tally.rows import BY, LISTED_COLUMNS, TOTALLED_COLUMNS, Failures, by_outcome, measured
 
 SLOWEST = 5
 VERDICTS = ("", "AC", "WA", "TLE", "MLE", "RE", "CE")  # a judge's; a record that is no board has none
@@ -47,32 +39,30 @@ class Tally:
         self.tiles = Totals("solver", "max_tile")
         self.lengths = Totals("solver", "length")
         self.times = Totals("solver", "seconds")
-        # Every solver has its own share of each list, so that one bad solver can't hide the others.
-        self.problems = Firsts(LISTED, "solver", "status")
-        self.wrong = Firsts(LISTED, "solver", order=smallest_first)
+        self.failures = Failures()
         self.slowest = Firsts(SLOWEST, "solver", order=_slowest_first)
         self.pairing = pairing
-        self.pairs = Pairs()
+        self.pairs = Pairs(by)
 
         self.keeps_verdicts = verdicts
         self.ids: list[pa.Array] = []
         self.verdicts = bytearray()  # places in VERDICTS
 
     def add(self, table: pa.Table) -> None:
-        rows = measured(table)
+        rows = measured(table, self.by)
         groups = by_outcome(rows, "size", "depth")
         solvers = rows["solver"].unique().to_pylist()
         self.solvers |= dict.fromkeys(solvers)
         self.has_targets |= pa.field("reached", pa.bool_()) in table.schema
         self.totals.put(groups.select([*self.totals.keys, *TOTALLED_COLUMNS]))
         for name, totals in self.by.items():
-            by_value = by_outcome(rows.append_column("value", _values(table, name)), "value")
+            by_value = by_outcome(rows.append_column("value", rows[BY + name]), "value")
             totals.put(by_value.select([*totals.keys, *TOTALLED_COLUMNS]))
         self._add_solved(groups.filter(pc.equal(groups["status"], "ok")))
         self._add_times(rows)
         self._list(rows)
         if self.pairing and len(solvers) > 1:
-            self.pairs.add(rows, first=next(iter(self.solvers)))
+            self.pairs.add(to_pandas(rows), list(self.solvers))
         if self.keeps_verdicts and solvers:
             self.ids += table["id"][:: len(solvers)].chunks
             cells = (column.to_pylist() for column in (rows["status"], rows["error"], rows["correct"].fill_null(True)))
@@ -90,7 +80,7 @@ class Tally:
             pile.put(*more.parts, room=_MERGED_AT_ONCE)
 
     def _piles(self) -> list[Pile]:
-        members = [*vars(self).values(), *vars(self.pairs).values(), *self.by.values()]
+        members = [*vars(self).values(), *vars(self.pairs).values(), *self.by.values(), *self.pairs.laps_by.values()]
         return [member for member in members if isinstance(member, Pile)]
 
     def _add_solved(self, groups: pa.Table) -> None:
@@ -110,8 +100,7 @@ class Tally:
 
     def _list(self, rows: pa.Table) -> None:
         listed = rows.select(LISTED_COLUMNS)
-        self.problems.offer(listed.filter(pc.invert(rows["ok"])))
-        self.wrong.offer(listed.filter(pc.invert(rows["correct"])))
+        self.failures.offer(listed.filter(pc.invert(pc.and_kleene(rows["ok"], rows["correct"]))))
         seconds = rows["seconds"].to_numpy()
         was_held_up = (seconds < 1) & (seconds > rows["nodes"].to_numpy() * _MOST_SECONDS_PER_NODE)
         self.slowest.offer(listed.filter(rows["ok"].to_numpy() & (seconds >= _SLOW_SECONDS) & ~was_held_up))
@@ -119,12 +108,3 @@ class Tally:
 
 def _slowest_first(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.sort_values("seconds", ascending=False, kind="stable")
-
-
-def _values(table: pa.Table, name: str) -> pa.ChunkedArray | pa.Array:
-    """Of a column to group by."""
-    if name not in table.column_names and name == "length":
-        return pc.binary_length(table["moves"]).cast(pa.int64())
-    if name in table.column_names and table[name].type != pa.string():
-        return table[name]
-    return without_blanks(optional(table, name, pa.string()))  # only another file may have it

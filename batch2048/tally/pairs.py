@@ -1,44 +1,55 @@
 """Solvers side by side, board by board. The rows of one board are neighbours, as `compare` writes them."""
 
 from collections import Counter
+from collections.abc import Iterable
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from batch2048.boards import Array
-from batch2048.results.columns import to_pandas
+from batch2048.tally import piles
 from batch2048.tally.piles import Firsts, Pile
-from batch2048.tally.rows import BOARD_KEY, LISTED, LISTED_COLUMNS, smallest_first
+from batch2048.tally.rows import BOARD_KEY, BY, LISTED_COLUMNS, Failures
 
 MOST_POINTS = 600
-_MOST_LAPS = 256
+_LAP_KEYS = ["against", "solver", "value"]
 
 
 class Laps(Pile):
-    """Each solver's totals over stretches of boards, in input order. The first solver's are beside them as `first_`."""
+    """Each solver's totals over stretches of boards, in input order, for each `value` of a column to group by.
+
+    Those of the solver that it is set `against` are beside them as `first_`.
+    """
+
+    def __init__(self, most: int) -> None:
+        super().__init__()
+        self._most = most  # for each group
 
     def shrunk(self, rows: pd.DataFrame) -> pd.DataFrame:
-        seconds = (rows["first_seconds"] + rows["seconds"]).groupby(rows["solver"])
-        laps = seconds.transform(lambda times: stretches_of(times.to_numpy(), _MOST_LAPS))
-        return rows.groupby(["solver", laps.rename("lap")]).sum().reset_index("solver")
+        """Joins neighbours into stretches of about equal time."""
+        group = rows.groupby(_LAP_KEYS, sort=False, dropna=False).ngroup()
+        seconds = rows["first_seconds"] + rows["seconds"]
+        grouped = seconds.groupby(group)
+        middles = (grouped.cumsum() - seconds / 2) / grouped.transform("sum")
+        lap = grouped.cumcount().mask(grouped.transform("size") > self._most, middles * self._most // 1)
+        laps = rows.assign(lap=lap)[group < piles.MOST_GROUPS]
+        return piles.totals_by([*_LAP_KEYS, "lap"], laps)
 
 
 class Pairs:
     """The piles stay without parts until several solvers have met."""
 
-    def __init__(self, one_run: bool = True) -> None:
+    def __init__(self, by: Iterable[str], one_run: bool = True) -> None:
         self.one_run = one_run  # only then do the times allow a verdict
         self.beside_first = Counter[str]()  # each solver's rows on boards that the first has too
         self.disputed_rows = 0
-        self.laps = Laps()
-        self.points = Firsts(MOST_POINTS, "solver", order=_shuffled)  # the times of a sample of boards
-        self.disputed = Firsts(LISTED, "solver", order=smallest_first)
+        self.laps = Laps(256)
+        self.laps_by = {name: Laps(48) for name in by}
+        self.points = Firsts(MOST_POINTS, "against", "solver", order=_shuffled)  # the times of a sample of boards
+        self.disputed = Failures()
 
-    def add(self, measured: pa.Table, first: str) -> None:
+    def add(self, rows: pd.DataFrame, solvers: list[str]) -> None:
+        """Of measured rows."""
         # A board starts where the key changes, and at the first solver's row: neighbours may have the same key.
-        rows = to_pandas(measured)
-        is_first = rows["solver"] == first
+        is_first = rows["solver"] == solvers[0]
         keys = rows[BOARD_KEY].fillna("")
         board = (is_first | keys.ne(keys.shift()).any(axis=1)).cumsum()
 
@@ -49,23 +60,24 @@ class Pairs:
         self.disputed_rows += len(disputed)
         self.beside_first.update(rows["solver"][board.isin(board[is_first])].tolist())
 
-        # A board counts for speed if both finished it, or if one did and the other timed out.
-        rows["timeout"] = rows["status"] == "timeout"
-        is_timed = rows["seconds"].notna() & (rows["ok"] | rows["timeout"])
-        times = rows.filter(regex="^(solver|timeout|seconds.*)$").set_index(board)
-        firsts = times[(is_timed & is_first).to_numpy()].drop(columns="solver").add_prefix("first_")
-        pairs = times[(is_timed & ~is_first).to_numpy()].join(firsts, how="inner")
-        pairs = pairs[~(pairs["timeout"] & pairs["first_timeout"])]
-        self.laps.put(pairs.assign(boards=1).astype({"timeout": int, "first_timeout": int}))
-        self.points.put(pairs[["solver", "first_seconds", "seconds"]])
+        # Speed is against the first solver that finishes any board, which no later one of these rows can be.
+        rows = rows.assign(timeout=(rows["status"] == "timeout").astype(int)).set_index(board)
+        timed = rows[rows["seconds"].notna() & rows["status"].isin(["ok", "timeout"])]
+        for solver in solvers:
+            is_first = timed["solver"] == solver
+            self._add_times(timed[~is_first].assign(against=solver, boards=1), timed[is_first])
+            if timed["ok"][is_first].any():
+                break
 
-
-def stretches_of(seconds: Array, most: int) -> Array:
-    """Joins neighbours into at most that many stretches, of about equal time. Returns the stretch of each."""
-    if len(seconds) <= most or not seconds.sum():
-        return np.arange(len(seconds)).clip(max=most - 1)
-    middles = (seconds.cumsum() - seconds / 2) / seconds.sum()
-    return np.minimum(middles * most, most - 1).astype(int)
+    def _add_times(self, others: pd.DataFrame, firsts: pd.DataFrame) -> None:
+        """A board counts if both finished it, or if one did and the other timed out."""
+        pairs = others.join(firsts.filter(regex="^(timeout|seconds)").add_prefix("first_"), how="inner")
+        pairs = pairs[pairs["timeout"] + pairs["first_timeout"] < 2]
+        laps = pairs.filter(regex="^(against|solver|boards|timeout|seconds|first_)")
+        self.laps.offer(laps.assign(value=None))
+        for name, pile in self.laps_by.items():
+            pile.offer(laps.assign(value=pairs[BY + name].array))
+        self.points.offer(pairs[["against", "solver", "first_seconds", "seconds"]])
 
 
 def _shuffled(points: pd.DataFrame) -> pd.DataFrame:

@@ -37,6 +37,11 @@ class Pile:
         if len(self.parts) > _MOST_PARTS or self._waiting_rows > room:
             self.frame()
 
+    def offer(self, rows: pa.Table | pd.DataFrame) -> None:
+        """Most lists stay without parts, which cost time to send and to merge."""
+        if len(rows):
+            self.put(rows)
+
     def frame(self) -> pd.DataFrame:
         """All that was put, merged."""
         frames: list[pd.DataFrame] = []
@@ -78,11 +83,6 @@ class Firsts(Pile):
         self._count = count
         self._keys = list(keys)
         self._order = order
-
-    def offer(self, rows: pa.Table | pd.DataFrame) -> None:
-        """Most lists stay without parts, which cost time to send and to merge."""
-        if len(rows):
-            self.put(rows)
 
     def shrunk(self, rows: pd.DataFrame) -> pd.DataFrame:
         if self._order:

@@ -1,5 +1,7 @@
 """What a tally takes from each result row."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -8,12 +10,13 @@ import pyarrow.compute as pc
 from batch2048.boards import Array
 from batch2048.results.columns import REPEAT_COLUMN
 from batch2048.solvers.interface import STATUSES
-from batch2048.tally.piles import COUNT, grouped, is_constant
+from batch2048.tally.piles import COUNT, Pile, grouped, is_constant
 
 LISTED = 10  # rows in a list
 GRADES = ("right", "wrong", "unchecked", *STATUSES[1:])  # the status, with `ok` told apart by `expected`
 BOARD_KEY = ["id", "depth", "board"]
 BEFORE_VERSION = "\x1f"
+BY = "by "  # before the name of a column to group by
 
 SHOWN_COLUMNS = [*BOARD_KEY, "solver", "status", "max_tile", "moves", "expected", "seconds", "error"]
 LISTED_COLUMNS = [*SHOWN_COLUMNS, "size", "upper_bound"]
@@ -24,8 +27,22 @@ TOTALLED_COLUMNS = [
 _OUTCOME = ["solver", "status", "correct", "max_tile", "length", "reached"]
 
 
-def measured(table: pa.Table) -> pa.Table:
-    """The columns to list and to total, and the times of the runs. `correct` and `length` are empty unless `ok`."""
+class Failures(Pile):
+    """Each solver's smallest wrong answers and first rows of each other status, so that one can't hide the others.
+
+    With them stay the rows of all who failed on those boards.
+    """
+
+    def shrunk(self, rows: pd.DataFrame) -> pd.DataFrame:
+        is_ok = rows["status"] == "ok"
+        rows = pd.concat([rows[~is_ok], smallest_first(rows[is_ok])])
+        is_listed = rows.groupby(["solver", "status"]).cumcount() < LISTED
+        board = board_numbers(rows)
+        return rows[is_listed | (board.isin(board[is_listed]) & ~rows.duplicated([*BOARD_KEY, "solver"]))]
+
+
+def measured(table: pa.Table, by: Iterable[str]) -> pa.Table:
+    """The columns to list, to total and to group by, and the runs' times. `correct` and `length` need an `ok`."""
     names = [*LISTED_COLUMNS, "nodes", "peak_mb", *filter(REPEAT_COLUMN.fullmatch, table.column_names)]
     ok = pc.equal(table["status"], "ok")
     seconds = pa.array(seconds_in(table), from_pandas=True)
@@ -39,7 +56,7 @@ def measured(table: pa.Table) -> pa.Table:
         "worst_seconds": seconds,
         "reached": optional(table, "reached", pa.bool_()),
     }
-    return pa.table(columns)
+    return pa.table(columns | {BY + name: _values(table, name) for name in by})
 
 
 def by_outcome(rows: pa.Table, *keys: str) -> pa.Table:
@@ -90,6 +107,19 @@ def without_blanks(texts: pa.ChunkedArray | pa.Array) -> pa.ChunkedArray | pa.Ar
 
 
 def smallest_first(rows: pd.DataFrame) -> pd.DataFrame:
-    """By the board's size, and then by its number of `tiles`."""
+    """By the board's size, and then by its number of tiles."""
     tiles = rows["board"].str.count("[1-9][0-9]*")
-    return rows.assign(tiles=tiles).sort_values(["size", "tiles"], na_position="first")
+    return rows.assign(tiles=tiles).sort_values(["size", "tiles"], na_position="first").drop(columns="tiles")
+
+
+def board_numbers(rows: pd.DataFrame) -> pd.Series:
+    return rows.groupby(BOARD_KEY, sort=False, dropna=False).ngroup()
+
+
+def _values(table: pa.Table, name: str) -> pa.ChunkedArray | pa.Array:
+    """Of a column to group by."""
+    if name not in table.column_names and name == "length":
+        return pc.binary_length(table["moves"]).cast(pa.int64())
+    if name in table.column_names and table[name].type != pa.string():
+        return table[name]
+    return without_blanks(optional(table, name, pa.string()))  # only another file may have it

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from batch2048.errors import UserError, excerpt, printable
+from batch2048.results.columns import is_result_column, result_schema, to_pandas
 from batch2048.tally import Tally
 from batch2048.tally.pairs import Pairs
 from batch2048.tally.rows import BOARD_KEY, measured, solver_keys
@@ -30,7 +31,7 @@ def tally_of(tables: Iterable[pa.Table], by: Sequence[str] = ()) -> Tally:
     if columns:
         check_columns(by, columns)
     if len(tally.solvers) > 1 and not _is_one_run(tally):
-        tally.pairs = _pairs_across_runs(gathered, list(tally.solvers))
+        tally.pairs = _pairs_across_runs(gathered, tally)
     return tally
 
 
@@ -39,6 +40,14 @@ def check_columns(by: Sequence[str], columns: Iterable[str]) -> None:
         if name not in columns:
             choices = printable(", ".join(columns))
             raise UserError(f"--by: the results have no column {excerpt(name)}; use one of {choices}")
+
+
+def columns_to_keep(by: Sequence[str], per_move: bool, repeat: int, moves: str) -> list[str]:
+    """For a comparison: those of `by` that are no result columns, and so are the input's."""
+    extras = ["length", "shortest"] if moves == "any" else ["length"]
+    kept = [name for name in by if not is_result_column(name, extras)]
+    check_columns(by, [*result_schema(per_move, repeat, extras).names, *kept])
+    return kept
 
 
 def _whole_boards(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
@@ -64,10 +73,10 @@ def _is_one_run(tally: Tally) -> bool:
     return all(tally.pairs.beside_first[solver] > rows[solver] / 2 for solver in list(tally.solvers)[1:])
 
 
-def _pairs_across_runs(tables: list[pa.Table], solvers: list[str]) -> Pairs:
+def _pairs_across_runs(tables: list[pa.Table], tally: Tally) -> Pairs:
     """Sorting makes neighbours of a board's rows."""
-    rows = pa.concat_tables(map(measured, tables), promote_options="default")
-    rows = rows.append_column("place", pc.index_in(rows["solver"], pa.array(solvers)))
-    pairs = Pairs(one_run=False)
-    pairs.add(rows.sort_by([(name, "ascending") for name in [*BOARD_KEY, "place"]]), solvers[0])
+    rows = pd.concat([to_pandas(measured(table, tally.by)) for table in tables], ignore_index=True)
+    rows["place"] = pd.Index(tally.solvers).get_indexer(rows["solver"])
+    pairs = Pairs(tally.by, one_run=False)
+    pairs.add(rows.sort_values([*BOARD_KEY, "place"]), list(tally.solvers))
     return pairs

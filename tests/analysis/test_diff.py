@@ -38,6 +38,10 @@ def test_diff(cli, old, new, status, said):
     assert said in ended.out
 
 
+def test_other_answers_are_not_called_faster():
+    assert "3 s -> 1.5 s\n" in as_text(diff([table(3, seconds=1.0)], [table(3, seconds=0.5, max_tile=2)]))
+
+
 def test_speed_comes_with_a_warning():
     text = as_text(diff([table(3, seconds=1.0)], [table(3, seconds=1.13)]))
     assert "3 s -> 3.39 s, 1.13x slower\n  Separate runs are noisy" in text

@@ -2,7 +2,9 @@ import json
 import pickle
 
 import numpy as np
+import pytest
 
+import batch2048
 from batch2048.analysis.document.terminal import as_text
 from batch2048.analysis.summary import summarize
 from batch2048.tally import piles
@@ -55,3 +57,40 @@ def test_a_value_for_every_row_takes_no_more_memory(monkeypatch):
 def test_a_column_that_only_some_files_have():
     groups = summarize(tally_of([table(2), table(1, level="easy")], ["level"])).data["by"]["level"]
     assert [(group["value"], group["rows"]) for group in groups] == [("easy", 1), (None, 2)]
+
+
+@pytest.mark.parametrize("level", [["x", None], [1, None], [True, False]], ids=str)
+def test_each_group_has_its_speed(level):
+    seconds = {"old": [1.0] * 600, "new": [0.5, 2.0] * 300}
+    rows = compared(seconds, level=[value for value in level for _ in seconds])
+    document = summarize(tally_of([rows[:500], rows[500:]], ["level"]))
+    speeds = {(group["value"], group["solver"]): group["speed"] for group in document.data["by"]["level"]}
+    assert [speeds[value, "old"] for value in level] == [None, None]
+    found = [[speeds[value, "new"][name] for name in ("against", "boards", "ratio", "verdict")] for value in level]
+    assert found == [["old", 300, 2, "faster"], ["old", 300, 0.5, "slower"]]
+    assert "2 s 0.5x slower" in " ".join(as_text(document).split())
+
+
+def test_groups_of_separate_runs_get_a_speed_but_no_verdict():
+    tables = table(40, solver="a", seconds=1.0, size=[2, 3]), table(40, solver="b", seconds=[2.0, 4.0], size=[2, 3])
+    document = summarize(tally_of(tables, ["size"]))
+    assert list(document.frames["by_size"]["speed"].dropna()) == [0.5, 0.25]
+    assert "slower" not in as_text(document)
+
+
+def test_compare_by(cli):
+    write_jsonl("in.jsonl", [{"board": SAMPLE, "level": "hard"}, {"board": [[2]], "level": "easy"}])
+    command = ["compare", "in.jsonl", "--solver", "fast", "--solver", "backtrack"]
+    ended = cli(*command, "--by", "size", "--by", "level", "--json", "-", "-o", "out.csv")
+    by = json.loads(ended.out)["by"]
+    assert [(group["value"], group["speed"]["boards"]) for group in by["size"][1::2]] == [(1, 1), (3, 1)]
+    assert [group["value"] for group in by["level"]] == ["easy", "easy", "hard", "hard"]
+    assert list(batch2048.report("out.csv", by="level")["by_level"]["speed"].notna()) == [False, True] * 2
+    for name in ("levle", "Size", "best_left"):
+        ended = cli(*command, "--by", name)
+        assert (ended.status, f"no column '{name}'" in ended.err) == (2, True)
+
+
+def test_compare_by_in_python():
+    frame = batch2048.compare([{"board": SAMPLE, "level": "hard"}], ["fast", "backtrack"], by=["level", "size"])
+    assert list(frame.columns[-2:]) == ["board", "level"]

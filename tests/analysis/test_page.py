@@ -1,5 +1,6 @@
 """The HTML page, as a real browser builds it."""
 
+import html
 import os
 import subprocess
 from html.parser import HTMLParser
@@ -16,7 +17,7 @@ from batch2048.inputs.result_files import read_tables
 from batch2048.tally import Tally
 from batch2048.tally.stored import tally_of
 from tests.analysis.tables import compared, table
-from tests.support import COMMAND, ROOT, SAMPLE, posix_only, program, random_board, write_jsonl
+from tests.support import COMMAND, ROOT, SAMPLE, as_text, posix_only, program, random_board, write_jsonl
 
 ATTACK = "</td><script>document.title='run'</script><img src=x>$\\x$"
 OFFLINE = (
@@ -106,6 +107,22 @@ def test_fifty_solvers_are_all_on_the_page(tmp_path, monkeypatch):
     assert [name for name in names[1:] if f"{name} against _s0" in page.texts] == names[1:]
     assert "|_s49|AC|700/700|AC|" in "|".join(page.texts)
     assert Path("page.html").stat().st_size < 2_000_000
+
+
+def test_nothing_lies_to_the_side_on_a_phone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    seconds = {name * 40: np.ones(30) for name in "ab"}
+    rows = compared(seconds, max_tile=[4, 8], moves="L", board=as_text([[1024] * 20] * 20), size=20)
+    tally = Tally(pairing=True, by=["size"], verdicts=True)
+    tally.add(rows)
+    page = html.escape(as_html(summarize(tally, comparing=True, allowed_percent=5), "title"))
+    measure = """
+        const page = this.contentDocument, cells = [...page.querySelectorAll('td')];
+        const beyond = cells.filter(cell => cell.getBoundingClientRect().right > page.documentElement.clientWidth);
+        document.title = `${cells.length > 400} ${beyond.length}`;
+        """
+    Path("phone.html").write_text(f'<iframe width="390" onload="{measure}" srcdoc="{page}"></iframe>', "utf-8")
+    assert "true 0" in Page("phone.html").texts
 
 
 def test_rectangles_targets_and_groups(tmp_path, monkeypatch):

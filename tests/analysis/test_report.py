@@ -40,6 +40,7 @@ def test_a_file_and_its_frame_give_what_the_command_gives(cli, command):
         assert str(report) + "\n" == ended.out
         for name, listed in {"solvers": data["solvers"], "by_level": data["by"]["level"]}.items():
             rows = json.loads(report[name].to_json(orient="records", double_precision=15))
+            listed = [row | {"speed": (row.get("speed") or {}).get("ratio")} for row in listed]
             assert rows == [pytest.approx({field: row[field] for field in report[name]}) for row in listed]
 
 

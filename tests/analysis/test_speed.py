@@ -100,6 +100,28 @@ def test_time_that_is_mostly_a_start_is_named():
     assert "\n  quick: about 1.5 ms of 2 ms a board\n  That hides differences in speed. NAME=stream:" in text
 
 
+@pytest.mark.parametrize(
+    "fault", [{"max_tile": [4] * 99 + [8]}, {"status": ["ok"] * 99 + ["crashed"], "error": "oops"}]
+)
+def test_a_solver_that_fails_is_not_faster_and_its_gate_comes_last(fault):
+    document = summary(compared({"a": [1.0] * 50, "b": [0.5] * 50}, moves="L", **fault))
+    text = as_text(document)
+    assert " ".join(text.split("\n\n")[2].split()).count("2.04 failed") == 1
+    assert text.split("\n\n")[-1].startswith("Speed gate of 5%: passed, but the run fails")
+    assert (document.data["solvers"][1]["speed"]["verdict"], document.data["passed"]) == ("can't tell", False)
+
+
+@pytest.mark.parametrize("broken", ["crashed", "timeout"])
+def test_speed_is_against_the_first_that_finished_a_board(broken):
+    # In the first table, b finishes none either.
+    status = [broken, "timeout", "ok"] * 10 + [broken, "ok", "ok"] * 10
+    rows = compared({"a": [9.0] * 20, "b": [2.0] * 20, "c": [1.0] * 20}, status=status, error="oops")
+    data = summary(rows[:30], rows[30:]).data
+    speed = data["solvers"][2]["speed"]
+    assert (speed["against"], speed["boards"], speed["first_timeouts"], speed["ratio"]) == ("b", 20, 10, 2)
+    assert data["gate"]["too_slow"] == []
+
+
 def test_a_solver_with_no_speed_is_named():
     rows = compared({name: [1.0] * 5 for name in "abc"}, status=["ok", "crashed", "ok"], error="exit status 1")
     assert "no board that a did\n  b\n" in as_text(summary(rows))

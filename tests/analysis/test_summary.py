@@ -73,7 +73,7 @@ def test_one_bad_solver_does_not_fill_the_lists():
     text = words(compared(seconds, status=status, max_tile=tiles, error=errors, moves="L"))
     assert text.count("dies, crashed") == 3
     assert "99 (depth 5): rare, timeout" in text
-    assert "98 (depth 5): rare says 2" in text
+    assert "98 (depth 5): errs says 8, rare says 2" in text
 
 
 def test_a_traceback_shows_its_last_line_first():

@@ -1,14 +1,17 @@
 import csv
 import json
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from batch2048.analysis.document import Cases
 from batch2048.analysis.document.terminal import as_text
 from batch2048.analysis.scoreboard import Scoreboard
 from batch2048.analysis.summary import summarize
 from batch2048.tally import Tally
+from batch2048.tally.stored import tally_of
 from tests.analysis.tables import compared
 from tests.support import posix_only, write_jsonl
 
@@ -36,11 +39,34 @@ def test_a_folder_of_sources(cli):
     Path("class").mkdir()
     for name, source in sources.items():
         Path(f"class/{name}.py").write_text(f"input(); tile = input().strip(); {source}")
-    ended = cli("compare", "in.jsonl", "--solvers", "class", "--verdicts", "verdicts.csv", "--json", "out.json")
+    Path("class/late.swift").touch()
+    outputs = ["--verdicts", "verdicts.csv", "--json", "out.json", "--html", "page.html"]
+    ended = cli("compare", "in.jsonl", "--solvers", "class", *outputs)
     table = ["solver,verdict,passed,one,two", "chatty,WA,0,WA,WA", "dies,WA,0,WA,RE", "right,AC,2,AC,AC"]
     assert (ended.status, Path("verdicts.csv").read_text().splitlines()) == (1, [*table, "wrong,WA,1,AC,WA"])
     assert "wrong WA 1/2 AC WA" in " ".join(ended.out.split())
     assert json.loads(Path("out.json").read_text())["solvers"][-1]["first_failed"] == "two"
+    assert ended.out.startswith("1 of 4 accepted, 3 WA. 1 not run.\n")
+    assert "dies, RE: ZeroDivisionError" in ended.out
+    assert not re.search("crashed|Speed|against", ended.out)
+    for text in (ended.out, Path("page.html").read_text()):
+        assert "class/late.swift: it is no known source file" in text
+    assert json.loads(Path("out.json").read_text())["not_run"][0]["path"] == "class/late.swift"
+
+
+def test_a_board_is_shown_once_with_all_who_failed_on_it():
+    # The last board is the only one for c and d, and far from the first or smallest for a and b.
+    status = ["ok", "timeout", "ok", "ok", "crashed"] * 29 + ["ok", "timeout", "ok", "timeout", "crashed"]
+    tiles = [8, None, 4, 4, None] * 29 + [8, None, 8, None, None]
+    errors = [None, "too slow", None, "too slow", "does not compile: typo"]
+    rows = compared(dict.fromkeys("abcde", np.ones(30)), status=status, max_tile=tiles, error=errors)
+    for tally, timeout in ((tallied(rows[:100], rows[100:]), "TLE"), (tally_of([rows]), "timeout")):
+        parts = summarize(tally, comparing=True).parts_for("page")
+        [cases] = [part.content for part in parts if isinstance(part, Cases) and part.title != "Slowest"]
+        assert len({case.id for case in cases}) == len(cases)
+        assert (cases[0].id, cases[0].board) == ("e", "")
+        assert cases[-1].story.endswith("a, c say 8; the true answer is 4, by L")
+        assert cases[-1].more == (f"b, d, {timeout}: too slow",)
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,7 @@ class Case:
     board: str  # as in a result file
     story: str
     detail: str = ""  # lines, such as a traceback
+    more: Sequence[str] = ()  # the stories of others that failed on it
 
     @property
     def name(self) -> str:

@@ -33,6 +33,7 @@ def _lines(part: Part) -> list[str]:
     for case in part.content:
         board = f": {_code(printable(short_board(case.board)))}" if part.spell_boards and case.board else ""
         lines.append(f"- {_block(f'{case.name}: {case.story}')}{board}")
+        lines += [f"  - {_block(story)}" for story in case.more]
     return lines
 
 

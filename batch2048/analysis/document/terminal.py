@@ -26,7 +26,8 @@ def _lines(part: Part) -> list[str]:
     lines = []
     for case in part.content:
         lines.append(f"{case.name}: {case.story}")
-        if part.spell_boards:
+        lines += ["  " + story for story in case.more]
+        if part.spell_boards and case.board:
             lines.append("  " + short_board(case.board))
         if len(part.content) <= _DETAILED_UP_TO:
             lines += ["  " + line for line in case.detail.expandtabs(4).splitlines()]

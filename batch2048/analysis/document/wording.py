@@ -19,6 +19,10 @@ def figure(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else np.format_float_positional(value, 3, fractional=False, trim="-")
 
 
+def factor(ratio: float) -> str:
+    return "-" if pd.isna(ratio) else f"{figure(ratio)}x"
+
+
 def duration(seconds: float) -> str:
     if pd.isna(seconds):
         return "-"
