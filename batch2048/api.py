@@ -43,7 +43,7 @@ def move(board: BoardLike, direction: str | Iterable[str], *, shape: ShapeLike =
     Raises ValueError for anything but a board of up to 32 × 32 zeros and powers of two. It must be
     square, unless `shape` is "any" or its rows and columns, as in "3x4" or (3, 4).
     """
-    boards = one_board(text_of(board) or "", 0, parse_shape(shape), largest=rules.MAX_ANSWER, compiled=False)
+    boards = one_board(text_of(board) or "", 0, parse_shape(shape), largest=rules.MAX_ANSWER)
     return rules.replay(boards.as_list(0), read_moves(direction))[-1]
 
 

@@ -1,18 +1,22 @@
-"""Entry points: their arguments, their cache, and the same functions in plain Python."""
+"""Entry points: their arguments, their cache, and the bitcode that a wheel brings."""
 
 import os
 import shutil
 import subprocess
 import sys
 import threading
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import pytest
 
 import batch2048
-from batch2048.compiling import cache, compiled, entry_point, inlined, int64, operation
+from batch2048.compiling import cache, compiled, entry_point, inlined, int64, operation, reads, writes
 from batch2048.compiling.sources import PACKAGE, digest_with_imports
+
+pytestmark = pytest.mark.skipif(not find_spec("numba"), reason="needs numba")
 
 PAIR = np.dtype([("size", np.uint8), ("total", np.int64)])
 WEIGHTS = np.array([200, 250], np.uint8)
@@ -32,7 +36,7 @@ def row_sum(row):
 
 
 @entry_point
-def signed_sum(rows, negate, start):
+def signed_sum(rows: Annotated[np.ndarray, reads(np.int64, 2)], negate, start):
     total = start
     for index in range(len(rows)):
         total += row_sum(rows[index])
@@ -40,7 +44,7 @@ def signed_sum(rows, negate, start):
 
 
 @entry_point
-def fill_pairs(pairs, data):
+def fill_pairs(pairs: Annotated[np.ndarray, writes(PAIR)], data: Annotated[np.ndarray, writes(np.uint8)]):
     for index in range(len(pairs)):
         pair = pairs[index]
         pair.total = data[index] * 10 + pair.size
@@ -64,7 +68,7 @@ def _volatile_byte(builder, address):
 
 
 @entry_point
-def wait_for_answer(flags):
+def wait_for_answer(flags: Annotated[np.ndarray, writes(np.uint8)]):
     flags[0] = 1
     while not _volatile_byte(int64(flags.ctypes.data) + 1):
         pass
@@ -83,18 +87,16 @@ LAYOUTS = {
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("function", [signed_sum, signed_sum.interpreted], ids=["compiled", "interpreted"])
-def test_any_dtype_and_layout(function, layout):
+def test_what_is_read_may_have_any_layout_and_a_narrower_type(layout):
     rows = LAYOUTS[layout]
     total = sum(value * (200, 250)[index % 2] for row in rows.tolist() for index, value in enumerate(row))
-    assert function(rows, False, 2**40) == total + 2**40
-    assert function(rows, np.True_, np.int32(-1)) == 1 - total
+    assert signed_sum(rows, False, 2**40) == total + 2**40
+    assert signed_sum(rows, True, np.int32(-1)) == 1 - total
 
 
-@pytest.mark.parametrize("function", [fill_pairs, fill_pairs.interpreted], ids=["compiled", "interpreted"])
-def test_records_and_bytes_widen_and_wrap(function):
+def test_records_and_bytes_widen_and_wrap():
     pairs, data = np.array([(1, 0), (255, 0)], PAIR), np.array([3, 200], np.uint8)
-    assert not function(pairs, data)
+    assert not fill_pairs(pairs, data)
     assert pairs.tolist() == [(31, 31), (2255 % 256, 2255)]
     assert data.tolist() == [103, 44]
 
@@ -108,35 +110,50 @@ def test_truth_values_and_exceptions():
 
 @pytest.mark.parametrize("arguments", [(1.5,), ("1",), (None,), ([1],), (2**63,), (), (1, 2), (np.array([None]),)])
 def test_wrong_arguments_raise(arguments):
-    with pytest.raises((TypeError, OverflowError)):
+    with pytest.raises((TypeError, ValueError, OverflowError)):
         is_positive(*arguments)
 
 
-def test_a_read_only_array_is_never_written():
-    data = np.frombuffer(b"ab", np.uint8)
-    with pytest.raises(Exception, match=r"readonly|read-only"):
+@pytest.mark.parametrize("rows", [GRID[0], GRID.astype(float), GRID.astype(object)], ids=["rank", "floats", "objects"])
+def test_an_array_that_would_be_misread_is_refused(rows):
+    with pytest.raises(TypeError):
+        signed_sum(rows, False, 0)
+
+
+@pytest.mark.parametrize("data", [np.frombuffer(b"ab", np.uint8), np.ones(2, np.int8), np.ones(4, np.uint8)[::2]])
+def test_only_an_array_that_fits_is_written(data):
+    before = data.tobytes()
+    with pytest.raises(TypeError, match="writable, aligned and contiguous"):
         fill_pairs(np.zeros(2, PAIR), data)
-    assert data.tobytes() == b"ab"
+    assert data.tobytes() == before
 
 
 LARGE = np.arange(200_000)
 
 
-def test_code_that_a_later_run_could_not_load_is_refused():
-    @entry_point
-    def prints():
-        print(1)
+@entry_point
+def prints():
+    print(1)
 
-    @entry_point
-    def reads_by_address(index):
-        return LARGE[index]
 
-    with pytest.raises(TypeError, match="can't run without numba"):
-        prints()
-    with pytest.raises(TypeError, match="can't run without numba"):
-        reads_by_address(1)
-    with pytest.raises(TypeError, match="closure"):
-        entry_point(lambda: prints())
+@entry_point
+def reads_by_address(index):
+    return LARGE[index]
+
+
+@pytest.mark.parametrize("function", [prints, reads_by_address], ids=["prints", "reads"])
+def test_code_that_needs_numba_to_run_is_refused(function):
+    with pytest.raises(RuntimeError, match="can't run without numba"):
+        function.load()
+
+
+def test_the_bitcode_names_no_cpu():
+    import llvmlite.binding as llvm
+
+    from batch2048.solvers.fast.deepen import solve_boards
+
+    text = str(llvm.parse_bitcode(solve_boards.bitcode()))
+    assert not [word for word in ("target-cpu", "target-features", "llvm.x86", "llvm.aarch64") if word in text]
 
 
 def test_python_runs_during_a_call():
@@ -153,7 +170,7 @@ def test_python_runs_during_a_call():
 @pytest.fixture
 def entry(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    return cache.Entry("name", "variant", b"source")
+    return cache.CodeFile("name", b"source", "machine")
 
 
 def test_any_damage_is_noticed(entry, tmp_path):
@@ -171,20 +188,20 @@ def test_any_damage_is_noticed(entry, tmp_path):
 def test_code_for_another_machine_is_not_taken_under_our_name(entry, tmp_path):
     entry.write(b"ours")
     (ours,) = tmp_path.glob("*/*")
-    cache.Entry("name", "another variant", b"source").write(b"theirs")
+    cache.CodeFile("name", b"source", "another machine").write(b"theirs")
     assert entry.read() == b"ours"
     (theirs,) = set(tmp_path.glob("*/*")) - {ours}
     theirs.replace(ours)
     assert entry.read() is None
 
 
-def test_old_code_does_not_pile_up(entry, tmp_path):
-    cache.Entry("renamed since", "variant", b"source").write(b"unused")
-    os.utime(*tmp_path.glob("*/*"), (0, 0))
+def test_unused_code_is_removed(entry, tmp_path):
     entry.write(b"old")
-    cache.Entry("name", "variant", b"edited source").write(b"new")
-    assert entry.read() is None
-    assert len(list(tmp_path.glob("*/*"))) == 1
+    os.utime(*tmp_path.glob("*/*"), (0, 0))
+    edited = cache.CodeFile("name", b"edited source", "machine")
+    assert edited.read() is None
+    edited.write(b"new")
+    assert [file.name for file in tmp_path.glob("*/*")] == [edited.name]
 
 
 def test_a_file_without_source_has_no_digest():
@@ -200,10 +217,11 @@ class Install:
         (self.package / "solvers/far.py").write_text("STEP = 1\n")
         (self.package / "near.py").write_text("from batch2048.solvers import (\n    far,\n)\nSTEP = far.STEP\n")
         (self.package / "probe.py").write_text(
-            "from batch2048.compiling import entry_point\n"
+            "from typing import Annotated\n"
+            "from batch2048.compiling import entry_point, reads\n"
             "from batch2048.near import STEP\n"
             "@entry_point\n"
-            "def step(numbers):\n"
+            "def step(numbers: Annotated[object, reads(int)]):\n"
             "    return max(numbers[0], 0) + STEP\n"
         )
 
@@ -219,10 +237,15 @@ class Install:
 
     def step(self, **settings):
         """The answer, and whether it took compiling."""
-        done = self.python("print(step(numbers), 'numba' in sys.modules)", **settings)
-        answer, imported_numba = done.stdout.split()
-        assert done.stderr.count("compiling") == (imported_numba == "True")
-        return int(answer), imported_numba == "True"
+        done = self.python("print(step(numbers)); assert 'numba' not in sys.modules", **settings)
+        return int(done.stdout), "compiling" in done.stderr
+
+    def ship(self):
+        """Leaves the bitcode where a wheel has it, and the cache empty."""
+        shipped = self.package / cache.SHIPPED.relative_to(PACKAGE)
+        self.step()
+        (self.package / "__pycache__").rename(shipped)
+        next(shipped.glob("*.object-*")).unlink()
 
     def digest(self):
         return self.python("import batch2048.compiling as c; print(c.source_digest())").stdout
@@ -241,25 +264,45 @@ def test_only_what_changes_the_code_compiles_again(install):
     assert install.step(NUMBA_NUM_THREADS="1") == (42, False)
     (install.package / "solvers/far.py").write_text("STEP = 2\n")
     assert install.step() == (43, True)
-    (file,) = install.package.glob("__pycache__/*")
-    file.write_bytes(file.read_bytes()[:-100])
+    assert install.step(BATCH2048_CPU="generic") == (43, False)
+    assert len(list(install.package.glob("__pycache__/*.object-*"))) == 3
+    for file in install.package.glob("__pycache__/*"):
+        file.write_bytes(file.read_bytes()[:-100])
     assert install.step() == (43, True)
-    assert install.step(NUMBA_CPU_NAME="generic") == (43, True)
-    assert install.step() == (43, False)
 
 
 def test_a_read_only_install_uses_the_users_folder(install):
     (install.package / "__pycache__").write_text("in the way, also for root")
     assert [install.step(), install.step()] == [(42, True), (42, False)]
-    assert len(list(install.folder.glob("home/**/*.code"))) == 1
+    assert len(list(install.folder.glob("home/**/*.code"))) == 2
 
 
-def test_a_cache_that_cannot_be_saved_and_numbas_own_switches(install):
-    settings = dict.fromkeys(["NUMBA_DISABLE_JIT", "NUMBA_BOUNDSCHECK", "NUMBA_DEVELOPER_MODE"], "1")
-    script = "print(step(numbers), step(numbers.astype('i1'))); import numba; assert numba.config.DISABLE_JIT"
-    done = install.python(script, NUMBA_CACHE_DIR=str(install.package / "probe.py"), **settings)
-    assert done.stdout == "42 42\n"
-    assert [done.stderr.count(word) for word in ("compiling", "NUMBA_CACHE_DIR", "\n")] == [1, 1, 2]
+def test_users_numba_settings_do_not_reach_the_code(install):
+    install.step()
+    (plain,) = install.package.glob("__pycache__/*.object-*")
+    (install.folder / ".numba_config.yaml").write_text("boundscheck: 1")
+    settings = {"NUMBA_DISABLE_JIT": "1", "NUMBA_OPT": "0", "NUMBA_DEBUGINFO": "1", "NUMBA_CPU_NAME": "generic"}
+    assert install.step(NUMBA_CACHE_DIR=str(install.folder / "other"), **settings) == (42, True)
+    assert (install.folder / "other/batch2048" / plain.name).read_bytes() == plain.read_bytes()
+
+
+def test_shipped_bitcode_needs_no_numba_and_no_cache_until_the_source_is_edited(install):
+    install.ship()
+    script = "sys.modules['numba'] = None\ntry: print(step(numbers))\nexcept ValueError as error: print(error)"
+    done = install.python(script, NUMBA_CACHE_DIR=str(install.package / "probe.py"))
+    assert done.stdout == "42\n"
+    assert [done.stderr.count(word) for word in ("compiling", "NUMBA_CACHE_DIR", "\n")] == [0, 1, 1]
+    (install.package / "solvers/far.py").write_text("STEP = 2\n")
+    assert "pip install numba" in install.python(script).stdout
+
+
+def test_an_edit_during_a_run_is_not_compiled_under_the_old_name(install):
+    script = """
+open("batch2048/solvers/far.py", "w").write("STEP = 2")
+try: step(numbers)
+except RuntimeError as error: print(error)
+"""
+    assert "its source has changed" in install.python(script).stdout
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -268,7 +311,7 @@ def test_threads_and_a_fork_in_the_middle_of_compiling(install):
 import os, signal, time
 from concurrent.futures import ThreadPoolExecutor
 calls = ThreadPoolExecutor(4).map(step, [numbers] * 4)
-while "numba" not in sys.modules:
+while "multiprocessing" not in sys.modules:  # imported under the lock, for the notice
     time.sleep(0.001)
 if os.fork() == 0:
     signal.alarm(200)
@@ -278,11 +321,6 @@ print(*calls, os.waitstatus_to_exitcode(os.wait()[1]))
     done = install.python(script)
     assert done.stdout == "42 42 42 42 42\n"
     assert done.stderr.count("compiling") == 1
-
-
-def test_interpreting_imports_no_compiler(install):
-    done = install.python("print(step.interpreted(numbers), {'numba', 'llvmlite'} & set(sys.modules))")
-    assert (done.stdout, done.stderr) == ("42 set()\n", "")
 
 
 def test_a_warm_run_imports_no_numba():

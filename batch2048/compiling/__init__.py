@@ -1,23 +1,29 @@
-"""Decorators for compiled functions. They import nothing heavy: numba is needed only to fill the cache.
+"""Decorators for compiled functions. They import nothing heavy.
 
-    first call of an entry point ─ cache.py has the code? ─ yes ─────────────────┬─ loading.py calls it
-                                                          └ no ─ building.py ────┘
+    function ─ building.py, with numba ─→ bitcode ─ loading.py, with llvmlite ─→ this CPU's code
 
+cache.py keeps both results. A wheel brings its bitcode along, so only an edited source needs numba.
 Compiled code allocates nothing and calls nothing in Python or in numba's runtime.
 """
 
+import functools
 import os
+import sys
 import threading
+from array import array
 from collections.abc import Callable
-from functools import update_wrapper
+from importlib.util import find_spec
 from typing import Any, Generic, TypeVar, TypeVarTuple, cast
 
 import numpy as np
 
-from batch2048.compiling import cache, interpreting, loading
-from batch2048.compiling.sources import digest_with_imports, source_digest
+from batch2048.compiling import loading
+from batch2048.compiling.cache import CodeFile
+from batch2048.compiling.signatures import kinds_of, reads, writes
+from batch2048.compiling.sources import PACKAGE, digest_with_imports, source_digest
+from batch2048.errors import UserError, notice
 
-__all__ = ["compiled", "entry_point", "inlined", "int64", "operation", "source_digest"]
+__all__ = ["compiled", "entry_point", "inlined", "int64", "operation", "reads", "source_digest", "writes"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Arguments = TypeVarTuple("Arguments")
@@ -25,7 +31,7 @@ Result = TypeVar("Result")
 
 int64 = cast(Callable[[Any], int], np.int64)  # widens in compiled code, where `int` would keep a byte unsigned
 
-# A fork waits for it, since the child could never take a lock that another thread held in numba or LLVM.
+# A fork waits for it, since the child could never take a lock that another thread held in LLVM.
 _loading = threading.RLock()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading.release)
@@ -33,12 +39,12 @@ if hasattr(os, "register_at_fork"):
 
 class _Compiled:
     def __init__(self, function: Callable[..., Any], inline: bool = False) -> None:
-        update_wrapper(self, function)
+        functools.update_wrapper(self, function)
         self.function = function
         self.inline = inline
 
     def __call__(self, *arguments: Any) -> Any:
-        return interpreting.plain_function(self.function)(*arguments)
+        return self.function(*arguments)
 
     @property
     def _numba_type_(self) -> Any:
@@ -60,57 +66,73 @@ class _Operation:
         return building.operation_type(self.emit, self.result)
 
 
-class EntryPoint(_Compiled, Generic[*Arguments, Result]):
+class EntryPoint(Generic[*Arguments, Result]):
+    """A compiled function that Python calls, without the GIL. It stands at the top level of its module.
+
+    It takes integers, and the arrays that its annotations declare (signatures.py), by position.
+    It returns an integer. A truth value passes as 0 or 1, and nothing as 0.
+    """
+
     def __init__(self, function: Callable[[*Arguments], Result]) -> None:
-        if function.__closure__:
-            raise TypeError(f"{function.__qualname__} is a closure, whose values the cache can't tell apart")
-        super().__init__(function)
-        self._source = digest_with_imports(function.__code__.co_filename)  # now, before anyone edits the files
-        self._routines: dict[loading.Kinds, loading.Routine] = {}
+        self.function = function
+        self.name = f"{function.__module__}.{function.__qualname__}"
+        self.kinds = kinds_of(function)
+        self.source = digest_with_imports(function.__code__.co_filename)  # now, before anyone edits the files
+        self._routine: loading.Routine | None = None
 
     def __call__(self, *arguments: *Arguments) -> Result:
-        kinds, frame = loading.pack(arguments)
-        routine = self._routines.get(kinds) or self._load(kinds)
-        if routine(frame.buffer_info()[0]):
+        frame = array("q", [0])
+        arrays = []  # keeps copies alive
+        for kind, argument in zip(self.kinds, cast(Any, arguments), strict=True):
+            if kind:
+                arrays.append(kind.fit(argument))
+            frame.append(id(arrays[-1]) if kind else argument)
+        if (self._routine or self.load())(frame.buffer_info()[0]):
             raise RuntimeError("compiled code raised an exception")
-        return frame[0]
+        return cast(Result, frame[0])
 
-    def interpreted(self, *arguments: *Arguments) -> Result:
-        """The same call in plain Python: hundreds of times slower, but with nothing to compile or load."""
-        return super().__call__(*map(interpreting.plain_value, arguments))
-
-    def _load(self, kinds: loading.Kinds) -> loading.Routine:
+    def load(self) -> loading.Routine:
         with _loading:
-            if kinds not in self._routines:
-                name = f"{self.function.__module__}.{self.function.__name__}"
-                entry = cache.Entry(name, variant=repr((kinds, loading.machine())), source=self._source)
-                code = entry.read()
-                if code is None:
-                    from batch2048.compiling import building
+            if not self._routine:
+                file = CodeFile(f"{self.name}.object", self.source, loading.system(), loading.cpu())
+                self._routine = loading.link(file.read() or file.write(loading.object_code(self.bitcode())))
+            return self._routine
 
-                    code = building.object_code(self.function, kinds)
-                    entry.write(code)
-                self._routines[kinds] = loading.load(code)
-            return self._routines[kinds]
+    def bitcode_file(self) -> CodeFile:
+        return CodeFile(f"{self.name}.bitcode", self.source, loading.system())
+
+    def bitcode(self) -> bytes:
+        file = self.bitcode_file()
+        return file.read() or file.write(self._build())
+
+    def _build(self) -> bytes:
+        """In a process of its own, away from the user's numba: its variables, and its file in the working folder."""
+        import subprocess
+
+        if not find_spec("numba"):
+            raise UserError("this source was edited or never built, and compiling it needs numba: pip install numba")
+        _say_compiling()
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+        environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
+        environment |= loading.numba_settings()
+        command = [sys.executable, "-P", "-m", "batch2048.compiling.building", self.name, str(self.source)]
+        done = subprocess.run(command, cwd=PACKAGE, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
+        if done.returncode:
+            raise RuntimeError(f"{self.name} did not compile:\n{done.stderr.decode(errors='replace')}")
+        return done.stdout
+
+
+entry_point = EntryPoint
 
 
 def compiled(function: Function) -> Function:
-    """A function that only other compiled functions call."""
+    """A function that other compiled functions call. Called from Python, it runs as plain Python."""
     return cast(Function, _Compiled(function))
 
 
 def inlined(function: Function) -> Function:
     """The same, for one on a hot path."""
     return cast(Function, _Compiled(function, inline=True))
-
-
-def entry_point(function: Callable[[*Arguments], Result]) -> EntryPoint[*Arguments, Result]:
-    """A compiled function that Python calls, without the GIL. It is cached on disk with all that it calls.
-
-    It takes arrays and integers, by position, and returns an integer. A truth value passes as 0 or 1, and nothing as 0.
-    An array of another dtype, rank or layout, or a read-only one, gets code of its own.
-    """
-    return EntryPoint(function)
 
 
 def operation(result: Any = None) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -120,3 +142,11 @@ def operation(result: Any = None) -> Callable[[Callable[..., Any]], Callable[...
     Without it, the operation returns the type of its first argument.
     """
     return lambda emit: cast(Callable[..., Any], _Operation(emit, result))
+
+
+@functools.cache
+def _say_compiling() -> None:
+    import multiprocessing
+
+    if multiprocessing.parent_process() is None:  # or each worker would say it
+        notice("compiling for this CPU; later runs load the result from a cache")

@@ -1,11 +1,13 @@
-"""Turns a function into object code that runs without numba. Imported only when the cache has none."""
+"""Turns an entry point into optimised bitcode that needs neither numba nor any one CPU.
 
-import multiprocessing
+It runs as a process of its own, which takes the entry point's name and digest, and prints the bitcode.
+"""
+
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable
 from functools import cache
-from itertools import count
+from pkgutil import resolve_name
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -13,41 +15,45 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-from batch2048.compiling.loading import ENTER, ArrayKind, Kinds
-from batch2048.errors import notice
+from batch2048.compiling.loading import ENTER
+from batch2048.compiling.signatures import ArrayKind
 
 # Compiled code allocates nothing, so it runs without reference counting. numba's wrappers would need its runtime.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-# Operations have no meaning in Python, and a full traceback would print from inside the code.
-_OVERRULED_SETTINGS = ("DISABLE_JIT", "FULL_TRACEBACKS")
 # LLVM would join pairs of vectors into 512 bits, and those slow a whole core down on some CPUs.
 _FUNCTION_HEAD = re.compile(r"^define .*\) local_unnamed_addr", re.MULTILINE)
 _NARROW_VECTORS = r'\g<0> "prefer-vector-width"="256" "min-legal-vector-width"="256"'
 
 _WORD = ir.IntType(64)
 _STATUS = ir.IntType(32)
+# numpy's C interface fixes these fields of an array, in words after the head that every object has.
+_DATA, _SHAPE, _STRIDES = (object.__basicsize__ // 8 + field for field in (0, 2, 3))
 
 
-def object_code(function: Callable[..., Any], kinds: Kinds) -> bytes:
-    _say_compiling()
-    argument_types = tuple(map(_argument_type, kinds))
-    with global_compiler_lock, _overruling_settings():
-        dispatcher = _dispatcher(function, False)
-        dispatcher.compile(argument_types)
-        compiled = dispatcher.overloads[argument_types]
-        module = llvm.parse_assembly(_FUNCTION_HEAD.sub(_NARROW_VECTORS, compiled.library.get_llvm_str()))
-        module.link_in(llvm.parse_assembly(str(_entrance(compiled))))
-        # A later run would crash on these, as it has neither numba's symbols nor this run's addresses.
-        outside = [value.name for value in (*module.functions, *module.global_variables) if value.is_declaration]
-        outside = [name for name in outside if not name.startswith("llvm.")]
-        if outside or compiled.library.has_dynamic_globals:
-            needs = ", ".join(outside) or "a global array that is large or not contiguous"
-            raise TypeError(f"{function.__name__} can't run without numba: it needs {needs}")
-        return compiled.library.codegen._tm.emit_object(module)
+def main(name: str, source: str) -> None:
+    entry_point = resolve_name(name)
+    if str(entry_point.source) != source:
+        sys.exit("its source has changed since this run started")
+    # Nothing runs here, and numba would spend much of its time on machine code for every function.
+    generator = cpu_target.target_context.codegen()
+    generator._add_module = generator.set_env = lambda *_: None
+
+    argument_types = tuple(map(_argument_type, entry_point.kinds))
+    dispatcher = _dispatcher(entry_point.function, False)
+    dispatcher.compile(argument_types)
+    compiled = dispatcher.overloads[argument_types]
+    module = llvm.parse_assembly(_FUNCTION_HEAD.sub(_NARROW_VECTORS, compiled.library.get_llvm_str()))
+    module.link_in(llvm.parse_assembly(str(_entrance(compiled))))
+    # A run would crash on these, as it has neither numba's symbols nor this process's addresses.
+    outside = [value.name for value in (*module.functions, *module.global_variables) if value.is_declaration]
+    outside = [symbol for symbol in outside if not symbol.startswith("llvm.")]
+    if outside or compiled.library.has_dynamic_globals:
+        needs = ", ".join(outside) or "a global array that is large or not contiguous"
+        sys.exit(f"it can't run without numba: it needs {needs}")
+    sys.stdout.buffer.write(module.as_bitcode())
 
 
 def function_type(function: Callable[..., Any], inline: bool) -> Any:
@@ -88,13 +94,10 @@ def _named_type(name: Any) -> Any:
     return getattr(types, name) if isinstance(name, str) else name()
 
 
-def _argument_type(kind: ArrayKind | type) -> Any:
-    if not isinstance(kind, ArrayKind):
+def _argument_type(kind: ArrayKind | None) -> Any:
+    if not kind:
         return types.int64
-    if kind.dtype.hasobject:
-        raise TypeError("compiled code can't take an array of Python objects")
-    layout = "C" if kind.contiguous else "A"
-    return types.Array(numba.from_dtype(kind.dtype), kind.rank, layout, not kind.writable, aligned=kind.aligned)
+    return types.Array(numba.from_dtype(kind.dtype), kind.rank, "C", readonly=not kind.written, aligned=kind.written)
 
 
 def _entrance(compiled: Any) -> Any:
@@ -105,8 +108,9 @@ def _entrance(compiled: Any) -> Any:
     enter = ir.Function(module, ir.FunctionType(_STATUS, [_WORD.as_pointer()]), ENTER)
     builder = ir.IRBuilder(enter.append_basic_block())
     frame = enter.args[0]
-    words = (builder.load(builder.gep(frame, [_WORD(index)])) for index in count(1))
-    arguments = [_unpack(context, builder, kind, words) for kind in signature.args]
+    arguments = [
+        _unpack(context, builder, kind, _word(builder, frame, index)) for index, kind in enumerate(signature.args, 1)
+    ]
 
     callee_type = context.call_conv.get_function_type(signature.return_type, signature.args)
     callee = ir.Function(module, callee_type, compiled.fndesc.llvm_func_name)
@@ -119,33 +123,31 @@ def _entrance(compiled: Any) -> Any:
     return module
 
 
-def _unpack(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
+def _word(builder: ir.IRBuilder, words: ir.Value, index: int) -> ir.Value:
+    return builder.load(builder.gep(words, [_WORD(index)]))
+
+
+def _unpack(context: Any, builder: ir.IRBuilder, kind: types.Type, word: ir.Value) -> ir.Value:
+    """Reading an array's fields here is many times faster than asking Python for them."""
     if not isinstance(kind, types.Array):
-        return next(words)
+        return word
+
+    def numbers(field: int) -> list[ir.Value]:
+        start = builder.inttoptr(_word(builder, fields, field), fields.type)
+        return [_word(builder, start, axis) for axis in range(kind.ndim)]
+
+    fields = builder.inttoptr(word, _WORD.as_pointer())
     array = context.make_array(kind)(context, builder)
     context.populate_array(
         array,
-        data=builder.inttoptr(next(words), array.data.type),
-        shape=[next(words) for _ in range(kind.ndim)],
-        strides=[next(words) for _ in range(kind.ndim)],
+        data=builder.inttoptr(_word(builder, fields, _DATA), array.data.type),
+        shape=numbers(_SHAPE),
+        strides=numbers(_STRIDES),
         itemsize=context.get_abi_sizeof(context.get_data_type(kind.dtype)),
         meminfo=None,
     )
     return array._getvalue()
 
 
-@contextmanager
-def _overruling_settings() -> Iterator[None]:
-    numba.config.reload_config()  # or compiling might do it, and undo what follows
-    users = {name: getattr(numba.config, name) for name in _OVERRULED_SETTINGS}
-    vars(numba.config).update(dict.fromkeys(users, False))
-    try:
-        yield
-    finally:
-        vars(numba.config).update(users)
-
-
-@cache
-def _say_compiling() -> None:
-    if multiprocessing.parent_process() is None:  # or each worker would say it
-        notice("compiling for this CPU; later runs load the result from a cache")
+if __name__ == "__main__":
+    main(*sys.argv[1:])

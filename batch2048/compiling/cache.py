@@ -1,7 +1,7 @@
-"""Compiled code on disk.
+"""Compiled code on disk: in the wheel, or in a cache.
 
-A file's name says which function it holds, for which arguments and machine, so new code replaces the old.
-It starts with a seal: a hash of the code and of all that it was made from. Stale or damaged code fails that.
+A file's name holds a hash of all that its code was made from, so stale code is never found.
+The file starts with a seal, a hash of its name and code, which damaged or misplaced code fails.
 """
 
 import os
@@ -9,43 +9,46 @@ import sys
 import time
 from contextlib import suppress
 from functools import cache
-from importlib.util import find_spec, source_hash
+from importlib.util import source_hash
 from pathlib import Path
-
-import numpy as np
 
 from batch2048.compiling.sources import PACKAGE
 from batch2048.errors import notice
 
+SHIPPED = Path(PACKAGE, "compiling", "shipped")  # only in a wheel, from scripts/build_hook.py
+
 _SEAL_LENGTH = len(source_hash(b""))
-_UNUSED_FOR = 30 * 24 * 3600  # seconds until a file is taken for one of a function or machine that is gone
+_UNUSED_FOR = 30 * 24 * 3600  # seconds until a file is taken for one of a source or machine that is gone
 
 
-class Entry:
-    def __init__(self, name: str, variant: str, source: bytes | None) -> None:
+class CodeFile:
+    def __init__(self, title: str, source: bytes | None, *made_for: object) -> None:
         """Without `source`, nothing can tell whether code is stale, so none is kept."""
-        place = ascii((variant, PACKAGE, sys.version_info[:2])).encode()
-        self._name = f"{name}-{source_hash(place).hex()}.code"
-        self._origin = source and b"".join([self._name.encode(), source, _tools()])
+        self.name = f"{title}-{source_hash(ascii((source, made_for)).encode()).hex()}.code"
+        self._is_kept = source is not None
+
+    def sealed(self, code: bytes) -> bytes:
+        return source_hash(self.name.encode() + code) + code
 
     def read(self) -> bytes | None:
-        for folder in _folders():
+        for folder in (SHIPPED, *_folders()):
             with suppress(OSError):
-                data = (folder / self._name).read_bytes()
-                seal, code = data[:_SEAL_LENGTH], data[_SEAL_LENGTH:]
-                if self._origin and seal == source_hash(self._origin + code):
+                data = (folder / self.name).read_bytes()
+                code = data[_SEAL_LENGTH:]
+                if data == self.sealed(code):
                     return code
         return None
 
-    def write(self, code: bytes) -> None:
-        if not self._origin:
-            return
-        for folder in _folders():
-            with suppress(OSError):
-                _replace(folder / self._name, source_hash(self._origin + code) + code)
-                _remove_unused(folder)
-                return
-        _say_not_saved()
+    def write(self, code: bytes) -> bytes:
+        """Returns the code, whether or not it could be saved."""
+        if self._is_kept:
+            for folder in _folders():
+                with suppress(OSError):
+                    _replace(folder / self.name, self.sealed(code))
+                    _remove_unused(folder)
+                    return code
+            _say_not_saved()
+        return code
 
 
 def _folders() -> list[Path]:
@@ -59,16 +62,6 @@ def _folders() -> list[Path]:
         users = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
     folders = [Path(PACKAGE, "__pycache__"), Path(os.path.expanduser(users), "batch2048")]
     return [folder for folder in folders if folder.is_absolute()]  # a user may have no home
-
-
-@cache
-def _tools() -> bytes:
-    """The versions that shape the code. numba's is read as text, since importing it is what a cache saves."""
-    import llvmlite
-
-    numba = find_spec("numba")
-    numba_version = Path(numba.origin).with_name("_version.py").read_bytes() if numba and numba.origin else b""
-    return ascii((sys.version, np.__version__, llvmlite.__version__, numba_version)).encode()
 
 
 def _replace(file: Path, data: bytes) -> None:

@@ -1,86 +1,73 @@
-"""Links object code into this process, and calls it.
+"""Turns bitcode into object code for this CPU, and links that into this process.
 
 The code has one C function, `int enter(int64 *frame)`. It returns 0 unless it raised an exception.
-The frame holds the arguments end to end:
-
-    result │ an integer │ an array's address, its shape, its strides │ ...
+The frame holds the result, and then a word for each argument: an integer, or an array object's address.
 """
 
 import ctypes
 import os
-from array import array
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
+from importlib.machinery import EXTENSION_SUFFIXES
+from typing import TYPE_CHECKING
 
-import numpy as np
+import llvmlite
+
+if TYPE_CHECKING:
+    from llvmlite.binding import TargetMachine
 
 ENTER = "batch2048_enter"
 
-# numba's settings that change the code.
-_SETTINGS = (
-    "CPU_NAME",
-    "CPU_FEATURES",
-    "ENABLE_AVX",
-    "OPT",
-    "LOOP_VECTORIZE",
-    "SLP_VECTORIZE",
-    "BOUNDSCHECK",
-    "DEBUGINFO",
-)
-
-
-class ArrayKind(NamedTuple):
-    dtype: np.dtype
-    rank: int
-    contiguous: bool
-    writable: bool
-    aligned: bool
-
-
-Kinds = tuple[ArrayKind | type, ...]  # all that the code takes for granted about each argument
 Routine = Callable[[int], int]
 
 
-def pack(arguments: tuple[object, ...]) -> tuple[Kinds, array]:
-    kinds: list[ArrayKind | type] = []
-    words = [0]
-    for argument in arguments:
-        if isinstance(argument, np.ndarray):
-            flags = argument.flags
-            kinds.append(ArrayKind(argument.dtype, argument.ndim, flags.c_contiguous, flags.writeable, flags.aligned))
-            words += (argument.ctypes.data, *argument.shape, *argument.strides)
-        elif isinstance(argument, (int, np.integer, np.bool_)):
-            kinds.append(int)
-            words.append(int(argument))
-        else:
-            raise TypeError(f"compiled code takes arrays, integers and truth values, not {type(argument).__name__}")
-    return tuple(kinds), array("q", words)
+def system() -> tuple[str, ...]:
+    """What bitcode is bound to: the architecture, Python's ABI, and the LLVM that can read it."""
+    import llvmlite.binding as llvm
+
+    return llvm.get_process_triple().split("-")[0], EXTENSION_SUFFIXES[0], *llvmlite.__version__.split(".")[:2]
+
+
+def numba_settings() -> dict[str, str]:
+    """Loops are vectorised for one fixed CPU, whichever builds. Any other can run them, in narrower steps."""
+    return {"NUMBA_CPU_NAME": "x86-64-v3" if system()[0] == "x86_64" else "generic", "NUMBA_CPU_FEATURES": ""}
 
 
 @cache
-def machine() -> tuple[str | None, ...]:
-    """What code must have been made for, to be loaded here."""
+def cpu() -> tuple[str, str]:
+    """Its name and features. BATCH2048_CPU names another, such as `generic`, to test its code here."""
     import llvmlite.binding as llvm
 
+    if name := os.environ.get("BATCH2048_CPU"):
+        return name, ""
     features = ""
-    with suppress(RuntimeError):  # LLVM can't list them on every system; numba then goes by the name too
+    with suppress(RuntimeError):  # LLVM can't list them on every system, and then goes by the name
         features = llvm.get_host_cpu_features().flatten()
-    settings = (os.environ.get(f"NUMBA_{name}") for name in _SETTINGS)
-    return llvm.get_process_triple(), llvm.get_host_cpu_name(), features, *settings
+    return llvm.get_host_cpu_name(), features
 
 
-def load(code: bytes) -> Routine:
+def object_code(bitcode: bytes) -> bytes:
+    import llvmlite.binding as llvm
+
+    return _target_machine().emit_object(llvm.parse_bitcode(bitcode))
+
+
+def link(code: bytes) -> Routine:
     """Uses the linker that numba itself uses, so it works wherever numba does."""
     import llvmlite.binding as llvm
 
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    target = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target)
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     address = engine.get_function_address(ENTER)
     engine.detach()  # never freed: a thread may be in the code until the process ends
     return ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)(address)
+
+
+def _target_machine() -> "TargetMachine":
+    import llvmlite.binding as llvm
+
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(*cpu(), opt=3, jit=True)

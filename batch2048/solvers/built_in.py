@@ -3,6 +3,7 @@
 import importlib
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from batch2048.solvers.interface import LARGEST_CODE, OK, TIMEOUT, Outcomes, Sto
 from batch2048.solvers.mass import CODES
 
 _USUAL_LENGTH = 32  # room per solution; a kernel that runs out returns early, but never before four subtrees
+_STATUS_IF_DONE = np.array([TIMEOUT, OK], np.int8)
+_import = cache(importlib.import_module)
 
 
 @dataclass
@@ -36,26 +39,26 @@ class BuiltIn:
         pass
 
     def solve(self, work: Work, stop: Stop) -> Outcomes:
-        kernel = importlib.import_module(f"batch2048.solvers.{self.kernel}")
+        kernel = _import(f"batch2048.solvers.{self.kernel}")
         boards = work.boards
         entries = self._entries(work)
         levels = min(int(boards.depths.max(initial=0)), LONGEST_PATH)
         text = np.zeros(len(boards) * (_USUAL_LENGTH + 1) + len(MOVES) * (levels + 1), np.uint8)
-        cells = np.require(boards.cells, requirements=["C", "W"])  # another layout would compile anew
+        cells = boards.cells
         masses = np.zeros(CODES, np.int64)
         path = np.zeros(levels + 1, np.int64)
         with kernel.workspace(levels, cells.shape[1]) as memory:
             clock = new_clock(work.per_board, work.time_slice)
             count = kernel.solve_boards(cells, entries, text, clock, stop.flag, masses, path, *memory, *self.switches)
         entries = entries[:count]
-        end = entries["written"][-1] + entries["length"][-1] if count else 0
+        end = entries["written"].item(-1) + entries["length"].item(-1) if count else 0
         return Outcomes.of(
             count,
-            status=np.where(entries["searched"] >= entries["depth"], OK, TIMEOUT),
-            tile=TILE_OF_CODE[entries["tile"]],
+            status=_STATUS_IF_DONE.take(entries["searched"] >= entries["depth"]),
+            tile=TILE_OF_CODE.take(entries["tile"]),
             moves=np.fromiter(text[:end].tobytes().decode().split("\n"), object, count),
             shortest=entries["shortest"],
-            bound=TILE_OF_CODE[entries["bound"]],
+            bound=TILE_OF_CODE.take(entries["bound"]),
             searched=entries["searched"] if self.deepens else 0,
             nodes=entries["nodes"],
             seconds=entries["nanoseconds"] / 1e9,

@@ -43,8 +43,12 @@ class Outcomes:
     @classmethod
     def of(cls, count: int, **values: object) -> "Outcomes":
         """Blank in the fields that are not given."""
-        kinds = _FIELDS | {name: _FIELDS["tile"] for name in PER_MOVE if name in values}
-        return cls({name: _column(count, kind, values.get(name, blank)) for name, (kind, blank) in kinds.items()})
+        columns = {}
+        for name in _FIELDS | values:
+            kind, blank = _FIELDS.get(name) or _FIELDS["tile"]  # the others are PER_MOVE
+            columns[name] = column = np.empty(count, kind)
+            column[...] = values.get(name, blank)
+        return cls(columns)
 
     def __len__(self) -> int:
         return len(self["status"])
@@ -63,12 +67,6 @@ class Outcomes:
         for name, value in values.items():
             self[name][rows] = value
         return self
-
-
-def _column(count: int, kind: type, value: object) -> Array:
-    if isinstance(value, np.ndarray):
-        return np.ascontiguousarray(value, kind)
-    return np.empty(count, object) if value is None else np.full(count, value, kind)
 
 
 @dataclass

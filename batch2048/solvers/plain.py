@@ -4,13 +4,14 @@
 """
 
 from contextlib import nullcontext
+from typing import Annotated
 
 import numpy as np
 
 from batch2048.boards import Array
-from batch2048.compiling import compiled, entry_point
-from batch2048.solvers.clock import Record, out_of_time
-from batch2048.solvers.entries import close_entry, keep_solution, may_start, open_entry, prefix_move
+from batch2048.compiling import compiled, entry_point, reads, writes
+from batch2048.solvers.clock import CLOCK, Record, out_of_time
+from batch2048.solvers.entries import ENTRY, close_entry, keep_solution, may_start, open_entry, prefix_move
 from batch2048.solvers.scalar import UNCHANGED, slide_in_place
 
 
@@ -20,14 +21,14 @@ def workspace(levels: int, side: int) -> nullcontext[tuple[Array, ...]]:
 
 @entry_point
 def solve_boards(
-    cells: Array,
-    entries: Array,
-    text: Array,
-    clocks: Array,
-    stop: Array,
-    masses: Array,
-    path: Array,
-    copies: Array,
+    cells: Annotated[Array, reads(np.uint8, 3)],
+    entries: Annotated[Array, writes(ENTRY)],
+    text: Annotated[Array, writes(np.uint8)],
+    clocks: Annotated[Array, writes(CLOCK)],
+    stop: Annotated[Array, writes(np.bool_)],
+    masses: Annotated[Array, writes(np.int64)],
+    path: Annotated[Array, writes(np.int64)],
+    copies: Annotated[Array, writes(np.uint8, 2)],
     backtracks: bool,
 ) -> int:
     clock = clocks[0]

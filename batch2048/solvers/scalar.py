@@ -1,9 +1,11 @@
 """Moves, one cell at a time, on a board whose rows lie end to end."""
 
+from typing import Annotated
+
 import numpy as np
 
 from batch2048.boards import Array, Boards
-from batch2048.compiling import entry_point, inlined, int64
+from batch2048.compiling import entry_point, inlined, int64, reads, writes
 
 UNCHANGED = -1
 
@@ -40,7 +42,12 @@ def slide_in_place(board: Array, size: int, side: int, move: int) -> int:
 
 
 @entry_point
-def _play(cells: Array, sizes: Array, side: int, moves: Array) -> None:
+def _play(
+    cells: Annotated[Array, writes(np.uint8, 2)],
+    sizes: Annotated[Array, reads(np.int64)],
+    side: int,
+    moves: Annotated[Array, reads(np.int64)],
+) -> None:
     for index in range(len(cells)):
         slide_in_place(cells[index], sizes[index], side, moves[index])
 
@@ -49,5 +56,5 @@ def after(boards: Boards, moves: Array | int) -> Array:
     """The cells after each board's move, numbered as in `rules.MOVES`."""
     cells = boards.cells.copy()
     side = cells.shape[1]
-    _play(cells.reshape(-1, side * side), boards.sizes.copy(), side, np.full(len(boards), moves, np.int64))
+    _play(cells.reshape(-1, side * side), boards.sizes, side, np.full(len(boards), moves, np.int64))
     return cells

@@ -1,10 +1,12 @@
 """Boards as text, a whole column at a time."""
 
+from typing import Annotated
+
 import numpy as np
 import pyarrow as pa
 
 from batch2048.boards import TILE_OF_CODE, Array, Boards
-from batch2048.compiling import entry_point
+from batch2048.compiling import entry_point, reads, writes
 
 _SPELLINGS = np.array([str(tile) for tile in TILE_OF_CODE], "S24").view(np.uint8).reshape(-1, 24)
 _LENGTHS = (_SPELLINGS > 0).sum(axis=1)
@@ -23,7 +25,14 @@ def format_boards(boards: Boards) -> pa.Array:
 
 
 @entry_point
-def _spell(cells: Array, shapes: Array, spellings: Array, lengths: Array, data: Array, offsets: Array) -> None:
+def _spell(
+    cells: Annotated[Array, reads(np.uint8, 3)],
+    shapes: Annotated[Array, reads(np.int64, 2)],
+    spellings: Annotated[Array, reads(np.uint8, 2)],
+    lengths: Annotated[Array, reads(np.int64)],
+    data: Annotated[Array, writes(np.uint8)],
+    offsets: Annotated[Array, writes(np.int32)],
+) -> None:
     at = np.uint64(0)  # unsigned, so that numba checks for no negative index
     for index in range(len(shapes)):
         height = shapes[index, 0]

@@ -6,12 +6,12 @@ at a line break outside brackets. A single row is a flat board.
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
 from batch2048.boards import TILE_OF_CODE, Array, Boards, depth_number
-from batch2048.compiling import compiled, entry_point, inlined, int64
+from batch2048.compiling import compiled, entry_point, inlined, int64, reads, writes
 from batch2048.errors import UserError, excerpt
 from batch2048.rules import MAX_SIZE, MAX_TILE
 from batch2048.values.faults import MaybeExponent
@@ -50,15 +50,11 @@ _RESPELLINGS = [
 ]
 
 
-def parse_tiles(
-    texts: "list[str] | pa.StringArray", log2: bool = False, largest: int = MAX_TILE, compiled: bool = True
-) -> Tiles:
-    scan = _scan if compiled else _scan.interpreted
-
+def parse_tiles(texts: "list[str] | pa.StringArray", log2: bool = False, largest: int = MAX_TILE) -> Tiles:
     def scanned(data: bytes, offsets: Array) -> tuple[Array, Array, Array]:
         codes = np.empty(len(data), np.uint8)
         heights, counts = np.zeros((2, len(offsets) - 1), np.int64)
-        scan(np.frombuffer(data, np.uint8), offsets, _KINDS, bool(log2), largest.bit_length(), codes, heights, counts)
+        _scan(np.frombuffer(data, np.uint8), offsets, _KINDS, bool(log2), largest.bit_length(), codes, heights, counts)
         return codes, heights, counts
 
     data, offsets = _end_to_end(texts)
@@ -82,12 +78,10 @@ def parse_tiles(
     return Tiles(codes, starts, counts, heights, faults)
 
 
-def one_board(
-    text: str, depth: float, shape: Shape = None, size: int = 0, largest: int = MAX_TILE, compiled: bool = True
-) -> Boards:
+def one_board(text: str, depth: float, shape: Shape = None, size: int = 0, largest: int = MAX_TILE) -> Boards:
     """Raises UserError if the text is no board."""
-    tiles = parse_tiles([text], False, largest, compiled)
-    boards = arrange(tiles, shape, np.array([size]), compiled)
+    tiles = parse_tiles([text], False, largest)
+    boards = arrange(tiles, shape, np.array([size]))
     if tiles.faults:
         raise UserError(tiles.faults[0])
     return replace(boards, depths=np.array([depth_number(depth)]))
@@ -112,7 +106,14 @@ def _end_to_end(texts: "list[str] | pa.StringArray") -> tuple[bytes, Array]:
 
 @entry_point
 def _scan(
-    data: Array, offsets: Array, kinds: Array, log2: bool, top_code: int, codes: Array, heights: Array, counts: Array
+    data: Annotated[Array, reads(np.uint8)],
+    offsets: Annotated[Array, reads(np.int64)],
+    kinds: Annotated[Array, reads(np.uint8)],
+    log2: bool,
+    top_code: int,
+    codes: Annotated[Array, writes(np.uint8)],
+    heights: Annotated[Array, writes(np.int64)],
+    counts: Annotated[Array, writes(np.int64)],
 ) -> None:
     for row in range(len(heights)):
         heights[row], counts[row] = _scan_board(data, offsets[row], offsets[row + 1], kinds, log2, top_code, codes)

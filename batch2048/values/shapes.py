@@ -1,11 +1,12 @@
 """From each record's tiles in reading order, however they were written, to boards of the shape that is allowed."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from batch2048.boards import Array, Boards
-from batch2048.compiling import entry_point
+from batch2048.compiling import entry_point, reads, writes
 from batch2048.rules import MAX_SIZE
 from batch2048.values.faults import NotSquare
 from batch2048.values.reading import ANY_SHAPE, Shape
@@ -23,7 +24,7 @@ class Tiles:
     faults: dict[int, str]
 
 
-def arrange(tiles: Tiles, shape: Shape, sizes: Array, compiled: bool = True) -> Boards:
+def arrange(tiles: Tiles, shape: Shape, sizes: Array) -> Boards:
     """Adds to the tiles' faults. `sizes` is what the layout says of each board, or 0. The depths are left at 0."""
     counts = tiles.counts
     flat = tiles.heights == FLAT
@@ -50,8 +51,7 @@ def arrange(tiles: Tiles, shape: Shape, sizes: Array, compiled: bool = True) -> 
     sides[faulty] = heights[faulty] = widths[faulty] = 0
     side = sides.max(initial=1)
     cells = np.zeros((len(sides), side, side), np.uint8)
-    lay_out = _lay_out if compiled else _lay_out.interpreted
-    lay_out(tiles.codes, tiles.starts, heights, widths, cells)
+    _lay_out(tiles.codes, tiles.starts, heights, widths, cells)
     shapes = np.stack([heights, widths], axis=1) if shape else None
     return Boards(cells, sides, np.zeros_like(sides), shapes)
 
@@ -67,7 +67,13 @@ def _misfit(count: int, height: int | None, shape: Shape) -> str:
 
 
 @entry_point
-def _lay_out(codes: Array, starts: Array, heights: Array, widths: Array, cells: Array) -> None:
+def _lay_out(
+    codes: Annotated[Array, reads(np.uint8)],
+    starts: Annotated[Array, reads(np.int64)],
+    heights: Annotated[Array, reads(np.int64)],
+    widths: Annotated[Array, reads(np.int64)],
+    cells: Annotated[Array, writes(np.uint8, 3)],
+) -> None:
     for index in range(len(starts)):
         for row in range(heights[index]):
             source, target = codes[starts[index] + row * widths[index] :], cells[index, row]

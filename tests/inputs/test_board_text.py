@@ -13,10 +13,10 @@ from batch2048.values.shapes import arrange
 from tests.support import as_text, boards
 
 
-def parse_boards(texts, log2=False, compiled=True):
+def parse_boards(texts, log2=False):
     """Each as it is written in results, and the faults."""
-    tiles = parse_tiles(texts, log2, compiled=compiled)
-    found = arrange(tiles, None, np.zeros(len(texts), int), compiled)
+    tiles = parse_tiles(texts, log2)
+    found = arrange(tiles, None, np.zeros(len(texts), int))
     return format_boards(found).to_pylist(), {row: with_hint(fault) for row, fault in tiles.faults.items()}
 
 
@@ -56,7 +56,6 @@ def test_every_spelling_reads_back(board):
 @settings(max_examples=400)
 def test_any_text_is_a_board_or_a_clear_error(texts, log2):
     written, faults = parse_boards(texts, log2)
-    assert parse_boards(texts, log2, compiled=False) == (written, faults)
     for row, text in enumerate(written):
         assert bool(faults.get(row)) == (text is None)
         assert text is None or as_text(one_board(text, 0).as_list(0)) == text

@@ -94,18 +94,15 @@ def test_a_hopeless_depth_is_invalid(solver, depth):
     assert "can never finish" in row["error"]
 
 
-def test_a_generic_cpu_and_a_cold_cache(tmp_path):
+def test_a_generic_cpu(tmp_path):
     script = f"""
 import batch2048
 from tests.support import random_board
 dataset = [random_board(seed, 1 + seed % 32, 0.8, 2 + seed % 5) for seed in range(128)]
 batch2048.solve_many(dataset, 7).to_pickle({str(tmp_path / "frame")!r})
 """
-    settings = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
-    done = subprocess.run(
-        [sys.executable, "-c", script], env=os.environ | settings, cwd=ROOT, capture_output=True, text=True, check=True
-    )
-    assert done.stderr.count("compiling") == 1
+    environment = os.environ | {"BATCH2048_CPU": "generic"}
+    subprocess.run([sys.executable, "-c", script], env=environment, cwd=ROOT, check=True)
     generic = pd.read_pickle(tmp_path / "frame")
     assert answers(generic) == answers(solve_many(generic[["board"]], 7, solver="backtrack"))
 

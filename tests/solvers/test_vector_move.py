@@ -1,11 +1,13 @@
 """The vector operations, one by one, against the plain rules."""
 
+from typing import Annotated
+
 import numpy as np
 import pytest
 
 from batch2048 import rules
-from batch2048.boards import TILE_OF_CODE, Boards, codes_of
-from batch2048.compiling import entry_point
+from batch2048.boards import TILE_OF_CODE, Array, Boards, codes_of
+from batch2048.compiling import entry_point, writes
 from batch2048.solvers.fast.axis_test import unmerged
 from batch2048.solvers.fast.slide import TRIPLE, slide
 from batch2048.solvers.fast.transpose import transpose
@@ -14,7 +16,14 @@ from tests.support import needs_shared, random_board, shared_cases
 
 
 @entry_point
-def play(grids, height, width, horizontal, code, results):
+def play(
+    grids: Annotated[Array, writes(np.uint8, 3)],
+    height,
+    width,
+    horizontal,
+    code,
+    results: Annotated[Array, writes(np.int64)],
+):
     """Grid 0 holds the board, and 1 and 2 get its children."""
     at = np.int64(grids.ctypes.data)
     left_over = unmerged(at, height, width, code, True)[np.int64(horizontal)]

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from typing import Annotated
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.boards import TILE_OF_CODE, UNLIMITED, Array, on_board
-from batch2048.compiling import entry_point, int64
+from batch2048.compiling import entry_point, int64, reads, writes
 from batch2048.errors import UserError, excerpt
 from batch2048.inputs.result_files import boards_of
 from batch2048.inputs.sheet import per_value
@@ -79,7 +80,15 @@ def _numbers(column: pa.ChunkedArray) -> Array:
 
 
 @entry_point
-def _replay(cells: Array, starts: Array, sizes: Array, moves: Array, ends: Array, board: Array, codes: Array) -> None:
+def _replay(
+    cells: Annotated[Array, reads(np.uint8)],
+    starts: Annotated[Array, reads(np.int64)],
+    sizes: Annotated[Array, reads(np.int64)],
+    moves: Annotated[Array, reads(np.uint8)],
+    ends: Annotated[Array, reads(np.int64)],
+    board: Annotated[Array, writes(np.uint8)],
+    codes: Annotated[Array, writes(np.int64)],
+) -> None:
     """A rectangle is played on the square around it, where the same tiles meet."""
     first = int64(0)
     for index in range(len(starts)):

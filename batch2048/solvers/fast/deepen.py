@@ -1,17 +1,21 @@
 """The kernel of `fast`: for each board, it takes the steps that plan.py asks for."""
 
+from typing import Annotated
+
+import numpy as np
+
 from batch2048.boards import Array
-from batch2048.compiling import entry_point, inlined, int64
-from batch2048.solvers.clock import Record
-from batch2048.solvers.entries import close_entry, keep_solution, may_start, open_entry, recall_solution
+from batch2048.compiling import entry_point, inlined, int64, reads, writes
+from batch2048.solvers.clock import CLOCK, Record
+from batch2048.solvers.entries import ENTRY, close_entry, keep_solution, may_start, open_entry, recall_solution
 from batch2048.solvers.fast.beam import run_beam
 from batch2048.solvers.fast.depth_first import ask, forget_plays
-from batch2048.solvers.fast.node import place_root
+from batch2048.solvers.fast.node import NODE, PLAY, place_root
 from batch2048.solvers.fast.plan import NO_PATH, OUT_OF_TIME, is_open, plan_step, resumes, tighten, wanted
-from batch2048.solvers.fast.seen import slots_for
+from batch2048.solvers.fast.seen import SLOT, slots_for
 from batch2048.solvers.fast.small import SMALL_LIMIT, TOO_LARGE, ask_small, place_small_root
 from batch2048.solvers.fast.small_moves import SIDE
-from batch2048.solvers.fast.workspace import workspace
+from batch2048.solvers.fast.workspace import STATE, workspace
 from batch2048.solvers.mass import slack_for
 
 __all__ = ["solve_boards", "workspace"]
@@ -19,23 +23,23 @@ __all__ = ["solve_boards", "workspace"]
 
 @entry_point
 def solve_boards(
-    cells: Array,
-    entries: Array,
-    text: Array,
-    clocks: Array,
-    stop: Array,
-    masses: Array,
-    path: Array,
-    states: Array,
-    seen: Array,
-    grids: Array,
-    nodes: Array,
-    plays: Array,
-    small_memory: Array,
-    beam_rows: Array,
-    candidates: Array,
-    origins: Array,
-    beam_masses: Array,
+    cells: Annotated[Array, reads(np.uint8, 3)],
+    entries: Annotated[Array, writes(ENTRY)],
+    text: Annotated[Array, writes(np.uint8)],
+    clocks: Annotated[Array, writes(CLOCK)],
+    stop: Annotated[Array, writes(np.bool_)],
+    masses: Annotated[Array, writes(np.int64)],
+    path: Annotated[Array, writes(np.int64)],
+    states: Annotated[Array, writes(STATE)],
+    seen: Annotated[Array, writes(SLOT)],
+    grids: Annotated[Array, writes(np.uint8)],
+    nodes: Annotated[Array, writes(NODE)],
+    plays: Annotated[Array, writes(PLAY)],
+    small_memory: Annotated[Array, writes(np.uint8)],
+    beam_rows: Annotated[Array, writes(np.uint8, 2)],
+    candidates: Annotated[Array, writes(NODE, 2)],
+    origins: Annotated[Array, writes(np.uint16)],
+    beam_masses: Annotated[Array, writes(np.int64)],
 ) -> int:
     clock, state, beam_memory = clocks[0], states[0], (beam_rows, candidates, origins, beam_masses)
     written = int64(0)  # numba compiles a function once more for a plain constant

@@ -24,7 +24,7 @@ _FIELDS = (
     "question",  # counts up over all boards
     "limit_mattered",  # whether more moves might have changed the answer
 )
-_STATE = np.dtype([(name, np.int64) for name in _FIELDS])
+STATE = np.dtype([(name, np.int64) for name in _FIELDS])
 _USUAL_LEVELS = 64
 _QUESTIONS_BEFORE_RESET = 2**30  # a slot numbers them in 32 bits
 _spare: list[tuple[int, tuple[Array, ...]]] = []  # each with the levels that it has room for
@@ -45,7 +45,7 @@ def workspace(levels: int, _side: int) -> Iterator[tuple[Array, ...]]:
 
 def _allocate(levels: int) -> tuple[Array, ...]:
     """The system hands out the pages only as a search touches them."""
-    plays, state = np.zeros(KEPT_PLAYS + levels + 1, PLAY), np.zeros(1, _STATE)
+    plays, state = np.zeros(KEPT_PLAYS + levels + 1, PLAY), np.zeros(1, STATE)
     first_child = 2 + SCRATCH_GRIDS  # grid 0 is the root
     grids = _aligned((first_child + 2 * len(plays)) * GRID)
     grids[GRID : 2 * GRID] = np.frombuffer(hashlib.shake_128(b"2048").digest(GRID), np.uint8)
