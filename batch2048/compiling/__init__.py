@@ -81,12 +81,15 @@ class EntryPoint(Generic[*Arguments, Result]):
         self._routine: loading.Routine | None = None
 
     def __call__(self, *arguments: *Arguments) -> Result:
-        frame = array("q", [0])
+        words: list[int] = [0]
         arrays = []  # keeps copies alive
         for kind, argument in zip(self.kinds, cast(Any, arguments), strict=True):
             if kind:
-                arrays.append(kind.fit(argument))
-            frame.append(id(arrays[-1]) if kind else argument)
+                argument = kind.fit(argument)
+                arrays.append(argument)
+                argument = id(argument)
+            words.append(argument)
+        frame = array("q", words)
         if (self._routine or self.load())(frame.buffer_info()[0]):
             raise RuntimeError("compiled code raised an exception")
         return cast(Result, frame[0])

@@ -51,12 +51,11 @@ class BuiltIn:
             clock = new_clock(work.per_board, work.time_slice)
             count = kernel.solve_boards(cells, entries, text, clock, stop.flag, masses, path, *memory, *self.switches)
         entries = entries[:count]
-        end = entries["written"].item(-1) + entries["length"].item(-1) if count else 0
         return Outcomes.of(
             count,
             status=_STATUS_IF_DONE.take(entries["searched"] >= entries["depth"]),
             tile=TILE_OF_CODE.take(entries["tile"]),
-            moves=np.fromiter(text[:end].tobytes().decode().split("\n"), object, count),
+            moves=np.fromiter(text.tobytes().decode().split("\n", count), object, count),
             shortest=entries["shortest"],
             bound=TILE_OF_CODE.take(entries["bound"]),
             searched=entries["searched"] if self.deepens else 0,

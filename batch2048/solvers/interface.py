@@ -14,19 +14,21 @@ OK, TIMEOUT, CRASHED, INVALID, MEMORY = range(len(STATUSES))
 LARGEST_CODE = len(TILE_OF_CODE) - 1
 UNKNOWN = np.iinfo(np.int64).min
 
-# Each field of an outcome, with its type and its value where nothing is known.
-_FIELDS = {
-    "status": (np.int8, INVALID),
-    "tile": (np.int64, UNKNOWN),
-    "moves": (object, None),
-    "shortest": (np.bool_, False),  # whether `moves` is proven to be the shortest and first way to `tile`
-    "bound": (np.int64, UNKNOWN),
-    "searched": (np.int64, 0),  # no path of this many moves improves on `tile`, or on `moves` unless any will do
-    "nodes": (np.int64, UNKNOWN),
-    "seconds": (np.float64, math.nan),
-    "peak_mb": (np.float64, math.nan),
-    "error": (object, None),
+# Each field of an outcome, with its value where nothing is known.
+_BLANKS: dict[str, object] = {
+    "status": INVALID,
+    "tile": UNKNOWN,
+    "moves": None,
+    "shortest": False,  # whether `moves` is proven to be the shortest and first way to `tile`
+    "bound": UNKNOWN,
+    "searched": 0,  # no path of this many moves improves on `tile`, or on `moves` unless any will do
+    "nodes": UNKNOWN,
+    "seconds": math.nan,
+    "peak_mb": math.nan,
+    "error": None,
 }
+# The other fields are int64.
+_TYPES = {"status": np.int8, "moves": object, "shortest": bool, "seconds": float, "peak_mb": float, "error": object}
 PER_MOVE = ("best_left", "best_right", "best_up", "best_down")
 
 
@@ -44,10 +46,13 @@ class Outcomes:
     def of(cls, count: int, **values: object) -> "Outcomes":
         """Blank in the fields that are not given."""
         columns = {}
-        for name in _FIELDS | values:
-            kind, blank = _FIELDS.get(name) or _FIELDS["tile"]  # the others are PER_MOVE
-            columns[name] = column = np.empty(count, kind)
-            column[...] = values.get(name, blank)
+        for name, value in (_BLANKS | values).items():
+            kind = _TYPES.get(name, np.int64)
+            if isinstance(value, np.ndarray):
+                columns[name] = np.ascontiguousarray(value, kind)
+            else:
+                columns[name] = np.empty(count, kind)
+                columns[name].fill(value)
         return cls(columns)
 
     def __len__(self) -> int:

@@ -21,9 +21,8 @@ def solve_now(solver: Solver, boards: Boards, time_limit: float = math.inf, any_
         slow = np.flatnonzero(outcomes["status"] == TIMEOUT)
         with ThreadPoolExecutor(1) as thread:
             try:
-                outcomes.put(
-                    slow, thread.submit(_solve_all, solver, boards[slow], time_limit, any_moves, stop).result()
-                )
+                again = thread.submit(_solve_all, solver, boards[slow], time_limit, any_moves, stop)
+                outcomes.put(slow, again.result())
             except BaseException:
                 stop.set()
                 raise
