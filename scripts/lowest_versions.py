@@ -42,7 +42,7 @@ def test(folder: Path) -> int:
     for name in ("README.md", "pyproject.toml"):
         shutil.copy(ROOT / name, folder)
     environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache"), "PYTHONPATH": ""}
-    solve = [PYTHON.with_name("batch2048"), "solve", "data/sample.csv", "-o", "sample.csv", "--quiet"]
+    solve = [str(PYTHON.with_name("batch2048")), "solve", "data/sample.csv", "-o", "sample.csv", "--quiet"]
     subprocess.run(solve, cwd=folder, env=environment, check=True)
     return subprocess.call([PYTHON, "-m", "pytest", *(sys.argv[1:] or MAIN_JOB)], cwd=folder, env=environment)
 
