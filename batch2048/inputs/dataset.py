@@ -44,7 +44,7 @@ class Dataset:
             raise _empty(sources[-1])
         if self._unseen:
             name = min(self._unseen)
-            cause = f"--keep: the input has no column {excerpt(name)}"
+            cause = f"--by or --keep: the input has no column {excerpt(name)}"
             if "," in name:
                 raise UsageError(f"{cause}; for several, write --keep {name.replace(',', ' --keep ')}")
             raise UserError(cause)

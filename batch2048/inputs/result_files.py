@@ -12,7 +12,7 @@ from batch2048.boards import Boards
 from batch2048.errors import UserError, excerpt
 from batch2048.inputs.settling import RESULT_COLUMNS
 from batch2048.inputs.sheet import Sheet, rows_where, sheet_of
-from batch2048.inputs.sources import sources_of
+from batch2048.inputs.sources import Source, sources_of
 from batch2048.results.columns import (
     REAL,
     REPEAT_COLUMN,
@@ -60,14 +60,19 @@ def _is_extra(sheet: Sheet, field: pa.Field) -> bool:
 
 def read_tables(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[pa.Table]:
     """From a result file, or a folder of them."""
-    schema = None
-    for source in sources_of(os.fspath(path)):
-        for block in source.blocks(Reading(encoding=encoding)):
-            if block.first == 0:
-                schema = schema_of(sheet_of(block.sample()))
-            yield table_of(sheet_of(block), schema)
-    if schema is None:
+    tables = (table for source in sources_of(os.fspath(path)) for table in source_tables(source, encoding))
+    table = None
+    for table in tables:
+        yield table
+    if table is None:
         raise UserError(f"{'standard input' if path == '-' else os.fspath(path)}: the file holds no results")
+
+
+def source_tables(source: Source, encoding: str | None = None) -> Iterator[pa.Table]:
+    for block in source.blocks(Reading(encoding=encoding)):
+        if block.first == 0:
+            schema = schema_of(sheet_of(block.sample()))
+        yield table_of(sheet_of(block), schema)
 
 
 def table_of(sheet: Sheet, schema: pa.Schema) -> pa.Table:

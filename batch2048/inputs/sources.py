@@ -114,9 +114,9 @@ class FileSource(Source):
     _copy: BinaryIO | None = None  # of a pipe
     _position = 0
 
-    def __init__(self, name: str | os.PathLike[str], may_be_empty: bool = False, folder: Path | None = None) -> None:
+    def __init__(self, name: str | os.PathLike[str], may_be_empty: bool = False, relative: Path | None = None) -> None:
         self.may_be_empty = may_be_empty
-        self.relative = Path(name).relative_to(folder or Path(name).parent)
+        self.relative = relative or Path(Path(name).name)
         self.partitions = partitions_of(Path(name).parent)
         if name != "-":
             self.origin = printable(os.fspath(name))
@@ -251,7 +251,7 @@ def sources_of(given: Any, format: str | None = None, keep: Sequence[str] = ()) 
     shards = list(shards_in(folder, format))
     if not shards:
         raise UserError(f"{folder}: the folder has no NAME.in files, and no data files such as NAME.csv")
-    return [FileSource(shard, len(shards) > 1, folder) for shard in shards]
+    return [FileSource(shard, len(shards) > 1, shard.relative_to(folder)) for shard in shards]
 
 
 def _stamp(path: str | os.PathLike[str]) -> tuple[int, int, int]:

@@ -136,7 +136,7 @@ def test_a_target_column_is_not_ignored_silently(cli):
         ("solve", "s3://bucket/in.csv"),
         ("solve", "in.csv", "-o", "s3://bucket/out/"),
         ("solve", "in.csv", "-o", "s3://bucket/out.csv"),
-        ("compare", "in.csv", "--solver", "fast", "--report", "s3://bucket/out.html"),
+        ("compare", "in.csv", "--solver", "fast", "--html", "s3://bucket/out.html"),
         ("report", "s3://bucket/out/"),
         ("generate", "--count", 1, "-o", "s3://bucket/tests/"),
     ],
