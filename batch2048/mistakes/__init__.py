@@ -1,0 +1,7 @@
+"""The mistakes that solvers are known to make, and boards that expose them.
+
+catalogue.py   the mistakes, one entry each
+kinds.py       what a solver with such a mistake answers
+draw.py        random boards, and the hardest of them
+standard.py    the standard set: few boards, on which every mistake of the catalogue fails
+"""

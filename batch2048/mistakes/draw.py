@@ -1,0 +1,90 @@
+"""Boards to try solvers on. Only `Generator.random` is used: it is the stream that NumPy is least likely to change."""
+
+from dataclasses import dataclass
+from heapq import nlargest
+
+import numpy as np
+from numpy.random import Generator
+
+from batch2048.boards import TILE_OF_CODE, Array, Boards, codes_of
+from batch2048.mistakes.kinds import Grid, frozen, largest
+from batch2048.solvers.built_in import FAST
+from batch2048.solvers.on_the_spot import solve_now
+
+SMALLEST_CODE = 2  # the judge has no tile 1
+
+
+@dataclass(frozen=True)
+class Draw:
+    rng: Generator
+    max_size: int = 20  # the judge's limits
+    max_tile: int = 1024
+
+    @property
+    def top_code(self) -> int:
+        return max(self.max_tile.bit_length(), SMALLEST_CODE)
+
+    def allows(self, grid: Grid) -> bool:
+        return len(grid) <= self.max_size and largest(grid).bit_length() <= self.top_code
+
+    def random(self, count: int, size: int, least_fill: float = 0.5) -> Array:
+        """Each board has a fill of its own, and a few neighbouring tile values. None is empty."""
+        size = min(size, self.max_size)
+        each = count, 1, 1
+        low = np.maximum(self._between(-self.top_code, self.top_code - 1, each), SMALLEST_CODE)
+        high = np.minimum(low + self._between(1, size + 3, each), self.top_code)
+        chances = self.rng.random((count, size, size))
+        fill = np.maximum(least_fill + self.rng.random(each) * 0.7, chances.min(axis=(1, 2), keepdims=True))
+        return TILE_OF_CODE[self._between(low, high, chances.shape) * (chances <= fill)]
+
+    def extremes(self, depth: int) -> list[Grid]:
+        """Of full size. The slowest for most solvers come first."""
+        top = self.top_code
+        full = np.ones((self.max_size, self.max_size), np.int64)
+        corner = np.zeros_like(full)
+        corner[-1, -1] = top
+        grids = (
+            self._never_cut(spare=depth + 1),
+            self._never_cut(spare=1),
+            top * full,  # the largest answer, and the largest sum
+            self._between(SMALLEST_CODE, top, full.shape),
+            self._between(max(top - 1, SMALLEST_CODE), top, full.shape),
+            SMALLEST_CODE * full,
+            np.maximum(top - np.indices(full.shape).sum(axis=0) % 2, SMALLEST_CODE),  # chequered, so stuck
+            corner,
+        )
+        return [frozen(TILE_OF_CODE[grid].tolist()) for grid in grids]
+
+    def _never_cut(self, spare: int) -> Array:
+        """One giant among tiles that are `spare` doublings smaller, on a board with a few holes.
+
+        Every move changes it, few paths meet, and the giant is slow to find a partner, if it ever does. So there
+        is little to cut for skipping still moves, for a set of boards seen, for the bound that doubles the largest
+        tile with each move left, and for stopping at the sum of the tiles.
+        """
+        shape = self.max_size, self.max_size
+        highest = min(max(self.top_code - spare, SMALLEST_CODE + 3), self.top_code)
+        cells = self._between(SMALLEST_CODE, highest, shape) * (self.rng.random(shape) < 0.95)
+        cells[self.max_size // 2, self.max_size // 2] = self.top_code
+        return cells
+
+    def _between(self, low: int | Array, high: int | Array, shape: tuple[int, ...]) -> Array:
+        return low + (self.rng.random(shape) * (high - low + 1)).astype(np.int64)
+
+
+def images(grid: Grid) -> list[Grid]:
+    """Its eight rotations and mirror images."""
+    return [frozen(np.rot90(side, turns).tolist()) for turns in (2, 0, 1, 3) for side in (grid, np.transpose(grid))]
+
+
+def tightest(tiles: Array, depth: int, count: int) -> list[tuple[Grid, str]]:
+    """The boards that need the most moves, with those moves. With none to spare, any slip costs the tile."""
+    boards = Boards(codes_of(tiles), np.full(len(tiles), tiles.shape[1]), np.full(len(tiles), depth))
+    solutions = solve_now(FAST, boards)["moves"]
+    rows = nlargest(count, range(len(tiles)), key=lambda row: _forcedness(solutions[row]))
+    return [(frozen(tiles[row].tolist()), solutions[row]) for row in rows]
+
+
+def _forcedness(moves: str) -> tuple[int, int]:
+    """Ties go to L and U. So RR is in a solution only where neither LR nor RL will do, which is rare."""
+    return len(moves), moves.count("RR") + moves.count("DD")
