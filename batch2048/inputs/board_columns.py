@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import Array, codes_of
+from batch2048.boards import Array
 from batch2048.errors import excerpt
 from batch2048.inputs.sheet import LISTS, Sheet, as_texts, per_value
 from batch2048.rules import MAX_TILE
@@ -77,7 +77,8 @@ def _from_plain_numbers(values: pa.Array, log2: bool) -> Tiles | None:
         return None
     if not log2 and (numbers & (numbers - 1)).any():
         return None
-    codes = (numbers + (numbers > 0)).astype(np.uint8) if log2 else codes_of(numbers)
+    exponents = numbers.astype(np.uint8) if log2 else np.bitwise_count(numbers - 1)
+    codes = (exponents + 1) * (numbers > 0)
     cells = math.prod(sides)
     height = sides[0] if len(sides) == 2 else FLAT
     return Tiles(codes, np.arange(count) * cells, np.full(count, cells), np.full(count, height), {})

@@ -72,7 +72,9 @@ def _array_batches(boards: Array, size: int) -> Iterator[pa.RecordBatch]:
     for start in range(0, len(boards), count):
         part = boards[start : start + count]
         part = part.filled(0) if hasattr(part, "filled") else part  # a masked cell is empty
-        lists = pa.array(part.astype(part.dtype.newbyteorder("="), copy=False).ravel())
+        bits = -1 if part.dtype.kind == "f" else np.bitwise_or.reduce(part, axis=None)
+        kind = part.dtype.newbyteorder("=") if bits < 0 else np.min_scalar_type(bits)  # there is less to send
+        lists = pa.array(part.astype(kind).ravel())
         for length in reversed(part.shape[1:]):
             lists = pa.FixedSizeListArray.from_arrays(lists, length)
         yield pa.record_batch([lists], ["board"])
