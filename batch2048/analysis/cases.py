@@ -8,7 +8,7 @@ from dataclasses import replace
 import pandas as pd
 
 from batch2048.analysis.document import Case, Cases
-from batch2048.analysis.document.wording import duration, short
+from batch2048.analysis.document.wording import count, duration, short
 from batch2048.analysis.drawing import describe_moves
 from batch2048.analysis.figures import Figures
 from batch2048.analysis.tables import Record, records
@@ -72,11 +72,11 @@ class Failed:
         if self._judging:
             return [together]
         not_ok = figures.overall["rows"] - figures.overall["ok"]
-        share = f" ({len(self.problems)} of {not_ok:,})" if not_ok > len(self.problems) else ""
+        share = f" ({len(self.problems)} of {count(not_ok)})" if not_ok > len(self.problems) else ""
         differing = figures.overall["wrong"] + figures.tally.pairs.disputed_rows
         apart = [
             Cases(f"Rows that are not ok{share}", self._cases(self.problems)),
-            Cases(f"Answers that differ ({differing:,}), smallest board first", self._cases(self.differences), True),
+            Cases(f"Answers that differ ({count(differing)}), smallest board first", self._cases(self.differences), True),
         ]
         if not figures.several:
             return apart

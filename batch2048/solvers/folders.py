@@ -20,8 +20,13 @@ class Folders:
         choices: dict[Path, list[str]] = {}
         for folder in map(Path, folders):
             choices |= _names(folder, self._sources(folder))
-        uses = Counter([*BUILT_IN, *(name for names in choices.values() for name in set(names))])
-        self.specs = [f"{min(names, key=uses.__getitem__)}=src:{source}" for source, names in choices.items()]
+        # A name that two want goes to neither, and both go on to their next. With none left, it is the path.
+        named: dict[Path, str] = {}
+        for turn in zip(*choices.values()):
+            wanted = dict(zip(choices, turn)) | named
+            uses = Counter([*BUILT_IN, *wanted.values()])
+            named |= {source: name for source, name in wanted.items() if uses[name] == 1}
+        self.specs = [f"{named.get(source, source)}=src:{source}" for source in choices]
 
     def _sources(self, folder: Path) -> dict[Path, Path]:
         """For each file or subfolder that has one."""
@@ -38,7 +43,7 @@ class Folders:
 
 
 def _names(folder: Path, sources: dict[Path, Path]) -> dict[Path, list[str]]:
-    """Each source's name in its folder, and two more for when another folder has that name too."""
+    """Each source's name in its folder, and more for when another folder has that name too."""
     owner = folder.resolve().name
     stems = Counter([*BUILT_IN, *(entry.stem for entry in sources if entry.is_file())])
     names = {}
@@ -47,7 +52,7 @@ def _names(folder: Path, sources: dict[Path, Path]) -> dict[Path, list[str]]:
             name = entry.stem if stems[entry.stem] == 1 else entry.name
         else:
             name = f"{entry.name}/" if entry.name in stems else entry.name
-        names[source] = [name, owner if len(sources) == 1 else f"{owner}/{name}", str(source)]
+        names[source] = [name, owner if len(sources) == 1 else name, f"{owner}/{name}"]
     return names
 
 

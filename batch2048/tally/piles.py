@@ -76,18 +76,16 @@ class Totals(Pile):
 
 
 class Firsts(Pile):
-    """The first rows of each group: as they came, or as `order` sorts them."""
+    """The first rows of each group: as `order` sorts them."""
 
-    def __init__(self, count: int, *keys: str, order: Callable[[pd.DataFrame], pd.DataFrame] | None = None) -> None:
+    def __init__(self, count: int, *keys: str, order: Callable[[pd.DataFrame], pd.DataFrame]) -> None:
         super().__init__()
         self._count = count
         self._keys = list(keys)
         self._order = order
 
     def shrunk(self, rows: pd.DataFrame) -> pd.DataFrame:
-        if self._order:
-            rows = self._order(rows)
-        return rows.groupby(self._keys).head(self._count)
+        return self._order(rows).groupby(self._keys).head(self._count)
 
 
 def grouped(table: pa.Table, keys: list[str], names: Sequence[str] = ()) -> pa.Table:

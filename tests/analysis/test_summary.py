@@ -72,6 +72,7 @@ def test_one_bad_solver_does_not_fill_the_lists():
     errors = [f"error {row}" for row in range(300)]
     text = words(compared(seconds, status=status, max_tile=tiles, error=errors, moves="L"))
     assert text.count("dies, crashed") == 3
+    assert "not ok (4 of 101) " in text
     assert "99 (depth 5): rare, timeout" in text
     assert "98 (depth 5): errs says 8, rare says 2" in text
 

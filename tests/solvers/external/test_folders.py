@@ -55,7 +55,8 @@ def test_what_is_not_run_has_its_reason():
     ("files", "folders", "names"),
     [
         ("ann/sol.py bo/sol.cpp", "ann bo/", "ann bo"),
-        ("ann/sol.py fast/sol.py", "ann fast", "ann fast/sol.py"),
+        ("ann/sol.py fast/sol.py", "ann fast", "ann fast/sol"),
+        ("ann/sol.py bo/sol.py class/ann.py", "ann bo class", "ann/sol bo ann"),
         ("one/a.py one/b.py two/a.py two/c.py", "one two", "one/a b two/a c"),
         ("ann/src/sol.py bo/src/sol.py", "ann/src bo/src", "ann/src/sol.py bo/src/sol.py"),
         ("class/bo.py class/bo/main.py class/fast/a.py", "class class", "bo/ bo fast/"),

@@ -25,8 +25,8 @@ _INCLUDES = r'(?m)^[ \t]*#[^"\n]*"([^"\n]+)"'
 _CPP = Language("g++ -x c++ -std=gnu++{standard} " + _NATIVE, "{out}/solver", _INCLUDES, standards=("20", "17", "14"))
 _C = Language(f"gcc -x c -std=gnu17 {_NATIVE}", "{out}/solver", paths=_INCLUDES)
 _PYTHON = Language(
-    """{python} -I -S -c 'import sys, tokenize; compile(tokenize.open(sys.argv[1]).read(), sys.argv[1], "exec")' """
-    "{source}",
+    """{python} -I -S -c 'import sys, tokenize; sys.tracebacklimit = 0; """
+    """compile(tokenize.open(sys.argv[1]).read(), sys.argv[1], "exec")' {source}""",
     "{python} -B {source}",
     modules=r"\b(?:from|import)[ \t][\w., \t]+",
 )
