@@ -31,68 +31,50 @@ class Failed:
     def __init__(self, figures: Figures) -> None:
         self._figures = figures
         self._judging = figures.tally.keeps_verdicts
-        self._truths: dict[int, str] = {}
         self.problems = self.differences = _NO_ROWS
         self.parts: list[Cases] = []
-        if frames := [pile.frame() for pile in (figures.tally.failures, figures.tally.pairs.disputed) if pile.parts]:
-            rows = figures.named(pd.concat(frames, ignore_index=True))
-            rows["place"] = board_numbers(rows)
-            self.problems = self._problems(rows[rows["status"] != "ok"])
-            self.differences = self._differences(rows[rows["status"] == "ok"])
-            self.parts = self._parts(rows)
+        frames = [pile.frame() for pile in (figures.tally.failures, figures.tally.pairs.disputed) if pile.parts]
+        if not frames:
+            return
+        # A case is a board, or else a source that doesn't compile, for which no board is to blame.
+        rows = figures.named(pd.concat(frames, ignore_index=True))
+        rows["uncompiled"] = rows["error"].str.startswith(NOT_COMPILED, na=False)
+        rows["case"] = board_numbers(rows).astype(object).mask(rows["uncompiled"], rows["solver"])
+        self.problems = _problems(rows[rows["status"] != "ok"], figures.several)
+        self.differences = _differences(rows[rows["status"] == "ok"])
 
-    def _problems(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """An invalid record is listed once, and so is an error that one of several solvers makes again and again."""
-        rows = _in_turns(rows.sort_values("status", kind="stable"), ["solver", "status"])
-        if self._figures.several:
-            blamed = rows["solver"].mask(rows["status"] == "invalid", rows["id"])
-            rows = rows[~rows.assign(solver=blamed).duplicated(["solver", "status", "error"])]
-            rows = _in_turns(rows.groupby("solver").head(_PER_SOLVER), ["solver"])
-        return rows.head(_room(rows["solver"].nunique()))
-
-    def _differences(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Smallest board first. Each wrong solver's own smallest is among them."""
-        rows = smallest_first(rows)
-        needed = rows.drop_duplicates("solver")["place"].nunique()
-        places = _in_turns(rows, ["solver"])["place"].unique()[: _room(needed)]
-        return rows[rows["place"].isin(places)].groupby(["place", "solver"]).head(LISTED)
-
-    def _parts(self, rows: pd.DataFrame) -> list[Cases]:
-        figures = self._figures
         listed = pd.concat([self.problems, self.differences])
-        if self._judging:  # one failure of each kind is enough to show
+        if self._judging:  # each solver's one failure of each kind is enough
             listed = listed.drop_duplicates(["solver", "status"])
-        is_uncompiled = rows["error"].str.startswith(NOT_COMPILED, na=False)
-        boards = rows[rows["place"].isin(listed["place"][~is_uncompiled[listed.index].array]) & ~is_uncompiled]
-        wrong = records(boards[boards["status"] == "ok"].drop_duplicates("place"))
-        self._truths = {row["place"]: _truth(row, _TRUTH_SECONDS / len(wrong)) for row in wrong}
+        whole = smallest_first(rows[rows["case"].isin(listed["case"])])
+        whole = whole.sort_values("uncompiled", ascending=False, kind="stable")
+        wrong = records(whole[whole["status"] == "ok"].drop_duplicates("case"))
+        self._truths = {row["case"]: _truth(row, _TRUTH_SECONDS / len(wrong)) for row in wrong}
+        self.parts = self._lists(whole)
 
-        whole = pd.concat([rows[is_uncompiled].drop_duplicates("solver"), smallest_first(boards)])
+    def _lists(self, whole: pd.DataFrame) -> list[Cases]:
+        """`whole` has the rows of all who failed on the listed boards."""
+        figures = self._figures
         together = Cases("Failures, smallest board first", self._cases(whole), spell_boards=True)
         if self._judging:
             return [together]
         not_ok = figures.overall["rows"] - figures.overall["ok"]
         share = f" ({len(self.problems)} of {count(not_ok)})" if not_ok > len(self.problems) else ""
-        differing = figures.overall["wrong"] + figures.tally.pairs.disputed_rows
+        differing = count(figures.overall["wrong"] + figures.tally.pairs.disputed_rows)
         apart = [
             Cases(f"Rows that are not ok{share}", self._cases(self.problems)),
-            Cases(f"Answers that differ ({count(differing)}), smallest board first", self._cases(self.differences), True),
+            Cases(f"Answers that differ ({differing}), smallest board first", self._cases(self.differences), True),
         ]
         if not figures.several:
             return apart
         return [*(replace(part, only="text") for part in apart), replace(together, only="page")]
 
     def _cases(self, rows: pd.DataFrame) -> list[Case]:
-        """One for each board, and one for each source that doesn't compile, for which no board is to blame."""
-        boards: dict[object, list[Record]] = defaultdict(list)
-        for row in records(rows):
-            if (row["error"] or "").startswith(NOT_COMPILED):
-                row |= {"place": row["solver"], "id": row["solver"], "depth": None, "board": None}
-            boards[row["place"]].append(row)
-        return list(map(self._case, boards.values()))
+        return [self._case(records(case)) for _, case in rows.groupby("case", sort=False)]
 
     def _case(self, rows: list[Record]) -> Case:
         """Solvers that failed alike are named together."""
+        first = rows[0]
         answers: dict[int, dict[str, None]] = defaultdict(dict)
         faults: dict[str, dict[str, None]] = defaultdict(dict)
         detail = ""
@@ -104,15 +86,35 @@ class Failed:
                 continue
             cause, more = _cause_first(row["error"] or f"best so far {row['max_tile']}, at most {row['upper_bound']}")
             detail = detail or more
-            is_named = self._figures.several and status != "invalid" and row["place"] != row["solver"]
             verdict = self._judging and verdict_of(status, row["error"], None)
+            is_named = self._figures.several and status != "invalid" and not row["uncompiled"]
             faults[f"{verdict or status}: {cause}"] |= solver if is_named else {}
-        lines = [", ".join([*solvers, fault]) for fault, solvers in faults.items()]
+        stories = [", ".join([*solvers, fault]) for fault, solvers in faults.items()]
+        if first["uncompiled"]:
+            return Case(short(first["solver"]), "", "", stories[0], detail)
         if answers:
             said = ", ".join(f"{', '.join(who)} say{'s' * (len(who) == 1)} {tile}" for tile, who in answers.items())
-            prefix = "WA: " if self._judging and rows[0]["expected"] is not None else ""
-            lines.insert(0, f"{prefix}{said}; {self._truths[rows[0]['place']]}")
-        return _case(rows[0], *lines, detail=detail)
+            prefix = "WA: " if self._judging and first["expected"] is not None else ""
+            stories.insert(0, f"{prefix}{said}; {self._truths[first['case']]}")
+        return _case(first, *stories, detail=detail)
+
+
+def _problems(rows: pd.DataFrame, several: bool) -> pd.DataFrame:
+    """An invalid record is listed once, and so is an error that one of several solvers makes again and again."""
+    rows = _in_turns(rows.sort_values("status", kind="stable"), ["solver", "status"])
+    if several:
+        blamed = rows["solver"].mask(rows["status"] == "invalid", rows["id"])
+        rows = rows[~rows.assign(solver=blamed).duplicated(["solver", "status", "error"])]
+        rows = _in_turns(rows.groupby("solver").head(_PER_SOLVER), ["solver"])
+    return rows.head(_room(rows["solver"].nunique()))
+
+
+def _differences(rows: pd.DataFrame) -> pd.DataFrame:
+    """Smallest board first. Each wrong solver's own smallest is among them."""
+    rows = smallest_first(rows)
+    needed = rows.drop_duplicates("solver")["case"].nunique()
+    listed = _in_turns(rows, ["solver"])["case"].unique()[: _room(needed)]
+    return rows[rows["case"].isin(listed)]
 
 
 def slowest(figures: Figures, enough_boards: bool) -> tuple[pd.DataFrame, Cases]:

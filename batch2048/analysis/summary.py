@@ -66,7 +66,7 @@ def summarize(
     elif comparing or figures.several:  # their table is what tells who went wrong
         parts = [_solvers(figures), left_out, *speeds, *asked_for, comparison.starts(start_seconds), *failed.parts]
     if not_run:
-        headline += f" {len(not_run):,} not run."
+        headline += f" Files or folders not run: {len(not_run):,}."
     parts.insert(len(parts) if failed.parts and not comparison.too_slow else 0, comparison.gate(not failed.parts))
     parts += [*_charts(figures, tiles), *(comparison.charts() if shows_speed else [])]
     parts += [replace(part, only="page" if comparing or tally.by else None) for part in statistics]

@@ -46,7 +46,7 @@ def test_a_folder_of_sources(cli):
     assert (ended.status, Path("verdicts.csv").read_text().splitlines()) == (1, [*table, "wrong,WA,1,AC,WA"])
     assert "wrong WA 1/2 AC WA" in " ".join(ended.out.split())
     assert json.loads(Path("out.json").read_text())["solvers"][-1]["first_failed"] == "two"
-    assert ended.out.startswith("1 of 4 accepted, 3 WA. 1 not run.\n")
+    assert ended.out.startswith("1 of 4 accepted, 3 WA. Files or folders not run: 1.\n")
     assert "dies, RE: ZeroDivisionError" in ended.out
     assert not re.search("crashed|Speed|against", ended.out)
     for text in (ended.out, Path("page.html").read_text()):
