@@ -72,9 +72,9 @@ class UsersSolver:
         outcomes = Outcomes.of(
             len(endings),
             status=OK,
-            tile=tiles,
+            tile=np.array(tiles),
             seconds=np.round([ending.seconds for ending in endings], 7),
-            peak_mb=[ending.peak_mb for ending in endings],
+            peak_mb=np.array([ending.peak_mb for ending in endings]),
         )
         for row, ending in enumerate(endings):
             if tiles[row] == UNKNOWN:
