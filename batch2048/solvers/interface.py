@@ -52,7 +52,7 @@ class Outcomes:
                 columns[name] = np.ascontiguousarray(value, kind)
             else:
                 columns[name] = np.empty(count, kind)
-                columns[name].fill(value)
+                columns[name][:] = value
         return cls(columns)
 
     def __len__(self) -> int:
