@@ -23,9 +23,9 @@ class Folders:
         # A name that two want goes to neither, and both go on to their next. With none left, it is the path.
         named: dict[Path, str] = {}
         for turn in zip(*choices.values()):
-            wanted = dict(zip(choices, turn)) | named
+            wanted = dict(zip(choices, map(_as_text, turn))) | named
             uses = Counter([*BUILT_IN, *wanted.values()])
-            named |= {source: name for source, name in wanted.items() if uses[name] == 1}
+            named |= {source: name for source, name in wanted.items() if uses[name] == 1 and name.strip()}
         self.specs = [f"{named.get(source, source)}=src:{source}" for source in choices]
 
     def _sources(self, folder: Path) -> dict[Path, Path]:
@@ -54,6 +54,11 @@ def _names(folder: Path, sources: dict[Path, Path]) -> dict[Path, list[str]]:
             name = f"{entry.name}/" if entry.name in stems else entry.name
         names[source] = [name, owner if len(sources) == 1 else name, f"{owner}/{name}"]
     return names
+
+
+def _as_text(name: str) -> str:
+    """An archive from another system may unpack to names that are not UTF-8."""
+    return os.fsencode(name).decode(errors="backslashreplace")
 
 
 def _source_of(entry: Path) -> Path:

@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -64,6 +65,12 @@ def test_what_is_not_run_has_its_reason():
 )
 def test_names_that_clash(files, folders, names):
     assert list(found(files, *folders.split())) == names.split()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="macOS has no such names")
+def test_names_that_are_no_text():
+    write({"class/b\udcff.py": "", "class/ /a.py": ""})
+    assert [solver.name for solver in solvers_from(Folders(["class"]).specs)] == ["class/ ", "b\\xff"]
 
 
 @settings(max_examples=40)

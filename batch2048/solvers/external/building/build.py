@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from batch2048.errors import UserError, excerpt
+from batch2048.errors import UserError, excerpt, printable
 from batch2048.solvers.external.building import java
 from batch2048.solvers.external.building.cache import cached_folder, digest
 from batch2048.solvers.external.building.languages import LANGUAGES
@@ -60,7 +60,8 @@ class Build:
                 return
             complaints.append(ending)
         if _run(words[0], self.language.probe).status:
-            raise UserError(f"{self._lacking(words[0])}; the one there says {excerpt(ending.errors.strip(), 300)}")
+            said = ending.errors.strip().partition("\n")[0]
+            raise UserError(f"{self._lacking(words[0])}; the one there says {excerpt(said, 300)}")
         # The standard that it was written for has the least to say.
         raise DoesNotCompile(self._message(min(complaints, key=lambda ending: ending.errors.count("error")), out))
 
@@ -86,7 +87,7 @@ class Build:
         first = re.search(r"(?im)^\S.*(?<![\w/])\w*error\b[:\[].*|^\w*error\b[:\[].*|^.*undefined reference.*", text)
         lead = first[0] if first else f"the compiler's exit status was {ending.status}"
         if _ENCODING.search(text) and not _is_utf8(self.source):
-            lead = f"{self.source.name} is not UTF-8; save it in that encoding"
+            lead = f"{printable(self.source.name)} is not UTF-8; save it in that encoding"
         return (text if text.startswith(lead) else f"{lead}\n{text}")[:_MESSAGE_LENGTH].strip()
 
     def _files(self) -> list[Path]:
