@@ -44,18 +44,19 @@ class BuiltIn:
         entries = self._entries(work)
         levels = min(int(boards.depths.max(initial=0)), LONGEST_PATH)
         text = np.zeros(len(boards) * (_USUAL_LENGTH + 1) + len(MOVES) * (levels + 1), np.uint8)
-        cells = boards.cells
         masses = np.zeros(CODES, np.int64)
         path = np.zeros(levels + 1, np.int64)
-        with kernel.workspace(levels, cells.shape[1]) as memory:
+        with kernel.workspace(levels, boards.cells.shape[1]) as memory:
             clock = new_clock(work.per_board, work.time_slice)
-            count = kernel.solve_boards(cells, entries, text, clock, stop.flag, masses, path, *memory, *self.switches)
+            count = kernel.solve_boards(
+                boards.cells, entries, text, clock, stop.flag, masses, path, *memory, *self.switches
+            )
         entries = entries[:count]
         return Outcomes.of(
             count,
             status=_STATUS_IF_DONE.take(entries["searched"] >= entries["depth"]),
             tile=TILE_OF_CODE.take(entries["tile"]),
-            moves=np.fromiter(text.tobytes().decode().split("\n", count), object, count),
+            moves=np.fromiter(str(text.data, "ascii").split("\n", count), object, count),
             shortest=entries["shortest"],
             bound=TILE_OF_CODE.take(entries["bound"]),
             searched=entries["searched"] if self.deepens else 0,

@@ -10,6 +10,7 @@ from batch2048.boards import Boards
 from batch2048.solvers.interface import TIMEOUT, Outcomes, Solver, Stop, Work, task_stop
 
 _MOMENT = 0.05  # seconds for which Ctrl-C may have to wait
+_MOST_BOARDS = 2**15  # in one call: a solver sets up all that it is given, also those that it has no time for
 
 
 def solve_now(solver: Solver, boards: Boards, time_limit: float = math.inf, any_moves: bool = False) -> Outcomes:
@@ -34,7 +35,8 @@ def _solve_all(solver: Solver, boards: Boards, limit: float, any_moves: bool, st
     count, done = len(boards), 0
     outcomes = None
     while done < count and not stop.is_set():
-        part = solver.solve(Work(boards[done:] if done else boards, limit, _MOMENT, any_moves), stop)
+        some = boards[done : done + _MOST_BOARDS] if done or count > _MOST_BOARDS else boards
+        part = solver.solve(Work(some, limit, _MOMENT, any_moves), stop)
         if len(part) == count:
             return part
         outcomes = outcomes or Outcomes.blank(count)
