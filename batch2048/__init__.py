@@ -4,16 +4,37 @@ The names in `__all__` are the public API. Every submodule is private.
 """
 
 __version__ = "0.2.0"
-__all__ = ["Solution", "compare", "grade", "move", "read_results", "report", "solve", "solve_many"]
+__all__ = [
+    "Score",
+    "Solution",
+    "compare",
+    "generate",
+    "grade",
+    "move",
+    "read_results",
+    "report",
+    "score",
+    "solve",
+    "solve_many",
+]
 
 # Nothing is imported here, not even `typing`: see __main__.py. It also keeps `--help` quick.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from batch2048.api import Solution, compare, move, read_results, solve, solve_many
+    from batch2048.generating import generate
     from batch2048.puzzles.grading.frame import grade
     from batch2048.reporting import report
+    from batch2048.scoring import Score, score
 
-_MODULES = {"grade": "puzzles.grading.frame", "report": "reporting"}  # the other names are in `api`
+# The other names are in `api`.
+_MODULES = {
+    "generate": "generating",
+    "grade": "puzzles.grading.frame",
+    "report": "reporting",
+    "score": "scoring",
+    "Score": "scoring",
+}
 
 
 def __getattr__(name: str) -> object:

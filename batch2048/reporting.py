@@ -17,6 +17,7 @@ from batch2048.analysis.summary import summarize
 from batch2048.errors import UserError, each_notice_once, excerpt
 from batch2048.inputs.result_files import read_tables
 from batch2048.puzzles.grading import judge
+from batch2048.puzzles.grading.models import PassAt, models_for
 from batch2048.puzzles.grading.scores import Scores
 from batch2048.results.columns import result_schema
 from batch2048.solvers.interface import STATUSES
@@ -66,23 +67,32 @@ class Report(Mapping[str, pd.DataFrame]):
         )
 
 
-def report(results: Results | Iterable[Results], *, by: str | Sequence[str] = ()) -> Report:
+def report(
+    results: Results | Iterable[Results],
+    *,
+    by: str | Sequence[str] = (),
+    model: str | None = None,
+    pass_at: PassAt = None,
+) -> Report:
     """Summarises results as `batch2048 report` does, and returns a read-only mapping of DataFrames.
 
     `results` is a result file, a folder of them, a DataFrame from `solve_many`, `compare` or `read_results`,
     or a list of those. The tables are `solvers`, `tiles`, `lengths`, `problems`, `differences`, `slowest`, and
-    `by_COLUMN` for each column in `by`. For the DataFrame of `grade`, they are `verdicts` and `by_COLUMN`.
+    `by_COLUMN` for each column in `by`. For the DataFrame of `grade`, they are `verdicts` and `by_COLUMN`, and
+    with `model` or `pass_at`, as for `batch2048 grade`, also `models`.
 
     `str` of the report is the terminal's text, and a notebook shows it as the page.
     Raises ValueError for what holds no results or lacks a column of `by`, and OSError if a file can't be opened.
     """
     names = [by] if isinstance(by, str) else list(map(str, by or ()))
     if isinstance(results, pd.DataFrame) and set(judge.SCHEMA.names) <= set(results):
-        check_columns(names, list(map(str, results)))
+        check_columns([*names, model or "id"], list(map(str, results)))
         table = _table(results, judge.SCHEMA, "verdict", judge.VERDICTS)
-        scores = Scores(names)
+        scores = Scores(names, models_for(model, results.attrs.get("pass_at") if pass_at is None else pass_at))
         scores.add(table, table)
         return Report(scores.document())
+    if model or pass_at:
+        raise UserError("model= and pass_at= are for the DataFrame that `grade` returns")
     sources = results if isinstance(results, Iterable) and not isinstance(results, str | pd.DataFrame) else [results]
     with each_notice_once():
         return Report(summarize(tally_of((table for source in sources for table in _tables(source)), names)))

@@ -2,11 +2,13 @@
 
 examples:
   batch2048 grade data/puzzles/puzzles.jsonl data/puzzles/answers.jsonl --by length --by player --html page.html
+  batch2048 grade test.jsonl replies.jsonl --answer-column moves=reply --extract --model model --pass-at 1,4
   batch2048 grade boards.csv replies.csv --answer-column moves=reply -o graded.csv
 """
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import closing
+from dataclasses import replace
 
 from batch2048.cli.arguments import add_jobs, add_reading, depth, output, reading_of, seconds, target
 from batch2048.cli.documents import add_documents, deliver, document_paths
@@ -35,6 +37,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=[],
         help="the accuracy for each value of a column of either file, or of length, size or depth; repeatable",
     )
+    add("--extract", action="store_true", help="moves holds a model's whole reply, or a list of replies")
+    add("--model", metavar="COLUMN", help="grade each value of that column of ANSWERS on all boards, and compare them")
+    add("--pass-at", metavar="K[,K...]", help="the chance that one of K samples for a board is right (default: 1)")
     add_documents(parser)
     add("--depth", metavar="K", type=depth, help="moves allowed, 0 to 1000 or inf (default: the record's, else 5)")
     add("--target", metavar="T|all", type=target, help="the task is to make that tile, or to merge all into one")
@@ -42,6 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_jobs(parser)
     add("--quiet", action="store_true", help="no progress bar and no summary")
     add("--answer-format", choices=RESULT_FORMATS, type=str.lower, help="(default: by the extension of ANSWERS)")
+    add("--answer-records", metavar="PATH", help="in a .json file, the answers are the list at that path")
     add(
         "--answer-column",
         metavar="ROLE=NAME",
@@ -61,6 +67,7 @@ def run(arguments: Namespace) -> int:
     from batch2048.inputs.dataset import Dataset
     from batch2048.inputs.sources import sources_of
     from batch2048.puzzles.grading.answers import AnswerFile
+    from batch2048.puzzles.grading.models import models_for
     from batch2048.puzzles.grading.rows import Grading
     from batch2048.puzzles.grading.scores import Scores
     from batch2048.results.files import check_writable, output_format, whole_file
@@ -71,16 +78,20 @@ def run(arguments: Namespace) -> int:
         raise UserError("standard input can be read only once")
     reading, path = reading_of(arguments), output(arguments.output or "-")
     file_format = output_format(path, RESULT_FORMATS)
-    boards = Dataset(sources_of(arguments.boards, reading.format), reading)
-    answers = AnswerFile(arguments.answers, arguments.answer_format, dict(arguments.answer_column), reading)
+    models = models_for(arguments.model, arguments.pass_at)
+    boards = Dataset(sources_of(arguments.boards, reading.format), replace(reading, keep=arguments.by))
+    columns = dict(arguments.answer_column)
+    answers = AnswerFile(
+        arguments.answers, arguments.answer_format, columns, arguments.answer_records, arguments.extract, reading
+    )
     inputs = [file for source in (*boards.sources, *answers.sources) for file in source.files()]
     check_writable(path, *document_paths(arguments), inputs=inputs)
 
     options = Options(
         depth=arguments.depth, target=arguments.target, time_limit=arguments.time_limit, jobs=arguments.jobs
     )
-    grading = Grading(boards, answers, options, arguments.by, arguments.quiet)
-    scores = Scores(grading.by, grading.key.table)
+    grading = Grading(boards, answers, options, arguments.by, arguments.model, arguments.quiet)
+    scores = Scores(grading.by, models, grading.key.table)
     # The rows wait on disk, since any JSON record may bring a new column, and a file's header must name them all.
     with closing(grading.blocks()) as blocks, TemporaryDirectory() as folder:
         schema = pa.schema([])

@@ -41,6 +41,7 @@ class Wishes:
     lengths: Span | None = None
     distinct: bool = False
     unique_first_move: bool = False
+    excluding: bool = False
 
 
 class _Batch(NamedTuple):
@@ -50,7 +51,7 @@ class _Batch(NamedTuple):
     tiles: Array
     moves: Array
     groups: Array  # each one's length, or _ANY_LENGTH
-    keys: Array  # None unless they must be distinct
+    keys: Array  # None unless they are needed
     drawn_lengths: Array  # also of those that don't fit
     effort: int
 
@@ -64,7 +65,7 @@ def puzzle_table(boards: Boards, tiles: Array, moves: Array) -> pa.Table:
 
 
 class Choice:
-    def __init__(self, recipe: Recipe, wishes: Wishes, count: int) -> None:
+    def __init__(self, recipe: Recipe, wishes: Wishes, count: int, excluded: set[bytes]) -> None:
         self._recipe = recipe
         self._wishes = wishes
         groups = range(wishes.lengths[0], wishes.lengths[1] + 1) if wishes.lengths else [_ANY_LENGTH]
@@ -72,7 +73,7 @@ class Choice:
         self._missing = +self._wanted
         self._found: list[pa.Table] = []
         self._places: list[int] = []  # they put the rows of those in order
-        self._keys: set[bytes] = set()
+        self._keys = excluded  # and those taken, if boards must be distinct
         self._drawn_lengths: Counter[int] = Counter()
         self._effort = 0
         self._last_find = dict.fromkeys(groups, (0, 0))  # the effort and the boards drawn until then
@@ -98,7 +99,7 @@ class Choice:
         for row, (group, key) in enumerate(zip(batch.groups.tolist(), batch.keys)):
             if not self._missing[group] or key in self._keys:
                 continue
-            if key:
+            if self._wishes.distinct:
                 self._keys.add(key)
             rows.append(row)
             self._places.append((self._wanted[group] - self._missing[group]) * len(self._wanted) + group)
@@ -130,6 +131,8 @@ class Choice:
         if any(group == _ANY_LENGTH or drawn[group] for group in self._missing):
             if wishes.distinct:
                 yield "without --distinct"
+            if wishes.excluding:
+                yield "another --seed than that of the boards of --exclude"
             if wishes.unique_first_move:
                 yield "without --unique-first-move"
         if wishes.lengths:
@@ -163,7 +166,7 @@ def _draw_batch(recipe: Recipe, wishes: Wishes, seed: int, order: tuple[int, lis
     if wishes.unique_first_move:
         rows = rows[lengths[rows] > 0]
         rows = rows[_good_first_moves(boards[rows], tiles[rows], lengths[rows]) == 1]
-    keys = symmetry_keys(boards[rows]) if wishes.distinct else np.empty(len(rows), object)
+    keys = symmetry_keys(boards[rows]) if wishes.distinct or wishes.excluding else np.empty(len(rows), object)
     return _Batch(boards[rows], tiles[rows], moves[rows], groups[rows], keys, lengths, drawing_effort + solving_effort)
 
 

@@ -8,19 +8,41 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.boards import Array, Boards
+from batch2048.errors import UserError, each_notice_once
+from batch2048.inputs.dataset import Dataset
+from batch2048.inputs.sources import Source
+from batch2048.mistakes.standard import standard_set
 from batch2048.puzzles.choose import Choice, Wishes, puzzle_table
 from batch2048.puzzles.draw import Recipe
+from batch2048.puzzles.symmetry import symmetry_keys
 from batch2048.rules import Board
 from batch2048.runner.in_order import in_order
 from batch2048.runner.progress import ProgressBar
 from batch2048.solvers.built_in import FAST
 from batch2048.solvers.on_the_spot import solve_now
+from batch2048.values.reading import ANY_SHAPE, Reading
 
 _ROWS_AT_ONCE = 4096
+_PROMPT = """\
+This is a puzzle of the game 2048, in which no new tile ever appears.
+
+A move is L (left), R (right), U (up) or D (down). It slides every tile as far as it can go in that direction. \
+Two equal tiles that meet merge into one tile of their sum. A tile that a merge made does not merge again in the \
+same move. Of three or more equal tiles in a line, those nearest to the side that they move toward merge first.
+
+This is the board, row by row from the top. A 0 is an empty cell.
+
+{rows}
+
+You may play {limit}. Make the largest tile on the board as large as possible, with as few moves as possible. \
+Which moves do you play?
+
+End your reply with <answer>...</answer>, with the letters of your moves, in order, in the place of the dots. \
+If no moves can make a larger tile than the board has, put nothing in their place."""
 
 
 def make(
-    recipe: Recipe, wishes: Wishes, seed: int, count: int, jobs: int | None, quiet: bool
+    recipe: Recipe, wishes: Wishes, excluded: set[bytes], seed: int, count: int, jobs: int | None, quiet: bool
 ) -> Generator[pa.Table, None, None]:
     """Each batch is a `puzzle_table`."""
     with closing(ProgressBar(quiet)) as bar:
@@ -31,7 +53,7 @@ def make(
                     bar.advance(len(boards), count)
                     yield puzzle_table(boards, tiles, moves)
             return
-        choice = Choice(recipe, wishes, count)
+        choice = Choice(recipe, wishes, count, excluded)
         with closing(choice.search(seed, jobs)) as finds:
             for added in finds:
                 bar.advance(added, count)
@@ -40,7 +62,27 @@ def make(
         yield puzzles.slice(first, _ROWS_AT_ONCE)
 
 
-def schema(with_depth: bool, with_answers: bool, with_solutions: bool) -> pa.Schema:
+def tricky(depth: int) -> Generator[pa.Table, None, None]:
+    """The standard test set, as a `puzzle_table`."""
+    yield puzzle_table(*_solved(Boards.from_lists(standard_set(depth), depth)))
+
+
+def keys_of(sources: list[Source]) -> set[bytes]:
+    """Of the boards to exclude. One that can't be read might be any board, so it is not passed over."""
+    keys: set[bytes] = set()
+    try:
+        with each_notice_once(held=True):  # they name reading options
+            dataset = Dataset(sources, Reading(shape=ANY_SHAPE), keep=())
+            for records in map(dataset.reader(None).read, dataset.blocks()):
+                for row in np.flatnonzero(records.boards.sizes == 0):
+                    raise UserError(records.faults[row])
+                keys.update(symmetry_keys(records.boards))
+    except UserError as error:
+        raise UserError(f"--exclude: {error} (for reading options, `solve` it, and exclude the results)") from None
+    return keys
+
+
+def schema(with_depth: bool, with_answers: bool, with_solutions: bool, with_prompt: bool) -> pa.Schema:
     columns = [
         ("id", "string", True),
         ("depth", "string", with_depth),
@@ -48,19 +90,22 @@ def schema(with_depth: bool, with_answers: bool, with_solutions: bool) -> pa.Sch
         ("expected", "int64", with_answers),
         ("expected_moves", "string", with_solutions),
         ("length", "int64", with_solutions),
+        ("prompt", "string", with_prompt),
     ]
     return pa.schema([(name, kind) for name, kind, is_wanted in columns if is_wanted])
 
 
-def tables(batches: Iterable[pa.Table], schema: pa.Schema, depth: str) -> Iterator[pa.Table]:
+def tables(batches: Iterable[pa.Table], schema: pa.Schema, depth: str, id_prefix: str) -> Iterator[pa.Table]:
     first = 1
     for batch in batches:
         columns = dict(
             zip(batch.column_names, batch.columns),
-            id=[f"b{first + row}" for row in range(len(batch))],
+            id=[f"{id_prefix}{first + row}" for row in range(len(batch))],
             depth=[depth] * len(batch),
             length=pc.utf8_length(batch["expected_moves"]),
         )
+        if "prompt" in schema.names:
+            columns["prompt"] = [_prompt(board, depth) for board in batch["board"].to_pylist()]
         yield pa.table(columns, schema)
         first += len(batch)
 
@@ -69,6 +114,11 @@ def tests(tables: Iterable[pa.Table]) -> Iterator[tuple[str, Board, int]]:
     for table in tables:
         for row in table.to_pylist():
             yield row["id"], [list(map(int, line.split())) for line in row["board"].split("/")], row["expected"]
+
+
+def _prompt(board: str, depth: str) -> str:
+    limit = "any number of moves" if depth == "inf" else f"at most {depth} {'move' if depth == '1' else 'moves'}"
+    return _PROMPT.format(rows=board.strip("[]").replace("/", "\n"), limit=limit)
 
 
 def _solved(boards: Boards) -> tuple[Boards, Array, Array]:

@@ -10,16 +10,33 @@ from collections.abc import Iterable
 from batch2048.errors import excerpt
 from batch2048.rules import MOVES
 
-_NAMES = {"left": "L", "right": "R", "up": "U", "down": "D"} | {move.lower(): move for move in MOVES}
-_ARROWS = {arrow: move for move, arrows in zip(MOVES, ("←⇐⇦⬅◀", "→⇒⇨➡⮕▶", "↑⇑⇧⬆▲", "↓⇓⇩⬇▼")) for arrow in arrows}
+_WORDS = ("left", "right", "up", "down")
+_SIGNS = ("←⇐⇦⬅◀", "→⇒⇨➡⮕▶", "↑⇑⇧⬆▲", "↓⇓⇩⬇▼")
+_NAMES = dict(zip([*_WORDS, *MOVES.lower()], MOVES * 2))
+_ARROWS = {arrow: move for move, arrows in zip(MOVES, _SIGNS) for arrow in arrows}
 _NAME = re.compile("|".join(_NAMES))  # the words before the letters
-_FILLER = " \t\r\n,;./|-*`\"'“”‘’[](){}、。\ufe0e\ufe0f"  # noqa: RUF001  # the last two choose an arrow's look
+_WRAPPING = " \t\r\n*`\"'“”‘’[](){}\ufe0e\ufe0f"  # noqa: RUF001  # the last two choose an arrow's look
+_FILLER = _WRAPPING + ",;./|-•、。"
 _LIST_MARKS = str.maketrans(dict.fromkeys(',[]"', " "))
 _FILLER_WORDS = ("then", "and")
 _TOKEN = re.compile(rf"[^\W_]+|[^{re.escape(_FILLER)}]")
-_LINK = re.compile("[-=]?>|[→⇒]")
 _LIST_NUMBER = re.compile(r"(?<![^\s,;])\d+[.)] +(?=\S)")
 _JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
+
+# An arrow to the right may also mean "then", or just point at the answer.
+_LINK = re.compile("[-=]?>|[→⇒➡⟶]")
+_LINK_BY_A_NAME = re.compile(r"[a-z][ *`]*[→⇒➡]|[→⇒➡][ *`\ufe0f]*[a-z]")
+_OTHER_ARROW = re.compile(f"[{_SIGNS[0]}{_SIGNS[2]}{_SIGNS[3]}]")
+
+# A gloss says moves again: in brackets, as in `LU (left, up)`, or beside a word, as in `← left` and `left: L`.
+_IN_BRACKETS = re.compile(rf"(?<=[a-z{''.join(_SIGNS)}])[ *`\ufe0f]*[(\[]([^()\[\]]*)[)\]]")
+_BESIDE_ITS_WORD = re.compile(
+    "|".join(
+        rf"(?:[{arrows}][ *\ufe0f]*|\b{word[0]}[ *]*[-–—:=/)][ *]*)(?={word})"
+        rf"|(?<={word})(?:[ *]*[{arrows}]|[ *]*[-–—:=/][ *]*{word[0]}\b)"
+        for word, arrows in zip(_WORDS, _SIGNS)
+    )
+)
 
 
 def read_moves(written: str | Iterable[str]) -> str:
@@ -31,20 +48,30 @@ def read_moves(written: str | Iterable[str]) -> str:
     if not written.strip(MOVES):
         return written
     words = written.lower().translate(_LIST_MARKS).split()
-    if words and _NAMES.keys() >= set(words):  # the usual case, and much quicker
+    if words and _NAMES.keys() >= set(words) and "[" not in written[1:]:  # the usual case, and much quicker
         return "".join(map(_NAMES.__getitem__, words))
 
     text = _JSON_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), written)
     text = unicodedata.normalize("NFKC", text).lower()
     if _LIST_NUMBER.match(text.lstrip()):
         text = _LIST_NUMBER.sub("", text)
-    chain = [step.strip() for step in _LINK.split(text.strip(_FILLER))]
-    if all(step in _NAMES for step in chain):  # in `left → up`, the arrow means "then"
-        return "".join(_NAMES[step] for step in chain)
-    moves = "".join(_letters(token) for token in _TOKEN.findall(text) if token not in _FILLER_WORDS)
+    moves = _sequence(_IN_BRACKETS.sub("", text))
+    glosses = _IN_BRACKETS.findall(text)
+    if glosses and "".join(map(_sequence, glosses)) != moves:
+        raise ValueError(f"the brackets in {excerpt(written)} don't repeat the moves before them")
     if not moves and text.strip(" \t\r\n\"'[]()"):
         raise _refusal(written)
     return moves
+
+
+def _sequence(text: str) -> str:
+    chain = [step.strip(_WRAPPING) for step in _LINK.split(text.strip(_FILLER))]
+    if all(step in _NAMES for step in chain):  # in `left → up`, the arrow means "then"
+        return "".join(_NAMES[step] for step in chain)
+    text = _BESIDE_ITS_WORD.sub(" ", text)
+    if _LINK_BY_A_NAME.search(text) and not _OTHER_ARROW.search(text):
+        raise ValueError(f"the arrow in {excerpt(text)} may or may not be a move to the right")
+    return "".join(_letters(token) for token in _TOKEN.findall(text) if token not in _FILLER_WORDS)
 
 
 def _letters(token: str) -> str:

@@ -6,12 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import batch2048
 from batch2048 import rules, solve_many
 from batch2048.boards import Boards
+from batch2048.mistakes.standard import standard_set
 from batch2048.puzzles import choose, draw
 from batch2048.puzzles.symmetry import symmetry_keys
 from batch2048.runner import in_order
-from tests.support import breadth_first
+from tests.support import breadth_first, rows_of, write_jsonl
 
 
 def board_of(row):
@@ -108,6 +110,12 @@ def test_symmetry_keys(shapes):
         ("-o .", "end it with a slash"),
         ("--shape 2x3 -o tests/", "no place for a rectangle"),
         ("--shape 2x3 --size 3", "not allowed with"),
+        ("--tricky --count 100", "drop --count"),
+        ("--tricky --seed 0", "drop --seed"),
+        ("--tricky --distinct", "drop --distinct"),
+        ("--tricky --depth inf", "--depth 1 to 10"),
+        ("--prompt --format judge", "no place for --prompt"),
+        ("--id-prefix ../ -o tests/", "can't hold a slash"),
         ("--shape any", "as in 3x4"),
     ],
 )
@@ -160,3 +168,76 @@ def test_a_square_shape_is_a_size(cli):
 def test_options_that_a_game_has_no_use_for_get_a_notice(cli):
     assert "have no effect" in cli("generate", "--played", "--max-tile", 8).err
     assert cli("generate", "--played").err == ""
+
+
+def test_excluded_boards_and_their_images_never_come(cli, monkeypatch):
+    monkeypatch.setattr(choose, "_PATIENCE", 100_000)
+    options = "generate", "--size", 2, "--max-tile", 4, "--count"
+    taken = cli(*options, 18, "--distinct").rows
+    Path("a.csv").write_text("board\n" + "".join(row["board"] + "\n" for row in taken[:9]))
+    write_jsonl("b.jsonl", [{"board": np.rot90(board_of(row)).tolist()} for row in taken[9:]])
+    rows = cli(*options, 30, "--exclude", "a.csv", "--exclude", "b.jsonl").rows
+    kinds = {least_image(board_of(row)) for row in rows}
+    assert (len(rows), len(kinds)) == (30, 2)
+    assert not kinds & {least_image(board_of(row)) for row in taken}
+    assert "another --seed" in cli(*options, 20, "--distinct", "--exclude", "a.csv").err
+    assert "also an input" in cli(*options, 1, "--exclude", "a.csv", "-o", "a.csv").err
+    Path("a.csv").write_text("board\n2 2/0 0\n1 3/0 0\n")
+    assert "--exclude: a.csv, line 3" in cli(*options, 1, "--exclude", "a.csv").err
+
+
+def test_a_turned_rectangle_is_an_image_and_another_shape_is_not():
+    keys = symmetry_keys(Boards.from_lists([[[2, 4, 8, 0]], [[0], [8], [4], [2]], [[2, 4], [8, 0]]], 0))
+    assert keys[0] == keys[1] != keys[2]
+
+
+def test_following_the_prompt_is_optimal(cli):
+    cli("generate", "--count", 24, "--length", "0-3", "--size", 3, "--prompt", "--id-prefix", "test-", "-o", "set.csv")
+    rows = rows_of(Path("set.csv").read_text())
+    form = "<answer>...</answer>"
+    assert rows[1]["id"] == "test-2"
+    (frame,) = {row["prompt"].replace(row["board"].replace("/", "\n"), "") for row in rows}  # all else is the same
+    assert "at most 5 moves" in frame
+    assert form in frame
+    replies = [{"id": row["id"], "moves": form.replace("...", row["expected_moves"])} for row in rows]
+    assert cli("grade", "set.csv", write_jsonl("a.jsonl", replies), "--extract").out.startswith("24 of 24 right")
+    assert batch2048.score(board_of(rows[0]), frame).verdict == "unreadable"
+
+
+@pytest.mark.parametrize(
+    ("options", "keywords"),
+    [
+        ("--count 100", {}),
+        (
+            "--count 5 --size 2-3 --seed 0 --played --depth 0",
+            {"count": 5, "size": (2, 3), "seed": 0, "played": True, "depth": 0},
+        ),
+        (
+            "--count 6 --shape 2x3 --length 1-2 --distinct --prompt --id-prefix x",
+            {"count": 6, "shape": (2, 3), "length": "1-2", "distinct": True, "prompt": True, "id_prefix": "x"},
+        ),
+        ("--tricky --depth 2", {"tricky": True, "depth": 2}),
+    ],
+)
+def test_the_function_makes_the_commands_set(cli, options, keywords):
+    assert rows_of(batch2048.generate(**keywords).to_csv(index=False)) == cli("generate", *options.split()).rows
+
+
+def test_the_function_excludes_frames_and_refuses_bad_options():
+    train = batch2048.generate(10, size=2, max_tile=4)
+    for exclude in (train, [train[:5], train[5:]], list(map(board_of, train.to_dict("records")))):
+        assert not set(batch2048.generate(20, size=2, max_tile=4, exclude=exclude)["board"]) & set(train["board"])
+    for bad in ({"count": 0}, {"fill": "x"}, {"size": 3, "shape": "2x3"}, {"distinct": "no"}, {"seed": True}):
+        with pytest.raises(ValueError):
+            batch2048.generate(**bad)
+
+
+def test_the_tricky_set(cli):
+    rows = cli("generate", "--tricky", "--depth", 2).rows
+    assert list(rows[0]) == ["id", "depth", "board", "expected"]
+    assert list(map(board_of, rows)) == standard_set(2)
+    assert "--depth 2" in cli("generate", "--tricky", "--depth", 2, "-o", "tests/").err
+    solved = cli("solve", "tests", "--depth", 2, "--solver", "exhaustive").rows
+    assert [(row["board"], row["max_tile"], row["correct"]) for row in solved] == [
+        (row["board"], row["expected"], "true") for row in rows
+    ]

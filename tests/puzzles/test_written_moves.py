@@ -13,6 +13,10 @@ from batch2048.puzzles.written_moves import read_moves
         "1. left\n2. up\n3. right\n4. down", "- left\n- up\n- right\n- down", "1) L 2) U, 3) R  4)  D",
         "←↑→↓", "← ↑ → ↓", "⬅️⬆️➡️⬇️", "L U → ↓", "L -> U -> R -> D", "left → up → right → down.", "L>U>R>D",
         '["left", "up", "right", "down"]', "['L' 'U' 'R' 'D']", json.dumps(list("←↑→↓")),
+        "Left (L), Up (U), Right (R), Down (D)", "L [left] U [up] R [right] D [down]", "LURD (left, up, right, down)",
+        "← left, ↑ up, → right, ↓ down", "(L) left, U: up, right - R, down ↓",
+        "Left (L) → Up (U) → Right (R) → Down (D)",
+        "**L** → **U** → **R** → **D**", "L ➡️ U ➡️ R ➡️ D", '[["L"], ["U"], ["R"], ["D"]]', "L, U, →, D",
         ["left", "U", "→", "d"], ("LU", "RD"),
     ],
 )  # fmt: skip
@@ -33,6 +37,12 @@ def test_no_move(written):
 )  # fmt: skip
 def test_what_could_be_misread_is_refused(written):
     with pytest.raises(ValueError, match="is not a move"):
+        read_moves(written)
+
+
+@pytest.mark.parametrize("written", ["L (U)", "L [U]", "LU (RD)", "L → U, D", "→ LU"])
+def test_a_gloss_that_differs_and_an_arrow_that_may_be_no_move(written):
+    with pytest.raises(ValueError, match=r"don't repeat|may or may not"):
         read_moves(written)
 
 

@@ -75,6 +75,10 @@ class Steps(Chart[Mapping[str, pd.Series]]):
     """For each colour, counts that rise from 0 over a logarithmic axis of seconds."""
 
 
+class Ranges(Chart[Mapping[str, pd.DataFrame]]):
+    """For each colour, a row for each place on the y axis: a percentage, and the low and high end of its interval."""
+
+
 @dataclass(frozen=True)
 class Scatter(Chart[Array]):
     """Pairs of seconds, logarithmic both ways, with the line where x and y are equal."""

@@ -15,7 +15,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 
-from batch2048.analysis.document import Bars, Chart, Scatter
+from batch2048.analysis.document import Bars, Chart, Ranges, Scatter
 from batch2048.analysis.document.wording import duration, short
 from batch2048.errors import printable
 
@@ -52,7 +52,7 @@ def as_svg(chart: Chart) -> str:
         if isinstance(chart, Scatter):
             _scatter(axes, chart)
         else:
-            draw = _bars if isinstance(chart, Bars) else _steps
+            draw = _bars if isinstance(chart, Bars) else _ranges if isinstance(chart, Ranges) else _steps
             _legend(figure, draw(axes, chart.content), list(chart.content))
         svg = io.StringIO()
         figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
@@ -124,3 +124,15 @@ def _make_logarithmic(axes: Axes, which: str) -> None:
         axes.set(**{f"{name}lim": (10 ** np.floor(low - 0.001), 10 ** np.ceil(high + 0.001))})  # ticks at both ends
         axis.set_major_formatter(lambda seconds, _: duration(seconds))
         axis.set_minor_locator(matplotlib.ticker.NullLocator())  # they take most of the time to draw
+
+
+def _ranges(axes: Axes, ranges: Mapping[str, pd.DataFrame]) -> list[Any]:
+    points = []
+    for series, frame in enumerate(ranges.values()):
+        values, lows, highs = frame.to_numpy().T
+        places = np.arange(len(frame))
+        beside = places + (series + 1) / (len(ranges) + 1) - 0.5
+        points.append(axes.errorbar(values, beside, xerr=[values - lows, highs - values], fmt="o", clip_on=False))
+    axes.set_yticks(places, [_label(name, 20) for name in frame.index])
+    axes.set(xlim=(0, 100), ylim=(len(frame) - 0.5, -0.5))
+    return points

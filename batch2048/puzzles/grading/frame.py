@@ -10,6 +10,7 @@ from batch2048.errors import each_notice_once
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.sources import sources_of
 from batch2048.puzzles.grading.answers import AnswerFile
+from batch2048.puzzles.grading.models import PassAt, models_for
 from batch2048.puzzles.grading.rows import Grading
 from batch2048.results.columns import to_pandas
 from batch2048.runner.options import Options
@@ -25,6 +26,9 @@ def grade(
     answers: BoardsLike,
     *,
     by: str | Sequence[str] = (),
+    extract: bool = False,
+    model: str | None = None,
+    pass_at: PassAt = None,
     depth: float | None = None,
     target: int | str | None = None,
     jobs: int | None = None,
@@ -36,6 +40,8 @@ def grade(
     columns: Mapping[str, str] | None = None,
     shape: ShapeLike = None,
     hex: str | None = None,
+    records: str | None = None,
+    answer_records: str | None = None,
     answer_format: str | None = None,
     answer_columns: Mapping[str, str] | None = None,
     quiet: bool = False,
@@ -44,13 +50,14 @@ def grade(
 
     `boards` is as for `solve_many`. `answers` is a path, a DataFrame or an iterable of dicts, each with an
     "id", and "moves", "max_tile" or both. The columns named in `by` are added, to group the rows by. The
-    other options are those of `batch2048 grade`.
+    other options are those of `batch2048 grade`. `pass_at` changes no row: `report` takes it from the frame.
 
     An answer that can't be read, or whose id no board has, becomes an `unreadable` row. Bad options and
     inputs that can't be understood raise ValueError; a file that can't be opened raises OSError.
     """
     names = [by] if isinstance(by, str) else list(map(str, by or ()))
-    reading = Reading(format, encoding, log2, board_columns, columns or {}, shape, hex)
+    reading = Reading(format, encoding, log2, board_columns, columns or {}, shape, hex, keep=names, records=records)
+    models = models_for(model, pass_at)
     options = Options(
         depth=None if depth is None else parse_depth(str(depth)),
         target=None if target is None else parse_target(str(target)),
@@ -58,7 +65,10 @@ def grade(
         jobs=jobs,
     )
     with each_notice_once():
-        dataset = Dataset(sources_of(boards, format, names), reading)
-        answer_file = AnswerFile(answers, answer_format, answer_columns or {}, reading)
-        with closing(Grading(dataset, answer_file, options, names, quiet).blocks()) as blocks:
-            return to_pandas(pa.concat_tables([graded.table for graded in blocks], promote_options="default"))
+        dataset = Dataset(sources_of(boards, format), reading)
+        answer_file = AnswerFile(answers, answer_format, answer_columns or {}, answer_records, extract, reading)
+        with closing(Grading(dataset, answer_file, options, names, model, quiet).blocks()) as blocks:
+            frame = to_pandas(pa.concat_tables([graded.table for graded in blocks], promote_options="default"))
+    if models and pass_at:
+        frame.attrs["pass_at"] = models.draws
+    return frame

@@ -5,7 +5,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.boards import Array
-from batch2048.errors import excerpt
 from batch2048.puzzles.grading.answers import NO_TILE, Answers
 from batch2048.puzzles.grading.key import NO_BOARD, Key
 
@@ -25,22 +24,28 @@ SCHEMA = pa.schema(
         "error": pa.string(),
     }
 )
+_WITH_OPTIONS = SCHEMA.append(pa.field("extracted", pa.string()))
 
 
-def judge(answers: Answers, rows: Array, key: Key) -> pa.Table:
-    """`rows` are the answers' boards in the key."""
+def judge(answers: Answers, rows: Array, key: Key, strays: dict[int, str]) -> pa.Table:
+    """`rows` are the answers' boards in the key. The `strays` are answers to none of those boards, with the cause."""
+    errors = answers.errors.copy()
+    for row, cause in strays.items():
+        if not answers.is_unreadable[row]:
+            errors[row] = f"{answers.block.place(row)}: {cause}"
+    is_stray = np.isin(np.arange(len(rows)), list(strays))
     moves = answers.moves[answers.spelling]
     lengths = np.array([-1 if letters is None else len(letters) for letters in answers.moves], np.int64)
     lengths = lengths[answers.spelling]
     best_lengths = key.lengths[rows]
-    is_solved = key.is_solved[rows]
+    is_solved = key.is_solved[rows] & ~is_stray
     has_moves = (lengths >= 0) & ~(answers.may_be_tile_only & (best_lengths > 0))
     is_played = has_moves & ~answers.is_unreadable & is_solved & (lengths <= key.depths[rows])
     made = np.zeros(len(rows), np.int64)
     made[is_played] = key.tiles_after(rows[is_played], moves[is_played])
 
     first_that_holds = {
-        UNREADABLE: answers.is_unreadable | (rows == NO_BOARD),
+        UNREADABLE: answers.is_unreadable | is_stray,
         UNGRADED: ~is_solved,
         TILE_ONLY: ~has_moves,
         TOO_LONG: ~is_played,
@@ -49,10 +54,6 @@ def judge(answers: Answers, rows: Array, key: Key) -> pa.Table:
     }
     verdicts = np.select(list(first_that_holds.values()), list(first_that_holds), OPTIMAL)
 
-    errors = answers.errors.copy()
-    unknown = np.flatnonzero((rows == NO_BOARD) & ~errors.astype(bool))
-    for row, name in zip(unknown.tolist(), answers.ids.take(unknown).to_pylist()):
-        errors[row] = f"{answers.block.place(row)}: no board has the id {excerpt(name)}"
     given = {
         "id": answers.ids,
         "moves": answers.written,
@@ -60,6 +61,7 @@ def judge(answers: Answers, rows: Array, key: Key) -> pa.Table:
         "tile_correct": pa.array(answers.tiles == key.tiles[rows], mask=(answers.tiles == NO_TILE) | ~is_solved),
         "made_tile": pa.array(made, mask=~is_played),
         "error": pa.array(errors, pa.string()),
+        "extracted": answers.extracted.take(answers.spelling),
     }
     return _table(given, verdicts, rows, key)
 
@@ -69,7 +71,7 @@ def missing(rows: Array, key: Key) -> pa.Table:
 
 
 def _table(given: dict[str, pa.Array], verdicts: Array, rows: Array, key: Key) -> pa.Table:
-    columns = {field.name: pa.nulls(len(rows), field.type) for field in SCHEMA} | given
+    columns = {field.name: pa.nulls(len(rows), field.type) for field in _WITH_OPTIONS} | given
     solved_rows = np.where(key.is_solved[rows], rows, NO_BOARD)
     unsolved_rows = np.where(key.is_solved[rows], NO_BOARD, rows)
     why_unsolved = pc.coalesce(key.cells_of("error", unsolved_rows), key.cells_of("status", unsolved_rows))
@@ -81,4 +83,10 @@ def _table(given: dict[str, pa.Array], verdicts: Array, rows: Array, key: Key) -
             columns["error"], pc.binary_join_element_wise("the board is not solved", why_unsolved, ": ")
         ),
     }
-    return pa.table(columns, schema=SCHEMA)
+    table = pa.table(columns, schema=_WITH_OPTIONS)
+    return table.append_column("right", are_right(table))
+
+
+def are_right(table: pa.Table) -> pa.ChunkedArray:
+    """An answer is right if all that it says is: its moves, its tile, or both."""
+    return pc.and_kleene(pc.equal(table["verdict"], "optimal"), table["tile_correct"]).fill_null(True)

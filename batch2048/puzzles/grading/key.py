@@ -2,31 +2,27 @@
 
 import re
 from collections.abc import Iterable
-from typing import Annotated
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import TILE_OF_CODE, UNLIMITED, Array, on_board
-from batch2048.compiling import entry_point, int64, reads, writes
+from batch2048.boards import UNLIMITED, Array, on_board
 from batch2048.errors import UserError, excerpt
 from batch2048.inputs.result_files import boards_of
 from batch2048.inputs.sheet import per_value
-from batch2048.rules import MAX_SIZE, MOVES
-from batch2048.solvers.scalar import slide_in_place
+from batch2048.puzzles.playing import tiles_after
 
 NO_BOARD = -1
 
 _FLOAT = re.compile(r"^(\d+)\.0$")
-_MOVE_NUMBERS = bytes.maketrans(MOVES.encode(), bytes(range(len(MOVES))))
 _UNUSED_COLUMNS = ["solver", "solver_version", "upper_bound", "nodes", "seconds", "peak_mb"]
 
 
 class Key:
     """`table` has the result rows. The arrays have one more, all zeros, so that NO_BOARD is a row like any other."""
 
-    def __init__(self, results: Iterable[pa.Table]) -> None:
+    def __init__(self, results: Iterable[pa.Table], has_targets: bool) -> None:
         tables, cells, sizes = [], [], []
         for table in results:
             boards = boards_of(table)[0]
@@ -44,6 +40,7 @@ class Key:
         self.depths = _numbers(pc.if_else(pc.equal(depths, "inf"), str(UNLIMITED), depths))
         self.tiles = _numbers(self.table["max_tile"])
         self.lengths = _numbers(pc.binary_length(self.table["moves"]))
+        self.targets = _numbers(self.table["target"]) if has_targets else np.zeros_like(self.tiles)
         self.is_solved = _numbers(pc.equal(self.table["status"], "ok")) > 0
 
         ids = self.table["id"].to_pylist()
@@ -67,37 +64,8 @@ class Key:
 
     def tiles_after(self, rows: Array, moves: Array) -> Array:
         """The largest tile on each of those boards after its moves, which are letters."""
-        played = np.frombuffer("".join(moves).encode().translate(_MOVE_NUMBERS), np.uint8)
-        ends = np.fromiter(map(len, moves), np.int64, len(moves)).cumsum()
-        codes = np.zeros(len(rows), np.int64)
-        board = np.zeros(MAX_SIZE**2, np.uint8)
-        _replay(self._cells, self._starts[rows], self._sizes[rows], played, ends, board, codes)
-        return TILE_OF_CODE[codes]
+        return tiles_after(self._cells, self._starts[rows], self._sizes[rows], moves)
 
 
 def _numbers(column: pa.ChunkedArray) -> Array:
     return np.append(column.cast(pa.int64()).fill_null(0).to_numpy(), 0)
-
-
-@entry_point
-def _replay(
-    cells: Annotated[Array, reads(np.uint8)],
-    starts: Annotated[Array, reads(np.int64)],
-    sizes: Annotated[Array, reads(np.int64)],
-    moves: Annotated[Array, reads(np.uint8)],
-    ends: Annotated[Array, reads(np.int64)],
-    board: Annotated[Array, writes(np.uint8)],
-    codes: Annotated[Array, writes(np.int64)],
-) -> None:
-    """A rectangle is played on the square around it, where the same tiles meet."""
-    first = int64(0)
-    for index in range(len(starts)):
-        size = sizes[index]
-        top = int64(0)
-        for cell in range(size * size):
-            board[cell] = cells[starts[index] + cell]
-            top = max(top, int64(board[cell]))
-        for step in range(first, ends[index]):
-            top = max(top, slide_in_place(board, size, size, int64(moves[step])))
-        codes[index] = top
-        first = ends[index]

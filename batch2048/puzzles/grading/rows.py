@@ -1,6 +1,6 @@
-"""The graded rows: one for each answer, then one for each board that has none."""
+"""The graded rows: one for each answer, then one for each board that has none, or that a model skipped."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -11,9 +11,11 @@ import pyarrow.compute as pc
 from batch2048.boards import Array
 from batch2048.errors import UserError, excerpt, notice
 from batch2048.inputs.dataset import Dataset
+from batch2048.inputs.sheet import per_value
 from batch2048.puzzles.grading import judge
 from batch2048.puzzles.grading.answers import AnswerFile
 from batch2048.puzzles.grading.key import Key
+from batch2048.puzzles.grading.strays import strays
 from batch2048.results.tables import USERS_TEXT
 from batch2048.runner.options import Options
 from batch2048.runner.run import Run
@@ -22,6 +24,7 @@ from batch2048.values.notation import plain_name
 
 _OF_THE_KEY = ("length", "size", "depth")  # to group by, where neither file has a column of that name
 _MISSING_AT_ONCE = 2**16
+_MOST_MODELS = 1000
 
 
 class Graded(NamedTuple):
@@ -31,48 +34,97 @@ class Graded(NamedTuple):
 
 
 class Grading:
-    def __init__(self, boards: Dataset, answers: AnswerFile, options: Options, by: Sequence[str], quiet: bool) -> None:
+    def __init__(
+        self, boards: Dataset, answers: AnswerFile, options: Options, by: Sequence[str], model: str | None, quiet: bool
+    ) -> None:
         """Solves the boards."""
         self._answers = answers
+        self._boards = boards
         self._jobs = options.jobs
+        self._model = model
+        self._columns = judge.SCHEMA.names + ["extracted"] * answers.extract + ["right"] * bool(model)
         self.by = list(dict.fromkeys(by))
-        known = [*answers.names, *sorted(boards.names), *_OF_THE_KEY, *judge.SCHEMA.names]
         for name in self.by:
-            if plain_name(name) not in map(plain_name, known):
-                choices = ", ".join(excerpt(choice, 20) for choice in list(dict.fromkeys(known))[:20])
-                if not answers.may_name_more:
-                    raise UserError(f"--by: neither file has a column {excerpt(name)}; there are {choices}")
-                notice(f"--by: neither the boards nor the first answers have {excerpt(name)}, but only {choices}")
+            self._look_for(
+                "--by: neither file has a column", name, [*sorted(boards.names), *_OF_THE_KEY, *self._columns]
+            )
+        if model and plain_name(model) in self._columns:
+            raise UserError(
+                f"--model: {excerpt(model)} is a column of the graded rows; name one that tells models apart"
+            )
+        if model and answers.names:
+            self._look_for("--model: the answers have no column", model, [])
         boards.keep = [name for name in self.by if plain_name(name) in map(plain_name, boards.names)]
         run = Run(boards, options, quiet=quiet)
         with closing(run.tables()) as results:
-            self.key = Key(results)
+            self.key = Key(results, "reached" in run.schema.names)
         self._kept = {name: column for column, name in run.plan.reader.kept.items() if name in boards.keep}
         self._doubt_expected()
 
     def blocks(self) -> Generator[Graded, None, None]:
+        of_answers = [
+            name
+            for name in self.by
+            if name not in self._kept and plain_name(name) not in (*_OF_THE_KEY, *self._columns)
+        ]
+        # For each value of the columns that may name models, which boards it answered.
+        answered: dict[str, dict[str, Array]] = {name: {} for name in ([self._model] if self._model else of_answers)}
         is_answered = np.zeros(len(self.key.table) + 1, bool)
         with closing(self._answers.read(self._jobs)) as blocks:
             for answers in blocks:
                 rows = self.key.rows_of(answers.ids)
+                table = judge.judge(answers, rows, self.key, strays(answers, rows, self.key, self._boards))
+                graded = self._graded(table, rows, answers.others)
                 is_answered[rows] = True
-                yield self._graded(judge.judge(answers, rows, self.key), rows, answers.others)
-        unanswered = np.flatnonzero(~is_answered[:-1])
-        for first in range(0, len(unanswered), _MISSING_AT_ONCE):
-            rows = unanswered[first : first + _MISSING_AT_ONCE]
-            yield self._graded(judge.missing(rows, self.key), rows, {})
+                for name, boards in answered.items():
+                    self._mark(boards, graded.groups[name], rows)
+                yield graded
+        for name, boards in answered.items():
+            if not self._model and len({marks[:-1].tobytes() for marks in boards.values()}) > 1:
+                doubt = f"the values of {excerpt(name)} answered different boards, so their accuracies don't compare"
+                notice(f"{doubt}; to count a skipped board as missing, use --model {name}")
+        model = self._model or ""
+        for value, marks in (answered.get(model) or {"": is_answered}).items():
+            unanswered = np.flatnonzero(~marks[:-1])
+            for first in range(0, len(unanswered), _MISSING_AT_ONCE):
+                rows = unanswered[first : first + _MISSING_AT_ONCE]
+                named = {self._spelled(model, ()): pa.repeat(value, len(rows))} if value else {}
+                yield self._graded(judge.missing(rows, self.key), rows, named)
+
+    def _look_for(self, complaint: str, name: str, beside_the_answers: Sequence[str]) -> None:
+        known = list(dict.fromkeys([*self._answers.names, *beside_the_answers]))
+        if plain_name(name) not in map(plain_name, known):
+            choices = ", ".join(excerpt(choice, 20) for choice in known[:20])
+            if not self._answers.may_name_more:
+                raise UserError(f"{complaint} {excerpt(name)}; there are {choices}")
+            notice(f"{complaint} {excerpt(name)} so far; there are {choices}")
+
+    def _mark(self, boards: dict[str, Array], values: pa.Array, rows: Array) -> None:
+        texts, text_of_row = per_value(values)
+        for number, text in enumerate(texts):
+            if text and (text in boards or len(boards) < _MOST_MODELS):
+                boards.setdefault(text, np.zeros(len(self.key.tiles), bool))[rows[text_of_row == number]] = True
+            elif self._model and text:
+                raise UserError(f"--model: {excerpt(self._model)} has more than {_MOST_MODELS:,} values")
+            elif self._model:
+                notice(f"--model: some answers have no {excerpt(self._model)}, and count for no model")
+
+    def _spelled(self, name: str, others: Iterable[str]) -> str:
+        """As the answers have it."""
+        spellings = [*others, *self._answers.names]
+        return next((spelling for spelling in spellings if plain_name(spelling) == plain_name(name)), name)
 
     def _graded(self, table: pa.Table, rows: Array, others: dict[str, pa.Array]) -> Graded:
         """A column to group by is copied from the boards, for the rows that don't have it themselves."""
+        columns = {name: table[name] for name in self._columns}
         groups = {}
         others = dict(others)
-        for name in self.by:
+        for name in filter(None, [self._model, *self.by]):
             plain = plain_name(name)
-            if plain in judge.SCHEMA.names:
+            if plain in columns:
                 groups[name] = table[plain]
                 continue
-            names = [*others, *self._answers.names]
-            spelled = next((spelling for spelling in names if plain_name(spelling) == plain), name)
+            spelled = self._spelled(name, others)
             values = without_blanks(others.get(spelled, pa.nulls(len(rows), pa.string())))
             if name in self._kept:
                 values = pc.coalesce(values, without_blanks(self.key.cells_of(self._kept[name], rows)))
@@ -81,11 +133,13 @@ class Grading:
             elif plain in _OF_THE_KEY:
                 values = pc.coalesce(values, self.key.cells_of(plain, rows).cast(pa.string()))
             groups[name] = others[spelled] = values
+        fields = list(map(table.field, columns))
         for name, values in others.items():
-            while name in table.column_names:
+            while name in columns:
                 name = f"input_{name}"
-            table = table.append_column(pa.field(name, pa.string(), metadata=USERS_TEXT), values)
-        return Graded(table, rows, groups)
+            columns[name] = values
+            fields.append(pa.field(name, pa.string(), metadata=USERS_TEXT))
+        return Graded(pa.Table.from_arrays(list(columns.values()), schema=pa.schema(fields)), rows, groups)
 
     def _doubt_expected(self) -> None:
         table = self.key.table

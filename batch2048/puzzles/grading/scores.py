@@ -12,7 +12,8 @@ from batch2048.analysis.document import Bars, Case, Cases, Document, Lines, Part
 from batch2048.analysis.document.wording import percent, short
 from batch2048.analysis.tables import MOST_BARS, Record, by_value, crossed, records, tabled
 from batch2048.boards import Array
-from batch2048.puzzles.grading.judge import VERDICTS
+from batch2048.puzzles.grading.judge import VERDICTS, are_right
+from batch2048.puzzles.grading.models import Models
 from batch2048.tally.piles import COUNT, Totals, grouped
 
 _FIELDS = ["rows", "right", "accuracy", "tiles_stated", "tiles_correct"]
@@ -29,9 +30,10 @@ _MOST_COLOURS = 8
 
 
 class Scores:
-    def __init__(self, by: Sequence[str], boards: pa.Table | None = None) -> None:
+    def __init__(self, by: Sequence[str], models: Models | None, boards: pa.Table | None = None) -> None:
         """The page draws the `boards` of some wrong answers."""
         self._boards = boards
+        self._models = models
         self._overall = Counter[str]()
         groupings = [*zip(by), tuple(by[:2])] if by else []  # the first two columns are also plotted together
         self._groups = {names: Totals(unbounded=_KEYS[: len(names)]) for names in groupings}
@@ -42,6 +44,8 @@ class Scores:
         """`values` are those of each column to group by, and `board_rows` the rows' places in the boards."""
         flags = _flags(table)
         self._overall.update({name: np.count_nonzero(flag) for name, flag in flags.items()}, rows=len(table))
+        if self._models:
+            self._models.add(table, values, flags)
         for names, totals in self._groups.items():
             keys = {key: values[name] for key, name in zip(_KEYS, names)}
             totals.put(grouped(pa.table(flags | keys), totals.keys, list(flags)))
@@ -49,6 +53,7 @@ class Scores:
         for kind, cases in self._cases.items():
             for place in np.flatnonzero(flags[kind])[: _CASES_OF_A_KIND - len(cases)]:
                 row = table[place : place + 1].to_pylist()[0]
+                row["moves"] = row.get("extracted", row["moves"])
                 row |= {name: short(row[name] or "not moving") for name in ("moves", "best_moves")}
                 depth, board = (
                     self._boards[name][board_rows[place]].as_py() if self._boards else "" for name in ("depth", "board")
@@ -72,6 +77,8 @@ class Scores:
         if overall["tiles_stated"]:
             shown.append("tiles_correct")
             headline += f"; {overall['tiles_correct']:,} of {overall['tiles_stated']:,} stated tiles are correct"
+        if overall["right_by_tile"] and set(verdicts) - {"missing"}:
+            headline += f"; {overall['right_by_tile']:,} of the right ones gave no moves"
 
         more_errors = overall["errors"] - len(self._errors)
         parts: list[Part] = [
@@ -87,15 +94,19 @@ class Scores:
             **_fields({**overall, "accuracy": accuracy}),
             "by": {name: list(map(_fields, records(frame))) for name, frame in by.items()},
         }
-        return Document(headline, parts, data, {"verdicts": shares} | {f"by_{name}": by[name] for name in by})
+        frames = {"verdicts": shares} | {f"by_{name}": by[name] for name in by}
+        if self._models:
+            data["models"], frames["models"], parts[:0] = self._models.compared()
+        return Document(headline, parts, data, frames)
 
 
 def _flags(table: pa.Table) -> dict[str, pa.ChunkedArray]:
-    """1 where a row goes into a count. An answer is right if all that it says is: its moves, its tile, or both."""
+    """1 where a row goes into a count."""
     flags = {verdict: pc.equal(table["verdict"], verdict) for verdict in VERDICTS}
     tile_correct = table["tile_correct"]
     flags |= {
-        "right": pc.and_kleene(flags["optimal"], tile_correct).fill_null(True),
+        "right": are_right(table),
+        "right_by_tile": pc.and_(table["verdict"].is_null(), tile_correct),
         "tiles_stated": tile_correct.is_valid(),
         "tiles_correct": tile_correct,
         "wrong_tile": pc.and_not(table["max_tile"].is_valid(), tile_correct),

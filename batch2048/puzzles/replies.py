@@ -1,0 +1,99 @@
+"""Finds the answer in a model's whole reply, for `grade --extract` and `score`.
+
+Every pattern here takes linear time: what it repeats is possessive, or ends where another try could start.
+"""
+
+import re
+from typing import NamedTuple
+
+from batch2048.puzzles.written_moves import read_moves
+
+
+class Found(NamedTuple):
+    text: str | None = None  # what was read as moves
+    moves: str | None = None  # as letters
+    cause: str | None = None  # of there being none
+
+
+_THINKING = re.compile(r"(?i)<think(?:ing)?>(?:[^<]++|<(?!/think))*+(?:</think(?:ing)?>)?")  # perhaps to the end
+_END_OF_THINKING = re.compile(r"(?i)</think(?:ing)?>")  # alone, where the prompt held the start
+
+_BALANCED = "[^{}]*+"
+for _ in range(20):  # no deeper, or each of many unclosed boxes would be searched to the end
+    _BALANCED = rf"(?:[^{{}}]++|\{{{_BALANCED}\}})*+"
+
+_LAST_ANSWER = re.compile(
+    rf""".*(?:
+        <answer> (?P<element> (?:[^<]++|<(?!/?answer>))*+ ) </answer>
+      | \\boxed \s*+ \{{ (?P<box> {_BALANCED} ) \}}
+      | answer (?<![a-z]answer) [ *_`"}}]*+ [:\uff1a] (?P<labelled> .* )
+    )""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+
+_LATEX_ARROW = re.compile(r"(?i)\\(?:long)?(left|right|up|down)arrow|\\(to|implies)\b")
+_ARROWS = {"left": "←", "up": "↑", "down": "↓"}
+_MARKUP = re.compile(
+    r"""(?:```|~~~) (?: (?![lrudLRUD]++\b) \w++ (?=[ \r]*+\n) )?      # a fence, and its language
+      | \\ (?: (?:text|math)(?:bf|it|tt|rm|sf)? | operatorname | displaystyle | emph | q?quad | left | right ) (?![a-z])
+      | \\ (?: begin | end ) \{ [a-z*]++ \}
+      | \\ [][(){},;:!\\ ]                                            # LaTeX's brackets and spaces
+      | </? (?: b | i | em | strong | code | p ) > | </ (?: answer | s ) > | <\| \w++ \|>
+      | ^ [ ]*+ (?: \#++ | >(?=[ ]) | -{3,}+ )                        # a heading, a quotation or a rule
+      | \*(?![ ]) | (?<=\S)\*                                         # but not a list's bullet
+      | (?<!~)~(?!~)                                                  # but not what is struck out
+      | [$_`{}!✅\r]
+      | \( \d++ [ ] moves? \)
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+
+_ONE_MOVE = r"[ •*-]*+(?:left|right|up|down|[lrud←→↑↓])(?:[ ]?\(.{1,5}\))?[ ,.]*+"
+_FIRST_LINE = re.compile(  # with those that go on with it, since the first move of a list is not the answer
+    rf"""(?: [ ]*+ (?:\d++[.)]|[-*•]) [ ] .*+ \n*+ )++
+       | (?: {_ONE_MOVE} $ \n*+ )++
+       | \[ [^]]*+ \] .*+
+       | (?: .* , [ ]*+ \n )*+ .*+
+    """,
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+_END_OF_A_LIST = re.compile(rf"(?i).*+\n *+\d++[.)] .*|{_ONE_MOVE}\n{_ONE_MOVE}")
+_NO_MOVE = re.compile(r"""(?i)|\[\s*\]|""|''|∅|\\emptyset|[(\["]?(none|empty|no moves?( needed)?)[)\]"]?\.?""")
+_NO_ANSWER = Found(cause="the reply has no `Answer:` line, whole <answer> or \\boxed{}, and ends in no line of moves")
+
+
+def find_answer(reply: str) -> Found:
+    said = _END_OF_THINKING.split(_THINKING.sub(" ", reply))[-1]
+    if not said.strip():
+        return Found(cause="the reply holds only thinking" if reply.strip() else "the reply is empty")
+    answer = _LAST_ANSWER.match(said)
+    if answer is None:
+        return _on_the_last_line(said)
+    text = _without_markup(answer[answer.lastgroup or 0])
+    if answer.lastgroup != "labelled":
+        return _read(text)
+    if not text:
+        return Found(cause="nothing follows `Answer:`")
+    return _read(next(_FIRST_LINE.finditer(text))[0].strip())
+
+
+def _on_the_last_line(said: str) -> Found:
+    before, _, line = _without_markup(said).rpartition("\n")
+    found = _read(line.strip())
+    is_end_of_a_list = _END_OF_A_LIST.fullmatch(before.rstrip().rpartition("\n")[-1] + "\n" + line)
+    return found if (found.moves or found.text == "[]") and not is_end_of_a_list else _NO_ANSWER
+
+
+def _without_markup(text: str) -> str:
+    text = _LATEX_ARROW.sub(lambda arrow: _ARROWS.get(str(arrow[1]).lower(), "→"), text)
+    return _MARKUP.sub("", text).strip()
+
+
+def _read(text: str) -> Found:
+    if _NO_MOVE.fullmatch(text):
+        return Found(text, "")
+    try:
+        moves = read_moves(text)
+    except ValueError as error:
+        return Found(text, cause=str(error))
+    return Found(text, moves) if moves else Found(text, cause="the answer is only brackets or quotes")

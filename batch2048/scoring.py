@@ -1,0 +1,49 @@
+"""`batch2048.score`: one reply to one board, quickly enough for a training loop. It needs no Arrow and no pandas."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from batch2048.api import BoardLike, solve
+from batch2048.puzzles.playing import tiles_after
+from batch2048.puzzles.replies import find_answer
+from batch2048.rules import DEFAULT_DEPTH
+from batch2048.values.board_text import one_board
+from batch2048.values.python_objects import text_of
+from batch2048.values.reading import ShapeLike, parse_shape
+
+
+@dataclass(frozen=True)
+class Score:
+    """The columns of `grade` for one reply. `moves` are letters, such as "LU", or None if it is unreadable."""
+
+    verdict: str
+    right: bool
+    moves: str | None
+    made_tile: int | None
+    best_tile: int
+    best_moves: str
+
+
+def score(
+    board: BoardLike,
+    reply: str,
+    depth: float | None = DEFAULT_DEPTH,
+    *,
+    target: int | str | None = None,
+    shape: ShapeLike = None,
+) -> Score:
+    """Finds the answer in a model's whole reply, and grades it, as `batch2048 grade --extract` does.
+
+    The verdict is `optimal`, `longer`, `worse`, `too_long` or `unreadable`. No reply makes it raise.
+    The other arguments are as for `solve`, and a bad one raises ValueError.
+    """
+    text = text_of(board) or ""
+    best = solve(text, depth, target=target, shape=shape)
+    boards = one_board(text, DEFAULT_DEPTH if depth is None else float(depth), parse_shape(shape))
+    moves = find_answer(reply).moves if isinstance(reply, str) else None
+    if moves is None or len(moves) > boards.depths[0]:
+        return Score("unreadable" if moves is None else "too_long", False, moves, None, best.max_tile, best.moves)
+    made = int(tiles_after(boards.cells.ravel(), np.zeros(1, np.int64), boards.sizes, [moves])[0])
+    verdict = "worse" if made < best.max_tile else "longer" if len(moves) > len(best.moves) else "optimal"
+    return Score(verdict, verdict == "optimal", moves, made, best.max_tile, best.moves)

@@ -1,0 +1,166 @@
+"""No answer vanishes, meets another board than its own, or is read as it was not meant."""
+
+import cProfile
+import csv
+import json
+import pstats
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import batch2048
+from tests.support import write_jsonl
+
+# Their solutions are LU for 8, LUL for 16, and U for 8.
+GRIDS = [[2, 2], [0, 4]], [[2, 2], [4, 8]], [[4, 0], [4, 0]]
+BOARDS = [{"id": f"p{number}", "board": grid} for number, grid in enumerate(GRIDS, 1)]
+
+
+@pytest.fixture
+def grade(cli):
+    def run(answers, *options, boards=BOARDS, name="a.csv"):
+        if isinstance(answers, str):
+            Path(name).write_text(answers, "utf-8")
+        else:
+            name = write_jsonl("a.jsonl", answers)
+        return cli("grade", write_jsonl("boards.jsonl", boards), name, "-o", "-", *options)
+
+    return run
+
+
+def verdicts(ended):
+    return [row["verdict"] for row in ended.rows if row["verdict"] != "missing"]
+
+
+awkward = st.lists(st.sampled_from([*"#/`~-=',;|\" \n\t[{a1", "//", "```", "id", "2 2/4 4", "sep="]), max_size=4).map(
+    "".join
+)
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(st.tuples(awkward, awkward | st.just("p1"), awkward | st.just("LU")), min_size=1, max_size=5),
+    st.permutations(range(3)),
+    st.sampled_from(["a.csv", "a.tsv", "a.jsonl"]),
+)
+def test_every_record_gives_a_row(cli, records, order, name):
+    header = ["note", "id", "moves"]
+    records = [record for record in records if "".join(record).strip()]  # an empty row is no record
+    with open(name, "w", newline="") as file:
+        rows = [[row[index] for index in order] for row in [header, *records]]
+        csv.writer(file, delimiter="," if name == "a.csv" else "\t").writerows(rows)
+    write_jsonl("a.jsonl", [dict(zip(header, record)) for record in records])
+    graded = batch2048.grade(BOARDS, name).query("verdict != 'missing'")
+    assert list(graded["id"]) == [record[1] for record in records]
+
+
+def test_a_reply_that_starts_as_a_remark(grade):
+    assert verdicts(grade("reply,id,moves\nfirst,p1,LU\n## So: right,p1,R\n")) == ["optimal", "worse"]
+
+
+def test_glossed_moves(grade):
+    assert verdicts(grade([{"id": "p1", "moves": "Left (L), Up (U)"}])) == ["optimal"]
+
+
+def test_an_answer_that_holds_another_board(grade):
+    held = ["4 0/0 4", GRIDS[1], "2 2 2/0 0 0/0 0 4", "2 2/0 4", GRIDS[0], [2, 2, 0, 4], "4", "see above", None]
+    ended = grade([{"id": "p1", "Board": board, "moves": "LU", "max_tile": 8} for board in held])
+    assert verdicts(ended) == ["unreadable"] * 3 + ["optimal"] * 6
+    assert (ended.rows[0]["error"], ended.rows[0]["tile_correct"]) == (
+        "a.jsonl, line 1: the answer holds another board than its id's",
+        "",
+    )
+
+
+def test_an_answers_board_is_read_as_the_boards_are(grade):
+    answers = [{"id": "p1", "grid": grid, "moves": "LU"} for grid in ("1 1/0 2", "2 2/0 4", "3 1/0 2")]
+    ended = grade(answers, "--log2", "--column", "board=grid", boards=[{"id": "p1", "grid": "1 1/0 2"}])
+    assert verdicts(ended) == ["optimal", "optimal", "unreadable"]
+
+
+def test_an_answer_to_another_target_or_depth(grade):
+    answers = [{"id": "p2", "moves": "LU", "target": target} for target in (8, 16, 64, "LUL")]
+    assert verdicts(grade(answers)) == ["unreadable", "worse", "worse", "worse"]
+    assert verdicts(grade(answers, "--target", 8)) == ["longer", "unreadable", "unreadable", "longer"]
+    assert "give --depth" in grade("id,moves,depth\np1,LU,9\n").err
+    assert "--depth" not in grade("id,moves,depth\np1,LU,9\np2,L,\n", "--depth", 9).err
+
+
+def test_a_target_among_the_boards_gets_a_notice_that_helps(grade):
+    boards = [{"id": "p2", "board": GRIDS[1], "target": 8}]
+    assert "--column target=target" in grade("id,moves\np2,\n", boards=boards).err
+    assert grade("id,moves\np2,\n", "--column", "target=target", boards=boards).status == 0
+
+
+def test_answers_that_count_from_0(grade):
+    answers = [{"doc": number, "said": [moves]} for number, moves in enumerate(["LU", "LUL", "U"])]
+    options = "--answer-column", "id=doc", "--answer-column", "moves=said"
+    ended = grade(answers, *options, boards=[{"board": grid} for grid in GRIDS])
+    assert (ended.status, ended.out) == (2, "")
+    assert "these boards have no ids and count from 1, and the answers count from 0" in ended.err
+
+    def numbered(first):
+        return [{"id": number, "board": grid} for number, grid in enumerate(GRIDS, first)]
+
+    assert grade(answers, *options, boards=numbered(0)).status == 0
+    assert "meets a neighbour" in grade(answers, *options, boards=numbered(1)).err
+    assert "meets a neighbour" in grade("id,moves\n1,LU\n2,LUL\n3,U\n", boards=numbered(0)).err
+
+
+def test_samples_that_are_joined_get_a_notice(grade):
+    steps, samples = {"id": "p1", "moves": ["left", "up"]}, {"id": "p2", "moves": ["LUL", "LUL"]}
+    assert "--extract" not in grade([steps]).err
+    ended = grade([steps, samples])
+    assert verdicts(ended) == ["optimal", "too_long"]
+    assert "use --extract" in ended.err
+    assert verdicts(grade([samples], "--extract")) == ["optimal"] * 2
+
+
+def test_records_under_a_key(grade):
+    samples = [{"id": name, "output": {"text": moves}} for name, moves in (("p1", "LU"), ("p2", "LUL"), ("p3", "U"))]
+    document = json.dumps({"status": "done", "samples": samples, "set": {"boards": BOARDS}})
+    assert "--answer-records samples" in grade(json.dumps({"samples": samples}), name="a.json").err
+    ended = grade(document, "--answer-records", "samples", "--answer-column", "moves=output.text", name="a.json")
+    assert verdicts(ended) == ["optimal"] * 3
+    options = {"records": "set.boards", "answer_records": "samples", "answer_columns": {"moves": "output.text"}}
+    assert list(batch2048.grade("a.json", "a.json", **options)["verdict"]) == ["optimal"] * 3
+
+
+def test_na_states_nothing(grade):
+    ended = grade("id,moves,max_tile\np1,LU,NA\np2,LUL,n/a\np3,NA,8\n")
+    assert ended.err.startswith(
+        "3 of 3 right (100%); 1 of 1 stated tiles are correct; 1 of the right ones gave no moves\n"
+    )
+
+
+@pytest.mark.parametrize("name", ["graded.csv", "graded.jsonl", "graded.parquet"])
+def test_graded_rows_get_the_same_verdicts_again(cli, name):
+    boards = [{"id": name, "board": GRIDS[0]} for name in ("-A1", "'=b", "skipped")] + [{"id": "still", "board": "2"}]
+    answers = [("-A1", "- left\n- up", None), ("'=b", "", 8), ("'=b", None, 8), ("'=b", None, None), ("still", None, 2)]
+    write_jsonl("a.jsonl", [dict(zip(("id", "moves", "max_tile"), answer)) for answer in answers])
+    cli("grade", write_jsonl("boards.jsonl", boards), "a.jsonl", "-o", name)
+    first, second = (batch2048.grade(boards, answers)[["id", "verdict"]] for answers in ("a.jsonl", name))
+    assert list(first["verdict"].fillna("")) == ["optimal", "worse", "", "unreadable", "", "missing"]
+    assert second.equals(first)
+
+
+def test_by_a_column_of_the_boards_that_nothing_else_reads(cli):
+    pd.DataFrame(BOARDS).assign(level=["x", "y", "z"]).to_parquet("boards.parquet")
+    Path("a.csv").write_text("id,moves\np2,L\n")
+    assert [row["level"] for row in cli("grade", "boards.parquet", "a.csv", "--by", "level", "-o", "-").rows] == list(
+        "yxz"
+    )
+
+
+def test_the_work_grows_as_the_columns_do(grade):
+    def calls(count):
+        names = [f"note {number}" for number in range(count)]
+        with cProfile.Profile() as profile:
+            assert len(grade(f"id,moves,{','.join(names)}\np1,LU{',x' * count}\n", "--jobs", 1).rows[0]) == 9 + count
+        return pstats.Stats(profile).total_calls
+
+    calls(10)
+    assert calls(800) < 5 * calls(200)

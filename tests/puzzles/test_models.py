@@ -1,0 +1,115 @@
+import itertools
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import batch2048
+from batch2048.puzzles.grading import models
+from tests.support import write_jsonl
+
+BOARDS = [{"id": name, "board": [[2, 2], [4, 0]], "level": name} for name in "abc"]  # LU is right, and L is not
+SAMPLES = {"zed": {"a": "LU L L LU", "b": "L L L L", "c": "L LU"}, "shy": {"a": "LU", "nobody": "LU"}}
+ANSWERS = [
+    {"id": name, "moves": moves, "Model": model}
+    for model, boards in SAMPLES.items()
+    for name, samples in boards.items()
+    for moves in samples.split()
+]
+
+
+@pytest.fixture
+def grade(cli):
+    write_jsonl("boards.jsonl", BOARDS)
+    return lambda *options, answers=ANSWERS: cli("grade", "boards.jsonl", write_jsonl("a.jsonl", answers), *options)
+
+
+def test_a_model_that_skips_boards_misses_them(grade):
+    ended = grade("--model", "model", "--pass-at", "1,3", "--by", "level", "--json", "s.json", "-o", "-")
+    assert list(ended.rows[0])[-4:] == ["error", "right", "Model", "level"]
+    assert [(row["Model"], row["id"], row["right"]) for row in ended.rows if row["verdict"] == "missing"] == [
+        ("shy", "b", "false"),
+        ("shy", "c", "false"),
+    ]
+    zed, shy = json.loads(Path("s.json").read_text())["models"]
+    assert [(model["model"], model["boards"], model["missing"]) for model in (zed, shy)] == [
+        ("zed", 3, 0),
+        ("shy", 3, 2),
+    ]
+    assert [share["value"] for share in zed["pass_at"].values()] == pytest.approx([1 / 3, 2 / 3])
+    assert (list(shy["pass_at"]), list(shy["pass_at"]["3"])) == (["1", "3"], ["value", "low", "high"])
+    assert zed["against_first"] is None
+    assert shy["against_first"]["low"] < shy["against_first"]["difference"] == 0 < shy["against_first"]["high"]
+    assert "within chance" in ended.err
+    assert "zed has fewer than 3 samples on 1 of the boards" in ended.err
+
+
+def test_the_report_agrees_with_the_command(grade):
+    graded = batch2048.grade(BOARDS, ANSWERS, model="Model", pass_at=[1, 3])
+    report = batch2048.report(graded, model="Model")
+    text = grade("--model", "Model", "--pass-at", "1,3").out
+    assert str(report).replace("answers, item", "a.jsonl, line") + "\n" == text
+    assert list(report["models"]["pass_at_3_value"]) == pytest.approx([2 / 3, 1 / 3])
+    without_missing_rows = batch2048.report(batch2048.grade(BOARDS, ANSWERS), model="Model", pass_at=(1, 3))
+    assert without_missing_rows["models"].equals(report["models"])
+    assert batch2048.report(graded[:0], model="Model")["models"].empty
+
+
+def test_pass_at_alone_takes_all_answers_as_one_model():
+    report = batch2048.report(batch2048.grade(BOARDS, ANSWERS), pass_at=9)
+    assert report["models"][["boards", "pass_at_9_value"]].values.tolist() == [[3, 2 / 3]]
+
+
+def test_a_lead_beyond_chance(cli):
+    write_jsonl("boards.jsonl", [{"board": [[2, 2], [4, 0]]}] * 30)
+    answers = [{"id": n + 1, "moves": moves, "m": moves + "<b>"} for moves in ("L", "LU") for n in range(30)]
+    ended = cli("grade", "boards.jsonl", write_jsonl("a.jsonl", answers), "--model", "m", "--html", "page.html")
+    assert "ahead: +100.0%" in ended.out
+    page = Path("page.html").read_text("utf-8")
+    assert "<b>" not in page.split("Models, with 95% intervals")[1].split("</svg>")[0]
+
+
+def test_answers_of_no_model(grade):
+    ended = grade("--model", "Model", "--json", "s.json", answers=[*ANSWERS, {"id": "b", "moves": "LU"}])
+    assert "count for no model" in ended.err
+    assert [model["missing"] for model in json.loads(Path("s.json").read_text())["models"]] == [0, 2]
+    assert grade("--model", "Model", answers=[]).out.startswith("0 of 3 right")
+
+
+def test_groups_that_answered_different_boards_get_a_notice(grade):
+    assert "use --model Model" in grade("--by", "Model").err
+    assert grade("--by", "Model", "--model", "Model").err == grade("--by", "level", "--by", "verdict").err == ""
+    assert grade("--by", "m", answers=[{"id": "a", "moves": "L", "m": name} for name in "xy"]).err == ""
+
+
+@pytest.mark.parametrize("options", ["--model level", "--model id", "--pass-at 0", "--pass-at 1,x", "--pass-at="])
+def test_refusals(grade, options):
+    ended = grade(*options.split())
+    assert (ended.status, ended.out) == (2, "")
+    assert options[:7] in ended.err
+
+
+def test_the_chance_against_all_draws():
+    for samples, right, draws in itertools.product(range(6), range(6), range(1, 7)):
+        if right <= samples:
+            drawn = list(itertools.combinations(range(samples), min(draws, samples)))
+            assert models._chance(samples, right, draws) == pytest.approx(
+                np.mean([min([*one, 9]) < right for one in drawn])
+            )
+
+
+@pytest.mark.parametrize(("boards", "samples", "skill"), [(30, 1, 0.5), (100, 1, 0.1), (100, 8, 0.3), (300, 4, 0.9)])
+def test_intervals_cover_about_95_percent(boards, samples, skill):
+    """Boards differ in difficulty, for both models alike. The second is right four fifths as often."""
+    rng = np.random.default_rng(0)
+    covered = []
+    for _ in range(1000):
+        chances = rng.beta(2 * skill, 2 * (1 - skill), boards)
+        first, second = rng.binomial(samples, [chances, 0.8 * chances]) / samples
+        estimates = {
+            skill: models._estimate("", first, 0, samples),
+            -0.2 * skill: models._estimate("", second - first, -1, samples),
+        }
+        covered.append([estimate["low"] <= truth <= estimate["high"] for truth, estimate in estimates.items()])
+    assert np.mean(covered, axis=0) == pytest.approx(0.95, abs=0.025)

@@ -1,0 +1,149 @@
+import dataclasses
+import itertools
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import batch2048
+from batch2048 import rules
+from batch2048.puzzles.replies import find_answer
+from tests.support import ROOT, posix_only, random_board, write_jsonl
+
+BOARD = [[2, 2], [4, 0]]  # LU makes 8
+RECORDS = [{"id": "a", "board": BOARD}]
+
+READ_AS_LU = [
+    "LU", "Answer: LU", "blah\nANSWER: l u.\nThat makes 8.", "So my final answer: Left, Up.", "Answer:LU!",
+    "**Answer:** LU", "**Final Answer**: **L**, **U**", "__Answer:__ *left*, then *up*", "**Answer: LU**",
+    "### Final Answer:\n\n`LU`\n\nGood luck", "Final Answer:\n```text\nLU\n```\nDone", "Answer: ```LU```",
+    "Final Answer:\r\n```\r\nL\r\nU\r\n```\r\n", 'Answer:\n```json\n[\n  "left",\n  "up"\n]\n```', "Answer: L,\nU",
+    "Answer:\n1. Left\n2. Up\n\nThis gives 8", "Answer:\n* **Left** (L)\n\n* **Up** (U)",
+    "Answer:\nLeft (L)\nUp (U)\nOK",
+    "Answer: LU\n- L merges the twos", "Answer: LU (2 moves)", "Answer: LU (left, up)", "Answer: **L** → **U**",
+    "Answer: ⬅️ ⬆️", "Answer: ← Left, ↑ Up", "> Answer:\n> LU",
+    "Answer\uff1aLU", '{"answer": "LU"}', "<b>Answer:</b> LU",
+    "<answer>LU</answer>", "<ANSWER>\nleft\nup\n</ANSWER> bye", "<answer>Answer: LU</answer>", "LU</answer>",
+    "Use <answer> tags.\n<answer>LU</answer>", r"<answer>\boxed{LU}</answer>", "Answer: <answer>LU</answer>",
+    r"$\boxed{LU}$.", r"\boxed{\text{L, U}}", r"\[ \boxed{\textbf{\text{L}}\,\mathrm{U}} \]", r"\boxed {{{L}{U}}}",
+    r"\boxed{L \rightarrow U}", r"\boxed{\text{Left} \to \text{Up}}", r"\boxed{\leftarrow\;\uparrow}",
+    r"\boxed{\left[ L,\ U \right]}", r"\boxed{\{L, U\}}", r"\boxed{\text{Answer: LU}}", r"Answer: \( \text{LU} \)",
+    "**Final Answer:**\n\\[\n\\boxed{LU}\n\\]", "\\textbf{Answer:}\n$$\nL~U\n$$",
+    "Answer: RD\nWait.\nAnswer: LU", r"\boxed{RD} no, <answer>LU</answer>", r"<answer>RD</answer> no, \boxed{LU}",
+    "<answer>RD</answer>\nAnswer: LU", "Answer: LU\n<answer>R", "Answer: LU<|im_end|>",
+    "<think>Answer: RD</think>LU", "Answer: RD</think>\nLU", "Answer: LU\n<think>or Answer: RD",
+    "<think><think></think>L</think>LU",
+    "I would go right.\n\n**LU**\n\n", "The moves are:\n```\nleft, up\n```", "RD\nLU", '["L",
+    "U"]', "So:\n$$\nLU\n$$\n---",
+]  # fmt: skip
+NO_CLEAR_ANSWER = [
+    "", " \n", "I would go left and then up.", "The answer is LU.", "LU\nThat is all.", "Answer:", "Answer: **\n```",
+    "Answer: LU or RD", "Answer: LU (or RD)", "Answer: LU (RD)", "Answer: LU, which makes 8", "Answer: not LU",
+    "Answer: LU\nFinal answer: I give up", "Answer: 8", r"\boxed{8}", r"\boxed{L^2U}", r"\boxed{LU", "<answer>LU",
+    "<answer>...</answer>", "<think>Answer: LU", "<think>Answer: LU</think>", "<think>\nLU", "Answer: LU</think>",
+    "Answer: ~~RD~~ LU", "Answer: → LU", "Answer: L → U, L", "Answer: [", "Answer: ()",
+    "Answer:\n1. Left\n2. Up to merge",
+    "Do this:\n1. Slide left\n2. Up", "- Left\n- Up", "L\nU", "Nonanswer: LU", "```", "none", r"\boxed{\textuparrow}",
+]  # fmt: skip
+NO_MOVE = ["<answer></answer>", r"\boxed{}", r"\boxed{\text{none}}", "Answer: []", "Answer: No moves needed.", "[]"]
+
+
+def test_what_is_found():
+    wanted = dict.fromkeys(READ_AS_LU, "LU") | dict.fromkeys(NO_CLEAR_ANSWER) | dict.fromkeys(NO_MOVE, "")
+    assert {reply: find_answer(reply).moves for reply in wanted} == wanted
+    assert all(find_answer(reply).cause for reply in NO_CLEAR_ANSWER)
+
+
+@pytest.mark.parametrize(
+    "piece",
+    ["<answer>", "<think>", "</think>", "\\boxed{", "{", "answer ", " ", "\n", "*", "```", "l(", "1. ", "←"],
+)
+def test_a_long_run_of_anything(piece):
+    """In quadratic time, these would take many minutes."""
+    many = piece * (2**18 // len(piece))
+    assert find_answer(many + "x").moves is None
+    assert find_answer(f"Answer: L{many}x").moves in (None, "L")
+
+
+@settings(max_examples=100)
+@given(st.lists(st.sampled_from([*READ_AS_LU, *NO_CLEAR_ANSWER, *"{}[]()\n\\\0\ud800İ"]) | st.text(max_size=3)))
+def test_no_reply_makes_score_raise(pieces):
+    scored = batch2048.score(BOARD, "".join(pieces))
+    assert (scored.moves is None) == (scored.verdict == "unreadable")
+
+
+def test_a_score():
+    scored = batch2048.score(BOARD, "Answer: left, up")
+    assert scored == batch2048.Score("optimal", True, "LU", 8, 8, "LU")
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        scored.right = False
+    assert {batch2048.score(BOARD, reply).verdict for reply in (None, 3, b"LU", ["LU"])} == {"unreadable"}
+    assert batch2048.score(iter(BOARD), "LU" * 600, float("inf")).verdict == "longer"
+    with pytest.raises(ValueError):
+        batch2048.score([[3]], "L")
+
+
+@pytest.mark.parametrize("target", [None, 16, "all"])
+def test_score_in_threads_agrees_with_grade(target):
+    boards = [[row[: 2 + seed % 3] for row in random_board(seed, 3, 0.8, 3)] for seed in range(4)]
+    sequences = ("".join(moves) for length in range(4) for moves in itertools.product(rules.MOVES, repeat=length))
+    replies = [*(f"<answer>{moves}</answer>" for moves in sequences), *READ_AS_LU, *NO_CLEAR_ANSWER]
+    options = {"depth": 2, "target": target, "shape": "any"}
+    answers = [{"id": number, "moves": reply, "model": "m"} for number in range(1, 5) for reply in replies]
+    graded = batch2048.grade(boards, answers, extract=True, model="model", **options)
+    with ThreadPoolExecutor(2) as threads:
+        scores = list(threads.map(lambda pair: batch2048.score(*pair, **options), itertools.product(boards, replies)))
+    for name in ("verdict", "right", "made_tile", "best_tile", "best_moves"):
+        assert graded[name].to_numpy(object, na_value=None).tolist() == [getattr(scored, name) for scored in scores]
+
+
+@posix_only
+def test_score_is_light_and_works_after_a_fork():
+    program = f"""
+import multiprocessing, sys, batch2048
+assert batch2048.score({BOARD}, "LU").right
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.apply(batch2048.score, ({BOARD}, "Answer: RD")).right
+assert not {{"pandas", "pyarrow"}} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=True, timeout=200)
+
+
+@pytest.mark.parametrize("form", ["dicts", "frame", "a.jsonl", "a.parquet", "a.csv"])
+def test_a_list_holds_samples(cli, form):
+    lists = [["Answer: LU", "it's\n\\boxed{L}", None], ["L", "U"], []]
+    answers = [{"id": "a", "moves": replies, "note": str(number)} for number, replies in enumerate(lists)]
+    frame = pd.DataFrame(answers)
+    write_jsonl("a.jsonl", answers)
+    frame.to_parquet("a.parquet")
+    frame.to_csv("a.csv", index=False)
+    graded = batch2048.grade(RECORDS, {"dicts": answers, "frame": frame}.get(form, form), extract=True)
+    assert list(graded)[-3:] == ["error", "extracted", "note"]
+    assert list(graded["note"]) == list("000112")
+    assert list(graded["extracted"].fillna("?"))[:5] == ["LU", "L", "?", "L", "U"]
+    assert list(graded["verdict"])[:5] == ["optimal", "worse", "unreadable", "worse", "worse"]
+
+
+def test_a_reply_that_looks_like_a_list_is_one(cli):
+    write_jsonl("a.jsonl", [{"id": "a", "moves": reply} for reply in ('["L", "U"]', "['L', 'U']", [["LU", "RD"]])])
+    assert list(batch2048.grade(RECORDS, "a.jsonl", extract=True)["verdict"]) == ["optimal"] * 4
+
+
+def test_extracted_stays_text(cli):
+    write_jsonl("boards.jsonl", RECORDS)
+    write_jsonl("a.jsonl", [{"id": "a", "moves": ["Answer: =1+1", "Well.\nAnswer: left", "Hm."]}])
+    rows = cli("grade", "boards.jsonl", "a.jsonl", "--extract", "-o", "-", "--json", "s.json").rows
+    assert [row["extracted"] for row in rows] == ["'=1+1", "left", ""]
+    assert rows[2]["error"].startswith("a.jsonl, line 1: the reply has no `Answer:` line")
+    assert json.loads(Path("s.json").read_text())["rows"] == 3
+
+
+def test_extract_is_hinted_only_where_it_helps():
+    errors = batch2048.grade(RECORDS, [{"id": "a", "moves": text} for text in ("Answer: LU", "go left")])["error"]
+    assert ["--extract" in error for error in errors] == [True, False]
