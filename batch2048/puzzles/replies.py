@@ -42,7 +42,7 @@ _MARKUP = re.compile(
       | ^ [ ]*+ (?: \#++ | >(?=[ ]) | -{3,}+ )                        # a heading, a quotation or a rule
       | \*(?![ ]) | (?<=\S)\*                                         # but not a list's bullet
       | (?<!~)~(?!~)                                                  # but not what is struck out
-      | [$_`{}!✅\r]
+      | [$_`{}!✅\r] | (?<=\w) \. (?=[ *\r]*+$)
       | \( \d++ [ ] moves? \)
     """,
     re.MULTILINE | re.VERBOSE,

@@ -39,8 +39,8 @@ READ_AS_LU = [
     "<answer>RD</answer>\nAnswer: LU", "Answer: LU\n<answer>R", "Answer: LU<|im_end|>",
     "<think>Answer: RD</think>LU", "Answer: RD</think>\nLU", "Answer: LU\n<think>or Answer: RD",
     "<think><think></think>L</think>LU",
-    "I would go right.\n\n**LU**\n\n", "The moves are:\n```\nleft, up\n```", "RD\nLU", '["L",
-    "U"]', "So:\n$$\nLU\n$$\n---",
+    "I would go right.\n\n**LU**\n\n", "The moves are:\n```\nleft, up\n```", "RD\nLU",
+    '["L", "U"]', "So:\n$$\nLU\n$$\n---",
 ]  # fmt: skip
 NO_CLEAR_ANSWER = [
     "", " \n", "I would go left and then up.", "The answer is LU.", "LU\nThat is all.", "Answer:", "Answer: **\n```",
