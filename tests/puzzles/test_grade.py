@@ -241,15 +241,27 @@ def test_move_takes_moves_as_people_write_them():
         assert batch2048.move([[2, 2], [4, 0]], written) == [[8, 0], [0, 0]]
 
 
-def test_the_three_commands_of_the_manual(cli):
+def test_the_manual(cli):
     manual = (ROOT / "docs/puzzles.md").read_text("utf-8")
-    generate, play, grade = (shlex.split(line) for line in manual.split("```sh\n")[1].split("```")[0].splitlines())
-    assert cli(*generate[3:]).status == 0
-    Path(play[-1]).write_bytes(subprocess.check_output([sys.executable, ROOT / play[1], play[2]]))
-    assert cli(*grade[3:]).out in manual
-    assert "Accuracy by length and player" in Path(grade[-1]).read_text("utf-8")
-    for name in ("puzzles.jsonl", "answers.jsonl"):
-        assert Path(name).read_text() == (ROOT / "data/puzzles" / name).read_text()
+    train, test, play, grade = map(shlex.split, manual.split("```sh\n")[1].split("```")[0].splitlines())
+    assert cli(*train[1:]).status == cli(*test[1:]).status == 0
+    Path(play[-1]).write_bytes(subprocess.check_output([sys.executable, ROOT / play[1], *play[2:4]]))
+    assert f"```text\n{cli(*grade[1:-2]).out}```" in manual
+    names = {}
+    exec("".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), names)
+    assert str(names["report"]) + "\n" == cli(*grade[1:-2], "--by", "length").out
+
+
+def test_the_sample_files_are_made_as_said(cli):
+    puzzles, answers = (ROOT / "data/puzzles" / name for name in ("puzzles.jsonl", "answers.jsonl"))
+    options = "--length", "2-6", "--distinct", "--unique-first-move", "--seed", 1, "--format", "jsonl"
+    assert cli("generate", *options).out == puzzles.read_text()
+    assert (
+        subprocess.check_output([sys.executable, ROOT / "scripts/players.py", puzzles], text=True)
+        == answers.read_text()
+    )
+    cli("grade", puzzles, answers, "--by", "length", "--by", "player", "--html", "page.html")
+    assert "Accuracy by length and player" in Path("page.html").read_text("utf-8")
 
 
 def test_ids_that_were_padded_or_became_floats():

@@ -25,6 +25,7 @@ from batch2048.puzzles.written_moves import read_moves
 from batch2048.runner.in_order import in_order
 from batch2048.values.names import ANSWER_ROLES
 from batch2048.values.notation import whole_number
+from batch2048.values.python_objects import text_of
 from batch2048.values.reading import BoardsLike, Reading
 
 NO_TILE, NOT_A_NUMBER = -1, -2
@@ -187,7 +188,7 @@ def _replies(text: str | None, is_list: bool | None) -> Sequence[str | None]:
 def _flattened(value: object) -> list[str | None]:
     if isinstance(value, list):
         return [reply for item in value for reply in _flattened(item)]
-    return [value.encode(errors="replace").decode() if isinstance(value, str) else None]
+    return [text_of(value)]
 
 
 def _plain_moves(text: str) -> Found:
