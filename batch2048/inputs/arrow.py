@@ -1,10 +1,10 @@
 """Sources that have columns already: Parquet, and whatever offers an Arrow stream."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import reduce
 from typing import Any, BinaryIO
 
-import numpy as np
 import pyarrow as pa
 
 from batch2048.errors import UserError
@@ -14,7 +14,7 @@ from batch2048.inputs.lines import MOST_ROWS
 from batch2048.inputs.sheet import LISTS, as_texts
 from batch2048.values.reading import Reading
 
-_ROWS_AT_ONCE = 4 * SAMPLE
+_ROWS_AT_ONCE = 2 * SAMPLE
 
 
 def read_parquet(stream: BinaryIO, origin: str, reading: Reading, size: int) -> Iterator[Block]:
@@ -24,11 +24,11 @@ def read_parquet(stream: BinaryIO, origin: str, reading: Reading, size: int) -> 
         file = pq.ParquetFile(stream, pre_buffer=False, buffer_size=2**20)
         schema = file.schema_arrow
         unread = _unread(schema, reading)
-        columns = [name for name in dict.fromkeys(schema.names) if name not in unread] if unread else None
+        columns = [name for name in schema.names if name not in unread] if unread else None
         # Group by group, since the categories of several may be too many for their type.
         groups = range(file.num_row_groups)
         batches = (batch for group in groups for batch in file.iter_batches(_ROWS_AT_ONCE, [group], columns, False))
-        yield from blocks_of_batches(_joined(_used(batches, schema, file.metadata.num_rows, reading), size), "row")
+        yield from _blocks(batches, schema, file.metadata.num_rows, reading, size)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise UserError(f"{origin}: not a readable Parquet file: {error}") from None
 
@@ -39,45 +39,43 @@ def read_stream(table: Any, count: int, reading: Reading, size: int) -> Iterator
         batches = pa.RecordBatchReader.from_stream(table)
     except pa.ArrowInvalid:  # a single column
         batches = pa.table({"board": pa.chunked_array(table)}).to_reader()
-    slices = (batch.slice(start, _ROWS_AT_ONCE) for batch in batches for start in range(0, len(batch), _ROWS_AT_ONCE))
-    return blocks_of_batches(_joined(_used(slices, batches.schema, count, reading), size), "row")
+    slices = (part for batch in batches for part in pa.table(batch).to_batches(_ROWS_AT_ONCE))
+    return _blocks(slices, batches.schema, count, reading, size)
 
 
 def _unread(schema: pa.Schema, reading: Reading) -> list[str]:
     """Beside a `board` of single numbers, the other columns tell whether it only counts the boards."""
-    may_count = "board" in schema.names and pa.types.is_primitive(schema.types[schema.names.index("board")])
+    may_count = any(field.name == "board" and pa.types.is_primitive(field.type) for field in schema)
     return [] if may_count else unused(schema.names, reading)
 
 
-def _used(batches: Iterable[pa.RecordBatch], schema: pa.Schema, count: int, reading: Reading) -> Iterator[Any]:
+def _blocks(
+    batches: Iterable[pa.RecordBatch], schema: pa.Schema, count: int, reading: Reading, size: int
+) -> Iterator[Block]:
     """Columns that nothing uses keep only their names."""
-    unread = dict.fromkeys(_unread(schema, reading))
-    index = _range_index(schema, count)
-    start = 0
-    for batch in batches:
-        batch = reduce(_with_field, reading.paths, batch)
-        columns = [(name, _lean(values)) for name, values in zip(batch.schema.names, batch) if name not in unread]
-        columns += [(name, pa.nulls(len(batch))) for name in unread]
-        columns += [(name, np.array(values[start : start + len(batch)])) for name, values in index.items()]
-        start += len(batch)
-        yield pa.record_batch([values for _, values in columns], [name for name, _ in columns])
+    unread = _unread(schema, reading)
+    used = (_lean(reduce(_with_field, reading.paths, batch), unread) for batch in batches if batch)
+    for block in blocks_of_batches(_joined(used, size), "row"):
+        blanks = [pa.nulls(len(block))] * len(unread)
+        block.batch = pa.record_batch(block.batch.columns + blanks, block.batch.schema.names + unread)
+        # pandas keeps a range index in the metadata alone, where it stays when rows are taken away.
+        with suppress(TypeError, ValueError, KeyError):
+            [index] = schema.pandas_metadata["index_columns"]
+            start, step = index["start"], index["step"]
+            if len(range(start, index["stop"], step)) == count and index["name"] not in (None, *schema.names):
+                block.batch = block.batch.append_column(index["name"], pa.array(start + step * (block.places - 1)))
+        yield block
 
 
-def _range_index(schema: pa.Schema, count: int) -> dict[str, range]:
-    """pandas keeps such an index in the metadata alone, where it stays when rows are taken away."""
-    try:
-        [index] = schema.pandas_metadata["index_columns"]
-        values = range(index["start"], index["stop"], index["step"])
-        return (
-            {str(index["name"]): values} if len(values) == count and index["name"] not in (None, *schema.names) else {}
-        )
-    except (TypeError, ValueError, KeyError):
-        return {}
-
-
-def _lean(values: pa.Array) -> pa.Array:
+def _lean(batch: pa.RecordBatch, unread: list[str]) -> pa.RecordBatch:
     """A slice of string views or of categories would take all their text along, to whichever worker gets it."""
-    return values if pa.types.is_primitive(values.type) or isinstance(values, LISTS) else as_texts(values)
+    batch = batch.select([index for index, name in enumerate(batch.schema.names) if name not in unread])
+    columns = [
+        values if pa.types.is_primitive(values.type) or isinstance(values, LISTS) else as_texts(values)
+        for values in batch.columns
+    ]
+    lean = pa.record_batch(columns, batch.schema.names) if columns else batch
+    return pa.concat_batches([lean])  # a copy, of just these rows
 
 
 def _joined(batches: Iterator[pa.RecordBatch], size: int) -> Iterator[pa.RecordBatch]:
@@ -87,7 +85,7 @@ def _joined(batches: Iterator[pa.RecordBatch], size: int) -> Iterator[pa.RecordB
     for batch in batches:
         some.append(batch)
         rows += len(batch)
-        length += pa.concat_batches([batch]).get_total_buffer_size()  # `nbytes` fails on lists of string views
+        length += batch.get_total_buffer_size()
         if rows >= MOST_ROWS or (length >= 4 * size and rows >= SAMPLE):
             yield pa.concat_batches(some)
             some = []

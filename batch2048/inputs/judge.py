@@ -105,12 +105,11 @@ def _cut(header_words: int, number: int, text: str) -> list[Record]:
     is_word = data > ord(" ")
     words = np.diff(np.flatnonzero(is_word[:-1] > is_word[1:]).searchsorted(bounds - 1))
     is_header = words == header_words
-    is_header[: np.argmax(words > header_words)] = False  # before any row, it might be the row of a small board
+    is_header[: np.argmax(words > header_words) + 1] = False  # before any row, it might be the row of a small board
     headers = np.flatnonzero(is_header)
     sizes = np.diff(np.cumsum(words > 0)[headers]) - 1
     starts = bounds[headers]
-    lengths = bounds[headers + 1] - starts
-    in_header = np.repeat(starts + lengths - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+    in_header = np.repeat(is_header, np.diff(bounds))
     stated = data[in_header].tobytes().decode().split()[:-header_words]
     if not stated or stated[::header_words] != list(map(_SIZES.get, sizes.tolist())):
         return []

@@ -6,17 +6,16 @@ _BARS = str.maketrans("│┃║", "|||")
 _FRAME_LINE = re.compile(r"(?m)^(?=.*(--|==|__|\+-|[─━═]))[-+=_|: \t\u2500-\u257f]+(?=\r?$)")
 _ROW = re.compile(r"[^\r\n/;]+")
 _EMPTY_CELL = re.compile(r"(?<![^\s,/;|\[(])[-._·](?![^\s,/;|\])])")
-_LETTER = re.compile(r"[^\W\d_]")
+_FRAMED = re.compile(r'(?m)[^|│┃║"]*?^ *[-+=┌┏╔╭][^\w\n]{3,}+\n *[|│┃║][^a-zA-Z\n]*$')  # a table's frame holds names
 
 
 def is_framed(start: str) -> bool:
-    return bool(_FRAME_LINE.match(start.lstrip()))
+    return bool(_FRAMED.match(start))
 
 
 def is_picture(start: str) -> bool:
-    """A line of dashes further down is more likely that of a Markdown table."""
-    has_dots = _EMPTY_CELL.search(start) and not _FRAME_LINE.search(start)
-    return bool(is_framed(start) or has_dots) and not _LETTER.search(start)
+    """Without a frame, it has dots, but no letter and no line of dashes such as Markdown has."""
+    return is_framed(start) or bool(_EMPTY_CELL.search(start) and not re.search(r"[^\W\d_]|--", start))
 
 
 def undrawn(text: str) -> str:
@@ -24,7 +23,7 @@ def undrawn(text: str) -> str:
     text = _FRAME_LINE.sub("#", text.translate(_BARS))
     if "|" in text and not _ROW.fullmatch(text):  # or else it is the bars that end the rows
         text = _ROW.sub(_without_bars, text)
-    return _EMPTY_CELL.sub("0", text) if len(text.strip()) > 1 else text  # a lone dash says that there is no board
+    return _EMPTY_CELL.sub("0", text) if re.search(r"\d", text) else text  # dashes alone say that there is no board
 
 
 def _without_bars(row: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from itertools import accumulate
 
 import pandas as pd
 import pytest
@@ -130,3 +131,14 @@ def test_a_large_grid_in_a_later_file_is_read_whole(cli, tmp_path):
     for name in "ab":
         (tmp_path / f"{name}.csv").write_text((",".join(["1048576"] * 32) + "\n") * 32)
     assert [row["size"] for row in cli("solve", "a.csv", "b.csv", "--depth", 0).rows] == ["32", "32"]
+
+
+@pytest.mark.parametrize(("format", "depth"), [("judge", ""), ("judge-depth", " 3")])
+@pytest.mark.parametrize("sides", [[1], [3], [3, 12, 4], [2, 1, 3]])
+def test_runs_of_boards_in_judge_format(tmp_path, format, depth, sides):
+    boards = ["/".join([" ".join(["2"] * side)] * side) for side in sides * 60]
+    texts = [f"{board.count('/') + 1}{depth}/{board}//".replace("/", "\r\n") for board in boards]
+    (tmp_path / "in.txt").write_bytes("".join(texts).encode())
+    lines = list(accumulate((text.count("\n") for text in texts), initial=1))[:-1]
+    for size in 64, 500:
+        assert [row[1:3] for row in read(tmp_path / "in.txt", size, Reading(format))] == list(zip(lines, boards))

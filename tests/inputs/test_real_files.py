@@ -64,12 +64,14 @@ DRAWN = [
 def test_drawn_boards(shape):
     texts = [*DRAWN, "2|2/0|4", "2 2|0 4", "2 2|. 4\n", "[[2, 2], [_, 4]]", "[2|2]\n[0|4]"]
     assert list(solve_many(texts, shape=shape)["board"]) == [BOARD] * len(texts)
-    assert set(solve_many(["-", ".", "---", "2 2/-2 4", "2 2/.5 4", "2 2/-- 4"], shape=shape)["status"]) == {"invalid"}
+    assert set(solve_many(["-", ".", "---", "- - - -", "2 2/-2 4", "2 2/.5 4", "2 2/-- 4"], shape=shape)["status"]) == {
+        "invalid"
+    }
 
 
 @pytest.mark.parametrize("text", DRAWN)
 def test_files_of_drawn_boards(cli, text):
-    ended = solved(cli, "in.txt", f"{text}\n\n{text}")
+    ended = solved(cli, "in.txt", "Two boards\n" * text.startswith("+") + f"{text}\n\n{text}")
     assert ([row["board"] for row in ended.rows], ended.err) == ([BOARD] * 2, "")
 
 
