@@ -117,8 +117,8 @@ def _differences(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[rows["case"].isin(listed)]
 
 
-def slowest(figures: Figures, enough_boards: bool) -> tuple[pd.DataFrame, Cases]:
-    """Only those that stand out, or that take long in any case."""
+def slowest(figures: Figures, enough_boards: bool, failed: Failed) -> tuple[pd.DataFrame, Cases]:
+    """Only those that stand out, or that take long in any case. A board is not drawn a second time."""
     if not figures.tally.slowest.parts or figures.overall["rows"] == 1:
         return _NO_ROWS, Cases("", [])
     rows = figures.named(figures.tally.slowest.frame())
@@ -126,8 +126,12 @@ def slowest(figures: Figures, enough_boards: bool) -> tuple[pd.DataFrame, Cases]
     least = [min(2 * medians[solver], 1) if enough_boards else 1 for solver in rows["solver"]]
     rows = rows[rows["seconds"] >= least].sort_values("seconds", ascending=False, kind="stable").head(SLOWEST)
 
+    drawn = {case.board for part in failed.parts for case in part.content}
     cases = []
     for row in records(rows):
+        if row["board"] in drawn:
+            row["board"] = None
+        drawn.add(row["board"])
         who = f", {short(row['solver'])}" if figures.several else ""
         cases.append(_case(row, duration(row["seconds"]) + who))
     return rows, Cases("Slowest", cases)

@@ -44,7 +44,7 @@ def summarize(
     scoreboard = Scoreboard(tally)
     failed = cases.Failed(figures)
     enough_boards = (figures.solvers["ok"] >= _ENOUGH_BOARDS).any()
-    slowest_rows, slowest = cases.slowest(figures, enough_boards)
+    slowest_rows, slowest = cases.slowest(figures, enough_boards, failed)
     by = {name: comparison.beside(groups, name) for name, groups in figures.by.items()}
     tiles = _side_by_side(figures.tiles, "max_tile", figures.names)
     lengths = _side_by_side(figures.lengths, "length", figures.names)

@@ -62,7 +62,8 @@ def test_a_board_is_shown_once_with_all_who_failed_on_it():
     rows = compared(dict.fromkeys("abcde", np.ones(30)), status=status, max_tile=tiles, error=errors)
     for tally, timeout in ((tallied(rows[:100], rows[100:]), "TLE"), (tally_of([rows]), "timeout")):
         parts = summarize(tally, comparing=True).parts_for("page")
-        [cases] = [part.content for part in parts if isinstance(part, Cases) and part.title != "Slowest"]
+        cases, *slowest = [part.content for part in parts if isinstance(part, Cases)]
+        assert not any(case.board for listed in slowest for case in listed)
         assert len({case.id for case in cases}) == len(cases)
         assert (cases[0].id, cases[0].board) == ("e", "")
         assert cases[-1].story.endswith("a, c say 8; the true answer is 4, by L")
