@@ -1,17 +1,20 @@
 """The Python API. Import its names from `batch2048` itself."""
 
+import _thread
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from batch2048 import rules
-from batch2048.errors import UserError, each_notice_once, notice
+from batch2048.boards import Boards, depth_number
+from batch2048.errors import Notices, UserError, each_notice_once, notice
 from batch2048.puzzles.written_moves import read_moves
-from batch2048.runner.options import Options
+from batch2048.runner.options import Options, check_choice
 from batch2048.solvers.built_in import FAST
 from batch2048.solvers.interface import OK
 from batch2048.solvers.on_the_spot import solve_now
@@ -22,6 +25,11 @@ from batch2048.values.reading import BoardsLike, Reading, ShapeLike, parse_shape
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
+
+    from batch2048.runner.run import Run
+
+_READING_OPTIONS = ("format", "encoding", "log2", "board_columns", "shape", "hex", "records")
 
 BoardLike = Iterable[Iterable[int]] | str
 SolverLike = str | Callable[..., object]
@@ -43,8 +51,9 @@ def move(board: BoardLike, direction: str | Iterable[str], *, shape: ShapeLike =
     Raises ValueError for anything but a board of up to 32 × 32 zeros and powers of two. It must be
     square, unless `shape` is "any" or its rows and columns, as in "3x4" or (3, 4).
     """
-    boards = one_board(text_of(board) or "", 0, parse_shape(shape), largest=rules.MAX_ANSWER)
-    return rules.replay(boards.as_list(0), read_moves(direction))[-1]
+    if not _is_plain(board, shape, rules.MAX_ANSWER):
+        board = one_board(text_of(board) or "", 0, parse_shape(shape), largest=rules.MAX_ANSWER).as_list(0)
+    return rules.replay(list(map(list, board)), read_moves(direction))[-1]  # type: ignore[arg-type]
 
 
 def solve(
@@ -62,13 +71,8 @@ def solve(
     It runs in this process, and Ctrl-C stops it. For a time limit or another solver, use `solve_many`.
     Raises ValueError for a bad board or option.
     """
-    options = Options(depth=_depth(depth), target=_target(target), moves=moves)
-    boards = one_board(
-        text_of(board) or "", rules.DEFAULT_DEPTH if options.depth is None else options.depth, parse_shape(shape)
-    )
-    if options.target is not None:
-        boards = boards.aiming_at(boards.tile_sums() if options.target == ALL_TILES else np.array([options.target]))
-    outcome = solve_now(FAST, boards, any_moves=moves == "any")
+    check_choice("moves", moves)
+    outcome = solve_now(FAST, board_of(board, depth, target, shape), any_moves=moves == "any")
     if outcome["status"][0] != OK:
         raise RuntimeError(f"the search gave up after {outcome['searched'][0]} moves")
     return Solution(int(outcome["tile"][0]), outcome["moves"][0])
@@ -84,6 +88,7 @@ def solve_many(
     jobs: int | None = None,
     split: str = "auto",
     per_move: bool = False,
+    first_moves: bool = False,
     time_limit: float | None = None,
     memory_limit: float | None = None,
     keep: str | Sequence[str] = (),
@@ -97,12 +102,14 @@ def solve_many(
     columns: Mapping[str, str] | None = None,
     shape: ShapeLike = None,
     hex: str | None = None,
+    records: str | None = None,
     quiet: bool = False,
 ) -> "pd.DataFrame":
     """Solves a dataset, and returns one row of the result columns for each board, in input order.
 
-    `boards` is a path, a DataFrame, a (count, N, N) array, or an iterable of boards or of dicts
-    with a "board". The options are those of `batch2048 solve`; `depth=None` means each record's
+    `boards` is a path, a DataFrame, anything that offers an Arrow stream (Polars, DuckDB), a (count, N, N)
+    array, or an iterable of boards or of dicts with a "board".
+    The options are those of `batch2048 solve`; `depth=None` means each record's
     own, else 5. Unless `quiet`, a progress bar is shown when standard error is a terminal.
 
     The result has a fresh index. With `join=True` it is instead a copy of the given DataFrame, with its
@@ -111,17 +118,68 @@ def solve_many(
     A record that is no board becomes an `invalid` row. Bad options and inputs that can't be
     understood raise ValueError; a file that can't be opened raises OSError.
     """
+    given = dict(locals())
+    del given["join"]
     index: Any = getattr(boards, "index", None) if hasattr(boards, "iloc") else None
     if join and index is None:
         raise UserError("join=True needs the boards as a DataFrame or a Series")
     if index is not None and not join and not np.array_equal(index.to_numpy(), np.arange(len(index))):
         notice("the results have a fresh index, unlike these boards; to get both side by side, use join=True")
-    reading = Reading(format, encoding, log2, board_columns, columns or {}, shape, hex)
-    options = Options(
-        [solver], _depth(depth), _target(target), moves, per_move, time_limit, memory_limit, _listed(retry)
-    )
-    frame = _frame(boards, keep, reading, replace(options, jobs=jobs, split=split, scheduler=scheduler), quiet)
+    frame = _frame(*_run(**given))
     return _beside(boards, frame) if join else frame
+
+
+def solve_batches(
+    boards: BoardsLike,
+    depth: float | None = None,
+    *,
+    solver: SolverLike = "fast",
+    target: int | str | None = None,
+    moves: str = "shortest",
+    jobs: int | None = None,
+    split: str = "auto",
+    per_move: bool = False,
+    first_moves: bool = False,
+    time_limit: float | None = None,
+    memory_limit: float | None = None,
+    keep: str | Sequence[str] = (),
+    retry: str | Sequence[str] = (),
+    scheduler: str | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
+    log2: bool = False,
+    board_columns: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    shape: ShapeLike = None,
+    hex: str | None = None,
+    records: str | None = None,
+    quiet: bool = False,
+) -> "pa.RecordBatchReader":
+    """As `solve_many`, but returns a reader of the result rows, in input order and in flat memory.
+
+    It works only as far ahead as it is read, and closing or dropping it ends the work. The columns have the
+    types of a Parquet result file, so `depth` is text.
+    """
+    given = dict(locals())
+    import pyarrow as pa
+
+    run, said = _run(**given)
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        with closing(run.tables()) as tables:
+            while True:
+                try:
+                    with each_notice_once(said=said):  # anew each time, since any thread may read
+                        table = next(tables, None)
+                except KeyboardInterrupt:  # Arrow would turn it into an error of its own
+                    _thread.interrupt_main()
+                    raise
+                if table is None:
+                    return
+                yield from table.to_batches()
+
+    # Only a reader that came through Arrow's C interface lets go of its source when it is closed.
+    return pa.RecordBatchReader.from_stream(pa.RecordBatchReader.from_batches(run.schema, batches()))
 
 
 def compare(
@@ -146,6 +204,7 @@ def compare(
     columns: Mapping[str, str] | None = None,
     shape: ShapeLike = None,
     hex: str | None = None,
+    records: str | None = None,
     quiet: bool = False,
 ) -> "pd.DataFrame":
     """Runs several solvers on the same boards, and returns one row for each board and solver.
@@ -154,15 +213,11 @@ def compare(
     names. Where the input has no `expected`, that column holds a built-in solver's answer, and `correct`
     is judged by it. The input's columns in `by` are kept, for `report(rows, by=...)`. The rest is as in `solve_many`.
     """
+    given = dict(locals())
     from batch2048.tally.stored import columns_to_keep
 
-    specs = list(solvers.items()) if isinstance(solvers, Mapping) else _listed(solvers)
-    reading = Reading(format, encoding, log2, board_columns, columns or {}, shape, hex)
-    options = Options(
-        specs, _depth(depth), None, moves, per_move, time_limit, memory_limit, comparing=True, repeat=repeat
-    )
-    keep = _listed(keep) + columns_to_keep(list(map(str, _listed(by))), per_move, repeat, moves)
-    return _frame(boards, keep, reading, replace(options, jobs=jobs, split=split, scheduler=scheduler), quiet)
+    given["keep"] = _listed(keep) + columns_to_keep(list(map(str, _listed(given.pop("by")))), per_move, repeat, moves)
+    return _frame(*_run(**given, comparing=True))
 
 
 def read_results(path: str | os.PathLike[str], *, encoding: str | None = None) -> "pd.DataFrame":
@@ -177,18 +232,66 @@ def read_results(path: str | os.PathLike[str], *, encoding: str | None = None) -
         return to_frame(result_files.read_tables(path, encoding))
 
 
-def _frame(boards: Any, keep: str | Sequence[str], reading: Reading, options: Options, quiet: bool) -> "pd.DataFrame":
+def board_of(board: Any, depth: object, target: object = None, shape: ShapeLike = None) -> Boards:
+    """One board, ready to solve. Raises ValueError for a bad board or option."""
+    moves = rules.DEFAULT_DEPTH if depth is None else parse_depth(str(depth))
+    if _is_plain(board, shape, rules.MAX_TILE):
+        size = len(board)
+        codes = np.frombuffer(bytearray(map(int.bit_length, chain(*board))), np.uint8)
+        boards = Boards(codes.reshape(1, size, size), np.array([size]), np.array([depth_number(moves)]))
+    else:
+        boards = one_board(text_of(board) or "", moves, parse_shape(shape))
+    if target is None:
+        return boards
+    tile = parse_target(str(target))
+    return boards.aiming_at(boards.tile_sums() if tile == ALL_TILES else np.array([tile]))
+
+
+def _is_plain(board: Any, shape: ShapeLike, largest: int) -> bool:
+    """Square lists of tiles need no parser."""
+    if shape is not None or type(board) is not list or not 0 < len(board) <= rules.MAX_SIZE:
+        return False
+    return all(type(row) is list and len(row) == len(board) for row in board) and all(
+        type(tile) is int and 0 <= tile <= largest and not tile & (tile - 1) for tile in chain(*board)
+    )
+
+
+def _run(
+    boards: BoardsLike,
+    depth: object,
+    keep: str | Sequence[str],
+    columns: Mapping[str, str] | None,
+    quiet: bool,
+    solver: SolverLike = "fast",
+    target: object = None,
+    retry: str | Sequence[str] = (),
+    **options: Any,
+) -> tuple["Run", Notices]:
+    """From the arguments of a public function, by their names. Also returns the notices so far."""
     # Imported only here, since `move` and `solve` need no Arrow.
     from batch2048.inputs.dataset import Dataset
     from batch2048.inputs.sources import sources_of
-    from batch2048.results.columns import to_frame
     from batch2048.runner.run import Run
 
+    reading = Reading(columns=columns or {}, **{name: options.pop(name) for name in _READING_OPTIONS})
+    solvers = options.pop("solvers", [solver])
+    run_options = Options(
+        list(solvers.items()) if isinstance(solvers, Mapping) else _listed(solvers),
+        None if depth is None else parse_depth(str(depth)),
+        None if target is None else parse_target(str(target)),
+        retry=_listed(retry),
+        **options,
+    )
     kept = list(map(str, _listed(keep)))
-    with each_notice_once():
-        run = Run(Dataset(sources_of(boards, reading.format, kept), reading, kept), options, quiet=quiet)
-        with closing(run.tables()) as tables:
-            return to_frame(tables, run.schema)
+    with each_notice_once() as said:
+        return Run(Dataset(sources_of(boards, reading.format, kept), reading, kept), run_options, quiet=quiet), said
+
+
+def _frame(run: "Run", said: Notices) -> "pd.DataFrame":
+    from batch2048.results.columns import to_frame
+
+    with each_notice_once(said=said), closing(run.tables()) as tables:
+        return to_frame(tables, run.schema)
 
 
 def _beside(given: Any, results: "pd.DataFrame") -> "pd.DataFrame":
@@ -198,14 +301,6 @@ def _beside(given: Any, results: "pd.DataFrame") -> "pd.DataFrame":
             name = f"result_{name}"
         joined[name] = column.array  # by position, since an index may repeat itself
     return joined
-
-
-def _depth(depth: object) -> float | None:
-    return None if depth is None else parse_depth(str(depth))
-
-
-def _target(target: object) -> int | None:
-    return None if target is None else parse_target(str(target))
 
 
 def _listed(given: Any) -> list[Any]:

@@ -27,9 +27,9 @@ def notice(text: str, kind: str | None = None) -> None:
 
 
 @contextmanager
-def each_notice_once(held: bool = False) -> Iterator[Notices]:
-    """Notices that are `held` are only collected, for a worker to send to its parent."""
-    said: Notices = {}
+def each_notice_once(held: bool = False, said: Notices | None = None) -> Iterator[Notices]:
+    """Notices that are `held` are only collected, for a worker to send to its parent. `said` goes on from before."""
+    said = {} if said is None else said
     before, _thread.notices = getattr(_thread, "notices", None), (said, held)
     try:
         yield said

@@ -12,7 +12,9 @@ class Signals:
     def __init__(self) -> None:
         self.received: int | None = None
         self._unwinding = False
-        self._handlers = {number: signal.signal(number, self._interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
+        # One that is ignored stays so, as Ctrl-C is for a script's background job.
+        heeded = [number for number in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(number) != signal.SIG_IGN]
+        self._handlers = {number: signal.signal(number, self._interrupt) for number in heeded}
         self._hook, sys.unraisablehook = sys.unraisablehook, self._swallowed
 
     def restore(self) -> None:
@@ -31,6 +33,6 @@ class Signals:
         """An interrupt that lands in a finalizer, or in a callback of LLVM's, is lost. Send it again."""
         if unraisable.exc_type is KeyboardInterrupt:
             self._unwinding = False
-            threading.Timer(0.01, _thread.interrupt_main).start()
+            threading.Timer(0.01, _thread.interrupt_main, [self.received or signal.SIGINT]).start()
         elif not self.received:
             self._hook(unraisable)

@@ -17,7 +17,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--target", metavar="TILE|all", type=target, help="the fewest moves to that tile, or to one single tile"
     )
-    parser.add_argument(
+    add = parser.add_argument
+    add("--first-moves", action="store_true", help="add every move that starts a shortest solution")
+    add("--mirror", action="store_true", help="with -o DIR/: each result lies below DIR as its input does in its folder")
+    add("--update", action="store_true", help="with -o DIR/: solve only what changed since the last --update")
+    add(
         "--retry",
         metavar="STATUS",
         action="append",
@@ -33,7 +37,7 @@ def run(arguments: Namespace) -> int:
     from batch2048.tally import Tally
 
     tally = None if arguments.quiet else Tally()
-    batch = Batch(arguments, tally, solvers=[arguments.solver], target=arguments.target, retry=arguments.retry)
+    batch = Batch(arguments, tally, solvers=[arguments.solver], target=arguments.target, retry=arguments.retry, first_moves=arguments.first_moves)
     seconds = batch.run()
     if tally:
         print(as_text(summarize(tally, seconds)), file=sys.stderr)

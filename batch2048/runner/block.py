@@ -15,7 +15,7 @@ from batch2048.inputs.block import Block
 from batch2048.inputs.records import Records
 from batch2048.runner.first_try import Budget, budget_for, first_try, is_slow
 from batch2048.runner.leftovers import Leftovers
-from batch2048.runner.per_move import after_each_move
+from batch2048.solvers.first_moves import after_each_move
 from batch2048.runner.pieces import Piece
 from batch2048.runner.plan import Pass, Plan
 from batch2048.runner.rows import result_rows, with_earlier_rows
@@ -110,6 +110,8 @@ def visit(plan: Plan, block: Block | Spilled[Block], first: int, pieces: list[Pi
     records = plan.reader.read(block.load() if isinstance(block, Spilled) else block)
     asked_for = _asked_for(plan, records)
     outcomes = [Outcomes.blank(len(records), PER_MOVE[0] in plan.schema.names) for _ in plan.passes]
+    if plan.first_moves:
+        outcomes[0].fields["first_moves"] = np.empty(len(records), object)
     is_open = [_solvable(records, way, found) & asked_for for way, found in zip(plan.passes, outcomes)]
     for piece in pieces:
         rows, saved = piece.among(first, records.boards, plan.passes[piece.which].solver)

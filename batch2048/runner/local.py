@@ -97,6 +97,8 @@ class LocalPool:
         return replies
 
     def close(self) -> None:
+        if sys.is_finalizing():  # a reader was left open; all workers end with this process anyway
+            return
         idle = [process for process in self._processes if self._keeps and process.ticket in (None, _STARTING)]
         self._let_go([process for process in self._processes if process not in idle])
         if sys.exc_info()[0] in (None, GeneratorExit):

@@ -12,6 +12,11 @@ from batch2048.solvers.interface import STATUSES
 _CHOICES = {"split": ("auto", "always", "never"), "moves": ("shortest", "any")}
 
 
+def check_choice(name: str, given: object) -> None:
+    if given not in _CHOICES[name]:
+        raise UserError(f"{name} must be one of {', '.join(_CHOICES[name])}, not {given!r}")
+
+
 @dataclass(frozen=True)
 class Options:
     solvers: Sequence[Any] = ("fast",)
@@ -26,20 +31,22 @@ class Options:
     repeat: int = 1
     jobs: int | None = None
     split: str = "auto"
+    first_moves: bool = False
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
         for name, count in (("jobs", 1 if self.jobs is None else self.jobs), ("repeat", self.repeat)):
             if isinstance(count, bool) or not isinstance(count, Integral) or count < 1:
                 raise UserError(f"{name} must be a whole number from 1, not {count!r}")
-        for name, choices in _CHOICES.items():
-            if getattr(self, name) not in choices:
-                raise UserError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
+        check_choice("split", self.split)
+        check_choice("moves", self.moves)
         for name, unit, given in (("time", "seconds", self.time_limit), ("memory", "MB", self.memory_limit)):
             limit = math.inf if given is None else given
             if not isinstance(limit, Real) or not float(limit) > 0:
                 raise UserError(f"the {name} limit must be a number of {unit} above 0, not {limit!r}")
         if not set(self.retry) <= set(STATUSES):
             raise UserError(f"retry takes a status: {', '.join(STATUSES)}")
+        if self.first_moves and self.moves == "any":
+            raise UserError("--first-moves is about the shortest solutions, so it makes no sense with --moves any")
         if not self.solvers:
             raise UserError("name at least one solver")

@@ -29,7 +29,7 @@ class Pass:
     time_limit: float
     repeat: int = 0
     split: str = "never"
-    per_move: bool = False
+    per_move: bool = False  # whether it asks about the four boards after the first moves
     any_moves: bool = False
     shown: bool = True  # the truth of `compare` has no rows
 
@@ -42,6 +42,7 @@ class Plan:
     comparing: bool = False
     retry: Sequence[str] = ()
     retries_own_rows: bool = False  # in a comparison, a row belongs to its solver
+    first_moves: bool = False
     file_format: FileFormat | None = None  # with none, rows stay tables
     columns: Sequence[str] | None = None  # if not all are wanted
     tally: "Tally | None" = None  # an empty one, which each block's rows are added to a copy of
@@ -68,9 +69,12 @@ def plan_of(dataset: Dataset, options: Options) -> Plan:
     # A retry asks the question of the run that it mends.
     earlier = {field for schema in dataset.schemas.values() for field in schema} if options.retry else set()
     per_move = options.per_move or pa.field(PER_MOVE[0], pa.int64()) in earlier
-    any_moves = options.moves == "any" or pa.field("shortest", pa.bool_()) in earlier
+    any_moves = options.moves == "any" or (pa.field("shortest", pa.bool_()) in earlier and not options.first_moves)
     has_target = options.target is not None or "target" in dataset.reading.columns
     has_target |= pa.field("reached", pa.bool_()) in earlier
+
+    if pa.field("first_moves", pa.string()) in earlier and not options.first_moves:  # it may be a kept column
+        notice("--retry: the column first_moves is only copied; to fill it in, add --first-moves")
 
     solvers = solvers_from(options.solvers, options.memory_limit)
     names = [solver.name for solver in solvers]
@@ -78,7 +82,7 @@ def plan_of(dataset: Dataset, options: Options) -> Plan:
         raise UserError("compare takes no target: it asks every solver for the largest tile")
     if has_target and per_move:
         raise UserError("--per-move gives the largest tile after each move, so it makes no sense with a target")
-    for option, given in (("--per-move", options.per_move), ("a target", has_target)):
+    for option, given in (("--per-move", options.per_move), ("--first-moves", options.first_moves), ("a target", has_target)):
         if given and not all(solver.splits for solver in solvers):
             raise UserError(f"{option} needs a built-in solver")
     if options.memory_limit and all(solver.in_process for solver in solvers):
@@ -94,7 +98,7 @@ def plan_of(dataset: Dataset, options: Options) -> Plan:
             solver,
             options.time_limit or solver.time_limit,
             repeat,
-            *((split, per_move, any_moves) if solver.splits else ()),
+            *((split, per_move or options.first_moves, any_moves) if solver.splits else ()),
         )
         for repeat in range(options.repeat)
         for solver in solvers
@@ -102,6 +106,8 @@ def plan_of(dataset: Dataset, options: Options) -> Plan:
     if options.comparing and FAST.name not in names:
         passes.append(Pass(FAST, max(options.time_limit or 0, USERS_TIME_LIMIT), any_moves=True, shown=False))
     extras = [*(WITH_ANY_MOVES if any_moves else ()), *(WITH_TARGET if has_target else ())]
-    reader = dataset.reader(options.depth, options.target, extras, bool(options.retry))
-    schema = result_schema(per_move, options.repeat, extras, list(reader.kept))
-    return Plan(reader, passes, schema, options.comparing, options.retry, len(dataset.earlier_solvers) > 1)
+    added = ["first_moves"] if options.first_moves else []
+    reader = dataset.reader(options.depth, options.target, extras + added, bool(options.retry))
+    schema = result_schema(per_move, options.repeat, extras, [*added, *reader.kept])
+    retries_own_rows = len(dataset.earlier_solvers) > 1
+    return Plan(reader, passes, schema, options.comparing, options.retry, retries_own_rows, options.first_moves)

@@ -14,7 +14,8 @@ class ProgressBar:
             class Bar(tqdm):
                 monitor_interval = 0  # no thread: the run ticks often enough
 
-            self._bar = Bar(unit=" boards", miniters=0, smoothing=0, dynamic_ncols=True)
+            bar = Bar(unit=" boards", miniters=0, smoothing=0, dynamic_ncols=True)
+            self._bar = None if bar.disable else bar  # as by TQDM_DISABLE
 
     def advance(self, solved: int, total: int | None, known: int = 0) -> None:
         """The `known` boards took no time, so they stay out of the rate."""

@@ -34,6 +34,8 @@ def result_rows(plan: Plan, records: Records, outcomes: list[Outcomes]) -> pa.Ta
         columns["solver_version"] = pa.repeat(solver.version, len(records))
         if records.targets is not None:
             columns |= _against_targets(repeats[0], records.targets, columns["moves"])
+        if plan.first_moves:
+            columns["first_moves"] = pa.array(repeats[0]["first_moves"], pa.string(), repeats[0]["status"] != OK)
         columns |= records.kept
         tables.append(pa.table([columns[name] for name in plan.schema.names], schema=plan.schema))
     if len(tables) == 1:

@@ -7,7 +7,7 @@ import numpy as np
 from batch2048.boards import Boards
 from batch2048.errors import notice
 from batch2048.rules import MOVES
-from batch2048.runner.per_move import after_each_move, merged
+from batch2048.solvers.first_moves import after_each_move, merged
 from batch2048.runner.plan import Pass
 from batch2048.runner.tasks import MOST_DEATHS, Job, Task, Turn
 from batch2048.runner.tree import Tree, rank
@@ -76,7 +76,7 @@ class SlowBoard:
                 yield self._ask(tree)
 
     def _ask(self, tree: Tree) -> Job[None]:
-        taken, work = tree.take(self.way.time_limit - self.seconds)
+        taken, work = tree.take(self.seconds, self.way.time_limit)
         began = time.perf_counter()
         found = yield Task(search, (self.way.solver, work), last_resort=CRASHED_ROW)
         if found is CRASHED_ROW:

@@ -27,7 +27,7 @@ LONGEST_PREFIX = 6
 SUBTREES_PER_WORKER = 256
 TASKS_PER_WORKER = 6  # in a round. Those that run when an earlier one says "yes" are wasted
 SMALLEST_TASK = 40_000  # nodes
-TIME_SLICE = 0.1  # short, because the other workers wait for a round's last task
+TIME_SLICE = 0.015  # or a tenth of the board's time so far. Others wait for a round's last task
 
 
 _IN_ORDER = str.maketrans(MOVES, "0123")
@@ -65,13 +65,13 @@ class Tree:
     def is_tile_proven(self) -> bool:
         return self.step.tile == self.step.bound
 
-    def take(self, seconds: float) -> tuple[list[int], Work]:
+    def take(self, spent: float, time_limit: float) -> tuple[list[int], Work]:
         """The first waiting subtrees. A task may give some back."""
         count = self._task_size()
         taken, self.waiting = self.waiting[:count], self.waiting[count:]
         step = self.asked if self.deepens else Step(self._useful_depth())
         step = replace(step, prefix=np.array(taken), prefix_length=0 if self._is_beam() else self.prefix_length)
-        return taken, Work(self.root[np.zeros(len(taken), int)], seconds, TIME_SLICE, step=step)
+        return taken, Work(self.root[np.zeros(len(taken), int)], time_limit - spent, max(TIME_SLICE, spent / 10), step=step)
 
     def accept(self, taken: list[int], found: Outcomes) -> None:
         self.step.nodes += int(found["nodes"].sum())
