@@ -15,13 +15,14 @@ __all__ = [
     "report",
     "score",
     "solve",
+    "solve_batches",
     "solve_many",
 ]
 
 # Nothing is imported here, not even `typing`: see __main__.py. It also keeps `--help` quick.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from batch2048.api import Solution, compare, move, read_results, solve, solve_many
+    from batch2048.api import Solution, compare, move, read_results, solve, solve_batches, solve_many
     from batch2048.generating import generate
     from batch2048.puzzles.grading.frame import grade
     from batch2048.reporting import report

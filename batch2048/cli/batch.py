@@ -18,6 +18,7 @@ from batch2048.runner.run import Run
 from batch2048.tally import Tally
 
 _SHARED_OPTIONS = ("depth", "moves", "per_move", "time_limit", "memory_limit", "jobs", "split", "scheduler")
+_ONLY_FOR_SOLVE = {"mirror": False, "update": False}
 
 
 def open_inputs(names: list[str], *outputs: Path | None, format: str | None = None) -> list[Source]:
@@ -40,7 +41,7 @@ class Batch:
             raise UserError(f"{name}: the output is also an input; choose another folder")
         file = None if to_folder else output(name)
         sources = open_inputs(arguments.inputs, file, *other_outputs, format=reading.format)
-        self._output = Output(name, arguments.output_format, sources, arguments.resume, arguments.restart)
+        self._output = Output(name, sources, Namespace(**_ONLY_FOR_SOLVE | vars(arguments)))
         self._run = Run(Dataset(sources, reading, arguments.keep), run_options, tally, arguments.quiet)
         self.solvers = self._run.solvers
 

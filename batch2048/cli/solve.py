@@ -19,7 +19,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add = parser.add_argument
     add("--first-moves", action="store_true", help="add every move that starts a shortest solution")
-    add("--mirror", action="store_true", help="with -o DIR/: each result lies below DIR as its input does in its folder")
+    add(
+        "--mirror", action="store_true", help="with -o DIR/: each result lies below DIR as its input does in its folder"
+    )
     add("--update", action="store_true", help="with -o DIR/: solve only what changed since the last --update")
     add(
         "--retry",
@@ -37,7 +39,14 @@ def run(arguments: Namespace) -> int:
     from batch2048.tally import Tally
 
     tally = None if arguments.quiet else Tally()
-    batch = Batch(arguments, tally, solvers=[arguments.solver], target=arguments.target, retry=arguments.retry, first_moves=arguments.first_moves)
+    batch = Batch(
+        arguments,
+        tally,
+        solvers=[arguments.solver],
+        target=arguments.target,
+        retry=arguments.retry,
+        first_moves=arguments.first_moves,
+    )
     seconds = batch.run()
     if tally:
         print(as_text(summarize(tally, seconds)), file=sys.stderr)

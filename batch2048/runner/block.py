@@ -15,11 +15,11 @@ from batch2048.inputs.block import Block
 from batch2048.inputs.records import Records
 from batch2048.runner.first_try import Budget, budget_for, first_try, is_slow
 from batch2048.runner.leftovers import Leftovers
-from batch2048.solvers.first_moves import after_each_move
 from batch2048.runner.pieces import Piece
 from batch2048.runner.plan import Pass, Plan
 from batch2048.runner.rows import result_rows, with_earlier_rows
 from batch2048.runner.tasks import Job, Task, Turn
+from batch2048.solvers.first_moves import after_each_move
 from batch2048.solvers.interface import PER_MOVE, UNKNOWN, Outcomes
 from batch2048.spill import Spilled, spill
 from batch2048.values.board_format import format_boards
@@ -35,6 +35,7 @@ class Part:
     """A block's finished rows."""
 
     rows: Any  # a table, or its bytes in the run's format; spilled, if a worker is to write them
+    length: int
     tally: "Tally | None"
     all_is_well: bool
     names: set[str]  # see `Records.names`
@@ -143,19 +144,21 @@ def visit(plan: Plan, block: Block | Spilled[Block], first: int, pieces: list[Pi
     table = result_rows(plan, records, outcomes)
     if records.earlier is not None:
         table = with_earlier_rows(table, records.earlier, asked_for)
-    done.part = _encoded(plan, table, records.names)
+    done.part = tallied(plan, table, records.names)
+    table = table if plan.columns is None else table.select(plan.columns)
+    encoded = plan.file_format.encode(table) if plan.file_format else table
+    done.part.rows = spill(encoded, plan.spill_folder) if plan.spill_folder else encoded
     return done
 
 
-def _encoded(plan: Plan, table: pa.Table, names: set[str]) -> Part:
+def tallied(plan: Plan, table: pa.Table, names: set[str]) -> Part:
+    """A part that has no rows yet."""
     tally = copy.deepcopy(plan.tally)
     if tally is not None:
         tally.add(table)
     are_ok = pc.equal(table["status"].combine_chunks(), "ok").false_count == 0
     are_right = table["correct"].combine_chunks().false_count == 0
-    table = table if plan.columns is None else table.select(plan.columns)
-    rows = plan.file_format.encode(table) if plan.file_format else table
-    return Part(spill(rows, plan.spill_folder) if plan.spill_folder else rows, tally, are_ok and are_right, names)
+    return Part(None, len(table), tally, are_ok and are_right, names)
 
 
 @cache

@@ -7,9 +7,9 @@ import numpy as np
 
 from batch2048.boards import Array, Boards
 from batch2048.rules import MOVES
-from batch2048.solvers.first_moves import after_each_move, merged
 from batch2048.runner.plan import Pass
 from batch2048.runner.tasks import Load
+from batch2048.solvers.first_moves import after_each_move, merged
 from batch2048.solvers.interface import TIMEOUT, Outcomes, Work, task_stop
 
 

@@ -22,6 +22,7 @@ from batch2048.spill import SUFFIX
 
 FORMAT_VERSION = 2
 COMMIT_SECONDS = 0.3
+UPDATE = "option --update"  # among the settings
 
 _VERSION_1 = (
     "CREATE TABLE settings (json TEXT)",
@@ -59,9 +60,9 @@ class Journal:
                 raise
 
     def begin(self, settings: dict[str, Any], resume: bool, restart: bool) -> None:
+        self._is_update = bool(settings[UPDATE])
         with self._reporting():
-            if not restart and self.has_work():
-                self._check(json.loads(json.dumps(settings)), resume)
+            if not restart and self.has_work() and self._takes_up(json.loads(json.dumps(settings)), resume):
                 self._execute(_TO_VERSION_2 if self._value("PRAGMA user_version") == 1 else ())
                 self._widest = int(self._value("SELECT max(last - first) + 1 FROM pieces"))
                 self._earlier = self._value("SELECT max(rowid) FROM pieces")
@@ -78,7 +79,10 @@ class Journal:
         version = self._value("PRAGMA user_version")
         return version > FORMAT_VERSION or (version > 0 and self._value("SELECT EXISTS (SELECT 1 FROM pieces)"))
 
-    def _check(self, settings: dict[str, Any], resume: bool) -> None:
+    def _takes_up(self, settings: dict[str, Any], resume: bool) -> bool:
+        """One --update goes on from another where it can, and else drops its work. Other changes are refused."""
+        if self._is_update and (saved := json.loads(self._value("SELECT json FROM settings"))).get(UPDATE):
+            return saved == settings
         if not resume:
             raise UserError(
                 f"{self.folder} holds an interrupted run; continue it with --resume, or drop it with --restart"
@@ -96,6 +100,7 @@ class Journal:
                 before, now = ("not given" if own is None else json.dumps(own) for own in (before, now))
                 values = "" if name == "input" else f" (it was {before}, it is {now})"
                 raise UserError(f"can't resume: the {name} changed{values}; {_START_OVER}")
+        return True
 
     def check_shard(self, shard: int, origin: str, digest: str) -> None:
         """Call it before saving any of the shard's pieces."""
@@ -103,7 +108,9 @@ class Journal:
             if self.has_pieces(shard) and digest != self._value(
                 "SELECT max(digest) FROM shards WHERE shard = ?", shard
             ):
-                raise UserError(f"can't resume: the input changed ({origin}); {_START_OVER}")
+                if not self._is_update:
+                    raise UserError(f"can't resume: the input changed ({origin}); {_START_OVER}")
+                self._write("DELETE FROM pieces WHERE shard = ?", [shard])
             self._write("INSERT OR REPLACE INTO shards VALUES (?, ?)", [shard, digest])
 
     def has_pieces(self, shard: int) -> bool:

@@ -1,17 +1,19 @@
 """A run that writes files: where they go, and what makes it the same run when it is resumed."""
 
 import os
+from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from batch2048.errors import UserError, notice, printable
-from batch2048.inputs.folders import WORK_FOLDER, is_hidden, listed
+from batch2048.errors import UserError, each_notice_once, notice, printable
+from batch2048.inputs.folders import WORK_FOLDER, is_hidden, shards_in
 from batch2048.inputs.sources import Source
 from batch2048.results.files import check_writable, is_stream, output_format, whole_file
-from batch2048.runner.journal import Journal
+from batch2048.runner.journal import UPDATE, Journal
 from batch2048.runner.run import Run
+from batch2048.runner.updates import Updates
 from batch2048.solvers.interface import PER_MOVE
 from batch2048.values.names import RESULT_FORMATS, format_of, without_gz
 from batch2048.values.notation import ALL_TILES
@@ -20,29 +22,30 @@ from batch2048.values.notation import ALL_TILES
 class Output:
     """A file, a stream, or with a slash a folder. Make it before the inputs are read, since it hashes them."""
 
-    def __init__(
-        self, name: str, given_format: str | None, sources: Sequence[Source], resume: bool, restart: bool
-    ) -> None:
-        self.path, self.resume, self.restart = None if name == "-" else Path(name), resume, restart
-        self.shards = _shard_results(Path(name), given_format or "csv", sources) if self.is_folder(name) else []
+    def __init__(self, name: str, sources: Sequence[Source], asked: Namespace) -> None:
+        """`asked` has the command's options: output_format, resume, restart, mirror and update."""
+        self.path = None if name == "-" else Path(name)
+        self.asked = asked
+        given_format = asked.output_format
+        self.shards = []
+        if self.is_folder(name):
+            self.shards = _shard_results(Path(name), given_format or "csv", sources, asked.mirror)
+        elif asked.mirror or asked.update:
+            raise UserError("--mirror and --update write a file for each input; name their folder, as in -o results/")
         self.format = output_format(self.shards[0] if self.shards else self.path, RESULT_FORMATS, given_format)
         self.is_saved = bool(self.shards) or not is_stream(self.path)
-        if (
-            given_format
-            and self.is_saved
-            and not self.shards
-            and output_format(self.path, RESULT_FORMATS) != self.format
-        ):
-            raise UserError(f"--output-format {given_format} contradicts {name}; it is for -o DIR/ and standard output")
-        if resume and not self.is_saved:
-            raise UserError("--resume needs the -o FILE of the interrupted run")
         if self.shards:
-            check_writable(
-                *self.shards, inputs=(file for source in sources for file in source.files()), in_new_folder=True
-            )
+            files = (file for source in sources for file in source.files())
+            check_writable(*self.shards, inputs=files, in_new_folder=True)
             _doubt_folder(Path(name), self.shards)
-        # Shards are hashed by the workers.
-        self.inputs = [own.path.name if self.shards and own.path else own.digest() for own in sources if self.is_saved]
+            self.inputs = [source.path and source.path.name for source in sources]  # workers hash them
+        elif self.is_saved:
+            if given_format and output_format(self.path, RESULT_FORMATS) != self.format:
+                advice = "it is for -o DIR/ and standard output"
+                raise UserError(f"--output-format {given_format} contradicts {name}; {advice}")
+            self.inputs = [source.digest() for source in sources]
+        elif asked.resume:
+            raise UserError("--resume needs the -o FILE of the interrupted run")
 
     @staticmethod
     def is_folder(name: str) -> bool:
@@ -50,8 +53,11 @@ class Output:
 
     def write(self, run: Run) -> None:
         with self._journal(run) as journal:
-            if journal and self.shards:
-                run.write_shards([result.absolute() for result in self.shards], self.format, journal)
+            if self.path and journal and self.shards:
+                options = _settings(run) | {"columns": run.schema.names, "option --time-limit": run.options.time_limit}
+                updates = Updates(self.path.absolute(), options, journal.folder) if self.asked.update else None
+                results = [result.absolute() for result in self.shards]
+                run.write_shards(results, self.format, journal, self.asked.mirror, updates)
                 return
             with whole_file(self.path, journal.folder if journal else None) as stream:
                 run.write(stream, self.format, journal)
@@ -66,7 +72,8 @@ class Output:
                     path.mkdir(parents=True, exist_ok=True)
                 folder = path / WORK_FOLDER if self.shards else path.with_name(path.name + WORK_FOLDER)
                 journal = Journal(folder, path, run.plan.passes)
-                journal.begin({"input": self.inputs} | _settings(run), self.resume, self.restart)
+                settings = {"input": self.inputs, **_settings(run), UPDATE: self.asked.update or None}
+                journal.begin(settings, self.asked.resume, self.asked.restart)
             started = True
             yield journal
         except BaseException as error:
@@ -83,26 +90,38 @@ class Output:
             journal.close(keep=False)
 
 
-def _shard_results(folder: Path, extension: str, sources: Sequence[Source]) -> list[Path]:
+def _shard_results(folder: Path, extension: str, sources: Sequence[Source], mirrors: bool) -> list[Path]:
     results: dict[str, tuple[Path, Source]] = {}
     for source in sources:
         if source.path is None or not source.rereadable:
             raise UserError(f"{source.origin} is no file, so it can't name a result in {folder}/; use -o FILE")
-        name = without_gz(source.path)
-        result = folder / f"{name.stem if format_of(name) else name.name}.{extension}"
-        if clash := results.get(result.name.casefold()):  # some disks ignore case
-            raise UserError(
-                f"{clash[1].origin} and {source.origin} would both be written to {result}; rename one, or use -o FILE"
+        name = without_gz(source.relative)
+        place = folder / name.parent if mirrors else folder
+        result = place / f"{name.stem if format_of(name) else name.name}.{extension}"
+        key = str(result).casefold()  # some disks ignore case
+        if key in results:
+            other = results[key][1]
+            advice = (
+                "rename one" if mirrors or other.relative.parent == name.parent else "keep their folders with --mirror"
             )
-        results[result.name.casefold()] = result, source
+            raise UserError(
+                f"{other.origin} and {source.origin} would both be written to {result}; {advice}, or use -o FILE"
+            )
+        results[key] = result, source
     return [result for result, _ in results.values()]
 
 
 def _doubt_folder(folder: Path, results: Sequence[Path]) -> None:
     """Where reading the folder back would not give just this run's rows."""
-    own, present = set(results), listed(folder) if folder.is_dir() else []
-    if stale := next((path for path in present if path not in own and format_of(path) and not is_hidden(path)), None):
-        notice(printable(f"{stale} is not written by this run, but whatever reads {folder}/ will read it too"))
+    with each_notice_once(held=True):
+        present = set(shards_in(folder, None)) if folder.is_dir() else set()
+    if stale := sorted(present - set(results)):
+        more = f", like {len(stale) - 1:,} more" * (len(stale) > 1)
+        notice(
+            printable(
+                f"{stale[0]} is not written by this run{more}; it stays, and whatever reads {folder}/ will read it too"
+            )
+        )
     if hidden := next(filter(is_hidden, results), None):
         notice(printable(f"{hidden} has a name that whatever reads {folder}/ passes over; rename it afterwards"))
 
@@ -128,4 +147,6 @@ def _settings(run: Run) -> dict[str, Any]:
         "option --target": "all" if options.target == ALL_TILES else options.target,
         "option --moves": "any" if options.moves == "any" else None,
         "option --memory-limit": options.memory_limit,
+        "option --records": reading.records,
+        "option --first-moves": options.first_moves or None,
     }

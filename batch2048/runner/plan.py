@@ -47,6 +47,7 @@ class Plan:
     columns: Sequence[str] | None = None  # if not all are wanted
     tally: "Tally | None" = None  # an empty one, which each block's rows are added to a copy of
     saving: bool = False
+    mirrors: bool = False  # whether each result file lies as its input does
     spill_folder: Path | None = None  # where rows wait, if a worker is to write them
 
     def solvers(self) -> list[Solver]:
@@ -82,7 +83,11 @@ def plan_of(dataset: Dataset, options: Options) -> Plan:
         raise UserError("compare takes no target: it asks every solver for the largest tile")
     if has_target and per_move:
         raise UserError("--per-move gives the largest tile after each move, so it makes no sense with a target")
-    for option, given in (("--per-move", options.per_move), ("--first-moves", options.first_moves), ("a target", has_target)):
+    for option, given in (
+        ("--per-move", options.per_move),
+        ("--first-moves", options.first_moves),
+        ("a target", has_target),
+    ):
         if given and not all(solver.splits for solver in solvers):
             raise UserError(f"{option} needs a built-in solver")
     if options.memory_limit and all(solver.in_process for solver in solvers):

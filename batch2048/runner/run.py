@@ -4,6 +4,7 @@ import copy
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -19,8 +20,9 @@ from batch2048.runner.options import Options
 from batch2048.runner.plan import Plan, plan_of
 from batch2048.runner.progress import ProgressBar
 from batch2048.runner.scheduler import SMALL_JOB_SECONDS, Scheduler
-from batch2048.runner.shard import parts_of_shard
+from batch2048.runner.shard import Shards
 from batch2048.runner.tasks import Job
+from batch2048.runner.updates import Updates
 from batch2048.solvers.specs import prepare_all
 
 if TYPE_CHECKING:
@@ -48,10 +50,14 @@ class Run:
         with closing(self._rows(self._blocks(plan, journal), journal)) as parts:
             file_format.join(stream, self.schema, parts)
 
-    def write_shards(self, results: Sequence[Path], file_format: FileFormat, journal: Journal) -> None:
+    def write_shards(
+        self, results: Sequence[Path], file_format: FileFormat, journal: Journal, mirrors: bool, updates: Updates | None
+    ) -> None:
         """A file for each input."""
-        plan = replace(self.plan, file_format=file_format, saving=True, spill_folder=journal.folder)
-        shards = (parts_of_shard(self.dataset, *shard, plan, journal, self._count) for shard in enumerate(results))
+        plan = replace(self.plan, file_format=file_format, saving=True, mirrors=mirrors, spill_folder=journal.folder)
+        if updates:  # a second input may come later, and must not change the ids of the first
+            plan = replace(plan, reader=replace(plan.reader, several_inputs=True))
+        shards = starmap(Shards(self.dataset, plan, journal, updates, self._count).parts_of, enumerate(results))
         for _ in self._rows(shards, journal):
             pass
 

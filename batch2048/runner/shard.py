@@ -1,42 +1,78 @@
 """One input with a result file of its own. Workers do all the reading and writing, on a disk that they share."""
 
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from batch2048.errors import UserError
+import pyarrow as pa
+
+from batch2048.errors import UserError, notice
 from batch2048.inputs.block import Block
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.lines import BLOCK_BYTES
-from batch2048.inputs.sources import Source
+from batch2048.inputs.result_files import source_tables
+from batch2048.inputs.sources import FileSource, Source
 from batch2048.results.files import whole_file
-from batch2048.runner.block import Part, part_of
+from batch2048.runner.block import Part, part_of, tallied
 from batch2048.runner.journal import Journal
 from batch2048.runner.plan import Plan
 from batch2048.runner.tasks import Job, Task, Turn
+from batch2048.runner.updates import Updates
 from batch2048.solvers.interface import task_stop
 from batch2048.spill import Spilled, spill
 
 
-def parts_of_shard(
-    dataset: Dataset, number: int, result: Path, plan: Plan, journal: Journal, count: Callable[[int, int], None]
-) -> Job[list[Part]]:
-    source, parts = dataset.sources[number], {}
+@dataclass
+class Shards:
+    dataset: Dataset
+    plan: Plan
+    journal: Journal
+    updates: Updates | None
+    count: Callable[[int, int], None]
 
-    def solve(block: Spilled[Block], records: range) -> Job[None]:
-        parts[records.start] = yield from part_of(block, records, plan, journal, count, number)
-        block.path.unlink()
+    def parts_of(self, number: int, result: Path) -> Job[list[Part]]:
+        plan, source = self.plan, self.dataset.sources[number]
+        task = partial(Task, subject=source.origin)
+        parts = {}
 
-    yield Turn(0)
-    source.known_digest, blocks = yield Task(_cut, (plan, source, journal.folder), subject=source.origin)
-    journal.check_shard(number, source.origin, source.known_digest)
-    dataset.count(sum(len(records) for _, records in blocks), source.size)
-    yield [solve(*block) for block in blocks]
-    in_order = [parts[first] for first in sorted(parts)]
-    yield Task(_write, (plan, [part.rows for part in in_order], result), subject=source.origin)
-    for part in in_order:
-        part.rows.path.unlink()
-    return in_order
+        def solve(block: Spilled[Block], records: range) -> Job[None]:
+            parts[records.start] = yield from part_of(block, records, plan, self.journal, self.count, number)
+            block.path.unlink()
+
+        yield Turn(0)
+        if self.updates and (hashes := self.updates.hashes(source.origin, result)):
+            current = yield task(_parts_if_current, (plan, source, result, hashes))
+            if current is not None:
+                known = sum(part.length for part in current)
+                self.dataset.count(known, source.size)
+                self.count(0, known)
+                return current
+
+        source.known_digest, blocks = yield task(_cut, (plan, source, self.journal.folder))
+        self.journal.check_shard(number, source.origin, source.known_digest)
+        self.dataset.count(sum(len(records) for _, records in blocks), source.size)
+        yield [solve(*block) for block in blocks]
+
+        in_order = [parts[first] for first in sorted(parts)]
+        spilled = [part.rows for part in in_order]
+        written = yield task(_write, (plan, source, spilled, result, bool(self.updates)))
+        if self.updates:
+            self.updates.add(source.origin, result, [source.known_digest, written])
+        for rows in spilled:
+            rows.path.unlink()
+        return in_order
+
+
+def _parts_if_current(plan: Plan, source: Source, result: Path, hashes: list[str]) -> list[Part] | None:
+    """Those of the result file, without their rows, unless it or its input has changed."""
+    if not result.exists():
+        return None
+    written = FileSource(result, may_be_empty=True, relative=source.relative if plan.mirrors else None)
+    if [source.digest(), written.digest()] != hashes:
+        return None
+    return [tallied(plan, table, set(plan.reader.wanted())) for table in source_tables(written)]
 
 
 def _cut(plan: Plan, source: Source, folder: Path) -> tuple[str, list[tuple[Spilled[Block], range]]]:
@@ -50,8 +86,32 @@ def _cut(plan: Plan, source: Source, folder: Path) -> tuple[str, list[tuple[Spil
     return digest, [(spill(block, folder), range(block.first, block.first + len(block))) for block in blocks]
 
 
-def _write(plan: Plan, parts: list[Spilled[bytes]], result: Path) -> None:
+def _write(plan: Plan, source: Source, parts: list[Spilled[bytes]], result: Path, with_hash: bool) -> str | None:
     assert plan.file_format
-    if not task_stop.get().is_set():
-        with whole_file(result, plan.spill_folder) as stream:
+    if task_stop.get().is_set():
+        return None
+    result.parent.mkdir(parents=True, exist_ok=True)
+    with whole_file(result, plan.spill_folder) as stream:
+        if plan.mirrors and plan.file_format.kind == "parquet" and (said := _said_by_folders(plan, source, parts)):
+            schema = plan.schema.empty_table().drop_columns(said).schema
+            plan.file_format.write(stream, schema, (table.drop_columns(said) for table in _tables(parts)))
+        else:
             plan.file_format.join(stream, plan.schema, map(Spilled.load, parts))
+    return FileSource(result).digest() if with_hash else None
+
+
+def _said_by_folders(plan: Plan, source: Source, parts: list[Spilled[bytes]]) -> list[str]:
+    """The columns that the KEY=VALUE folders above a result say already. pandas can't read a lake that has both."""
+    said = []
+    for key, value in source.partitions.items():
+        if key not in plan.schema.names:
+            continue
+        if all(set(table[key].cast(pa.string()).unique().to_pylist()) == {value} for table in _tables(parts)):
+            said.append(key)
+        else:
+            notice(f"the results' `{key}` is not what their folders' names say, so pandas can't read them as one lake")
+    return said
+
+
+def _tables(parts: list[Spilled[bytes]]) -> Iterator[pa.Table]:
+    return (pa.ipc.open_stream(part.load()).read_all() for part in parts)

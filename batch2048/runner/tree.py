@@ -71,7 +71,9 @@ class Tree:
         taken, self.waiting = self.waiting[:count], self.waiting[count:]
         step = self.asked if self.deepens else Step(self._useful_depth())
         step = replace(step, prefix=np.array(taken), prefix_length=0 if self._is_beam() else self.prefix_length)
-        return taken, Work(self.root[np.zeros(len(taken), int)], time_limit - spent, max(TIME_SLICE, spent / 10), step=step)
+        return taken, Work(
+            self.root[np.zeros(len(taken), int)], time_limit - spent, max(TIME_SLICE, spent / 10), step=step
+        )
 
     def accept(self, taken: list[int], found: Outcomes) -> None:
         self.step.nodes += int(found["nodes"].sum())

@@ -7,8 +7,8 @@ import numpy as np
 
 from batch2048.boards import UNLIMITED, Array, Boards
 from batch2048.rules import MOVES
-from batch2048.solvers.interface import OK, PER_MOVE, Outcomes
 from batch2048.solvers.built_in import FAST
+from batch2048.solvers.interface import OK, PER_MOVE, Outcomes
 from batch2048.solvers.on_the_spot import solve_now
 from batch2048.solvers.scalar import after
 

@@ -1,6 +1,7 @@
 """Closed streams, full disks, slips of the hand, and programs that talk to `judge`."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -113,3 +114,23 @@ def test_small_things_import_nothing_heavy(cli, script, heavy):
     command = [sys.executable, "-c", f"{script}; import sys; print(*sys.modules)"]
     done = subprocess.run(command, input="1\n2\n", capture_output=True, text=True, check=True)
     assert not heavy & set(done.stdout.split())
+
+
+@posix_only
+def test_a_terminal_gets_no_bar_if_tqdm_is_disabled(cli):
+    terminal, its_end = os.openpty()
+    with start("solve", DATA, "-o", "out.csv", stderr=its_end, env=os.environ | {"TQDM_DISABLE": "1"}) as run:
+        run.communicate()
+    shown = os.read(terminal, 2**16).decode()
+    os.close(terminal)
+    os.close(its_end)
+    assert (run.returncode, "12 boards" in shown, "boards/s]" in shown) == (0, True, False)
+
+
+@posix_only
+def test_a_ctrl_c_that_the_shell_ignores_stays_ignored():
+    with start("judge", stdin=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN)) as run:
+        print("1\n2", file=run.stdin, flush=True)
+        assert run.stdout.readline() == "2\n"
+        run.send_signal(signal.SIGINT)
+        assert (run.communicate("1\n4\n"), run.returncode) == (("4\n", ""), 0)

@@ -1,0 +1,92 @@
+"""`solve_batches`, and --first-moves."""
+
+import itertools
+import subprocess
+import sys
+import threading
+
+import duckdb
+import polars as pl
+import pyarrow as pa
+import pytest
+
+from batch2048 import read_results, rules, solve_batches, solve_many
+from batch2048.runner import first_try
+from batch2048.runner.first_try import Budget
+from tests.support import INF, SAMPLE, answers, breadth_first, random_board, write_jsonl
+
+BOARDS = [random_board(seed, 1 + seed % 4, (1, 0.6)[seed % 2], 3) for seed in range(60)]
+
+
+def test_duckdb_and_polars_read_the_batches():
+    expected = list(solve_many(BOARDS)["max_tile"])
+    reader = solve_batches(BOARDS)
+    assert isinstance(reader, pa.RecordBatchReader)
+    assert list(duckdb.from_arrow(reader).df()["max_tile"]) == expected
+    assert list(pl.DataFrame(solve_batches(BOARDS))["max_tile"]) == expected
+    assert solve_batches([]).read_all().num_rows == 0
+
+
+@pytest.mark.parametrize("closing", [True, False], ids=["closed", "dropped"])
+def test_it_works_only_as_far_as_it_is_read(closing):
+    taken, threads = itertools.count(), threading.active_count()
+    reader = solve_batches(({"board": "2", "note": "x" * 2000} for _ in taken), keep="note", jobs=1)
+    first = reader.read_next_batch()
+    assert (first["id"][0].as_py(), threading.active_count()) == ("1", threads + 1)
+    if closing:
+        reader.close()
+    else:
+        del reader
+    assert threading.active_count() == threads
+    assert next(taken) < 5 * len(first)
+
+
+def test_a_reader_left_open_does_not_hold_up_the_exit():
+    script = "import itertools, batch2048\n"
+    script += "reader = batch2048.solve_batches(itertools.repeat([[2]]), jobs=2); reader.read_next_batch()"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=200)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_bad_option_raises_at_once():
+    with pytest.raises(ValueError, match="jobs"):
+        solve_batches([SAMPLE], jobs=0)
+
+
+def true_first_moves(board, tile, length):
+    starts = [move for move in "LRUD" if length and breadth_first(rules.move(board, move), length - 1)[0] >= tile]
+    return "".join(starts)
+
+
+@pytest.mark.parametrize("solver", ["fast", "exhaustive"])
+@pytest.mark.parametrize("options", [{}, {"target": 16}, {"target": 4}, {"per_move": True}], ids=str)
+def test_first_moves_start_a_shortest_solution(solver, options):
+    plain = solve_many(BOARDS, 4, **options)
+    frame = solve_many([*BOARDS, [[3]]], 4, solver=solver, first_moves=True, **options)
+    assert list(frame.columns) == [*plain.columns, "first_moves"]
+    assert answers(frame[:-1]) == answers(plain)
+    expected = [true_first_moves(board, tile, len(moves)) for board, (tile, moves) in zip(BOARDS, answers(plain))]
+    assert list(frame["first_moves"].fillna("-")) == [*expected, "-"]
+
+
+@pytest.mark.parametrize("target", [None, 512])
+def test_first_moves_of_slow_boards(monkeypatch, target):
+    dataset = [{"board": random_board(seed, 7, 1, 6), "depth": (11, INF)[seed % 2]} for seed in range(4)]
+    expected = solve_many(dataset, first_moves=True, target=target, jobs=1)
+    for budget in ("USUAL", "HURRIED"):
+        monkeypatch.setattr(first_try, budget, Budget(time_slice=0.1, patience=1e-9))
+    frame = solve_many(dataset, first_moves=True, target=target, jobs=2)
+    assert frame[["max_tile", "moves", "first_moves"]].equals(expected[["max_tile", "moves", "first_moves"]])
+
+
+def test_first_moves_in_a_file_come_before_kept_columns(cli):
+    write_jsonl("in.jsonl", [{"board": SAMPLE, "first_moves": "mine"}])
+    cli("solve", "in.jsonl", "--first-moves", "--keep", "first_moves", "-o", "out.csv")
+    assert read_results("out.csv").iloc[0, -2:].to_dict() == {"first_moves": "LR", "input_first_moves": "mine"}
+    assert cli("verify", "out.csv").status == 0
+
+
+@pytest.mark.parametrize("options", [{"moves": "any"}, {"solver": "e=cmd:echo 2"}], ids=str)
+def test_first_moves_need_the_shortest_solution(options):
+    with pytest.raises(ValueError, match="--first-moves"):
+        solve_many([SAMPLE], first_moves=True, **options)

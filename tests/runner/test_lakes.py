@@ -1,0 +1,126 @@
+"""Partitioned folders in and out, and reruns that solve only what changed."""
+
+import shutil
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+import pytest
+
+from batch2048 import read_results, solve_many
+from batch2048.runner import shard
+from batch2048.runner.journal import Journal
+from batch2048.runner.updates import Updates
+from tests.support import ROOT, as_text, random_board
+
+FRAME = pd.DataFrame(
+    {"id": f"g{seed}", "board": as_text(random_board(seed, 4, 1, 3)), "day": f"1/{seed % 2}", "depth": seed % 3}
+    for seed in range(30)
+)
+UPDATE = ["solve", "in", "-o", "out/", "--update", "--jobs", 1]
+
+
+def tiles(frame):
+    return sorted(zip(frame["id"], map(int, frame["depth"]), frame["max_tile"]))
+
+
+@pytest.mark.parametrize("keep", [[], ["--keep", "day"]], ids=["plain", "kept"])
+def test_a_lake_is_mirrored(cli, keep):
+    FRAME.to_parquet("lake", partition_cols=["day", "depth"])
+    assert "--mirror" in cli("solve", "lake", "-o", "out/").err
+    command = ["solve", "lake", "-o", "out/", "--mirror", "--update", "--output-format", "parquet", *keep]
+    first = cli(*command)
+    assert first.status == 0, first.err
+    assert [file.relative_to("out") for file in sorted(Path("out").rglob("*.parquet"))] == [
+        file.relative_to("lake") for file in sorted(Path("lake").rglob("*.parquet"))
+    ]
+    from_duckdb = duckdb.sql("SELECT * FROM 'out/**/*.parquet'").df()
+    for frame in (pd.read_parquet("out"), from_duckdb, read_results("out")):
+        assert tiles(frame) == tiles(solve_many(FRAME))
+        assert set(frame["day"]) == {"1/0", "1/1"}
+    assert cli("verify", "out").status == 0
+    assert "30 boards" in cli(*command).err
+
+
+def test_a_mirrored_file_keeps_a_depth_that_is_not_its_folders(cli):
+    FRAME.to_parquet("lake", partition_cols=["depth"])
+    ended = cli("solve", "lake", "-o", "out/", "--mirror", "--output-format", "parquet", "--depth", 2)
+    assert "`depth` is not what their folders' names say" in ended.err
+    assert tiles(read_results("out")) == tiles(solve_many(FRAME, 2))
+
+
+@pytest.fixture
+def solved(cli, monkeypatch):
+    """The names of the inputs that were solved since the last look."""
+    Path("in").mkdir()
+    Path("in/a.csv").write_text("board\n2 2/4 4\n3\n")
+    Path("in/b.csv").write_text("board,note\n2 2/0 4,x\n")
+    Path("in/empty.csv").write_text("board\n")
+    names, check = [], Journal.check_shard
+    monkeypatch.setattr(Journal, "check_shard", lambda *given: names.append(Path(given[2]).stem) or check(*given))
+    return lambda: sorted(names.pop() for _ in list(names))
+
+
+def test_an_update_solves_only_what_changed(cli, solved):
+    assert (cli(*UPDATE).status, solved()) == (1, ["a", "b", "empty"])
+    before = Path("out/a.csv").stat()
+    again = cli(*UPDATE)
+    assert (again.status, solved(), "3 boards: 2 ok, 1 invalid" in again.err) == (1, [], True)
+    assert cli(*UPDATE, "--quiet") == (1, "", "")
+
+    Path("in/b.csv").write_text("board,note\n4 4/0 8,x\n")
+    Path("in/c.csv").write_text("board\n2\n")
+    assert "4 boards" in cli(*UPDATE).err
+    assert solved() == ["b", "c"]
+    after = Path("out/a.csv").stat()
+    assert (after.st_ino, after.st_ctime_ns) == (before.st_ino, before.st_ctime_ns)
+
+    Path("out/b.csv").write_text(Path("out/b.csv").read_text().replace(",16,", ",32,"))
+    Path("out/c.csv").unlink()
+    Path("in/a.csv").unlink()
+    ended = cli(*UPDATE)
+    assert (ended.status, solved(), "out/a.csv is not written by this run" in ended.err) == (0, ["b", "c"], True)
+    assert list(read_results("out")["max_tile"].fillna(0)) == [8, 0, 16, 2]
+
+
+@pytest.mark.parametrize(
+    "option", [["--depth", 0], ["--keep", "note"], ["--time-limit", 9], ["--first-moves"]], ids=str
+)
+def test_an_update_with_another_option_solves_all(cli, solved, option):
+    for options in ([], option, []):
+        cli(*UPDATE, *options)
+        assert solved() == ["a", "b", "empty"]
+
+
+def test_the_ids_of_an_update_do_not_depend_on_the_other_inputs(cli, solved):
+    cli("solve", "in/b.csv", "-o", "out/", "--update")
+    assert list(read_results("out")["id"]) == ["in/b.csv:1"]
+
+
+@pytest.mark.parametrize(
+    "moment", [(Updates, "add"), (shard, "whole_file")], ids=["before the stamp", "before the file"]
+)
+def test_an_update_that_was_cut_short_leaves_nothing_stale(cli, solved, monkeypatch, moment):
+    cli(*UPDATE)
+    first = Path("in/a.csv").read_text()
+    Path("in/a.csv").write_text("board\n64\n")
+    with monkeypatch.context() as patch:
+        patch.setattr(*moment, lambda *_: 1 / 0)
+        assert cli(*UPDATE).status == 2
+    with Path("out/.updates").open("a") as stamps:
+        stamps.write('{"version": 1, "resu')
+    Path("in/a.csv").write_text(first)
+    assert cli(*UPDATE).status == 1
+    assert list(read_results("out")["max_tile"].fillna(0)) == [8, 0, 8]
+    assert sorted(path.name for path in Path("out").iterdir()) == [".updates", "a.csv", "b.csv", "empty.csv"]
+
+
+def test_a_released_update_is_still_current(cli, solved):
+    shutil.rmtree("in")
+    shutil.copytree(ROOT / "tests/released/updates-1", ".", dirs_exist_ok=True)
+    assert (cli(*UPDATE, "--depth", 7, "--keep", "note").status, solved()) == (0, [])
+
+
+@pytest.mark.parametrize("option", ["--mirror", "--update"])
+def test_they_need_a_folder(cli, option):
+    assert "-o results/" in cli("solve", ROOT / "data/sample.csv", "-o", "out.csv", option).err
