@@ -12,6 +12,7 @@ from batch2048.errors import UserError, notice
 from batch2048.inputs.block import Block
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.lines import BLOCK_BYTES
+from batch2048.inputs.folders import partitions_of
 from batch2048.inputs.result_files import source_tables
 from batch2048.inputs.sources import FileSource, Source
 from batch2048.results.files import whole_file
@@ -69,7 +70,7 @@ def _parts_if_current(plan: Plan, source: Source, result: Path, hashes: list[str
     """Those of the result file, without their rows, unless it or its input has changed."""
     if not result.exists():
         return None
-    written = FileSource(result, may_be_empty=True, relative=source.relative if plan.mirrors else None)
+    written = FileSource(result)
     if [source.digest(), written.digest()] != hashes:
         return None
     return [tallied(plan, table, set(plan.reader.wanted())) for table in source_tables(written)]
@@ -103,7 +104,7 @@ def _write(plan: Plan, source: Source, parts: list[Spilled[bytes]], result: Path
 def _said_by_folders(plan: Plan, source: Source, parts: list[Spilled[bytes]]) -> list[str]:
     """The columns that the KEY=VALUE folders above a result say already. pandas can't read a lake that has both."""
     said = []
-    for key, value in source.partitions.items():
+    for key, value in partitions_of(source.relative.parent).items():
         if key not in plan.schema.names:
             continue
         if all(set(table[key].cast(pa.string()).unique().to_pylist()) == {value} for table in _tables(parts)):

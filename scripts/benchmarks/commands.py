@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from batch2048.cli import main
-from benchmarks.harness import COMMAND, Bench, check, header, parent_seconds, row, spread
+from benchmarks.harness import COMMAND, Bench, check, header, parent_seconds, replay, row, spread
 
 LONG_DATASET_BOARDS = 3000
 SHARDS, ROWS_PER_SHARD = 20, 250_000
@@ -46,8 +46,8 @@ def repeated(file: Path, times: int) -> Path:
 
 def bulk(bench: Bench) -> None:
     """Wall time and memory of the whole command, summary included, with two jobs."""
-    header("to CSV", "wall, s", "share of the baseline's", "target", "peak MB", "at ten times the rows")
-    for name, targets in (("bulk-classic4", {"csv": 0.2, "jsonl": 0.25}), ("easy-dense20", {})):
+    header("to CSV", "wall, s", "share of the baseline's", "peak MB", "at ten times the rows")
+    for name in ("bulk-classic4", "easy-dense20"):
         files = files_of(bench, name)
         for file in files.values():  # fills the cache
             bench.solve(file, 2, "--depth", 0)
@@ -62,9 +62,9 @@ def bulk(bench: Bench) -> None:
             wall = median(own[kind].wall for _, own in rounds)
             megabytes = median(own[kind].megabytes for _, own in rounds)
             shares = spread([own[kind].wall / baseline.wall for baseline, own in rounds], 2)
-            tenfold = f"{bench.solve(repeated(file, 10), 2).megabytes:.0f}" if kind in targets else ""
-            row(f"{name}, {kind}", f"{wall:.1f}", shares, targets.get(kind, ""), f"{megabytes:.0f}", tenfold)
-        row(f"{name}, the baseline", f"{median(baseline.wall for baseline, _ in rounds):.1f}", "", "", "", "")
+            tenfold = f"{bench.solve(repeated(file, 10), 2).megabytes:.0f}" if file.name == "bulk-classic4.csv" else ""
+            row(f"{name}, {kind}", f"{wall:.1f}", shares, f"{megabytes:.0f}", tenfold)
+        row(f"{name}, the baseline", f"{median(baseline.wall for baseline, _ in rounds):.1f}", "", "", "")
 
 
 def reading(bench: Bench) -> None:
@@ -168,7 +168,7 @@ def start(bench: Bench) -> None:
 
 
 def many_files(bench: Bench) -> None:
-    header("files of ten boards", "100, s", "1,000, s", "times", "target")
+    header("files of ten boards", "100, s", "1,000, s", "times")
     names, *lines = files_of(bench, "bulk-classic4")["csv"].read_text().splitlines(keepends=True)
     files = [bench.folder / "many" / f"{number}.csv" for number in range(1000)]
     files[0].parent.mkdir()
@@ -181,7 +181,7 @@ def many_files(bench: Bench) -> None:
                 for _ in range(bench.rounds)
             ]
         )
-        row(label, f"{median(few):.1f}", f"{median(many):.1f}", spread(list(many / few)), 5)
+        row(label, f"{median(few):.1f}", f"{median(many):.1f}", spread(list(many / few)))
 
 
 def puzzles(bench: Bench) -> None:
@@ -204,13 +204,18 @@ def parallel(bench: Bench) -> None:
     """Wall time of the whole command."""
     header("two jobs against one", "one job, s", "speed-up", "target")
     rng = np.random.default_rng(bench.seed)
-    long = bench.judge_file(2 << rng.integers(10, size=(LONG_DATASET_BOARDS, 20, 20))).rename(bench.folder / "long.txt")
+    boards = 2 << rng.integers(10, size=(LONG_DATASET_BOARDS, 20, 20))
+    long = bench.judge_file(boards).rename(bench.folder / "long.txt")
     copy = f"'{bench.contest}' 10 < '{bench.judge_file(bench.boards('hard-dense20'))}' > /dev/null"
     theirs, ours, alone = [], [], []
     for _ in range(bench.rounds):
         theirs.append(2 * bench.run("sh", "-c", copy).wall / bench.run("sh", "-c", f"{copy} & {copy}; wait").wall)
         alone.append(bench.solve(long, 1, "--depth", 10).wall)
+        first = bench.results("max_tile", "moves")
         ours.append(alone[-1] / bench.solve(long, 2, "--depth", 10).wall)
+        if not first.equals(bench.results("max_tile", "moves")):
+            sys.exit("two jobs changed an answer")
+    replay(boards, first)
     row("two copies of the baseline", "", spread(theirs, 2), "")
     row(
         f"{LONG_DATASET_BOARDS:,} full 20 × 20 boards, depth 10",

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 import batch2048
+from batch2048 import rules
 
 COMMAND = [sys.executable, "-m", "batch2048"]
 
@@ -38,7 +39,8 @@ class Cost(NamedTuple):
 
 
 class Bench:
-    def __init__(self, folder: Path, seed: int, rounds: int) -> None:
+    def __init__(self, folder: Path, seed: int, rounds: int, other_python: str | None) -> None:
+        self.other_python = other_python
         self.folder, self.seed, self.rounds = folder, seed, rounds
         self.contest = folder / "contest"
         subprocess.run(["g++", "-O2", Path(__file__).parent.with_name("contest.cpp"), "-o", self.contest], check=True)
@@ -77,6 +79,12 @@ def timed_solve(boards: Any, depth: float, **options: Any) -> tuple[float, Any]:
 def check(tiles: Any, baseline: Cost) -> None:
     if list(tiles) != list(map(int, baseline.output.split())):
         sys.exit("the answers differ from the baseline's")
+
+
+def replay(boards: Any, frame: Any) -> None:
+    for board, moves, tile in zip(boards.tolist(), frame["moves"], frame["max_tile"]):
+        if rules.largest_tile(rules.replay(board, moves)[-1]) != tile:
+            sys.exit(f"the moves {moves} don't make {tile}")
 
 
 def row(*cells: object) -> None:

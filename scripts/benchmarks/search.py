@@ -13,10 +13,9 @@ import numpy as np
 
 import batch2048
 from batch2048 import rules
-from benchmarks.harness import Bench, Cost, check, header, row, spread, timed_solve
+from benchmarks.harness import Bench, Cost, check, header, replay, row, spread, timed_solve
 
 HARD = [name for name in make_sets.SETS if name.startswith("hard-")]
-TARGETS = {"hard-classic4": 100, "easy-dense20": 35}
 DEEP = {"deep-dense20": ("hard-dense20", 8), "deep-dense10": ("hard-dense10", 20)}
 DEPTHS = (10, 14, 16, 18, 20, 25, 30, 35, 40, 50, 100, math.inf)
 PLAIN_SOLVER_SECONDS = 0.6
@@ -26,12 +25,6 @@ PLAIN_SOLVER_SECONDS = 0.6
 def baseline_on(bench: Bench, name: str, turn: int) -> Cost:
     """Once in each round. The parts that need only its order of size share the runs of `search`."""
     return bench.baseline(bench.judge_file(bench.boards(name)), make_sets.SETS[name].depth)
-
-
-def replay(boards: Any, frame: Any) -> None:
-    for board, moves, tile in zip(boards.tolist(), frame["moves"], frame["max_tile"]):
-        if rules.largest_tile(rules.replay(board, moves)[-1]) != tile:
-            sys.exit(f"the moves {moves} don't make {tile}")
 
 
 def random_boards(bench: Bench, count: int, size: int, top: int, fill: float = 1) -> Any:
@@ -55,13 +48,15 @@ def search(bench: Bench) -> None:
     """CPU time of a warm solve_many(array, jobs=1)."""
     header(
         *("set", "depth", "baseline, ms a board", "fast, ms a board", "nodes a board"),
-        *("times as fast", "target", "with --moves any", "target"),
+        *("times as fast", "with --moves any"),
     )
     ratios: dict[tuple[str, str], list[float]] = {}
     for name in [*HARD, "easy-dense20"]:
         boards, depth = bench.boards(name), make_sets.SETS[name].depth
         frames = {moves: timed_solve(boards, depth, moves=moves)[1] for moves in ("shortest", "any")}
         ours: dict[str, list[float]] = {moves: [] for moves in frames}
+        for frame in frames.values():
+            replay(boards, frame)
         for turn in range(bench.rounds):
             before = {moves: [timed_solve(boards, depth, moves=moves)[0] for _ in range(3)] for moves in frames}
             baseline = baseline_on(bench, name, turn)
@@ -73,9 +68,9 @@ def search(bench: Bench) -> None:
         times = (f"{1000 * median(seconds) / len(boards):.3g}" for seconds in (theirs, ours["shortest"]))
         nodes = f"{frames['shortest']['nodes'].mean():,.0f}"
         shortest, any_moves = (spread(ratios[name, moves], 0) for moves in frames)
-        row(name, depth, *times, nodes, shortest, TARGETS.get(name, ""), any_moves, "")
+        row(name, depth, *times, nodes, shortest, any_moves)
     means = [f"{geometric_mean(median(ratios[name, moves]) for name in HARD):.0f}" for moves in frames]
-    row("geometric mean of hard-*", 10, "", "", "", means[0], 70, means[1], 100)
+    row("geometric mean of hard-*", 10, "", "", "", *means)
 
 
 def far(bench: Bench) -> None:
@@ -93,7 +88,8 @@ def far(bench: Bench) -> None:
         seconds, frame = timed_solve(boards, math.inf, moves="any", time_limit=2)
         replay(boards, frame)
         each[name], proven = seconds / len(boards), f"{(frame['status'] == 'ok').sum()} of {len(boards)}"
-        times = f"{1000 * each[name]:.1f}", f"{1000 * frame['seconds'].max():.1f}"
+        # Both from the rows: the call's own time includes a fixed cost that no board's does.
+        times = f"{1000 * frame['seconds'].mean():.1f}", f"{1000 * frame['seconds'].max():.1f}"
         row(name, proven, *times, f"{frame['nodes'].mean():,.0f}", frame["moves"].str.len().max())
 
     header("hard-dense20", "measured", "target")
@@ -112,6 +108,7 @@ def depths(bench: Bench) -> None:
     header(f"depth, on {len(boards)} full 20 × 20 boards", "ok", "ok with --moves any", "max_tile", "upper_bound")
     for depth in DEPTHS:
         exact, quick = (timed_solve(boards, depth, moves=moves, time_limit=1)[1] for moves in ("shortest", "any"))
+        replay(boards, exact)
         replay(boards, quick)
         solved = ((frame["status"] == "ok").sum() for frame in (exact, quick))
         row(depth, *solved, *(", ".join(map(str, quick[column])) for column in ("max_tile", "upper_bound")))
@@ -125,6 +122,7 @@ def deep(bench: Bench) -> None:
         ratios, times = [], []
         for turn in range(bench.rounds):
             seconds, frame = timed_solve(boards, depth)
+            replay(boards, frame)
             times.append(seconds / len(boards))
             ratios.append(times[-1] * make_sets.SETS[shallow].board_count / baseline_on(bench, shallow, turn).cpu)
         row(name, depth, f"{median(times):.3g}", f"{frame['nodes'].mean():,.0f}", spread(ratios), target)
@@ -151,17 +149,21 @@ def plain(bench: Bench) -> None:
 def unlimited(bench: Bench) -> None:
     header("1,000 random boards at depth inf", "median, ms", "worst, ms")
     for size in (4, 5, 6):
-        seconds = timed_solve(random_boards(bench, 1000, size, 10, fill=0.9), math.inf)[1]["seconds"]
+        boards = random_boards(bench, 1000, size, 10, fill=0.9)
+        frame = timed_solve(boards, math.inf)[1]
+        replay(boards, frame)
+        seconds = frame["seconds"]
         row(f"{size} × {size}", f"{1000 * seconds.median():.2g}", f"{1000 * seconds.max():,.1f}")
 
 
 def split(bench: Bench) -> None:
     """Wall time of a warm solve_many on one board."""
-    header("one board", "depth", "one job, s", "speed-up with two", "nodes with two, at most 1.25 times as many")
-    candidates = random_boards(bench, 100, 8, 10)
+    header("one board", "depth", "one job, s", "speed-up with two", "nodes with two")
+    candidates = random_boards(bench, 60, 8, 10)
     slow = candidates[timed_solve(candidates, 40, time_limit=0.3)[1]["status"] != "ok"][:6]
     slow = slow[timed_solve(slow, 40, time_limit=2)[1]["status"] == "ok"] if len(slow) else slow
-    cases = [(board, 16) for board in bench.boards("deep-dense20")[:3]] + [(board, 40) for board in slow[:3]]
+    cases = [*itertools.product(bench.boards("deep-dense20")[:2], (15, 17)), *((board, 40) for board in slow[:2])]
+    batch2048.solve_many(cases[0][0][None], 16, jobs=2, split="always", quiet=True)  # starts the workers
     for board, depth in cases:
         wall, nodes, answers = np.zeros((2, bench.rounds)), np.zeros((2, bench.rounds)), set()
         for turn, jobs in itertools.product(range(bench.rounds), (1, 2)):
@@ -169,10 +171,11 @@ def split(bench: Bench) -> None:
             frame = batch2048.solve_many([board], depth, jobs=jobs, quiet=True)
             wall[jobs - 1, turn], nodes[jobs - 1, turn] = time.perf_counter() - began, frame["nodes"][0]
             answers.add(frame["moves"][0])
+            replay(board[None], frame)
         if len(answers) > 1:
             sys.exit("splitting changed the answer")
         ratios = spread(list(wall[0] / wall[1]), 2), spread(list(nodes[1] / nodes[0]), 2)
-        row(f"{len(board)} × {len(board)}", depth, f"{median(wall[0]):.1f}", *ratios)
+        row(f"{len(board)} × {len(board)}", depth, f"{median(wall[0]):.2f}", *ratios)
 
 
 PARTS = [search, far, depths, deep, plain, unlimited, split]
