@@ -108,9 +108,8 @@ def solve_many(
     """Solves a dataset, and returns one row of the result columns for each board, in input order.
 
     `boards` is a path, a DataFrame, anything that offers an Arrow stream (Polars, DuckDB), a (count, N, N)
-    array, or an iterable of boards or of dicts with a "board".
-    The options are those of `batch2048 solve`; `depth=None` means each record's
-    own, else 5. Unless `quiet`, a progress bar is shown when standard error is a terminal.
+    array, or an iterable of boards or of dicts with a "board". The options are those of `batch2048 solve`;
+    `depth=None` means each record's own, else 5. Unless `quiet`, a terminal gets a progress bar.
 
     The result has a fresh index. With `join=True` it is instead a copy of the given DataFrame, with its
     index, and the result columns beside it; one whose name is taken gets `result_` before it.
@@ -120,10 +119,12 @@ def solve_many(
     """
     given = dict(locals())
     del given["join"]
-    index: Any = getattr(boards, "index", None) if hasattr(boards, "iloc") else None
+    import pandas as pd
+
+    index = boards.index if isinstance(boards, pd.DataFrame | pd.Series) else None
     if join and index is None:
-        raise UserError("join=True needs the boards as a DataFrame or a Series")
-    if index is not None and not join and not np.array_equal(index.to_numpy(), np.arange(len(index))):
+        raise UserError("join=True needs the boards as a pandas DataFrame or Series")
+    if index is not None and not join and not index.equals(pd.RangeIndex(len(index))):
         notice("the results have a fresh index, unlike these boards; to get both side by side, use join=True")
     frame = _frame(*_run(**given))
     return _beside(boards, frame) if join else frame

@@ -12,7 +12,7 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from batch2048.errors import UserError, notice
-from batch2048.runner.tasks import MOST_DEATHS, Lost, perform
+from batch2048.runner.tasks import MOST_DEATHS, Call, Lost, Reply, perform_packed
 from batch2048.solvers.interface import Solver, Stop
 
 try:
@@ -62,7 +62,7 @@ def perform_on_worker(payload: bytes) -> bytes:
 
     threading.Thread(target=watch, daemon=True).start()
     try:
-        reply = perform(stop, payload)
+        reply = perform_packed(stop, payload)
     finally:
         done.set()
     if stop.is_set():
@@ -70,7 +70,7 @@ def perform_on_worker(payload: bytes) -> bytes:
     return reply
 
 
-def _with_solvers(solvers: Sequence[Solver], call: bytes) -> Any:
+def _with_solvers(solvers: Sequence[Solver], call: Call) -> Any:
     """Users' solvers are built on each worker, from the same files as on the client."""
     for solver in solvers:
         wanted = solver.name, solver.version
@@ -82,7 +82,7 @@ def _with_solvers(solvers: Sequence[Solver], call: bytes) -> Any:
             except UserError as error:
                 raise UserError(f"on the Dask worker at {distributed.get_worker().address}: {error}") from None
             _checked.add(wanted)
-    function, arguments = pickle.loads(call)
+    function, arguments = call
     return function(*arguments)
 
 
@@ -120,7 +120,7 @@ class ClusterPool:
     def has_room(self, wanted: int) -> bool:
         return True
 
-    def submit(self, ticket: Any, call: bytes) -> None:
+    def submit(self, ticket: Any, call: Call) -> None:
         payload = pickle.dumps((_with_solvers, (self._users_solvers, call)), 5)
         try:
             future = self._client.submit(*_call(self._identity, payload), key=f"batch2048-{os.urandom(16).hex()}")
@@ -129,19 +129,19 @@ class ClusterPool:
         self._tickets[future] = ticket
         future.add_done_callback(self._done.put)
 
-    def finished(self, seconds: float) -> list[tuple[Any, bytes | Lost]]:
+    def finished(self, seconds: float) -> list[tuple[Any, Reply | Lost]]:
         try:
             future = self._done.get(timeout=seconds)
             reply = future.result()
         except Empty:
             return []
         except distributed.KilledWorker:  # Dask has tried it on several workers already
-            reply = Lost(MOST_DEATHS)
+            return [(self._tickets.pop(future), Lost(MOST_DEATHS))]
         except (Exception, CancelledError) as error:
             raise (error if future.status == "error" else self._gone(error)) from None
         if isinstance(reply, tuple):
             raise self._unlike(*reply)
-        return [(self._tickets.pop(future), reply)]
+        return [(self._tickets.pop(future), pickle.loads(reply))]
 
     def close(self) -> None:
         with suppress(Exception):  # the scheduler drops a client's tasks however it leaves

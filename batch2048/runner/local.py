@@ -5,6 +5,7 @@ Each has a pipe to itself, so that a death names its task and spares the others.
 
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -19,7 +20,7 @@ from typing import Any
 from batch2048.errors import UserError, notice
 from batch2048.ownership import is_command
 from batch2048.runner import worker
-from batch2048.runner.tasks import MOST_DEATHS, Lost
+from batch2048.runner.tasks import MOST_DEATHS, Call, Lost, Reply
 from batch2048.solvers.interface import Solver, Stop
 
 _FILES_PER_WORKER = 3  # that the parent keeps open
@@ -36,6 +37,7 @@ class Worker:
         self.pipe, self.its_end = multiprocessing.Pipe()
         self.ticket = ticket  # of what it is busy with
         self.runner: Any = None  # its thread or process
+        self.tray: list[Any] = []  # for the thread, which needs nothing pickled
 
 
 class LocalPool:
@@ -54,7 +56,7 @@ class LocalPool:
             stand_in &= all(solver.pauses for solver in solvers)
         if stand_in or self.size() == 1:
             self._thread = thread = Worker()
-            arguments = thread.its_end, self._stop, solvers
+            arguments = thread.its_end, thread.tray, self._stop, solvers
             thread.runner = threading.Thread(target=worker.as_thread, args=arguments, daemon=True)
             thread.runner.start()
 
@@ -69,20 +71,23 @@ class LocalPool:
             self._hire()
         return self._idle() is not None
 
-    def submit(self, ticket: Any, call: bytes) -> None:
+    def submit(self, ticket: Any, call: Call) -> None:
         chosen = self._idle()
         assert chosen
         chosen.ticket = ticket
+        if chosen is self._thread:
+            chosen.tray.append(call)
         with suppress(OSError):  # it has died, which `finished` will find
-            chosen.pipe.send_bytes(call)
+            chosen.pipe.send_bytes(b"go" if chosen is self._thread else pickle.dumps(call, 5))
 
-    def finished(self, seconds: float) -> list[tuple[Any, bytes | Lost]]:
+    def finished(self, seconds: float) -> list[tuple[Any, Reply | Lost]]:
         workers = {each.pipe: each for each in self._workers()}
         replies = []
         for pipe in wait(workers, seconds):
             sender = workers[pipe]  # type: ignore[index]
             try:
-                reply: bytes | Lost = sender.pipe.recv_bytes()
+                message = sender.pipe.recv_bytes()
+                reply = sender.tray.pop() if sender is self._thread else pickle.loads(message)
             except (EOFError, OSError):
                 reply = Lost()
                 self._let_go([sender])

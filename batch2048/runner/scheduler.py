@@ -1,7 +1,6 @@
 """Runs jobs on a pool. It alone knows of workers, their deaths, and trying again."""
 
 import heapq
-import pickle
 import tempfile
 import time
 from collections import deque
@@ -14,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from batch2048.errors import UserError, notice
-from batch2048.runner.tasks import MOST_DEATHS, Job, Load, Lost, Pool, Task, Turn
+from batch2048.runner.tasks import MOST_DEATHS, Job, Load, Lost, Pool, Reply, Task, Turn
 from batch2048.spill import Spilled, spill
 
 SMALL_JOB_SECONDS = 0.1  # before workers are worth starting
@@ -97,7 +96,7 @@ class Scheduler:
             if self._tasks:
                 started, task = self._tasks.popleft()
                 self._running.append(started.slow)
-                self._pool.submit((started, task), pickle.dumps((task.function, task.arguments), 5))
+                self._pool.submit((started, task), (task.function, task.arguments))
                 continue
             # Slow boards and the rest share the workers evenly, so that neither kind starves the other.
             slow_first = sum(self._running) < workers // 2
@@ -105,7 +104,7 @@ class Scheduler:
             started.slow = turn.slow
             self._resume(started, Load(workers, self._is_trial or (self._fed_all and wanted < workers)))
 
-    def _accept(self, started: _Started, task: Task, reply: bytes | Lost) -> None:
+    def _accept(self, started: _Started, task: Task, reply: Reply | Lost) -> None:
         self._running.remove(started.slow)
         if isinstance(reply, Lost):
             started.deaths += 0 if task.smaller else reply.deaths
@@ -116,7 +115,7 @@ class Scheduler:
                 raise UserError(f"worker processes died {started.deaths} times on {task.subject}; is memory short?")
             result = task.last_resort
         else:
-            result, notices = pickle.loads(reply)
+            result, notices = reply
             for kind, text in notices.items():
                 notice(text, kind)
             if isinstance(result, BaseException):

@@ -11,8 +11,8 @@ import pyarrow as pa
 from batch2048.errors import UserError, notice
 from batch2048.inputs.block import Block
 from batch2048.inputs.dataset import Dataset
-from batch2048.inputs.lines import BLOCK_BYTES
 from batch2048.inputs.folders import partitions_of
+from batch2048.inputs.lines import BLOCK_BYTES
 from batch2048.inputs.result_files import source_tables
 from batch2048.inputs.sources import FileSource, Source
 from batch2048.results.files import whole_file

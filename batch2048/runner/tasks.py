@@ -19,6 +19,8 @@ from batch2048.solvers.interface import Stop, task_stop
 
 Result = TypeVar("Result")
 Job: TypeAlias = Generator[Any, Any, Result]
+Call = tuple[Callable[..., Any], tuple[Any, ...]]  # a function and its arguments
+Reply = tuple[Any, Notices]  # the result or the error, and what the call had to say
 
 MOST_DEATHS = 3  # of workers on one task
 
@@ -61,29 +63,29 @@ class Pool(Protocol):
     def has_room(self, wanted: int) -> bool:
         """Whether a task can be submitted now. Workers are started first, up to that many."""
 
-    def submit(self, ticket: Any, call: bytes) -> None: ...
+    def submit(self, ticket: Any, call: Call) -> None: ...
 
-    def finished(self, seconds: float) -> list[tuple[Any, bytes | Lost]]:
+    def finished(self, seconds: float) -> list[tuple[Any, Reply | Lost]]:
         """Tickets with their replies. It waits that long at most for the first."""
 
     def close(self) -> None:
         """Ends all tasks, and every program that they started."""
 
 
-def perform(stop: Stop, call: bytes) -> bytes:
-    """In a worker: the result or the error, with the notices. Unpacking and packing may fail too."""
+def perform(stop: Stop, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Reply:
+    """In a worker."""
     task_stop.set(stop)
     with each_notice_once(held=True) as notices:
         try:
-            function, arguments = pickle.loads(call)
-            return _reply(function(*arguments), notices)
+            return function(*arguments), notices
         except Exception as error:
             error.worker_traceback = traceback.format_exc()  # type: ignore[attr-defined]
-            try:
-                return _reply(error, notices)
-            except Exception:
-                return _reply(RuntimeError(error.worker_traceback), notices)  # type: ignore[attr-defined]
+            return error, notices
 
 
-def _reply(result: object, notices: Notices) -> bytes:
-    return pickle.dumps((result, notices), 5)
+def perform_packed(stop: Stop, call: bytes) -> bytes:
+    """In a worker of another process. The parent must also hear of it if unpacking or packing fails."""
+    try:
+        return pickle.dumps(perform(stop, *pickle.loads(call)), 5)
+    except Exception:
+        return pickle.dumps((RuntimeError(traceback.format_exc()), {}))

@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -20,12 +20,17 @@ SIGNALS = (signal.SIGINT, signal.SIGTERM)
 IDLE_SECONDS = 60  # after which a process goes; another is started if it is missed
 
 
-def as_thread(parent: "Connection", stop: "Stop", solvers: "Sequence[Solver]") -> None:
-    try:
-        _serve(parent, stop, None)
-    finally:
-        for solver in solvers:
-            solver.release()
+def as_thread(parent: "Connection", tray: list[Any], stop: "Stop", solvers: "Sequence[Solver]") -> None:
+    """Calls and replies lie in the `tray`, and the pipe only says when."""
+    from batch2048.runner.tasks import perform
+
+    with parent, suppress(EOFError, ConnectionError):  # the parent has no more use for it
+        while parent.recv_bytes():
+            tray.append(perform(stop, *tray.pop()))
+            if not stop.is_set():
+                parent.send_bytes(b"done")
+    for solver in solvers:
+        solver.release()
 
 
 def as_process(parent: "Connection", parent_id: int, environment: dict[str, str]) -> None:
@@ -40,22 +45,15 @@ def as_process(parent: "Connection", parent_id: int, environment: dict[str, str]
 
     # A worker is given no task until it has said that it is ready, so the slow imports come first.
     from batch2048.runner.block import warm_up
+    from batch2048.runner.tasks import perform_packed
     from batch2048.solvers.interface import Stop
 
     warm_up()
     gc.freeze()  # a collection would touch, and so copy, every page shared with the parent
-    parent.send_bytes(b"ready")
-    _serve(parent, Stop(), IDLE_SECONDS)
-
-
-def _serve(parent: "Connection", stop: "Stop", idle_seconds: float | None) -> None:
-    from batch2048.runner.tasks import perform
-
-    with parent, suppress(EOFError, ConnectionError):  # the parent has no more use for it
-        while parent.poll(idle_seconds):
-            reply = perform(stop, parent.recv_bytes())
-            if not stop.is_set():
-                parent.send_bytes(reply)
+    with suppress(EOFError, ConnectionError):
+        parent.send("ready")
+        while parent.poll(IDLE_SECONDS):
+            parent.send_bytes(perform_packed(Stop(), parent.recv_bytes()))
 
 
 def is_alive(process: "psutil.Process") -> bool:

@@ -2,7 +2,6 @@
 
 import io
 import json
-import pickle
 import shutil
 import subprocess
 import sys
@@ -125,7 +124,7 @@ def dask_task_seconds(address: str) -> float:
 
     def run_tasks() -> None:
         for _ in range(DASK_TASKS):
-            pool.submit("empty", pickle.dumps((int, ())))
+            pool.submit("empty", (int, ()))
             while not pool.finished(1):
                 pass
 

@@ -12,7 +12,6 @@ import make_sets
 import numpy as np
 
 import batch2048
-from batch2048 import rules
 from benchmarks.harness import Bench, Cost, check, header, replay, row, spread, timed_solve
 
 HARD = [name for name in make_sets.SETS if name.startswith("hard-")]

@@ -7,7 +7,8 @@ import pytest
 
 from batch2048 import rules, solve_many
 from batch2048.inputs.sources import Source
-from batch2048.runner import in_order, local, scheduler
+from batch2048.runner import local, scheduler
+from batch2048.runner.tasks import Task
 from batch2048.spill import spill
 from tests.support import (
     ENDLESS,
@@ -90,8 +91,9 @@ def test_rows_keep_their_order_behind_a_slow_board(monkeypatch):
     pytest.fail("no rows had to wait")
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_an_error_in_a_workers_own_loop_reaches_the_caller(monkeypatch, jobs):
-    monkeypatch.setattr(in_order, "SMALL_JOB_SECONDS", -1)
-    with pytest.raises(TypeError, match="memoryview"):  # its result can't be sent
-        list(in_order.in_order(memoryview, [b"a", b"b"], jobs))
+def test_an_error_in_a_workers_own_loop_reaches_the_caller():
+    def job():
+        yield Task(memoryview, (b"its result can't be sent",))
+
+    with pytest.raises(RuntimeError, match=r"pickle.*memoryview"):
+        list(scheduler.Scheduler([job()], local.LocalPool(2, stand_in=False), 0).results())

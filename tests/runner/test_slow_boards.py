@@ -2,7 +2,6 @@
 
 import logging
 import math
-import pickle
 import time
 
 import pytest
@@ -128,8 +127,8 @@ class InStep:
     def submit(self, ticket, call):
         memory = self.idle.pop()
         self.monkeypatch.setattr(workspace, "_spare", memory)
-        reply = perform(Stop(), call)
-        self.running.append((self.now + pickle.loads(reply)[0]["nodes"].sum(), memory, ticket, reply))
+        reply = perform(Stop(), *call)
+        self.running.append((self.now + reply[0]["nodes"].sum(), memory, ticket, reply))
 
     def finished(self, seconds):
         if not self.running:
