@@ -100,7 +100,7 @@ def test_fifty_solvers_are_all_on_the_page(tmp_path, monkeypatch):
     rng, tally = np.random.default_rng(1), Tally(pairing=True, verdicts=True)
     names = [f"_s{number}" for number in range(50)]  # matplotlib would leave such a name out of a legend
     tally.add(compared({name: rng.lognormal(-5, 1, 700) for name in names}))
-    Path("page.html").write_text(as_html(summarize(tally, comparing=True), "title"), "utf-8")
+    Path("page.html").write_text(as_html(summarize(tally, comparing=True, allowed_percent=5), "title"), "utf-8")
     page = Page("page.html")
     for legend in page.charts[:2]:
         assert set(names) <= set(legend)
