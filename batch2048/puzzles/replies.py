@@ -22,19 +22,20 @@ _BALANCED = "[^{}]*+"
 for _ in range(20):  # no deeper, or each of many unclosed boxes would be searched to the end
     _BALANCED = rf"(?:[^{{}}]++|\{{{_BALANCED}\}})*+"
 
-_LAST_ANSWER = re.compile(
-    rf""".*(?:
-        <answer> (?P<element> (?:[^<]++|<(?!/?answer>))*+ ) </answer>
-      | \\boxed \s*+ \{{ (?P<box> {_BALANCED} ) \}}
-      | answer (?<![a-z]answer) [ *_`"}}]*+ [:\uff1a] (?P<labelled> .* )
-    )""",
+_ANSWER = re.compile(
+    rf"""(?<=<) answer> (?P<element> (?:[^<]++|<(?!/?answer>))*+ ) </answer>
+       | \\boxed \s*+ \{{ (?P<box> {_BALANCED} ) \}}
+       | (?<![a-z]) answer [ *_`"}}]*+ [:\uff1a] (?P<labelled> .* )
+    """,
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
+_LAST_LINES = 12  # enough for two that are more than markup
 
 _LATEX_ARROW = re.compile(r"(?i)\\(?:long)?(left|right|up|down)arrow|\\(to|implies)\b")
 _ARROWS = {"left": "←", "up": "↑", "down": "↓"}
 _MARKUP = re.compile(
-    r"""(?:```|~~~) (?: (?![lrudLRUD]++\b) \w++ (?=[ \r]*+\n) )?      # a fence, and its language
+    r"""(?=[^\w, ]|_|^) (?:                                          # only to be quick
+        (?:```|~~~) (?: (?![lrudLRUD]++\b) \w++ (?=[ \r]*+\n) )?      # a fence, and its language
       | \\ (?: (?:text|math)(?:bf|it|tt|rm|sf)? | operatorname | displaystyle | emph | q?quad | left | right ) (?![a-z])
       | \\ (?: begin | end ) \{ [a-z*]++ \}
       | \\ [][(){},;:!\\ ]                                            # LaTeX's brackets and spaces
@@ -44,7 +45,7 @@ _MARKUP = re.compile(
       | (?<!~)~(?!~)                                                  # but not what is struck out
       | [$_`{}!✅\r] | (?<=\w) \. (?=[ *\r]*+$)
       | \( \d++ [ ] moves? \)
-    """,
+    )""",
     re.MULTILINE | re.VERBOSE,
 )
 
@@ -66,7 +67,7 @@ def find_answer(reply: str) -> Found:
     said = _END_OF_THINKING.split(_THINKING.sub(" ", reply))[-1]
     if not said.strip():
         return Found(cause="the reply holds only thinking" if reply.strip() else "the reply is empty")
-    answer = _LAST_ANSWER.match(said)
+    answer = _last_answer(said)
     if answer is None:
         return _on_the_last_line(said)
     text = _without_markup(answer[answer.lastgroup or 0])
@@ -77,8 +78,19 @@ def find_answer(reply: str) -> Found:
     return _read(next(_FIRST_LINE.finditer(text))[0].strip())
 
 
+def _last_answer(said: str) -> re.Match[str] | None:
+    """Most of a reply is neither word, and `rfind` passes over that far more quickly than a pattern would."""
+    words = said.encode("ascii", "replace").lower().replace(b"\\boxed", b"answer")  # each character keeps its place
+    start = len(words)
+    while (start := words.rfind(b"answer", 0, start)) >= 0:
+        if answer := _ANSWER.match(said, start):
+            return answer
+    return None
+
+
 def _on_the_last_line(said: str) -> Found:
-    before, _, line = _without_markup(said).rpartition("\n")
+    end = "\n".join(said.rstrip().split("\n")[-_LAST_LINES:])
+    before, _, line = _without_markup(end).rpartition("\n")
     found = _read(line.strip())
     is_end_of_a_list = _END_OF_A_LIST.fullmatch(before.rstrip().rpartition("\n")[-1] + "\n" + line)
     return found if (found.moves or found.text == "[]") and not is_end_of_a_list else _NO_ANSWER

@@ -74,7 +74,7 @@ def keys_of(sources: list[Source]) -> set[bytes]:
         with each_notice_once(held=True):  # they name reading options
             dataset = Dataset(sources, Reading(shape=ANY_SHAPE), keep=())
             for records in map(dataset.reader(None).read, dataset.blocks()):
-                for row in np.flatnonzero(records.boards.sizes == 0):
+                for row in np.flatnonzero(records.boards.sizes == 0).tolist():
                     raise UserError(records.faults[row])
                 keys.update(symmetry_keys(records.boards))
     except UserError as error:

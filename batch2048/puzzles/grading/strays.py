@@ -21,7 +21,7 @@ from batch2048.values.shapes import arrange
 def strays(answers: Answers, rows: Array, key: Key, boards: Dataset) -> dict[int, str]:
     """Their causes. `rows` are the answers' boards in the key."""
     reading = boards.reading
-    causes = {}
+    causes: dict[int, str] = {}
     for name, texts in answers.others.items():
         if plain_name(name) in ("board", plain_name(reading.board or "board")):
             causes |= dict.fromkeys(
