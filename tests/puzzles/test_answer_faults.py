@@ -164,3 +164,10 @@ def test_the_work_grows_as_the_columns_do(grade):
 
     calls(10)
     assert calls(800) < 5 * calls(200)
+
+
+def test_results_for_rectangles_are_answers_to_their_own_boards():
+    boards = [[[2, 2, 4, 0]], [[2], [2], [4], [0]], [[2, 2, 0], [0, 4, 8]]]
+    assert set(batch2048.grade(boards, batch2048.solve_many(boards, shape="any"), shape="any")["verdict"]) == {
+        "optimal"
+    }

@@ -3,6 +3,8 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import batch2048
@@ -113,3 +115,12 @@ def test_intervals_cover_about_95_percent(boards, samples, skill):
         }
         covered.append([estimate["low"] <= truth <= estimate["high"] for truth, estimate in estimates.items()])
     assert np.mean(covered, axis=0) == pytest.approx(0.95, abs=0.025)
+
+
+def test_models_in_folders_and_replies_in_an_arrow_table(cli):
+    replies = pa.table({"id": ["a"], "moves": [["L", "Answer: LU"]]})
+    assert list(batch2048.grade(BOARDS, replies, extract=True)["verdict"][:2]) == ["worse", "optimal"]
+    for name in "xy":
+        Path("runs", f"model={name}").mkdir(parents=True)
+        pq.write_table(replies, f"runs/model={name}/part.parquet")
+    assert list(batch2048.grade(BOARDS, "runs", extract=True, model="model")["model"]) == list("xxyyxxyy")

@@ -45,15 +45,11 @@ class Grading:
         self._columns = judge.SCHEMA.names + ["extracted"] * answers.extract + ["right"] * bool(model)
         self.by = list(dict.fromkeys(by))
         for name in self.by:
-            self._look_for(
-                "--by: neither file has a column", name, [*sorted(boards.names), *_OF_THE_KEY, *self._columns]
-            )
+            self._look_for(name, [*sorted(boards.names), *_OF_THE_KEY, *self._columns], "--by: neither file has a")
         if model and plain_name(model) in self._columns:
-            raise UserError(
-                f"--model: {excerpt(model)} is a column of the graded rows; name one that tells models apart"
-            )
+            raise UserError(f"--model: {excerpt(model)} is a column of the graded rows, and names no model")
         if model and answers.names:
-            self._look_for("--model: the answers have no column", model, [])
+            self._look_for(model, [], "--model: the answers have no")
         boards.keep = [name for name in self.by if plain_name(name) in map(plain_name, boards.names)]
         run = Run(boards, options, quiet=quiet)
         with closing(run.tables()) as results:
@@ -62,11 +58,8 @@ class Grading:
         self._doubt_expected()
 
     def blocks(self) -> Generator[Graded, None, None]:
-        of_answers = [
-            name
-            for name in self.by
-            if name not in self._kept and plain_name(name) not in (*_OF_THE_KEY, *self._columns)
-        ]
+        not_of_answers = {*map(plain_name, self._kept), *_OF_THE_KEY, *self._columns}
+        of_answers = [name for name in self.by if plain_name(name) not in not_of_answers]
         # For each value of the columns that may name models, which boards it answered.
         answered: dict[str, dict[str, Array]] = {name: {} for name in ([self._model] if self._model else of_answers)}
         is_answered = np.zeros(len(self.key.table) + 1, bool)
@@ -80,7 +73,7 @@ class Grading:
                     self._mark(boards, graded.groups[name], rows)
                 yield graded
         for name, boards in answered.items():
-            if not self._model and len({marks[:-1].tobytes() for marks in boards.values()}) > 1:
+            if not self._model and len({hash(marks[:-1].tobytes()) for marks in boards.values()}) > 1:
                 doubt = f"the values of {excerpt(name)} answered different boards, so their accuracies don't compare"
                 notice(f"{doubt}; to count a skipped board as missing, use --model {name}")
         model = self._model or ""
@@ -91,13 +84,13 @@ class Grading:
                 named = {self._spelled(model, ()): pa.repeat(value, len(rows))} if value else {}
                 yield self._graded(judge.missing(rows, self.key), rows, named)
 
-    def _look_for(self, complaint: str, name: str, beside_the_answers: Sequence[str]) -> None:
+    def _look_for(self, name: str, beside_the_answers: Sequence[str], complaint: str) -> None:
         known = list(dict.fromkeys([*self._answers.names, *beside_the_answers]))
         if plain_name(name) not in map(plain_name, known):
             choices = ", ".join(excerpt(choice, 20) for choice in known[:20])
             if not self._answers.may_name_more:
-                raise UserError(f"{complaint} {excerpt(name)}; there are {choices}")
-            notice(f"{complaint} {excerpt(name)} so far; there are {choices}")
+                raise UserError(f"{complaint} column {excerpt(name)}; there are {choices}")
+            notice(f"{complaint} column {excerpt(name)} so far; there are {choices}")
 
     def _mark(self, boards: dict[str, Array], values: pa.Array, rows: Array) -> None:
         texts, text_of_row = per_value(values)

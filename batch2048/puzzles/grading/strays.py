@@ -23,32 +23,27 @@ def strays(answers: Answers, rows: Array, key: Key, boards: Dataset) -> dict[int
     reading = boards.reading
     causes: dict[int, str] = {}
     for name, texts in answers.others.items():
-        if plain_name(name) in ("board", plain_name(reading.board or "board")):
-            causes |= dict.fromkeys(
-                _other_boards(texts, rows, key, boards), "the answer holds another board than its id's"
-            )
-        elif plain_name(name) == "target":
+        name = plain_name(name)
+        if name in ("board", plain_name(reading.board or "board")):
+            # With --log2, an answer may hold exponents or tiles.
+            others = set.intersection(*(_other_boards(texts, log2, rows, key) for log2 in {False, reading.log2}))
+            causes |= dict.fromkeys(others, "the answer holds another board than its id's")
+        elif name == "target":
             causes |= dict.fromkeys(_other_targets(texts, rows, key), "the answer is for another target; see --target")
-        elif (
-            plain_name(name) == "depth" and pc.not_equal(without_blanks(texts), key.cells_of("depth", rows)).true_count
-        ):
+        elif name == "depth" and pc.not_equal(without_blanks(texts), key.cells_of("depth", rows)).true_count:
             notice("some answers name another depth than their board is graded at; if theirs is meant, give --depth")
     unknown = np.flatnonzero(rows == NO_BOARD)
     ids = answers.ids.take(unknown).fill_null("").to_pylist()
-    _doubt_the_counting(
-        set(map(whole_number, ids)), key, plain_name(reading.name_of("id")) in map(plain_name, boards.names)
-    )
+    boards_have_ids = plain_name(reading.name_of("id")) in map(plain_name, boards.names)
+    _doubt_the_counting(set(map(whole_number, ids)), key, boards_have_ids)
     return causes | {row: f"no board has the id {excerpt(name)}" for row, name in zip(unknown.tolist(), ids)}
 
 
-def _other_boards(texts: pa.Array, rows: Array, key: Key, boards: Dataset) -> list[int]:
-    """What is no board, or a single number, says nothing. With --log2, an answer may hold exponents or tiles."""
-    differences = []
-    for log2 in {False, boards.reading.log2}:
-        held = arrange(parse_tiles(texts, log2), boards.reading.shape or ANY_SHAPE, np.zeros_like(rows))
-        differs = pc.not_equal(format_boards(held), key.cells_of("board", rows))
-        differences.append(pc.and_(differs, held.sizes > 1))
-    return rows_where(pc.min_element_wise(*(differs.cast(pa.int8()) for differs in differences)))
+def _other_boards(texts: pa.Array, log2: bool, rows: Array, key: Key) -> set[int]:
+    """Going by the tiles alone, since a board may be written flat. What is no board, or one number, says nothing."""
+    held = arrange(parse_tiles(texts, log2), ANY_SHAPE, np.zeros_like(rows))
+    tiles = (pc.replace_substring(boards, "/", " ") for boards in (format_boards(held), key.cells_of("board", rows)))
+    return set(rows_where(pc.and_(pc.not_equal(*tiles), held.sizes > 1)))
 
 
 def _other_targets(texts: pa.Array, rows: Array, key: Key) -> list[int]:
