@@ -285,7 +285,7 @@ def _run(
     )
     kept = list(map(str, _listed(keep)))
     with each_notice_once() as said:
-        return Run(Dataset(sources_of(boards, reading.format, kept), reading, kept), run_options, quiet=quiet), said
+        return Run(Dataset(sources_of(boards, reading.format), reading, kept), run_options, quiet=quiet), said
 
 
 def _frame(run: "Run", said: Notices) -> "pd.DataFrame":

@@ -68,7 +68,8 @@ def blocks_of_records(records: Iterable[Record], names: Sequence[str], layout: L
         faults: dict[int, str] = {}
         for is_run, group in groupby(some, lambda record: type(record[1]) is Run):
             parts: list[Any] = list(group)
-            for places, texts, *cells in parts if is_run else [zip(*parts)]:
+            parts = parts if is_run else [zip(*parts)]
+            for places, texts, *cells in parts:
                 if is_run:
                     texts = pa.StringArray.from_buffers(len(places), pa.py_buffer(texts.bounds), pa.py_buffer(texts))
                 else:

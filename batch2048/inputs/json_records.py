@@ -97,7 +97,7 @@ def _records_in(document: Any, origin: str, reading: Reading) -> str:
         return document.decode()
     found = reading.records and bytes(dig(top, reading.records, _opened) or b"")
     if found and found.startswith(b"["):
-        return "\n" * document.count(b"\n", 0, document.find(found)) + found.decode()
+        return "\n" * document.count(b"\n", 0, document.find(found[: 2**16])) + found.decode()
     path = _largest_list(top)
     advice = f"use {reading.records_option} {shlex.quote(path)}"
     if reading.records:

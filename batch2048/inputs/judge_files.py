@@ -36,7 +36,8 @@ def test_files(files: list[Path]) -> list[tuple[Path, Path | None]]:
 def read_tests(folder: Path, pairs: list[tuple[Path, Path | None]], reading: Reading, size: int) -> Iterator[Block]:
     """Messages call the files' folder `folder`."""
     tests = (_read_test(folder, *pair, reading) for pair in pairs)
-    return blocks_of_records(tests, ["board", "id", "depth", "expected", ""], SIZED, size)
+    depth = "depth" if reading.format == "judge-depth" else ""
+    return blocks_of_records(tests, ["board", "id", depth, "expected", ""], SIZED, size)
 
 
 def _read_test(folder: Path, file: Path, answer_file: Path | None, reading: Reading) -> Case:
@@ -52,4 +53,4 @@ def _read_test(folder: Path, file: Path, answer_file: Path | None, reading: Read
     elif len(cases) > 1:
         cases = [(cases[1][0], Broken("more follows the board, but a folder's test holds just one"), 0)]
     line, board, *depth, size = cases[0]
-    return f"{origin}, line {line}", board, printable(file.stem), "".join(depth) or None, answer, size
+    return f"{origin}, line {line}", board, printable(file.stem), "".join(depth), answer, size

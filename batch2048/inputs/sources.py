@@ -6,7 +6,7 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterator, Mapping, Sized
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from itertools import chain
@@ -82,16 +82,13 @@ class MemorySource(Source):
     origin = "boards"
     may_be_empty = True
 
-    def __init__(self, boards: object, keep: Sequence[str]) -> None:
+    def __init__(self, boards: object) -> None:
         refuse_foreign_frame(boards)
         self.boards = boards
-        self.keep = keep
         is_query = hasattr(type(boards), "execute")  # it would run to be counted
         self.size = len(boards) if isinstance(boards, Sized) and not is_query else 0
 
     def _read(self, reading: Reading, size: int) -> Iterator[Block]:
-        if reading.keep is None and reading.anchor == "board":
-            reading = replace(reading, keep=self.keep)
         return read_memory(self.boards, self.size, reading, size)
 
 
@@ -211,6 +208,7 @@ class TestsSource(Source):
         self.origin = printable(str(folder))
         self.path = folder.absolute()
         self.relative = Path(self.path.name)
+        self.partitions = partitions_of(folder)
         self.size = len(pairs)
         self._folder = folder
         self._pairs = [(file.absolute(), answer and answer.absolute()) for file, answer in pairs]
@@ -231,10 +229,10 @@ class TestsSource(Source):
         return read_tests(self._folder, self._pairs, reading, size)
 
 
-def sources_of(given: Any, format: str | None = None, keep: Sequence[str] = ()) -> list[Source]:
+def sources_of(given: Any, format: str | None = None) -> list[Source]:
     """A path, or Python objects. A folder is its tests, or else its shards."""
     if not isinstance(given, str | os.PathLike):
-        return [MemorySource(given, keep)]
+        return [MemorySource(given)]
     refuse_url(os.fspath(given))
     if given == "-" or not os.path.isdir(given):
         try:

@@ -143,3 +143,9 @@ def test_partitions(cli):
     Path("out/depth=1/day=x").mkdir(parents=True)
     cli("solve", "in/depth=1/day=x/c.jsonl", "in/depth=1/day=x/b.csv", "-o", "out/depth=1/day=x/")
     assert listed(read_results("out"), "depth", "day") == [[2, "x"], [1, "x"]]
+
+
+def test_a_folder_of_tests_may_be_a_partition(tmp_path):
+    (tmp_path / "depth=1").mkdir()
+    (tmp_path / "depth=1/a.in").write_text("2\n2 2\n0 4\n")
+    assert listed(solve_many(tmp_path / "depth=1"), "id", "depth", "max_tile") == [["a", 1, 4]]
