@@ -25,8 +25,8 @@ from batch2048.solvers.interface import OK, TIMEOUT, Outcomes, Step, Work
 
 LONGEST_PREFIX = 6
 SUBTREES_PER_WORKER = 256
-TASKS_PER_WORKER = 6  # in a round. Those that run when an earlier one says "yes" are wasted
-SMALLEST_TASK = 40_000  # nodes
+TASKS_PER_WORKER = 8  # in a round. Those that run when an earlier one says "yes" are wasted
+SMALLEST_TASK = 25_000  # nodes
 TIME_SLICE = 0.015  # or a tenth of the board's time so far. Others wait for a round's last task
 
 
