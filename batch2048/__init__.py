@@ -3,7 +3,7 @@
 The names in `__all__` are the public API. Every submodule is private.
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Score",
     "Solution",
@@ -43,7 +43,8 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module 'batch2048' has no attribute {name!r}")
     from importlib import import_module
 
-    return getattr(import_module(f"batch2048.{_MODULES.get(name, 'api')}"), name)
+    globals()[name] = getattr(import_module(f"batch2048.{_MODULES.get(name, 'api')}"), name)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

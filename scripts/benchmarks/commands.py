@@ -14,6 +14,7 @@ import make_sets
 import numpy as np
 import pandas as pd
 
+import batch2048
 from batch2048.cli import main
 from benchmarks.harness import COMMAND, Bench, check, header, parent_seconds, replay, row, spread
 
@@ -162,8 +163,12 @@ def start(bench: Bench) -> None:
             walls.append(bench.run(*COMMAND, *command, stdin=file).wall)
             ratios.append(walls[-1] / bench.run(sys.executable, "-c", f"import {module}").wall)
         row(f"`{command[0]}`", f"{median(walls):.2f}", spread(ratios, 2), f"`import {module}`", target)
-    cold = bench.solve(file, 1, env={"NUMBA_CACHE_DIR": str(bench.folder / "empty-cache")})
-    row("the first `solve`, compiling", f"{cold.wall:.1f}", "", "", "")
+    cache = bench.folder / "empty-cache" / "batch2048"
+    cache.mkdir(parents=True)
+    for bitcode in Path(batch2048.__file__).parent.glob("__pycache__/*.bitcode-*.code"):  # as a wheel ships it
+        shutil.copy(bitcode, cache)
+    cold, warm = (bench.solve(file, 1, env={"NUMBA_CACHE_DIR": str(cache.parent)}).wall for _ in range(2))
+    row("the first `solve`", f"{cold:.2f}", f"{cold / warm:.2f}", "the second", 3)
 
 
 def many_files(bench: Bench) -> None:
