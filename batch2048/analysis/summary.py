@@ -11,7 +11,7 @@ from batch2048.analysis.document import Bars, Document, Lines, Part, Steps, Tabl
 from batch2048.analysis.document.wording import count, counted, duration, figure, short
 from batch2048.analysis.figures import PERCENTILES, TOTALS, Figures
 from batch2048.analysis.scoreboard import Scoreboard
-from batch2048.analysis.tables import MOST_BARS, crossed, records, tabled
+from batch2048.analysis.tables import MOST_BARS, MOST_ROWS, crossed, records, tabled
 from batch2048.errors import printable
 from batch2048.solvers.interface import STATUSES
 from batch2048.tally import Tally
@@ -121,12 +121,19 @@ def _solvers(figures: Figures) -> Table:
     return tabled("Solvers", figures.solvers, ["solver", *grades, "reached", *_COSTS])
 
 
-def _groups(figures: Figures, groups: pd.DataFrame, keys: dict[str, str], grades: list[str], speed: list[str]) -> Table:
+def _groups(
+    figures: Figures,
+    groups: pd.DataFrame,
+    keys: dict[str, str],
+    grades: list[str],
+    speed: list[str],
+    most: int = MOST_ROWS,
+) -> Table:
     """`keys` are the columns that make the groups, with the names that the user knows them by."""
     solver = ["solver"] if figures.several and "solver" not in keys.values() else []
     names = [*keys, *solver, "rows", "ok", *grades, "reached", "max_tile", "mean_length", "mean_seconds", *speed]
     headings = keys | {"rows": "boards"} | (_AS_A_JUDGE if figures.tally.keeps_verdicts else {})
-    return tabled("By " + " and ".join(keys.values()), groups, names, headings)
+    return tabled("By " + " and ".join(keys.values()), groups, names, headings, most)
 
 
 def _side_by_side(counts: pd.DataFrame, column: str, solvers: list[str]) -> pd.DataFrame:
@@ -150,7 +157,7 @@ def _statistics(figures: Figures, tiles: pd.DataFrame, lengths: pd.DataFrame) ->
         boards = totals.dropna(subset=keys)  # other records are no boards
         if len(boards.drop_duplicates(keys)) > 1:
             groups = figures.grouped(boards, keys)
-            tables.append(_groups(figures, groups, dict(zip(keys, keys)), [], []).capped(_MOST_UNASKED_ROWS))
+            tables.append(_groups(figures, groups, dict(zip(keys, keys)), [], [], _MOST_UNASKED_ROWS))
     timed = figures.solvers.dropna(subset="p50_seconds")
     return [*tables, tabled("Time per solved board", timed, ["solver", *PERCENTILES, "p100_seconds"])]
 
