@@ -7,7 +7,7 @@ import itertools
 from collections import Counter
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -22,8 +22,8 @@ from batch2048.puzzles.symmetry import symmetry_keys
 from batch2048.rules import MOVES
 from batch2048.runner.in_order import in_order
 from batch2048.solvers.built_in import FAST
+from batch2048.solvers.first_moves import first_moves
 from batch2048.solvers.on_the_spot import solve_now
-from batch2048.solvers.scalar import after
 from batch2048.values.board_format import format_boards
 
 _MOST_CELLS = 2**16  # in a batch
@@ -164,16 +164,6 @@ def _draw_batch(recipe: Recipe, wishes: Wishes, seed: int, order: tuple[int, lis
     groups = lengths if wishes.lengths else np.full(count, _ANY_LENGTH)
     rows = np.flatnonzero(np.isin(groups, wanted_groups))
     if wishes.unique_first_move:
-        rows = rows[lengths[rows] > 0]
-        rows = rows[_good_first_moves(boards[rows], tiles[rows], lengths[rows]) == 1]
+        rows = rows[np.isin(first_moves(boards[rows], tiles[rows], lengths[rows]), list(MOVES))]
     keys = symmetry_keys(boards[rows]) if wishes.distinct or wishes.excluding else np.empty(len(rows), object)
     return _Batch(boards[rows], tiles[rows], moves[rows], groups[rows], keys, lengths, drawing_effort + solving_effort)
-
-
-def _good_first_moves(boards: Boards, tiles: Array, lengths: Array) -> Array:
-    """How many first moves still make the tile in that many moves. With any to spare, a bad start would pass."""
-    good = np.zeros(len(boards), np.int64)
-    for move in range(len(MOVES)):
-        moved = replace(boards, cells=after(boards, move), depths=lengths - 1, targets=tiles)
-        good += solve_now(FAST, moved)["tile"] >= tiles
-    return good

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from batch2048.boards import Array
 from batch2048.errors import UserError, excerpt, notice
 from batch2048.inputs.dataset import Dataset
-from batch2048.inputs.sheet import per_value, rows_where
+from batch2048.inputs.sheet import per_value
 from batch2048.puzzles.grading.answers import Answers
 from batch2048.puzzles.grading.key import NO_BOARD, Key
 from batch2048.tally.rows import without_blanks
@@ -25,8 +25,9 @@ def strays(answers: Answers, rows: Array, key: Key, boards: Dataset) -> dict[int
     for name, texts in answers.others.items():
         name = plain_name(name)
         if name in ("board", plain_name(reading.board or "board")):
-            # With --log2, an answer may hold exponents or tiles.
-            others = set.intersection(*(_other_boards(texts, log2, rows, key) for log2 in {False, reading.log2}))
+            # With --log2, an answer may hold exponents or tiles, and it is enough that one of the two fits.
+            differs = np.fmin.reduce([_differs(texts, log2, rows, key) for log2 in {False, reading.log2}])
+            others = np.flatnonzero(differs == 1).tolist()
             causes |= dict.fromkeys(others, "the answer holds another board than its id's")
         elif name == "target":
             causes |= dict.fromkeys(_other_targets(texts, rows, key), "the answer is for another target; see --target")
@@ -39,11 +40,11 @@ def strays(answers: Answers, rows: Array, key: Key, boards: Dataset) -> dict[int
     return causes | {row: f"no board has the id {excerpt(name)}" for row, name in zip(unknown.tolist(), ids)}
 
 
-def _other_boards(texts: pa.Array, log2: bool, rows: Array, key: Key) -> set[int]:
-    """Going by the tiles alone, since a board may be written flat. What is no board, or one number, says nothing."""
+def _differs(texts: pa.Array, log2: bool, rows: Array, key: Key) -> Array:
+    """1 or 0, by the tiles alone, since a board may be written flat. NaN for what is no board, or only one number."""
     held = arrange(parse_tiles(texts, log2), ANY_SHAPE, np.zeros_like(rows))
     tiles = (pc.replace_substring(boards, "/", " ") for boards in (format_boards(held), key.cells_of("board", rows)))
-    return set(rows_where(pc.and_(pc.not_equal(*tiles), held.sizes > 1)))
+    return np.where(held.sizes > 1, pc.not_equal(*tiles).cast(pa.float64()), np.nan)
 
 
 def _other_targets(texts: pa.Array, rows: Array, key: Key) -> list[int]:
