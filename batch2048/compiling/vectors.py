@@ -54,19 +54,16 @@ def _is_set(builder: Any, mask: Any) -> Any:
     return builder.icmp_signed("<", mask, mask.type(None))
 
 
-def _half(builder: Any, value: Any, which: int) -> Any:
+def half(builder: Any, value: Any, which: int) -> Any:
     lanes = value.type.count // 2
     return shuffle(builder, value, value, range(which * lanes, (which + 1) * lanes))
 
 
-@operation(vector(16))
-def zeros16(_builder: Any) -> Any:
-    return ir.VectorType(BYTE, 16)(None)
+def zeros(lanes: int) -> Callable[[], Vector]:
+    return operation(vector(lanes))(lambda _builder: ir.VectorType(BYTE, lanes)(None))
 
 
-@operation(vector(32))
-def zeros32(_builder: Any) -> Any:
-    return ir.VectorType(BYTE, 32)(None)
+zeros16, zeros32 = zeros(16), zeros(32)
 
 
 @operation()
@@ -87,15 +84,15 @@ def store(builder: Any, address: Any, value: Any) -> None:
 
 @operation()
 def load_halves(builder: Any, like: Any, low: Any, high: Any) -> Any:
-    half = ir.VectorType(BYTE, like.type.count // 2)
-    return shuffle(builder, read(builder, low, half), read(builder, high, half), range(like.type.count))
+    kind = ir.VectorType(BYTE, like.type.count // 2)
+    return shuffle(builder, read(builder, low, kind), read(builder, high, kind), range(like.type.count))
 
 
 def write_halves(builder: Any, low: Any, high: Any, value: Any) -> None:
     """Each half is padded with zeros to 16 bytes."""
     for which, address in enumerate((low, high)):
-        half = _half(builder, value, which)
-        write(builder, address, shuffle(builder, half, half.type(None), range(16)))
+        part = half(builder, value, which)
+        write(builder, address, shuffle(builder, part, part.type(None), range(16)))
 
 
 @operation()
@@ -108,23 +105,10 @@ def where(builder: Any, mask: Any, if_set: Any, if_clear: Any) -> Any:
     return builder.select(_is_set(builder, mask), if_set, if_clear)
 
 
-def _tests_bits() -> bool:
-    """Whether the CPU makes a mask from any bit of a byte in one step. Either way works on all."""
-    from numba.core.registry import cpu_target
-
-    triple, _, features = cpu_target.target_context.codegen().magic_tuple()
-    return "+avx512bw" in features or not triple.startswith("x86")
-
-
 def chosen(builder: Any, flags: Any, bit: Any, if_set: Any, if_clear: Any) -> Any:
     """Lane by lane, by one bit of `flags`."""
-    if _tests_bits():
-        bit_alone = builder.and_(flags, repeat(builder, flags.type, builder.shl(WORD(1), bit)))
-        return builder.select(builder.icmp_signed("!=", bit_alone, flags.type(None)), if_set, if_clear)
-    # Shifting 16-bit lanes brings that bit to the top of both bytes, where older x86 looks for it.
-    pairs = ir.VectorType(ir.IntType(16), flags.type.count // 2)
-    shifted = builder.shl(builder.bitcast(flags, pairs), repeat(builder, pairs, builder.sub(WORD(7), bit)))
-    return builder.select(_is_set(builder, builder.bitcast(shifted, flags.type)), if_set, if_clear)
+    bit_alone = builder.and_(flags, repeat(builder, flags.type, builder.shl(WORD(1), bit)))
+    return builder.select(builder.icmp_signed("!=", bit_alone, flags.type(None)), if_set, if_clear)
 
 
 store_halves = operation(nothing)(write_halves)
@@ -145,17 +129,28 @@ def bits(builder: Any, mask: Any) -> Any:
 def halves_in_use(builder: Any, mask: Any) -> Any:
     """Bit 0 says that the mask holds somewhere in its low half, bit 1 in its high half."""
     lanes = _top_bits(builder, mask)
-    half = mask.type.count // 2
-    low = builder.icmp_unsigned("!=", builder.and_(lanes, WORD((1 << half) - 1)), WORD(0))
-    high = builder.icmp_unsigned(">=", lanes, WORD(1 << half))
+    middle = mask.type.count // 2
+    low = builder.icmp_unsigned("!=", builder.and_(lanes, WORD((1 << middle) - 1)), WORD(0))
+    high = builder.icmp_unsigned(">=", lanes, WORD(1 << middle))
     return builder.or_(builder.zext(low, WORD), builder.select(high, WORD(2), WORD(0)))
+
+
+def reduced(builder: Any, how: str, value: Any) -> Any:
+    kind = value.type
+    name = f"llvm.vector.reduce.{how}.v{kind.count}{kind.element}"
+    reduce = builder.module.declare_intrinsic(name, fnty=ir.FunctionType(kind.element, [kind]))
+    return builder.zext(builder.call(reduce, [value]), WORD)
 
 
 @operation(integer)
 def largest(builder: Any, value: Any) -> Any:
-    name = f"llvm.vector.reduce.umax.v{value.type.count}i8"
-    reduce = builder.module.declare_intrinsic(name, fnty=ir.FunctionType(BYTE, [value.type]))
-    return builder.zext(builder.call(reduce, [value]), WORD)
+    return reduced(builder, "umax", value)
+
+
+@operation("uint64")
+def unsigned(_builder: Any, value: Any) -> Any:
+    """For an index on a hot path: numba then does not test whether it counts from the end."""
+    return value
 
 
 @operation(integer)

@@ -22,14 +22,11 @@ CLOCK = np.dtype(
 # Python's own timer needs no GIL and exists on every system. Its C name changed in 3.13.
 _TIMER_WRITES_TO_POINTER = sys.version_info >= (3, 13)
 _TIMER = ctypes.pythonapi["PyTime_PerfCounterRaw" if _TIMER_WRITES_TO_POINTER else "_PyTime_GetPerfCounter"]
+_TIMER_ADDRESS = ctypes.cast(_TIMER, ctypes.c_void_p).value
 
 
 def new_clock(per_board: float, time_slice: float) -> Array:
-    clock = np.zeros(1, CLOCK)
-    clock["timer"] = ctypes.cast(_TIMER, ctypes.c_void_p).value
-    clock["per_board"] = min(per_board * 1e9, NEVER)
-    clock["slice"] = min(time_slice * 1e9, NEVER)
-    return clock
+    return np.array([(_TIMER_ADDRESS, min(per_board * 1e9, NEVER), min(time_slice * 1e9, NEVER), 0, 0, 0, 0)], CLOCK)
 
 
 @operation("int64")

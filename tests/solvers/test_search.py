@@ -100,6 +100,20 @@ def test_questions_that_leap_or_resume_against_exhaustive(depth, count):
     assert solved(dataset, depth, any_moves=True)["tile"].tolist() == exact["tile"].tolist()
 
 
+@pytest.mark.parametrize(("rows", "columns"), [(1, 32), (32, 2), (3, 19), (18, 5), (9, 6)])
+def test_ragged_boards_with_runs_of_three_against_exhaustive(rows, columns):
+    """The axis test sees through short lines, and can't tell at which end a run of three leaves its pair."""
+    squares = [random_board(seed, 32, (1, 0.6, 0.3)[seed % 3], 1 + seed % 4) for seed in range(36)]
+    dataset = [
+        [[tile // (1 + index // 18) for tile in row[:columns]] for row in board[:rows]]
+        for index, board in enumerate(squares)
+    ]
+    for depth in (3, 6):
+        exact = solved(dataset, depth, "exhaustive")
+        assert answers(solved(dataset, depth)) == answers(exact)
+        assert solved(dataset, depth, any_moves=True)["tile"].tolist() == exact["tile"].tolist()
+
+
 @pytest.mark.parametrize(("size", "fill", "values"), [(20, 1, 10), (20, 0.1, 10), (32, 1, 10), (20, 1, 2), (10, 1, 10)])
 def test_the_beam_proves_the_tile_with_no_limit(size, fill, values):
     dataset = [random_board(seed, size, fill, values) for seed in range(3)]
@@ -127,12 +141,12 @@ def test_a_timeout_may_have_proven_the_tile():
     ("size", "fill", "values", "depth", "any_moves", "nodes"),
     [
         (4, 0.8, 7, 10, False, 836),
-        (6, 0.9, 10, UNLIMITED, False, 15_504),
-        (10, 1, 10, 14, False, 136_650),
-        (20, 1, 10, 10, False, 66_162),
-        (20, 0.1, 10, 10, False, 2_300),
+        (6, 0.9, 10, UNLIMITED, False, 15_592),
+        (10, 1, 10, 14, False, 136_826),
+        (20, 1, 10, 10, False, 66_414),
+        (20, 0.1, 10, 10, False, 2_396),
         (20, 1, 3, 10, True, 30_894),
-        (20, 1, 10, UNLIMITED, True, 15_194),
+        (20, 1, 10, UNLIMITED, True, 26_072),
     ],
 )
 def test_node_counts(size, fill, values, depth, any_moves, nodes):

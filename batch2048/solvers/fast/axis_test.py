@@ -1,66 +1,81 @@
-"""What the next move would merge, read off a grid without playing it."""
+"""The axis test: could the children of a vertical play merge enough tiles? It does not play them.
+
+One pass down the grid finds, in each column, which tiles *stay* (the others merge into the tile before), and
+marks the places where a tile of the children's threshold lands. marks.py counts the pairs among those.
+With the threshold 8:
+
+    column     up     down     marks
+      8         8       8        1      an 8
+      .
+      2         2       2        0
+      4         8       4        1      a run of three 4s leaves its 8 at either end,
+      4                                 so both its places are marked
+      4         4       8        1
+
+The marks may be too many, but never too few. A run of n equal tiles leaves (n + 1) // 2 tiles from either
+end, in the same places of the column's order. Only a run of the threshold or of half of it can leave a
+threshold tile, and then all its places are marked, unless it is a single tile of the half.
+"""
 
 from batch2048.compiling import inlined, int64
-from batch2048.compiling.vectors import bit_count, bits, load, load_halves, splat, zeros32
+from batch2048.compiling.vectors import Vector, bit_count, bits, load, splat, where, zeros16, zeros32
 from batch2048.solvers.fast.grid import BLOCK, ROW
+from batch2048.solvers.fast.marks import append, count_pairs, no_marks16, no_marks32, total
 
-# Each row's last lane in a word, as a signed number.
-_LAST_OF_16, _LAST_OF_32 = 0x8000_8000_8000_8000 - 2**64, 0x8000_0000_8000_0000 - 2**64
+_ROWS_PER_BYTE = 8
+
+Pairs = tuple[int, int, int]  # as count_pairs gives them
 
 
 @inlined
-def unmerged(grid: int, height: int, width: int, code: int, is_root: bool) -> tuple[int, int]:
-    """How many tiles of that code a vertical move leaves unmerged, and how many a horizontal one.
-
-    A run of n equal tiles gives n // 2 merges from either end, so the direction does not matter.
-    Each row becomes bit sets. Along the row, a carry runs through the gaps to the next tile:
-
-        lane                     0 1 2 3 4 5
-        cells                    8 . . 8 2 8
-        ours << 1                . 1 . . 1 .
-        gaps                     . 1 1 . . .
-        their sum, and ours      . . . 1 . .     the 8 that follows an 8
-
-    A word holds two rows of 32 lanes, or four of 16. Only the root has gaps inside its columns.
-    """
-    if is_root:
-        return _unmerged(grid, height, int64(ROW), code, int64(-1))
+def look_ahead(grid: int, height: int, width: int, threshold: int, spare: int) -> tuple[int, Pairs]:
+    """Returns the children's spare; and if that is below 0, the most merges of the threshold that can follow."""
     if width <= BLOCK:
-        return _unmerged(grid, height, int64(BLOCK), code, int64(0))
-    return _unmerged(grid, height, int64(ROW), code, int64(0))
+        return _look_ahead(zeros16(), no_marks16(), grid, height, threshold, spare)
+    return _look_ahead(zeros32(), no_marks32(), grid, height, threshold, spare)
 
 
 @inlined
-def _unmerged(grid: int, height: int, lanes: int, code: int, may_gape: int) -> tuple[int, int]:
-    zero, rows = zeros32(), 64 // lanes
-    wanted, inside = splat(zero, code), ~_LAST_OF_16 if lanes == BLOCK else ~_LAST_OF_32
-    count = firsts = horizontal = carried = 0
+def _look_ahead(zero: Vector, marks: Vector, grid: int, height: int, threshold: int, spare: int) -> tuple[int, Pairs]:
+    one, whole, half = splat(zero, 1), splat(zero, threshold), splat(zero, threshold - 1)
+    previous = waiting = zero  # the latest tile; the same, but 0 once it has merged
+    lengths = unmerged = zero
     row, end = grid, grid + height * ROW
     while row < end:
-        if lanes == BLOCK:
-            low, high = load_halves(zero, row, row + ROW), load_halves(zero, row + 2 * ROW, row + 3 * ROW)
-        else:
-            low, high = load(zero, row), load(zero, row + ROW)
-        ours, gaps = bits(low == wanted) | bits(high == wanted) << 32, bits(low == zero) | bits(high == zero) << 32
+        # The marks of a few rows fit a byte, which is far cheaper to work on.
+        new_marks = added = zero
+        pause = min(row + _ROWS_PER_BYTE * ROW, end)
+        while row < pause:
+            for _ in range(2):  # a row past an odd height is empty
+                cell = load(zero, row)
+                filled, is_whole = cell > zero, cell == whole
+                stays = filled & ~(cell == waiting)
+                marked = is_whole | ((cell == half) & (previous == half))
+                new_marks = (new_marks + (new_marks & stays)) | (marked & one)
+                added = added - stays
+                unmerged = unmerged + (is_whole & (~stays | one))  # 1 more if it stays, else 1 fewer
+                waiting = where(filled, cell & stays, waiting)
+                previous = where(filled, cell, previous)
+                row += ROW
+        marks = append(marks, new_marks, added)
+        lengths = lengths + added
+    spare -= total(unmerged) << (threshold - 1)
+    if spare >= 0:
+        return spare, (int64(0), int64(0), int64(0))
+    return spare, count_pairs(marks, lengths)
 
-        # Down a column, the first tile of a pair waits for the second. Each turn settles one more row.
-        waiting = carried
-        for _ in range(rows - 1):
-            waiting = carried | ((ours & ~waiting) | (waiting & gaps & may_gape)) << lanes
-        first_of_pair = ours & ~waiting
-        carried = (first_of_pair | (waiting & gaps & may_gape)) >> 64 - lanes & (1 << lanes) - 1
-        count, firsts = count + bit_count(ours), firsts + bit_count(first_of_pair)
 
-        gaps &= inside  # no carry may reach the next row
-        followers = (((ours & inside) << 1) + gaps) & ours
-        if (((followers & inside) << 1) + gaps) & ours:  # in a run of three or more, only every second follower merges
-            while followers:
-                merging = followers & -followers
-                followers &= ~(merging | ((((merging & inside) << 1) + gaps) & ~gaps))
-                horizontal += 1
-        horizontal += bit_count(followers)
-        row += rows * ROW
-    return 2 * firsts - count, count - 2 * horizontal
+@inlined
+def count_merges(grid: int, height: int, width: int, code: int) -> int:
+    """How many pairs of that code a vertical move merges. A run of n gives n // 2 from either end."""
+    zero = zeros32()
+    count = waiting = 0
+    for row in range(height):
+        cells = load(zero, grid + row * ROW)
+        ours = bits(cells == splat(zero, code)) & ((1 << width) - 1)
+        count += bit_count(ours & waiting)
+        waiting = (ours & ~waiting) | (waiting & bits(cells == zero))
+    return count
 
 
 @inlined

@@ -12,7 +12,7 @@ from batch2048.compiling import compiled, inlined, int64
 from batch2048.solvers.clock import Record, out_of_time
 from batch2048.solvers.entries import keep_solution
 from batch2048.solvers.fast.grid import GRID, ROW
-from batch2048.solvers.fast.node import NODE, play_axis, step_down
+from batch2048.solvers.fast.node import NODE, facing, play_axis, step_down
 from batch2048.solvers.fast.plan import WIDEST_BEAM
 from batch2048.solvers.fast.seen import met_before
 from batch2048.solvers.mass import CODES, slack_for, weigh
@@ -59,7 +59,7 @@ def run_beam(
             parent, axis = parents[origin >> 2], origin >> 1 & 1
             offset = ((level & 1) * _CHILDREN + origin) * GRID
             play.grids = grids + offset
-            play_axis(parent, axis, play, state.scratch)
+            play_axis(facing(parent, axis, state.scratch), play, state.scratch)
             clock.nodes += 2
             if out_of_time(clock, stop):
                 return False

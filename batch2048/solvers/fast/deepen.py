@@ -62,11 +62,11 @@ def solve_boards(
             state.slots = slots_for(entry.nodes or 4 * state.look_ups, entry.searched + 1)
             if entry.limit:
                 target, length = wanted(entry), int64(NO_PATH)
-                slack = slack_for(masses, target, int64(entry.limit))
-                if slack >= 0:
+                if slack_for(masses, target, int64(entry.limit)) >= 0:
+                    spare = slack_for(masses, target, int64(entry.limit) - 1)  # the tiles above the threshold
                     state.salt = salt
                     retrace = recall_solution(entry, text, path) if resumes(entry) else 0
-                    length = ask(entry, target, slack, path, retrace, nodes, plays, seen, state, clock, stop)
+                    length = ask(entry, target, spare, path, retrace, nodes, plays, seen, state, clock, stop)
                     if length == OUT_OF_TIME:
                         break
                     if length == NO_PATH and not state.limit_mattered:  # every reachable board was seen

@@ -1,16 +1,20 @@
 """One question, asked depth-first: which is the first path of at most `limit` moves to this tile?
 
 With r moves left, only tiles of target / 2^r or more can become part of the target (the mass
-bound, proven in mass.py). A node's *slack* is their sum less the target. The next move raises
-the threshold, so it costs exactly the tiles at the threshold that it leaves unmerged.
+bound, proven in mass.py). That tile is a node's *threshold*, and the next move doubles it. A node's
+*spare* is the sum of its tiles above the threshold, less the target. Two things follow:
+
+- If the spare is below 0, the next move must make up for it by merging tiles at the threshold.
+- The children's spare is the node's, less the tiles at their threshold that the move leaves unmerged.
 """
 
 from batch2048.boards import Array
 from batch2048.compiling import compiled, inlined, int64
+from batch2048.compiling.vectors import unsigned
 from batch2048.solvers.clock import Record, out_of_time
 from batch2048.solvers.entries import prefix_move
-from batch2048.solvers.fast.axis_test import holds, merges_vertically, unmerged
-from batch2048.solvers.fast.node import ALL_MOVES, play_axis, step_down
+from batch2048.solvers.fast.axis_test import count_merges, holds, look_ahead, merges_vertically
+from batch2048.solvers.fast.node import ALL_MOVES, View, facing, play_axis, step_down
 from batch2048.solvers.fast.plan import NO_PATH, OUT_OF_TIME
 from batch2048.solvers.fast.seen import met_before
 
@@ -20,13 +24,14 @@ TABLE_FROM_MOVES_LEFT = 9  # the twin cut leaves few repeats, so nearer the leav
 # for each place and axis, with a height of 0 until it is made. A deeper level's nodes use one play in turn.
 _KEPT_LEVELS = 3
 KEPT_PLAYS = 2 * (4**_KEPT_LEVELS - 1) // 3
+_ALL_ONWARD = ALL_MOVES << 4 | ALL_MOVES
 
 
 @compiled
 def ask(
     entry: Record,
     target: int,
-    slack: int,
+    spare: int,
     path: Array,
     retrace: int,
     nodes: Array,
@@ -44,12 +49,12 @@ def ask(
     state.limit_mattered = retrace > 0
     level, limit = int64(0), int64(entry.limit)
     twins = second_twin = False
+    to_visit = ALL_MOVES
     while True:
-        # 1. Enter a node: test both axes before playing any move.
-        node = nodes[level]
+        # 1. Enter a node. `to_visit` holds the moves that passed the axis test.
+        node = nodes[unsigned(level)]
         moves_left = limit - level
-        to_visit = _axes_with_slack(node, target - moves_left, slack, level == 0, state)
-        if level > entry.searched and to_visit == ALL_MOVES and holds(node.grid, node.height, node.width, target):
+        if level > entry.searched and spare >= 0 and holds(node.grid, node.height, node.width, target):
             return level
         vertical_moves = 3 << (node.up & 2)
 
@@ -66,41 +71,51 @@ def ask(
         elif worth_a_look and met_before(seen, state, node.grid, node.height, node.width, level):
             to_visit = 0
         if level < retrace:
-            to_visit &= ALL_MOVES << path[level]
-        node.to_visit, node.unplayed = to_visit, 3
+            to_visit &= ALL_MOVES << path[unsigned(level)]
+        node.to_visit, node.unplayed, node.spare = to_visit, 3, spare
 
-        # 4. Find the next child, here or further up. A move that changes nothing only wastes a move.
+        # 4. Find the next child, here or further up.
         while True:
             while not node.to_visit:
                 if level == 0:
                     return NO_PATH
                 level -= 1
-                node = nodes[level]
+                node = nodes[unsigned(level)]
             axis = int64(node.to_visit & 3 == 0)
             kept = level < _KEPT_LEVELS
-            play = plays[2 * node.place + axis if kept else KEPT_PLAYS + level]
+            play = plays[unsigned(2 * node.place + axis if kept else KEPT_PLAYS + level)]
             if not node.unplayed >> axis & 1:
                 break
-            if not (kept and play.height):
-                play_axis(node, axis, play, state.scratch)
-                clock.nodes += 2
+
+            # 5. Test a new axis and its two children, and make them only if one could go on.
+            #    A move that changes nothing only wastes a move.
+            view = facing(node, axis, state.scratch)
+            play.onward = 0
+            if _merges_enough(view, target - limit + level, node.spare):
+                made = kept and play.height
+                clock.nodes += 0 if made else 2
                 if out_of_time(clock, stop):
                     return OUT_OF_TIME
+                play.spare, play.onward = _test_children(view, target, limit - level - 1, node.spare)
+                if play.onward and not made:
+                    play_axis(view, play, state.scratch)
+            state.limit_mattered |= play.onward != _ALL_ONWARD
+            node.to_visit &= ~(play.still if play.onward else 3 << 2 * axis)
             node.unplayed &= ~(1 << axis)
-            node.to_visit &= ~play.still
         second = ~node.to_visit >> 2 * axis & 1
         move = 2 * axis + second
-        retrace, path[level] = retrace if move == path[level] else 0, move
+        retrace, path[unsigned(level)] = retrace if move == path[unsigned(level)] else 0, move
         node.to_visit &= ~(1 << move)
 
-        # 5. Step down to it.
-        child = nodes[level + 1]
+        # 6. Step down to the child.
+        child = nodes[unsigned(level + 1)]
         step_down(node, move, play, child)
         child.place = 4 * node.place + 1 + move
-        slack = node.vertical_slack if axis == node.up >> 1 else node.horizontal_slack
+        spare = play.spare
+        to_visit = play.onward >> 4 * second & ALL_MOVES
         twins, second_twin = play.twins != 0, second != 0
         level += 1
-        if level == limit:  # with no moves left, slack means that the target is on the board
+        if level == limit:  # the last move merged enough, which is to make the target
             return level
 
 
@@ -111,13 +126,25 @@ def forget_plays(plays: Array) -> None:
 
 
 @inlined
-def _axes_with_slack(node: Record, threshold: int, slack: int, is_root: bool, state: Record) -> int:
-    """The moves after which the mass bound still holds, as bits."""
-    node.vertical_slack = node.horizontal_slack = slack
-    if threshold > 0:
-        vertical, horizontal = unmerged(node.grid, node.height, node.width, threshold, is_root)
-        node.vertical_slack -= vertical << (threshold - 1)
-        node.horizontal_slack -= horizontal << (threshold - 1)
-    moves = 3 * (node.vertical_slack >= 0) << (node.up & 2) | 3 * (node.horizontal_slack >= 0) << (node.left & 2)
-    state.limit_mattered |= moves != ALL_MOVES
-    return moves
+def _merges_enough(view: View, threshold: int, spare: int) -> bool:
+    """Exact, so it catches the plays that the axis test let through in doubt."""
+    grid, height, width, _ = view
+    return spare >= 0 or (count_merges(grid, height, width, threshold) << threshold) + spare >= 0
+
+
+@inlined
+def _test_children(view: View, target: int, moves_left: int, spare: int) -> tuple[int, int]:
+    """Returns a play's `spare` and `onward`. `moves_left` is the children's, and `spare` the parent's."""
+    grid, height, width, up = view
+    threshold = target - moves_left
+    if threshold <= 0 or moves_left == 0:
+        return spare, _ALL_ONWARD
+    spare, (in_columns, in_rows_up, in_rows_down) = look_ahead(grid, height, width, threshold, spare)
+    if spare >= 0:
+        return spare, _ALL_ONWARD
+    needed = -(spare >> threshold)  # merges, rounded up
+    vertical_moves, horizontal_moves = 0b0011 << (up & 2), 0b1100 >> (up & 2)
+    after_both = vertical_moves * (in_columns >= needed)
+    after_up = after_both | horizontal_moves * (in_rows_up >= needed)
+    after_down = after_both | horizontal_moves * (in_rows_down >= needed)
+    return spare, after_up << 4 | after_down if up & 1 else after_down << 4 | after_up

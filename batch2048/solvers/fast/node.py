@@ -22,8 +22,7 @@ _NODE_FIELDS = (
     "place",  # in the whole tree: the children of place p are 4p + 1 to 4p + 4
     "to_visit",  # a bit for each move
     "unplayed",  # a bit for each axis whose two children are still to be made
-    "vertical_slack",  # after a move along the grid's columns
-    "horizontal_slack",
+    "spare",  # depth_first.py explains it
     # For the beam:
     "score",
     "origin",  # 4 x the parent's place in the beam + the move
@@ -36,9 +35,14 @@ _PLAY_FIELDS = (
     "height",
     "twins",  # whether they hold the same lines, hung from opposite sides
     "still",  # a bit for each of the two moves that changed nothing
+    # For the depth-first search:
+    "spare",
+    "onward",  # the moves that pass the axis test: four bits for the first child, then four for the second
 )
 PLAY = np.dtype([(name, np.int64) for name in _PLAY_FIELDS])
 SCRATCH_GRIDS = 5
+
+View = tuple[int, int, int, int]  # a node's grid, height, width and up, turned so that a play is vertical
 
 
 @compiled
@@ -53,12 +57,18 @@ def place_root(board: Array, size: int, grids: Array, root: Record) -> None:
             grids[row * ROW + column] = board[row, column]
 
 
+@inlined
+def facing(node: Record, axis: int, scratch: int) -> View:
+    """Valid until the next call."""
+    if axis == node.up >> 1:
+        return node.grid, node.height, node.width, node.up
+    transpose(node.grid, node.height, node.width, scratch + 4 * GRID)
+    return scratch + 4 * GRID, node.width, node.height, node.left
+
+
 @compiled
-def play_axis(node: Record, axis: int, play: Record, scratch: int) -> None:
-    grid, height, width, up = node.grid, node.height, node.width, node.up
-    if axis != up >> 1:
-        transpose(grid, height, width, scratch + 4 * GRID)
-        grid, height, width, up = scratch + 4 * GRID, width, height, node.left
+def play_axis(view: View, play: Record, scratch: int) -> None:
+    grid, height, width, up = view
     side = up & 1
     play.height, flags = slide(grid, height, width, play.grids + side * GRID, play.grids + (side ^ 1) * GRID, scratch)
     play.twins = not flags & TRIPLE

@@ -24,9 +24,13 @@ _ZEROS = _LINE(None)
 
 @inlined
 def transpose(grid: int, height: int, width: int, turned: int) -> None:
-    for row in range(0, height, BLOCK):
-        for lane in range(0, width, BLOCK):
+    row = 0
+    while row < height:  # a range with a step is slow to set up
+        lane = 0
+        while lane < width:
             _block(grid + row * ROW + lane, height - row, width - lane, turned + lane * ROW + row)
+            lane += BLOCK
+        row += BLOCK
 
 
 @operation(nothing)

@@ -36,7 +36,7 @@ def workspace(levels: int, _side: int) -> Iterator[tuple[Array, ...]]:
         room, arrays = _spare.pop()
     except IndexError:
         room, arrays = -1, ()
-    if room < levels or arrays[0]["question"] > _QUESTIONS_BEFORE_RESET:
+    if room < levels or arrays[0]["question"].item() > _QUESTIONS_BEFORE_RESET:
         room = max(levels, _USUAL_LEVELS)
         arrays = _allocate(room)
     yield arrays
