@@ -29,7 +29,7 @@ _ANSWER = re.compile(
     """,
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
-_LAST_LINES = 12  # enough for two that are more than markup
+_FEW_LINES = 7  # enough for two that are more than markup
 
 _LATEX_ARROW = re.compile(r"(?i)\\(?:long)?(left|right|up|down)arrow|\\(to|implies)\b")
 _ARROWS = {"left": "←", "up": "↑", "down": "↓"}
@@ -70,12 +70,20 @@ def find_answer(reply: str) -> Found:
     answer = _last_answer(said)
     if answer is None:
         return _on_the_last_line(said)
-    text = _without_markup(answer[answer.lastgroup or 0])
-    if answer.lastgroup != "labelled":
-        return _read(text)
-    if not text:
-        return Found(cause="nothing follows `Answer:`")
-    return _read(next(_FIRST_LINE.finditer(text))[0].strip())
+    if answer.lastgroup == "labelled":
+        return _after_the_label(answer["labelled"])
+    return _read(_without_markup(answer["element"] or answer["box"] or ""))
+
+
+def _after_the_label(rest: str) -> Found:
+    """A few lines mostly show where the answer ends, which spares the cleaning of a long explanation."""
+    for lines in (rest.split("\n", _FEW_LINES)[:_FEW_LINES], [rest]):
+        text = _without_markup("\n".join(lines))
+        first = next(_FIRST_LINE.finditer(text))[0]
+        found = _read(first.strip()) if text else Found(cause="nothing follows `Answer:`")
+        if found.moves and first != text:
+            break
+    return found
 
 
 def _last_answer(said: str) -> re.Match[str] | None:
@@ -89,7 +97,7 @@ def _last_answer(said: str) -> re.Match[str] | None:
 
 
 def _on_the_last_line(said: str) -> Found:
-    end = "\n".join(said.rstrip().split("\n")[-_LAST_LINES:])
+    end = "\n".join(said.rstrip().split("\n")[-_FEW_LINES:])
     before, _, line = _without_markup(end).rpartition("\n")
     found = _read(line.strip())
     is_end_of_a_list = _END_OF_A_LIST.fullmatch(before.rstrip().rpartition("\n")[-1] + "\n" + line)

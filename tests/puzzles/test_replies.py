@@ -54,6 +54,13 @@ NO_CLEAR_ANSWER = [
 NO_MOVE = ["<answer></answer>", r"\boxed{}", r"\boxed{\text{none}}", "Answer: []", "Answer: No moves needed.", "[]"]
 
 
+@pytest.mark.parametrize("form", ["1. {}\n\n", "{}\n", '"{}",\n'])
+def test_a_long_list_is_read_whole(form):
+    steps = "".join(map(form.format, "LU" * 10))
+    for listed in (steps, f"```\n[\n{steps}]\n```" if "," in form else f"\n\n```\n{steps}```"):
+        assert find_answer(f"Answer:\n{listed}" + "\nDone." * (listed != steps)).moves == "LU" * 10
+
+
 def test_what_is_found():
     wanted = dict.fromkeys(READ_AS_LU, "LU") | dict.fromkeys(NO_CLEAR_ANSWER) | dict.fromkeys(NO_MOVE, "")
     assert {reply: find_answer(reply).moves for reply in wanted} == wanted
