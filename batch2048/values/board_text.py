@@ -133,6 +133,12 @@ def _scan_board(
         if kind <= _DIGIT:
             token = at - start
             value = 0
+            goes_on = 1
+            for ahead in range(4):  # with no branch, since a tile's length can't be foreseen
+                digit = int64(_byte(data, min(start + token + ahead, end - 1))) - ord("0")
+                goes_on &= (digit >= 0) & (digit <= 9) & (at < end)
+                value += goes_on * (9 * value + digit)
+                at += goes_on
             while at < end and kinds[_byte(data, at)] == _DIGIT:
                 value = min(10 * value + int64(_byte(data, at)) - ord("0"), _PAST_ANY_TILE)
                 at += 1
