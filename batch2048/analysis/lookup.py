@@ -17,20 +17,29 @@ from batch2048.values.reading import Reading
 
 @dataclass(frozen=True)
 class Found:
+    id: str
     board: rules.Board
     tile: int
     moves: str
     remark: str = ""
 
 
-def look_up(sources: list[Source], reading: Reading, wanted: str, nth: int | None, depth: float | None) -> Found:
+def look_up(sources: list[Source], reading: Reading, given: str | None, nth: int | None, depth: float | None) -> Found:
     """The saved solution if there is one, else a fresh one."""
     rows_by_board: dict[object, list[tuple[Records, int]]] = {}  # compare has a row for each solver
     dataset = Dataset(sources, reading)
     origin = sources[0].origin + (" and the others" if len(sources) > 1 else "")
     reader = dataset.reader(depth, with_results=True)
+    wanted = given or ""
     for block in dataset.blocks():
-        found = rows_where(pc.equal(reader.ids(sheet_of(block)), wanted))
+        ids = reader.ids(sheet_of(block))
+        if given is None and len(ids):
+            wanted = wanted or ids[0].as_py()
+            if ids.unique().to_pylist() != [wanted]:
+                raise UserError(
+                    f"{origin}: there are several boards; pick one with --id, such as {excerpt(wanted, 80)}"
+                )
+        found = rows_where(pc.equal(ids, wanted))
         if not found:
             continue
         records = reader.read(block)
@@ -58,8 +67,14 @@ def look_up(sources: list[Source], reading: Reading, wanted: str, nth: int | Non
             remark = "" if result["status"] == "ok" else f" (the best before its {result['status']})"
             if tile != result["max_tile"]:
                 remark += f" (the row says {result['max_tile']})"
-            return Found(board, tile, result["moves"], remark)
+            return Found(wanted, board, tile, result["moves"], remark + _missed(result.get("target"), tile))
     solution = true_solution(records.boards[row : row + 1], math.inf)
     if solution is None:
         raise UserError(f"{records.block.place(row)}: the search gave up")
-    return Found(board, *solution, " (solved now: the row has no moves)" if saved else "")
+    remark = " (solved now: the row has no moves)" if saved else ""
+    target = None if records.targets is None else int(records.targets[row])
+    return Found(wanted, board, *solution, remark + _missed(target, solution[0]))
+
+
+def _missed(target: object, tile: int) -> str:
+    return f" (the target {target} was missed)" if isinstance(target, int) and tile < target else ""

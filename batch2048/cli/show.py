@@ -13,7 +13,7 @@ from batch2048.errors import printable
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="a result file, or a dataset (the board is then solved)")
-    add("--id", required=True, help="the board's id")
+    add("--id", help="the board's id, unless the file has only one")
     add("--nth", metavar="N", type=whole(1), help="which of the boards that share this id, from 1")
     add("--depth", metavar="K", type=depth, help="solve it at this depth instead")
     add_reading(parser)
@@ -26,6 +26,6 @@ def run(arguments: Namespace) -> int:
 
     sources = sources_of(arguments.file, arguments.format)
     found = look_up(sources, reading_of(arguments), arguments.id, arguments.nth, arguments.depth)
-    print(f"{printable(arguments.id)}: {found.tile}, {describe_moves(found.moves)}{found.remark}\n")
+    print(f"{printable(found.id)}: {found.tile}, {describe_moves(found.moves)}{found.remark}\n")
     print(draw_solution(found.board, found.moves))
     return 0

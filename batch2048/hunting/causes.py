@@ -1,23 +1,29 @@
-"""Why a solver fails, where that is plain."""
+"""Why a solver fails, where its answers leave one explanation. A wrong name would be worse than none."""
 
 from batch2048.boards import Boards
+from batch2048.hunting.smaller import weight
 from batch2048.hunting.suspect import Failure, Suspect
-from batch2048.hunting.traps import Traps
+from batch2048.mistakes.catalogue import CATALOGUE
+from batch2048.mistakes.draw import Draw
+from batch2048.mistakes.kinds import Mistake, WrongDepth, frozen, thawed, true_answer
+from batch2048.mistakes.standard import DEEPEST, likely_first, standard_set
 from batch2048.rules import Board
 from batch2048.solvers.external.faults import NEVER_READ
 from batch2048.solvers.external.warden.messages import Limits
-from batch2048.solvers.interface import CRASHED, OK, Work
+from batch2048.solvers.interface import OK, Work
 from batch2048.solvers.users import UsersSolver
 
 LONGEST_LADDER = 19  # moves; its board is 20 × 20
-CONFIRMING_BOARDS = 20
+PLAIN_BOARDS = 10  # of each small size
+CONFIRMING_BOARDS = 10  # on which the mistake must show, if there are so many
+LOOKS = 150  # for those
 
 
-def likely_cause(suspect: Suspect, found: Failure, traps: Traps) -> str | None:
+def likely_cause(suspect: Suspect, found: Failure, draw: Draw) -> Mistake | None:
     if _never_reads(suspect, found):
-        return "it never read its input; does it open a file instead of standard input?"
-    depth = _other_depth(suspect, found, traps)
-    return None if depth is None else f"its answers fit depth {depth}; if that is meant, give --depth {depth}"
+        return Mistake("", "it never read its input; does it open a file instead of standard input?")
+    fitting = _fitting(suspect, found, draw) if found.answer.status == OK else []
+    return fitting[0] if _agree(fitting) and fitting[0].sentence else None
 
 
 def _never_reads(suspect: Suspect, found: Failure) -> bool:
@@ -29,36 +35,48 @@ def _never_reads(suspect: Suspect, found: Failure) -> bool:
     return not solver.endings(work, Limits(referee.time_limit, solver.megabytes), referee.stop)[0].has_read
 
 
-def _other_depth(suspect: Suspect, found: Failure, traps: Traps) -> int | None:
-    """The depth for which all its answers so far are right, and some more."""
-    if found.answer.status == CRASHED or not _answered(suspect):
-        return None
-    depth = _depth_climbed(suspect)
-    if depth is None or depth == suspect.referee.depth:
-        return None
+def _fitting(suspect: Suspect, found: Failure, draw: Draw) -> list[Mistake]:
+    """The mistakes that give the solver's very answers."""
+    depth = suspect.referee.depth
 
-    def fits(board: Board) -> bool:
+    def is_cheap(board: Board) -> bool:
+        """For the catalogue, which searches in plain Python."""
+        return depth <= 5 or (depth <= DEEPEST and len(board) <= 4)
+
+    def fits(mistake: Mistake, board: Board) -> bool:
         answer = suspect.answer(board)
-        truth = suspect.referee.truth(board, depth)
-        return answer.status == OK and truth is not None and answer.tile == truth[0]
+        # Where a solver reads no tile at all, it prints whatever its variable started as.
+        return answer.status == OK and max(answer.tile, 2) == max(mistake.answer(frozen(board), depth), 2)
 
-    if found.answer.status != OK and depth < suspect.referee.depth:  # too few moves explain no lack of time or memory
-        return None
-    return depth if all(map(fits, _answered(suspect) + traps.plain(CONFIRMING_BOARDS))) else None
+    # 1. Its answers so far. Then the standard set, and plain boards, which no mistake has had a part in choosing.
+    answered = sorted((answer.board for answer in suspect.answers.values() if not answer.over_a_limit), key=weight)
+    plain = [board for size in (2, 3, 4) for board in draw.random(PLAIN_BOARDS, size).tolist()]
+    unseen = [board for board in standard_set(depth) + plain if len(board) <= 4 and draw.allows(frozen(board))]
+    fitting = _other_depth(suspect) + (CATALOGUE if is_cheap(found.board) else [])
+    for board in [*filter(is_cheap, answered), found.board, *unseen]:
+        fitting = [mistake for mistake in fitting if fits(mistake, board)]
+
+    # 2. Boards on which those that are left differ from the truth, and so perhaps from each other.
+    confirmed = 0
+    for grid in filter(draw.allows, likely_first(fitting[0], min(depth, DEEPEST))[:LOOKS] if fitting else []):
+        answers = {mistake.answer(grid, depth) for mistake in fitting}
+        if len(answers) > 1 or (confirmed < CONFIRMING_BOARDS and answers - {true_answer(grid, depth)}):
+            confirmed += 1
+            fitting = [mistake for mistake in fitting if fits(mistake, thawed(grid))]
+        if confirmed >= CONFIRMING_BOARDS and _agree(fitting):
+            break
+    return fitting
 
 
-def _answered(suspect: Suspect) -> list[Board]:
-    return [answer.board for answer in suspect.answers.values() if answer.status == OK]
+def _agree(mistakes: list[Mistake]) -> bool:
+    return len({mistake.sentence for mistake in mistakes}) == 1
 
 
-def _depth_climbed(suspect: Suspect) -> int | None:
+def _other_depth(suspect: Suspect) -> list[Mistake]:
     """The line 2 2 4 8 ... 2^k merges into one tile in exactly k moves: each merge waits for the one before."""
     line = [2]
-    for moves in range(1, LONGEST_LADDER + 1):
-        line = [*line, 2**moves]
-        answer = suspect.answer([line] + [[0] * len(line)] * moves)
-        if answer.status != OK:
-            return None
-        if answer.tile != sum(line):
-            return moves - 1
-    return None
+    for depth in range(LONGEST_LADDER):
+        line = [*line, sum(line)]
+        if suspect.answer([line] + [[0] * len(line)] * (depth + 1)).tile != sum(line):
+            return [WrongDepth("", f"its answers fit depth {depth}; if that is meant, give --depth {depth}", depth)]
+    return []

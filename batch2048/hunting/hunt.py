@@ -13,8 +13,10 @@ from batch2048.hunting.causes import likely_cause
 from batch2048.hunting.cover import candidates, cover, failed_by
 from batch2048.hunting.shrink import shrink
 from batch2048.hunting.suspect import Failure, Referee, Suspect
-from batch2048.hunting.traps import Traps
+from batch2048.hunting.traps import traps
+from batch2048.mistakes.draw import Draw
 from batch2048.rules import Board
+from batch2048.runner.progress import ProgressBar
 from batch2048.solvers.interface import TIMEOUT
 
 Item = TypeVar("Item")
@@ -29,15 +31,16 @@ class Hunt:
     max_size: int
     max_tile: int
     jobs: int
+    standard: list[Board]  # the standard set, within those limits
 
     @property
     def caught(self) -> list[Suspect]:
         return [suspect for suspect in self.suspects if suspect.found]
 
-    def find(self, seconds: float) -> None:
+    def find(self, seconds: float, bar: ProgressBar) -> None:
         """All solvers meet the same boards in the same order, and the one that has had the least time goes next."""
-        fresh = self._traps(0).forever()
-        boards: list[Board] = []
+        fresh = traps(self._draw(0), self.referee.depth)
+        boards = list(self.standard)
         deadline = time.monotonic() + seconds
         lock = threading.Lock()
 
@@ -61,6 +64,7 @@ class Hunt:
                 failure = suspect.failure_on(boards[turn - 1])
                 spent = time.monotonic() - began
                 with lock:
+                    bar.advance(1, None)
                     suspect.running -= 1
                     suspect.seconds += spent
                     if failure and turn < suspect.found_at:  # turns may end out of order
@@ -76,8 +80,9 @@ class Hunt:
 
         def explain(suspect: Suspect) -> Failure:
             assert suspect.found
-            suspect.cause = likely_cause(suspect, suspect.found, self._traps(1))
-            return shrink(suspect, suspect.found, self._traps(2), seconds_each)
+            smallest = shrink(suspect, suspect.found, self._draw(1), seconds_each)
+            suspect.cause = likely_cause(suspect, smallest, self._draw(2))  # all answers on the way must fit it
+            return smallest
 
         return self._in_threads(explain, self.caught)
 
@@ -90,10 +95,15 @@ class Hunt:
             for number in cover(failed)
         ]
 
-    def _traps(self, step: int) -> Traps:
+    def with_standard_set(self, hunted: list[Failure]) -> list[tuple[Board, int]]:
+        """Boards with their true tiles. The hunted ones alone would accept a late solver with another mistake."""
+        boards = [failure.board for failure in hunted]
+        boards += [board for board in self.standard if board not in boards]
+        return [(board, truth[0]) for board in boards if (truth := self.referee.truth(board, self.referee.depth))]
+
+    def _draw(self, step: int) -> Draw:
         """Each use has random numbers of its own, so that no solver's boards depend on another's."""
-        top_code = max(self.max_tile, 2).bit_length()
-        return Traps(np.random.default_rng([self.seed, step]), self.referee.depth, self.max_size, top_code)
+        return Draw(np.random.default_rng([self.seed, step]), self.max_size, self.max_tile)
 
     def _in_threads(self, action: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         def act_and_release(item: Item) -> Result:

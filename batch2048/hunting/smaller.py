@@ -6,7 +6,6 @@ import numpy as np
 from numpy.random import Generator
 
 from batch2048.boards import Array
-from batch2048.hunting.traps import turned
 from batch2048.rules import Board, tile_count
 
 SMALLEST_TILE = 2
@@ -55,13 +54,13 @@ def _cuts(tiles: Array) -> Iterator[Array]:
                     yield _with(_with(tiles, twin, 0), place, 2 * value)
 
 
-def neighbour(board: Board, rng: Generator) -> Board:
+def neighbour(board: Board, rng: Generator) -> Array:
     """The board turned or mirrored, with some cells swapped and one tile less."""
-    tiles = turned(np.array(board), rng)
+    tiles = np.rot90(np.transpose(board) if rng.integers(2) else board, int(rng.integers(4))).copy()
     for _ in range(rng.integers(3)):
         pair = rng.integers(tiles.size, size=2)
         tiles.flat[pair] = tiles.flat[pair[::-1]]
-    return _with(tiles, rng.choice(np.flatnonzero(tiles)), 0).tolist()
+    return _with(tiles, rng.choice(np.flatnonzero(tiles)), 0)
 
 
 def _with(tiles: Array, places: Array | int, value: int) -> Array:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from batch2048.boards import Boards
+from batch2048.mistakes.kinds import Mistake
 from batch2048.rules import Board
 from batch2048.solvers.built_in import FAST
 from batch2048.solvers.interface import MEMORY, OK, TIMEOUT, Solver, Stop, Work
@@ -62,13 +63,13 @@ class Suspect:
     solver: Solver
     referee: Referee
     answers: dict[str, Answer] = field(default_factory=dict)
-    turns: int = 0  # how many of the traps it has been given
+    turns: int = 0  # how many boards it has been given
     running: int = 0  # of those, at this moment
     seconds: float = 0  # that they took
-    found: Failure | None = None  # the first, in the order of the traps
+    found: Failure | None = None  # the first, in the order of the boards
     found_at: float = math.inf  # that board's number
     ran_out_of_time: bool = False  # while it was shrunk
-    cause: str | None = None
+    cause: Mistake | None = None
 
     def answer(self, board: Board, limit: float = math.inf) -> Answer:
         referee = self.referee
