@@ -15,7 +15,7 @@ from batch2048.rules import Board, tile_count
 from batch2048.solvers.interface import OK, TIMEOUT
 
 NEIGHBOURS = 60  # drawn at a time
-LOOKS_PER_TILE = 50  # among smaller boards, before shrinking gives up
+LOOKS_PER_TILE = 30  # among smaller boards, before shrinking gives up
 FEW_TILES = 18
 LOOKS_PAST_FEW = 100  # a failure that resists every cut at more tiles is likely to need them
 

@@ -45,6 +45,10 @@ def _merging_once(line: Line) -> Line:
     return tiles
 
 
+def _missing(move: str, name: str) -> Mistake:
+    return WrongRule("missing-move", f"it never plays {name}", tries=lambda last: MOVES.replace(move, ""))
+
+
 _TWICE = "it merges a tile again in the move that made it"
 _NOT_RESTORED = "it tries the next direction on the board that the last one left, not on a fresh copy"
 _ORDERS = list(permutations(MOVES))
@@ -61,10 +65,7 @@ CATALOGUE: list[Mistake] = [
     WrongRule("merges-twice", _TWICE, _merging_onward),
     WrongRule("merges-twice", _TWICE, _merging_both_ways),
     WrongRule("no-gap", "it merges only tiles that touched before the move", _merging_before_sliding),
-    *(
-        WrongRule("missing-move", f"it never plays {name}", tries=lambda last, move=move: MOVES.replace(move, ""))
-        for move, name in zip(MOVES, ("left", "right", "up", "down"))
-    ),
+    *map(_missing, MOVES, ("left", "right", "up", "down")),
     WrongRule(
         "must-merge",
         "it skips moves that merge nothing",

@@ -80,7 +80,7 @@ def images(grid: Grid) -> list[Grid]:
 def tightest(tiles: Array, depth: int, count: int) -> list[tuple[Grid, str]]:
     """The boards that need the most moves, with those moves. With none to spare, any slip costs the tile."""
     boards = Boards(codes_of(tiles), np.full(len(tiles), tiles.shape[1]), np.full(len(tiles), depth))
-    solutions = solve_now(FAST, boards)["moves"]
+    solutions = solve_now(FAST, boards)["moves"].tolist()
     rows = nlargest(count, range(len(tiles)), key=lambda row: _forcedness(solutions[row]))
     return [(frozen(tiles[row].tolist()), solutions[row]) for row in rows]
 

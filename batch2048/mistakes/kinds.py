@@ -17,6 +17,11 @@ Slide = Callable[[Line], Line]  # may leave out the empty cells at the end
 _FAST_SECONDS = 2.0
 
 
+@lru_cache(2**15)
+def largest(grid: Grid) -> int:
+    return max(map(max, grid))
+
+
 @dataclass(frozen=True)
 class Mistake:
     """Variants of one mistake share their key and sentence. With no sentence, it is never named."""
@@ -140,11 +145,6 @@ def frozen(board: Board) -> Grid:
 
 def thawed(grid: Grid) -> Board:
     return list(map(list, grid))
-
-
-@lru_cache(2**15)
-def largest(grid: Grid) -> int:
-    return max(map(max, grid))
 
 
 @lru_cache(2**15)
