@@ -1,7 +1,6 @@
 """Why a solver fails, where its answers leave one explanation. A wrong name would be worse than none."""
 
 from batch2048.boards import Boards
-from batch2048.hunting.smaller import weight
 from batch2048.hunting.suspect import Failure, Suspect
 from batch2048.mistakes.catalogue import CATALOGUE
 from batch2048.mistakes.draw import Draw
@@ -48,12 +47,13 @@ def _fitting(suspect: Suspect, found: Failure, draw: Draw) -> list[Mistake]:
         # Where a solver reads no tile at all, it prints whatever its variable started as.
         return answer.status == OK and max(answer.tile, 2) == max(mistake.answer(frozen(board), depth), 2)
 
-    # 1. Its answers so far. Then the standard set, and plain boards, which no mistake has had a part in choosing.
-    answered = sorted((answer.board for answer in suspect.answers.values() if not answer.over_a_limit), key=weight)
+    # 1. The standard set, plain boards, which no mistake has had a part in choosing, and its answers so far.
+    answered = [answer.board for answer in suspect.answers.values() if not answer.over_a_limit]
     plain = [board for size in (2, 3, 4) for board in draw.random(PLAIN_BOARDS, size).tolist()]
     unseen = [board for board in standard_set(depth) + plain if len(board) <= 4 and draw.allows(frozen(board))]
     fitting = _other_depth(suspect) + (CATALOGUE if is_cheap(found.board) else [])
-    for board in [*filter(is_cheap, answered), found.board, *unseen]:
+    boards = [found.board, *unseen, *filter(is_cheap, answered)]
+    for board in sorted(boards, key=lambda board: max(len(board), 4)):  # few mistakes are left for the large ones
         fitting = [mistake for mistake in fitting if fits(mistake, board)]
 
     # 2. Boards on which those that are left differ from the truth, and so perhaps from each other.
