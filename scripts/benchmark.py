@@ -24,9 +24,7 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=3, help="figures are the median, with the range")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
-    parser.add_argument(
-        "--against", metavar="PYTHON", help="one with another release, for the part `releases`"
-    )
+    parser.add_argument("--against", metavar="PYTHON", help="one with another release, for the part `releases`")
     arguments = parser.parse_args()
     compileall.compile_dir(Path(batch2048.__file__).parent, quiet=1)  # as an install does
     print(f"batch2048 {batch2048.__version__}, Python {platform.python_version()}, {os.cpu_count()} cores")

@@ -98,7 +98,7 @@ class Journal:
         for name, now in settings.items():  # an option that a release lacked was not given
             if (before := saved.get(name)) != now:
                 before, now = ("not given" if own is None else json.dumps(own) for own in (before, now))
-                values = "" if name == "input" else f" (it was {before}, it is {now})"
+                values = "" if name in ("input", "partitioning") else f" (it was {before}, it is {now})"
                 raise UserError(f"can't resume: the {name} changed{values}; {_START_OVER}")
         return True
 

@@ -53,8 +53,8 @@ class Leftovers:
         alone = Task(first_try, (self.way, self.boards[rows[:1]], budget), last_resort=CRASHED_ROW)
         found = yield alone if len(rows) == 1 else Task(first_try, (self.way, self.boards[rows], budget), alone)
         tried, slow = rows[: len(found)], is_slow(self.way, found, budget)
-        self.pace = np.nansum(found["seconds"]) / len(found) + 1e-6
-        self.latest_count = len(found)
+        self.latest_count = len(found)  # 0 if a stall used up the time between one board's first moves
+        self.pace = np.nansum(found["seconds"]) / max(len(found), 1) + 1e-6
         self.keep(tried[~slow], found.take(~slow))
         yield from self.set_aside(tried[slow], found.take(slow))
         yield from self.deal(rows[len(found) :])

@@ -46,7 +46,5 @@ class Options:
                 raise UserError(f"the {name} limit must be a number of {unit} above 0, not {limit!r}")
         if not set(self.retry) <= set(STATUSES):
             raise UserError(f"retry takes a status: {', '.join(STATUSES)}")
-        if self.first_moves and self.moves == "any":
-            raise UserError("--first-moves is about the shortest solutions, so it makes no sense with --moves any")
         if not self.solvers:
             raise UserError("name at least one solver")

@@ -16,7 +16,7 @@ from batch2048.runner.run import Run
 from batch2048.runner.updates import Updates
 from batch2048.solvers.interface import PER_MOVE
 from batch2048.values.names import RESULT_FORMATS, format_of, without_gz
-from batch2048.values.notation import ALL_TILES
+from batch2048.values.notation import ALL_TILES, plain_name
 
 
 class Output:
@@ -72,7 +72,9 @@ class Output:
                     path.mkdir(parents=True, exist_ok=True)
                 folder = path / WORK_FOLDER if self.shards else path.with_name(path.name + WORK_FOLDER)
                 journal = Journal(folder, path, run.plan.passes)
-                settings = {"input": self.inputs, **_settings(run), UPDATE: self.asked.update or None}
+                settings = {"input": self.inputs, "partitioning": _asked_by_folders(run), **_settings(run)}
+                # An update's results count as made with today's limit, so it takes up no work under another.
+                settings[UPDATE] = [run.options.time_limit] if self.asked.update else None
                 journal.begin(settings, self.asked.resume, self.asked.restart)
             started = True
             yield journal
@@ -108,7 +110,10 @@ def _shard_results(folder: Path, extension: str, sources: Sequence[Source], mirr
                 f"{other.origin} and {source.origin} would both be written to {result}; {advice}, or use -o FILE"
             )
         results[key] = result, source
-    return [result for result, _ in results.values()]
+    paths = [result for result, _ in results.values()]
+    for clash in {above for result in paths for above in result.parents} & set(paths):
+        raise UserError(f"{clash} would be both a result file and a folder of results; rename one of their inputs")
+    return paths
 
 
 def _doubt_folder(folder: Path, results: Sequence[Path]) -> None:
@@ -124,6 +129,19 @@ def _doubt_folder(folder: Path, results: Sequence[Path]) -> None:
         )
     if hidden := next(filter(is_hidden, results), None):
         notice(printable(f"{hidden} has a name that whatever reads {folder}/ passes over; rename it afterwards"))
+
+
+def _asked_by_folders(run: Run) -> list[list[Any]] | None:
+    """The depths and targets that KEY=VALUE folders give. The inputs' hashes don't cover those."""
+    reading = run.dataset.reading
+    names = [reading.columns.get("target", ""), reading.name_of("depth") if run.options.depth is None else ""]
+    asked = [
+        [number, key, value]
+        for number, source in enumerate(run.dataset.sources)
+        for key, value in source.partitions.items()
+        if plain_name(key) in map(plain_name, names)
+    ]
+    return asked or None
 
 
 def _settings(run: Run) -> dict[str, Any]:

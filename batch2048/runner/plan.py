@@ -1,7 +1,7 @@
 """All that a worker must know of a run, as plain data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -70,7 +70,7 @@ def plan_of(dataset: Dataset, options: Options) -> Plan:
     # A retry asks the question of the run that it mends.
     earlier = {field for schema in dataset.schemas.values() for field in schema} if options.retry else set()
     per_move = options.per_move or pa.field(PER_MOVE[0], pa.int64()) in earlier
-    any_moves = options.moves == "any" or (pa.field("shortest", pa.bool_()) in earlier and not options.first_moves)
+    any_moves = options.moves == "any" or pa.field("shortest", pa.bool_()) in earlier
     has_target = options.target is not None or "target" in dataset.reading.columns
     has_target |= pa.field("reached", pa.bool_()) in earlier
 
@@ -81,6 +81,8 @@ def plan_of(dataset: Dataset, options: Options) -> Plan:
     names = [solver.name for solver in solvers]
     if has_target and options.comparing:
         raise UserError("compare takes no target: it asks every solver for the largest tile")
+    if options.first_moves and any_moves:
+        raise UserError("--first-moves is about the shortest solutions, so it makes no sense with --moves any")
     if has_target and per_move:
         raise UserError("--per-move gives the largest tile after each move, so it makes no sense with a target")
     for option, given in (
@@ -113,6 +115,8 @@ def plan_of(dataset: Dataset, options: Options) -> Plan:
     extras = [*(WITH_ANY_MOVES if any_moves else ()), *(WITH_TARGET if has_target else ())]
     added = ["first_moves"] if options.first_moves else []
     reader = dataset.reader(options.depth, options.target, extras + added, bool(options.retry))
+    if options.retry:  # the earlier run's column goes on as this run's
+        reader = replace(reader, kept={column: name for column, name in reader.kept.items() if name not in added})
     schema = result_schema(per_move, options.repeat, extras, [*added, *reader.kept])
     retries_own_rows = len(dataset.earlier_solvers) > 1
     return Plan(reader, passes, schema, options.comparing, options.retry, retries_own_rows, options.first_moves)

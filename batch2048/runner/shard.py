@@ -4,6 +4,7 @@ import socket
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 import pyarrow as pa
@@ -19,7 +20,7 @@ from batch2048.results.files import whole_file
 from batch2048.runner.block import Part, part_of, tallied
 from batch2048.runner.journal import Journal
 from batch2048.runner.plan import Plan
-from batch2048.runner.tasks import Job, Task, Turn
+from batch2048.runner.tasks import Job, Result, Task, Turn
 from batch2048.runner.updates import Updates
 from batch2048.solvers.interface import task_stop
 from batch2048.spill import Spilled, spill
@@ -46,6 +47,7 @@ class Shards:
         if self.updates and (hashes := self.updates.hashes(source.origin, result)):
             current = yield task(_parts_if_current, (plan, source, result, hashes))
             if current is not None:
+                source.known_digest = hashes[0]
                 known = sum(part.length for part in current)
                 self.dataset.count(known, source.size)
                 self.count(0, known)
@@ -73,7 +75,7 @@ def _parts_if_current(plan: Plan, source: Source, result: Path, hashes: list[str
     written = FileSource(result)
     if [source.digest(), written.digest()] != hashes:
         return None
-    return [tallied(plan, table, set(plan.reader.wanted())) for table in source_tables(written)]
+    return [tallied(plan, table, set(plan.reader.wanted())) for table in _until_stopped(source_tables(written))]
 
 
 def _cut(plan: Plan, source: Source, folder: Path) -> tuple[str, list[tuple[Spilled[Block], range]]]:
@@ -83,7 +85,7 @@ def _cut(plan: Plan, source: Source, folder: Path) -> tuple[str, list[tuple[Spil
             cause = f"the worker on {socket.gethostname()} can't see {path}"
             raise UserError(f"{cause}; with -o DIR/, all workers need the inputs and DIR under the same paths")
     digest = source.digest()
-    blocks = source.blocks(plan.reader.reading, BLOCK_BYTES)
+    blocks = _until_stopped(source.blocks(plan.reader.reading, BLOCK_BYTES))
     return digest, [(spill(block, folder), range(block.first, block.first + len(block))) for block in blocks]
 
 
@@ -112,6 +114,11 @@ def _said_by_folders(plan: Plan, source: Source, parts: list[Spilled[bytes]]) ->
         else:
             notice(f"the results' `{key}` is not what their folders' names say, so pandas can't read them as one lake")
     return said
+
+
+def _until_stopped(items: Iterator[Result]) -> Iterator[Result]:
+    """Ctrl-C need not wait for the whole of a large shard."""
+    return takewhile(lambda _: not task_stop.get().is_set(), items)
 
 
 def _tables(parts: list[Spilled[bytes]]) -> Iterator[pa.Table]:

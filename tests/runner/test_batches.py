@@ -90,3 +90,20 @@ def test_first_moves_in_a_file_come_before_kept_columns(cli):
 def test_first_moves_need_the_shortest_solution(options):
     with pytest.raises(ValueError, match="--first-moves"):
         solve_many([SAMPLE], first_moves=True, **options)
+
+
+def test_a_retry_fills_in_first_moves(cli):
+    write_jsonl("in.jsonl", [{"board": SAMPLE}, {"board": random_board(1, 20), "depth": 11}])
+    cli("solve", "in.jsonl", "--first-moves", "--time-limit", 1e-9, "-o", "first.csv")
+    rows = cli("solve", "first.csv", "--retry", "timeout", "--first-moves").rows
+    assert [(list(row)[-1], row["status"], row["first_moves"][:1] == row["moves"][0]) for row in rows] == [
+        ("first_moves", "ok", True)
+    ] * 2
+
+
+def test_a_try_that_finishes_no_board_is_made_again(monkeypatch):
+    """As when the process is suspended between a board's first moves."""
+    merged, calls = first_try.merged, itertools.count()
+    stalled = lambda boards, found: merged(boards, found.take(slice(1 if next(calls) < 3 else None)))  # noqa: E731
+    monkeypatch.setattr(first_try, "merged", stalled)
+    assert list(solve_many([SAMPLE] * 3, first_moves=True, jobs=1)["first_moves"]) == ["LR"] * 3

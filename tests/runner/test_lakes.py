@@ -124,3 +124,33 @@ def test_a_released_update_is_still_current(cli, solved):
 @pytest.mark.parametrize("option", ["--mirror", "--update"])
 def test_they_need_a_folder(cli, option):
     assert "-o results/" in cli("solve", ROOT / "data/sample.csv", "-o", "out.csv", option).err
+
+
+def cut_short(cli, monkeypatch, *command):
+    with monkeypatch.context() as patch:
+        patch.setattr(shard, "whole_file", lambda *_: 1 / 0)
+        assert cli(*command).status == 2
+
+
+def test_work_saved_for_one_partition_is_not_taken_for_another(cli, monkeypatch):
+    Path("in/depth=1").mkdir(parents=True)
+    Path("in/depth=1/a.csv").write_text("board\n2 2/2 2\n")
+    cut_short(cli, monkeypatch, *UPDATE)
+    Path("in/depth=1").rename("in/depth=3")
+    assert "the partitioning changed" in cli("solve", "in", "-o", "out/", "--resume").err
+    assert cli(*UPDATE).status == 0
+    assert list(read_results("out")["max_tile"]) == [8]
+
+
+def test_an_update_takes_up_no_timeout_from_under_another_limit(cli, monkeypatch):
+    Path("in").mkdir()
+    Path("in/a.csv").write_text(f"depth,board\n12,{as_text(random_board(1, 20))}\n")
+    cut_short(cli, monkeypatch, *UPDATE, "--time-limit", 1e-9)
+    assert cli(*UPDATE).status == 0
+
+
+def test_a_mirrored_result_is_not_also_a_folder(cli):
+    Path("in/a.csv").mkdir(parents=True)
+    Path("in/a.csv/part-0.csv").write_text("board\n2\n")
+    Path("in/a.jsonl").write_text("[[2]]\n")
+    assert "both a result file and a folder" in cli("solve", "in", "-o", "out/", "--mirror").err
