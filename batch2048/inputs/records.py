@@ -51,6 +51,7 @@ class RecordReader:
     kept: Mapping[str, str] = field(default_factory=dict)  # name in the results: name in the input
     several_inputs: bool = False
     earlier: Mapping[str, pa.Schema] = field(default_factory=dict)  # by input, if the results that it holds are wanted
+    takes_targets: bool = True  # whether the run could have one
 
     def wanted(self) -> dict[str, str]:
         """The input's columns that options name, with the option."""
@@ -94,8 +95,10 @@ class RecordReader:
         tiles.faults |= _earlier_faults(sheet, "board") | sheet.faults
         boards = arrange(tiles, shape, sizes)
         sheet.faults = tiles.faults
-        has_target = self.target is not None or sheet.block.layout.result_version
-        voice_doubts(sheet, tiles, boards, self.reading, [*self.kept.values(), *["target"] * bool(has_target)])
+        used = list(self.kept.values())
+        if self.target is not None or sheet.block.layout.result_version or not self.takes_targets:
+            used.append("target")  # so that no hint names an option that can't help
+        voice_doubts(sheet, tiles, boards, self.reading, used)
         return boards
 
     def _depths_and_answers(self, sheet: Sheet) -> tuple[Array, Array]:

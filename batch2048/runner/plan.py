@@ -115,6 +115,8 @@ def plan_of(dataset: Dataset, options: Options) -> Plan:
     extras = [*(WITH_ANY_MOVES if any_moves else ()), *(WITH_TARGET if has_target else ())]
     added = ["first_moves"] if options.first_moves else []
     reader = dataset.reader(options.depth, options.target, extras + added, bool(options.retry))
+    if options.comparing or per_move or not all(solver.splits for solver in solvers):
+        reader = replace(reader, takes_targets=False)
     if options.retry:  # the earlier run's column goes on as this run's
         reader = replace(reader, kept={column: name for column, name in reader.kept.items() if name not in added})
     schema = result_schema(per_move, options.repeat, extras, [*added, *reader.kept])

@@ -98,8 +98,9 @@ class Run:
 
             return Scheduler(jobs, ClusterPool(options.scheduler, solvers), trial_seconds=0)
         pool = LocalPool(options.jobs, solvers, stand_in=options.split != "always")
-        is_small = pool.has_room(0) and sum(source.size for source in self.dataset.sources) <= BLOCK_BYTES
-        return Scheduler(jobs, pool, SMALL_JOB_SECONDS if is_small else 0)
+        is_small = sum(source.size for source in self.dataset.sources) <= BLOCK_BYTES
+        has_trial = is_small and options.jobs != 1 and pool.has_room(0)
+        return Scheduler(jobs, pool, SMALL_JOB_SECONDS if has_trial else 0)
 
     def _count(self, solved: int, known: int) -> None:
         self.finished_boards += int(solved + known)

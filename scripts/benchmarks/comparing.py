@@ -8,7 +8,7 @@ from typing import Any
 from batch2048.cli import main
 from benchmarks.harness import Bench, header, row, spread
 
-TRIALS, PERCENT = 100, 5
+TRIALS_PER_ROUND, PERCENT = 10, 5
 
 # The baseline as a stream that searches each board several times. Six times are 20% more work than five.
 REPEATING = """
@@ -36,7 +36,8 @@ SEARCHES = {"first": 5, "its own copy": 5, "20% more work": 6}
 
 def gate(bench: Bench) -> None:
     program = build_repeating(bench.folder)
-    show_trials([gate_trial(program, bench.seed * TRIALS + trial) for trial in range(TRIALS)])
+    trials = TRIALS_PER_ROUND * bench.rounds
+    show_trials([gate_trial(program, bench.seed * trials + trial) for trial in range(trials)])
 
 
 def build_repeating(folder: Path) -> Path:

@@ -99,3 +99,10 @@ def test_any_moves_make_the_true_tile():
     for board, row, (tile, moves) in zip(dataset, frame.itertuples(), answers(exact)):
         assert row.max_tile == rules.largest_tile(rules.replay(board, row.moves)[-1]) == tile
         assert len(row.moves) == len(moves) if row.shortest else len(row.moves) <= 11
+
+
+def test_a_target_column_gets_a_hint_only_where_that_can_be_followed(cli):
+    table = "board,target\n2 2/4 0,4\n"
+    assert "--column target=target" in cli("solve", "-", stdin=table).err
+    for command in (["solve", "-", "--per-move"], ["compare", "-", "--solver", "fast"]):
+        assert "--column target" not in cli(*command, stdin=table).err
