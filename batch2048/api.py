@@ -72,10 +72,7 @@ def solve(
     Raises ValueError for a bad board or option.
     """
     check_choice("moves", moves)
-    outcome = solve_now(FAST, board_of(board, depth, target, shape), any_moves=moves == "any")
-    if outcome["status"][0] != OK:
-        raise RuntimeError(f"the search gave up after {outcome['searched'][0]} moves")
-    return Solution(int(outcome["tile"][0]), outcome["moves"][0])
+    return solution_of(board_of(board, depth, target, shape), any_moves=moves == "any")
 
 
 def solve_many(
@@ -246,6 +243,13 @@ def board_of(board: Any, depth: object, target: object = None, shape: ShapeLike 
         return boards
     tile = parse_target(str(target))
     return boards.aiming_at(boards.tile_sums() if tile == ALL_TILES else np.array([tile]))
+
+
+def solution_of(board: Boards, any_moves: bool = False) -> Solution:
+    outcome = solve_now(FAST, board, any_moves=any_moves)
+    if outcome["status"][0] != OK:
+        raise RuntimeError(f"the search gave up after {outcome['searched'][0]} moves")
+    return Solution(int(outcome["tile"][0]), outcome["moves"][0])
 
 
 def _is_plain(board: Any, shape: ShapeLike, largest: int) -> bool:

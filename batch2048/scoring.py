@@ -4,13 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from batch2048.api import BoardLike, board_of
+from batch2048.api import BoardLike, board_of, solution_of
 from batch2048.puzzles.playing import tiles_after
 from batch2048.puzzles.replies import find_answer
 from batch2048.rules import DEFAULT_DEPTH
-from batch2048.solvers.built_in import FAST
-from batch2048.solvers.interface import OK
-from batch2048.solvers.on_the_spot import solve_now
 from batch2048.values.reading import ShapeLike
 
 
@@ -40,14 +37,10 @@ def score(
     The other arguments are as for `solve`, and a bad one raises ValueError.
     """
     boards = board_of(board, depth, target, shape)
-    outcome = solve_now(FAST, boards)
-    if outcome["status"][0] != OK:
-        raise RuntimeError(f"the search gave up after {outcome['searched'][0]} moves")
-    best_tile = int(outcome["tile"][0])
-    best_moves = outcome["moves"][0]
+    best = solution_of(boards)
     moves = find_answer(reply).moves if isinstance(reply, str) else None
     if moves is None or len(moves) > boards.depths[0]:
-        return Score("unreadable" if moves is None else "too_long", False, moves, None, best_tile, best_moves)
+        return Score("unreadable" if moves is None else "too_long", False, moves, None, best.max_tile, best.moves)
     made = int(tiles_after(boards.cells.ravel(), np.zeros(1, np.int64), boards.sizes, [moves])[0])
-    verdict = "worse" if made < best_tile else "longer" if len(moves) > len(best_moves) else "optimal"
-    return Score(verdict, verdict == "optimal", moves, made, best_tile, best_moves)
+    verdict = "worse" if made < best.max_tile else "longer" if len(moves) > len(best.moves) else "optimal"
+    return Score(verdict, verdict == "optimal", moves, made, best.max_tile, best.moves)
