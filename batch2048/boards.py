@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from batch2048.rules import Board
+from batch2048.rules import Board, Grid
 
 Array = NDArray[Any]
 
@@ -33,7 +33,7 @@ class Boards:
     targets: Array | None = None  # int64: the tile past which a search need not go, or 0
 
     @classmethod
-    def from_lists(cls, boards: Sequence[Board], depth: int) -> "Boards":
+    def from_lists(cls, boards: Sequence[Board | Grid], depth: int) -> "Boards":
         """The boards must be valid."""
         shapes = np.array([(len(board), len(board[0])) for board in boards], np.int64).reshape(-1, 2)
         side = shapes.max(initial=1)

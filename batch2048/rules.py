@@ -9,6 +9,7 @@ depth   the most moves that may be played
 
 Line = list[int]
 Board = list[list[int]]
+Grid = tuple[tuple[int, ...], ...]  # a board that can be a key
 
 MOVES = "LRUD"  # also the order that breaks ties between solutions
 
@@ -56,13 +57,13 @@ def replay(board: Board, moves: str) -> list[Board]:
     return boards
 
 
-def largest_tile(board: Board) -> int:
+def largest_tile(board: Board | Grid) -> int:
     return max(map(max, board))
 
 
-def tile_count(board: Board) -> int:
+def tile_count(board: Board | Grid) -> int:
     return sum(tile > 0 for row in board for tile in row)
 
 
-def judge_text(board: Board) -> str:
+def judge_text(board: Board | Grid) -> str:
     return f"{len(board)}\n" + "".join(" ".join(map(str, row)) + "\n" for row in board)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from batch2048.errors import UserError, naming
 from batch2048.results.files import try_folder
-from batch2048.rules import Board, judge_text
+from batch2048.rules import Board, Grid, judge_text
 from batch2048.values.names import refuse_url
 
 _TEST_SUFFIXES = (".in", ".out", ".ans")
@@ -24,7 +24,7 @@ def check_tests_folder(folder: Path) -> None:
         raise UserError(f"{folder}: already holds tests, such as {min(earlier)}; remove them, or choose another folder")
 
 
-def write_tests(folder: Path, tests: Iterable[tuple[str, Board, int]]) -> int:
+def write_tests(folder: Path, tests: Iterable[tuple[str, Board | Grid, int]]) -> int:
     """Writes each name's board and answer, and returns how many. After a failure or Ctrl-C, none is left."""
     check_tests_folder(folder)
     is_new = not folder.exists()
