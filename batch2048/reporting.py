@@ -85,9 +85,9 @@ def report(
     Raises ValueError for what holds no results or lacks a column of `by`, and OSError if a file can't be opened.
     """
     names = [by] if isinstance(by, str) else list(map(str, by or ()))
-    if isinstance(results, pd.DataFrame) and set(judge.SCHEMA.names) <= set(results):
+    if isinstance(results, pd.DataFrame) and set(judge.COLUMNS) <= set(results):
         check_columns([*names, model or "id"], list(map(str, results)))
-        table = _table(results, judge.SCHEMA, "verdict", judge.VERDICTS)
+        table = _table(results, pa.schema(judge.COLUMNS), "verdict", judge.VERDICTS)
         scores = Scores(names, models_for(model, results.attrs.get("pass_at") if pass_at is None else pass_at))
         scores.add(table, table)
         return Report(scores.document())

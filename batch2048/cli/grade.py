@@ -68,7 +68,7 @@ def run(arguments: Namespace) -> int:
     from batch2048.inputs.sources import sources_of
     from batch2048.puzzles.grading.answers import AnswerFile
     from batch2048.puzzles.grading.models import models_for
-    from batch2048.puzzles.grading.rows import Grading
+    from batch2048.puzzles.grading.rows import graded_rows
     from batch2048.puzzles.grading.scores import Scores
     from batch2048.results.files import check_writable, output_format, whole_file
     from batch2048.runner.options import Options
@@ -90,14 +90,14 @@ def run(arguments: Namespace) -> int:
     options = Options(
         depth=arguments.depth, target=arguments.target, time_limit=arguments.time_limit, jobs=arguments.jobs
     )
-    grading = Grading(boards, answers, options, arguments.by, arguments.model, arguments.quiet)
-    scores = Scores(grading.by, models, grading.key.table)
+    blocks = graded_rows(boards, answers, options, arguments.by, arguments.model, arguments.quiet)
+    scores = Scores(arguments.by, models)
     # The rows wait on disk, since any JSON record may bring a new column, and a file's header must name them all.
-    with closing(grading.blocks()) as blocks, TemporaryDirectory() as folder:
+    with closing(blocks), TemporaryDirectory() as folder:
         schema = pa.schema([])
         waiting = []
         for graded in blocks:
-            scores.add(graded.table, graded.groups, graded.rows)
+            scores.add(*graded)
             if arguments.output:
                 schema = pa.unify_schemas([schema, graded.table.schema])
                 waiting.append(spill(graded.table, folder))

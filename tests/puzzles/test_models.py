@@ -124,3 +124,12 @@ def test_models_in_folders_and_replies_in_an_arrow_table(cli):
         Path("runs", f"model={name}").mkdir(parents=True)
         pq.write_table(replies, f"runs/model={name}/part.parquet")
     assert list(batch2048.grade(BOARDS, "runs", extract=True, model="model")["model"]) == list("xxyyxxyy")
+
+
+def test_an_id_that_was_padded_or_became_a_float_is_the_same_board(cli):
+    boards = [{"id": "7", "board": [[2, 2], [4, 0]]}]
+    answers = [{"id": name, "moves": "LU", "m": f"m{name}"} for name in ("7", "7.0", " 7")]
+    ended = cli("grade", write_jsonl("b.jsonl", boards), write_jsonl("a.jsonl", answers), "--model", "m", "--json", "-")
+    assert [(model["boards"], model["missing"]) for model in json.loads(ended.out)["models"]] == [(1, 0)] * 3
+    report = batch2048.report(batch2048.grade(boards, answers), model="m")
+    assert list(report["models"]["pass_at_1_value"]) == [1] * 3

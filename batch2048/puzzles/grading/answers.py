@@ -3,51 +3,53 @@
 import ast
 import json
 import re
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import Array
 from batch2048.errors import UserError, excerpt, notice
 from batch2048.inputs.block import Block
 from batch2048.inputs.layout.columns import no_such_column
-from batch2048.inputs.sheet import Sheet, per_value, sheet_of
+from batch2048.inputs.sheet import Sheet, sheet_of
 from batch2048.inputs.sources import MemorySource, Source, sources_of
 from batch2048.puzzles.replies import Found, find_answer
 from batch2048.puzzles.written_moves import read_moves
+from batch2048.results.columns import TEXT, WHOLE
 from batch2048.runner.in_order import in_order
+from batch2048.tally.rows import without_blanks
 from batch2048.values.names import ANSWER_ROLES
-from batch2048.values.notation import whole_number
+from batch2048.values.notation import plain_name, whole_number
 from batch2048.values.python_objects import text_of
 from batch2048.values.reading import BoardsLike, Reading
 
-NO_TILE, NOT_A_NUMBER = -1, -2
-
+_NOT_A_NUMBER = -1  # a tile that is never right
 _NO_VALUE = ("na", "n/a", "#n/a", "<na>", "nan", "null", "none")
 # Python spells a list with single quotes. In double ones, `["L", "U"]` is more likely one reply than two.
 _SPELLED_LIST = re.compile(r"""(?i)(?!\[(\s*"(left|right|up|down|[lrud←→↑↓])",?)*\s*\]$)\[[\[\s]*(["']|None|null)""")
 _GRADED_COLUMNS = ("verdict", "tile_correct", "best_moves")  # enough to tell the rows that `grade` wrote
+_FOUND = pa.struct(dict.fromkeys(Found._fields, TEXT))
+_TILE = pa.struct({"tile": WHOLE, "cause": TEXT})
 
 
-@dataclass
-class Answers:
+class Answers(NamedTuple):
+    """What an answer does not have is null."""
+
     block: Block  # only its places
     ids: pa.Array
     written: pa.Array
-    extracted: pa.Array  # for each different spelling
-    moves: Array  # likewise, as letters; None where there are none, or they can't be read
-    spelling: Array  # which of those each answer has
-    may_be_tile_only: Array  # a blank cell of a table, beside a tile, is either no move or no word on the moves
-    tiles: Array
-    is_unreadable: Array
-    errors: Array
+    extracted: pa.Array
+    moves: pa.Array  # as letters
+    causes: pa.Array  # of its being unreadable
+    tiles: pa.Array
+    tile_causes: pa.Array  # a tile that can't be read leaves the moves to be graded, if there are any
+    may_be_tile_only: pa.Array  # a blank cell of a table, beside a tile, is either no move or no word on the moves
     others: dict[str, pa.Array]
 
 
@@ -67,35 +69,57 @@ class AnswerFile:
             raise UserError(f"the answers' columns are some of {', '.join(ANSWER_ROLES)}, unlike {columns!r}")
         self.sources = sources_of(given, format)
         self.extract = extract
-        self._named = list(columns)
+        self._named = columns
         self._reading = Reading(format, boards.encoding, anchor="id", records=records)
         self._reading.columns = {"id": boards.name_of("id"), **columns}
-        blocks = chain.from_iterable(map(self._blocks, self.sources))
-        head = list(islice(blocks, 2))
-        sheet = sheet_of(head[0]) if head else None
-        self.names = list(sheet.names) if sheet else []
-        self.may_name_more = sheet is not None and len(head) > 1 and (len(self.sources) > 1 or bool(sheet.keys))
-        self._all_blocks = chain(head, blocks)
+        self._blocks = self._checked_blocks()
+        self._head = list(islice(self._blocks, 2))
+        self.names = sheet_of(self._head[0]).names if self._head else []
 
     def read(self, jobs: int | None) -> Generator[Answers, None, None]:
-        return in_order(partial(_read, self._reading, self.extract), self._all_blocks, jobs)
+        return in_order(partial(_read, self._reading, self.extract), chain(self._head, self._blocks), jobs)
 
-    def _blocks(self, source: Source) -> Iterator[Block]:
-        if isinstance(source, MemorySource):
-            source.origin = "answers"
-        for block in source.blocks(self._reading):
-            if block.first == 0:
-                self._check_columns(block)
-            yield block
+    def spelled(self, name: str, later_names: Iterable[str] = ()) -> str:
+        """A column's name as the answers have it."""
+        return next((known for known in [*later_names, *self.names] if plain_name(known) == plain_name(name)), name)
 
-    def _check_columns(self, block: Block) -> None:
-        sheet = sheet_of(block)
-        present = {role for role in ANSWER_ROLES if sheet.find(self._reading.name_of(role))}
-        if sheet.find("id") and "id" not in self._named:
-            present.add("id")
-        for role in ("id", *self._named, "max_tile" if "max_tile" in present and not self.extract else "moves"):
-            if role not in present and (sheet.names or not sheet.faults):  # broken JSON names nothing
-                raise no_such_column(block.origin, sheet.names, self._reading, role)
+    def look_for(self, name: str, beside_the_answers: Sequence[str], complaint: str) -> None:
+        """Refuses an unknown column, unless a later file or record may yet bring it."""
+        known = list(dict.fromkeys([*self.names, *beside_the_answers]))
+        if plain_name(name) not in map(plain_name, known):
+            choices = ", ".join(excerpt(choice, 20) for choice in known[:20])
+            may_name_more = len(self._head) > 1 and (len(self.sources) > 1 or sheet_of(self._head[0]).keys)
+            if not may_name_more:
+                raise UserError(f"{complaint} column {excerpt(name)}; there are {choices}")
+            notice(f"{complaint} column {excerpt(name)} so far; there are {choices}")
+
+    def _checked_blocks(self) -> Iterator[Block]:
+        for source in self.sources:
+            if isinstance(source, MemorySource):
+                source.origin = "answers"
+            for block in source.blocks(self._reading):
+                if block.first == 0:
+                    self._check_columns(sheet_of(block))
+                yield block
+
+    def _check_columns(self, sheet: Sheet) -> None:
+        names = _names(sheet, self._reading) | dict(self._named)
+        claim = "max_tile" if sheet.find(names["max_tile"]) and not self.extract else "moves"
+        for role in ("id", *self._named, claim):
+            if not sheet.find(names[role]) and (sheet.names or not sheet.faults):  # broken JSON names nothing
+                raise no_such_column(sheet.block.origin, sheet.names, self._reading, role)
+
+
+def read_each(read: Callable[[str], object], texts: pa.Array, kind: pa.DataType) -> pa.Array:
+    """Reads each different text once. A null stays one."""
+    encoded = texts.dictionary_encode()
+    return pa.array(map(read, encoded.dictionary.to_pylist()), kind).take(encoded.indices)
+
+
+def _names(sheet: Sheet, reading: Reading) -> dict[str, str]:
+    """For each role. The answers need not call their id as the boards do."""
+    names = {role: reading.name_of(role) for role in ANSWER_ROLES}
+    return names if sheet.find(names["id"]) else names | {"id": "id"}
 
 
 def _read(reading: Reading, extract: bool, block: Block) -> Answers:
@@ -103,67 +127,38 @@ def _read(reading: Reading, extract: bool, block: Block) -> Answers:
     if is_graded:  # its text is guarded against spreadsheets, as a result file's is
         block = replace(block, layout=replace(block.layout, result_version=2))
     sheet = sheet_of(block)
-    names = {role: reading.name_of(role) for role in ANSWER_ROLES}
-    if not sheet.find(names["id"]):
-        names["id"] = "id"
+    names = _names(sheet, reading)
     ids, written, stated = map(sheet.named, names.values())
-    used = {index for name in names.values() for index in sheet.find(name)}
-    other_names = dict.fromkeys(name for index, name in enumerate(sheet.names) if name and index not in used)
-    others = {name: sheet.named(name, exact_first=True) for name in other_names}
-    faults = np.full(len(sheet), None)
-    faults[list(sheet.faults)] = list(sheet.faults.values())
+    used = set(map(plain_name, names.values()))
+    other_names = dict.fromkeys(name for name in sheet.names if name and plain_name(name) not in used)
 
     # From records to answers: a list of replies has several, and a `missing` row of an earlier grading has none.
     records = np.arange(len(sheet))
     if is_graded:
-        verdicts = others["verdict"].fill_null("").to_numpy(zero_copy_only=False)
-        is_blank = pc.equal(written, "").fill_null(True)
-        gave_no_moves = pc.and_(is_blank, np.isin(verdicts, ["", "missing", "unreadable"]))
-        records = records[~np.asarray(gave_no_moves) | (verdicts != "missing")]
-        written = pc.if_else(gave_no_moves, pa.nulls(len(sheet), pa.string()), written).take(records)
+        verdicts = np.where(without_blanks(written).is_null(), sheet.named("verdict").fill_null(""), "has moves")
+        records = records[verdicts != "missing"]
+        written = written.take(pa.array(records, mask=np.isin(verdicts[records], ["", "unreadable"])))
     elif extract:
         samples = list(map(_replies, written.to_pylist(), _are_lists(sheet, names["moves"])))
         records = records.repeat(list(map(len, samples)))
-        written = pa.array(chain.from_iterable(samples), pa.string())
+        written = pa.array(chain.from_iterable(samples), TEXT)
     ids = ids.take(records)
-    faults = faults[records]
-    others = {name: values.take(records) for name, values in others.items()}
-    block = replace(block, batch=None, places=block.places[records])
+    others = {name: sheet.named(name, exact_first=True).take(records) for name in other_names}
 
-    spellings = written.dictionary_encode(null_encoding="encode")
-    texts = spellings.dictionary.to_pylist()
-    spelling = spellings.indices.to_numpy()
-    read = find_answer if extract else _plain_moves
-    found = [Found() if text is None else read(text) for text in texts]
-    extracted, moves, move_causes = _unzipped(found, 3)
-    tile_texts, tile_text = per_value(stated.take(records))
-    tiles, tile_causes = _unzipped(list(map(_tile, tile_texts)), 2)[:, tile_text]
-    tiles = tiles.astype(np.int64)
-    is_blank = np.array([text is not None and not text.strip() for text in texts], bool)[spelling]
-    is_blank &= block.layout.is_table and not is_graded
-
-    # A tile that can't be read leaves the moves to be graded, if there are any.
-    causes = move_causes[spelling]
-    has_none = np.array([answer == Found() for answer in found], bool)[spelling]
-    says_nothing = (has_none & (tiles < 0)) | (is_blank & (tiles == NOT_A_NUMBER))
-    causes[says_nothing] = tile_causes[says_nothing]
-    causes[has_none & (tiles == NO_TILE)] = "the answer has neither moves nor a max_tile"
-    causes[np.asarray(pc.equal(ids, "").fill_null(True))] = "the answer has no id"
-    causes = np.where(faults, faults, causes)
-    is_unreadable = causes.astype(bool)
-    errors = np.where(is_unreadable, causes, tile_causes)
-    for row in np.flatnonzero(errors).tolist():
-        errors[row] = f"{block.place(row)}: {errors[row]}"
-
-    extracted = pa.array(extracted, pa.string())
-    may_be_tile_only = is_blank & (tiles >= 0)
-    return Answers(
-        block, ids, written, extracted, moves, spelling, may_be_tile_only, tiles, is_unreadable, errors, others
+    extracted, moves, move_causes = read_each(find_answer if extract else _plain_moves, written, _FOUND).flatten()
+    tiles, tile_causes = read_each(_tile, stated.take(records), _TILE).flatten()
+    is_blank = pc.and_(pc.equal(pc.utf8_trim_whitespace(written), ""), block.layout.is_table and not is_graded)
+    has_none = pc.coalesce(moves, move_causes).is_null()
+    causes = pc.coalesce(
+        pa.array(map(sheet.faults.get, records.tolist()), TEXT),
+        pc.if_else(without_blanks(ids).is_null(), "the answer has no id", None),
+        pc.if_else(pc.and_(has_none, tiles.is_null()), "the answer has neither moves nor a max_tile", None),
+        pc.if_else(pc.or_kleene(has_none, is_blank), tile_causes, None),
+        move_causes,
     )
-
-
-def _unzipped(tuples: Sequence[tuple], length: int) -> Array:
-    return np.array(tuples, object).reshape(-1, length).T
+    may_be_tile_only = pc.and_(is_blank, tiles.is_valid())
+    block = replace(block, batch=None, places=block.places[records])
+    return Answers(block, ids, written, extracted, moves, causes, tiles, tile_causes, may_be_tile_only, others)
 
 
 def _are_lists(sheet: Sheet, name: str) -> list[bool | None]:
@@ -204,10 +199,10 @@ def _plain_moves(text: str) -> Found:
     return Found(moves=moves)
 
 
-def _tile(text: str) -> tuple[int, str | None]:
+def _tile(text: str) -> tuple[int | None, str | None]:
     if text.strip().casefold() in ("", "-", *_NO_VALUE):
-        return NO_TILE, None
+        return None, None
     tile = whole_number(text)
-    if tile is None or not 0 <= tile < 2**63:
-        return NOT_A_NUMBER, f"the max_tile {excerpt(text, 20)} is not a whole number"
+    if tile is None:
+        return _NOT_A_NUMBER, f"the max_tile {excerpt(text, 20)} is not a whole number"
     return tile, None

@@ -1,7 +1,6 @@
 """`batch2048.grade`."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -11,7 +10,7 @@ from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.sources import sources_of
 from batch2048.puzzles.grading.answers import AnswerFile
 from batch2048.puzzles.grading.models import PassAt, models_for
-from batch2048.puzzles.grading.rows import Grading
+from batch2048.puzzles.grading.rows import graded_rows
 from batch2048.results.columns import to_pandas
 from batch2048.runner.options import Options
 from batch2048.values.notation import parse_depth, parse_target
@@ -67,8 +66,8 @@ def grade(
     with each_notice_once():
         dataset = Dataset(sources_of(boards, format), reading)
         answer_file = AnswerFile(answers, answer_format, answer_columns or {}, answer_records, extract, reading)
-        with closing(Grading(dataset, answer_file, options, names, model, quiet).blocks()) as blocks:
-            frame = to_pandas(pa.concat_tables([graded.table for graded in blocks], promote_options="default"))
+        tables = [graded.table for graded in graded_rows(dataset, answer_file, options, names, model, quiet)]
+    frame = to_pandas(pa.concat_tables(tables, promote_options="default"))
     if models and pass_at:
         frame.attrs["pass_at"] = models.draws
     return frame

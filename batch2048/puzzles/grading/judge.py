@@ -4,89 +4,58 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import Array
-from batch2048.puzzles.grading.answers import NO_TILE, Answers
-from batch2048.puzzles.grading.key import NO_BOARD, Key
+from batch2048.puzzles.grading.answers import Answers
+from batch2048.puzzles.grading.key import Columns, Key
+from batch2048.results.columns import TEXT, TRUTH, WHOLE
 
 VERDICTS = ("optimal", "longer", "worse", "too_long", "unreadable", "missing", "ungraded")
-OPTIMAL, LONGER, WORSE, TOO_LONG, UNREADABLE, MISSING, UNGRADED, TILE_ONLY = range(len(VERDICTS) + 1)
+COLUMNS = {
+    "id": TEXT,
+    "moves": TEXT,  # as written
+    "max_tile": WHOLE,
+    "verdict": TEXT,
+    "tile_correct": TRUTH,
+    "made_tile": WHOLE,
+    "best_tile": WHOLE,
+    "best_moves": TEXT,
+    "error": TEXT,
+}
 
-SCHEMA = pa.schema(
-    {
-        "id": pa.string(),
-        "moves": pa.string(),  # as written
-        "max_tile": pa.int64(),
-        "verdict": pa.string(),
-        "tile_correct": pa.bool_(),
-        "made_tile": pa.int64(),
-        "best_tile": pa.int64(),
-        "best_moves": pa.string(),
-        "error": pa.string(),
-    }
-)
-_WITH_OPTIONS = SCHEMA.append(pa.field("extracted", pa.string()))
+_ONLY_A_TILE = pa.scalar(None, TEXT)  # has no verdict
+_WITHIN_THE_DEPTH = pa.array(VERDICTS[:3])
 
 
-def judge(answers: Answers, rows: Array, key: Key, strays: dict[int, str]) -> pa.Table:
-    """`rows` are the answers' boards in the key. The `strays` are answers to none of those boards, with the cause."""
-    errors = answers.errors.copy()
-    for row, cause in strays.items():
-        if not answers.is_unreadable[row]:
-            errors[row] = f"{answers.block.place(row)}: {cause}"
-    is_stray = np.isin(np.arange(len(rows)), list(strays))
-    moves = answers.moves[answers.spelling]
-    lengths = np.array([-1 if letters is None else len(letters) for letters in answers.moves], np.int64)
-    lengths = lengths[answers.spelling]
-    best_lengths = key.lengths[rows]
-    is_solved = key.is_solved[rows] & ~is_stray
-    has_moves = (lengths >= 0) & ~(answers.may_be_tile_only & (best_lengths > 0))
-    is_played = has_moves & ~answers.is_unreadable & is_solved & (lengths <= key.depths[rows])
-    made = np.zeros(len(rows), np.int64)
-    made[is_played] = key.tiles_after(rows[is_played], moves[is_played])
-
+def judge(answers: Answers, boards: Columns, key: Key, strays: pa.Array) -> Columns:
+    """`boards` are those of the answers' ids. `strays` has the cause where an answer is meant for another."""
+    causes = pc.coalesce(answers.causes, strays)
+    lengths = pc.binary_length(answers.moves)
+    made = key.tiles_after(boards, answers.moves)
+    gives_only_a_tile = pc.and_(answers.may_be_tile_only, pc.greater(boards["length"], 0))
     first_that_holds = {
-        UNREADABLE: answers.is_unreadable | is_stray,
-        UNGRADED: ~is_solved,
-        TILE_ONLY: ~has_moves,
-        TOO_LONG: ~is_played,
-        WORSE: made < key.tiles[rows],  # with a target, they may make more
-        LONGER: lengths > best_lengths,
+        "unreadable": causes.is_valid(),
+        "ungraded": boards["best_tile"].is_null(),
+        _ONLY_A_TILE: pc.or_kleene(lengths.is_null(), gives_only_a_tile),
+        "too_long": pc.greater(lengths, boards["depth"].cast(pa.float64())),
+        "worse": pc.less(made, boards["best_tile"]),  # with a target, they may make more
+        "longer": pc.greater(lengths, boards["length"]),
     }
-    verdicts = np.select(list(first_that_holds.values()), list(first_that_holds), OPTIMAL)
+    verdicts = pc.case_when(pc.make_struct(*first_that_holds.values()), *first_that_holds, "optimal")
 
-    given = {
+    errors = np.array(pc.coalesce(causes, answers.tile_causes))
+    for row in np.flatnonzero(errors).tolist():
+        errors[row] = f"{answers.block.place(row)}: {errors[row]}"
+    return {
         "id": answers.ids,
         "moves": answers.written,
-        "max_tile": pa.array(answers.tiles, mask=answers.tiles < 0),
-        "tile_correct": pa.array(answers.tiles == key.tiles[rows], mask=(answers.tiles == NO_TILE) | ~is_solved),
-        "made_tile": pa.array(made, mask=~is_played),
-        "error": pa.array(errors, pa.string()),
-        "extracted": answers.extracted.take(answers.spelling),
+        "max_tile": pc.if_else(answers.tile_causes.is_null(), answers.tiles, None),
+        "verdict": verdicts,
+        "tile_correct": pc.if_else(strays.is_null(), pc.equal(answers.tiles, boards["best_tile"]), None),
+        "made_tile": pc.if_else(pc.is_in(verdicts, _WITHIN_THE_DEPTH), made, None),
+        "error": pc.coalesce(pa.array(errors, TEXT), boards["error"]),
+        "extracted": answers.extracted,
     }
-    return _table(given, verdicts, rows, key)
 
 
-def missing(rows: Array, key: Key) -> pa.Table:
-    return _table({"id": key.cells_of("id", rows)}, np.full(len(rows), MISSING), rows, key)
-
-
-def _table(given: dict[str, pa.Array], verdicts: Array, rows: Array, key: Key) -> pa.Table:
-    columns = {field.name: pa.nulls(len(rows), field.type) for field in _WITH_OPTIONS} | given
-    solved_rows = np.where(key.is_solved[rows], rows, NO_BOARD)
-    unsolved_rows = np.where(key.is_solved[rows], NO_BOARD, rows)
-    why_unsolved = pc.coalesce(key.cells_of("error", unsolved_rows), key.cells_of("status", unsolved_rows))
-    columns |= {
-        "verdict": pa.array([*VERDICTS, None], pa.string()).take(verdicts),
-        "best_tile": key.cells_of("max_tile", solved_rows),
-        "best_moves": key.cells_of("moves", solved_rows),
-        "error": pc.coalesce(
-            columns["error"], pc.binary_join_element_wise("the board is not solved", why_unsolved, ": ")
-        ),
-    }
-    table = pa.table(columns, schema=_WITH_OPTIONS)
-    return table.append_column("right", are_right(table))
-
-
-def are_right(table: pa.Table) -> pa.ChunkedArray:
+def are_right(rows: pa.Table | Columns) -> pa.Array:
     """An answer is right if all that it says is: its moves, its tile, or both."""
-    return pc.and_kleene(pc.equal(table["verdict"], "optimal"), table["tile_correct"]).fill_null(True)
+    return pc.and_kleene(pc.equal(rows["verdict"], "optimal"), rows["tile_correct"]).fill_null(True)

@@ -1,7 +1,7 @@
 """Models side by side: each on all boards, with pass@K and intervals over the boards."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -13,12 +13,13 @@ from batch2048.analysis.document.wording import count, percent, short
 from batch2048.analysis.tables import Record
 from batch2048.boards import Array
 from batch2048.errors import UserError
-from batch2048.tally.piles import COUNT, Totals, grouped
+from batch2048.puzzles.grading.key import Columns
+from batch2048.tally.piles import Totals, grouped
 from batch2048.values.notation import whole_number
 
 PassAt = int | str | Iterable[int] | None
 
-_COUNTS = ["right", "missing", "ungraded", "solved"]
+_OF_A_BOARD = ["solved", "missing", "ungraded"]  # an id that no board has is none of these
 _MOST_PLOTTED = 20
 
 
@@ -29,38 +30,29 @@ class Models:
         self._column = column
         self._totals = Totals("model", "id")
 
-    def add(self, table: pa.Table, values: Mapping[str, pa.Array], flags: dict[str, pa.ChunkedArray]) -> None:
-        names = values[self._column].cast(pa.string()) if self._column else pa.repeat("(all)", len(table))
-        rows = pa.table(
-            flags | {"model": names, "id": table["id"], "solved": table["best_tile"].is_valid().cast(COUNT)}
-        )
-        self._totals.put(grouped(rows, self._totals.keys, _COUNTS), room=2**20)
+    def add(self, ids: pa.Array, values: Columns, flags: Columns) -> None:
+        names = values[self._column].cast(pa.string()) if self._column else pa.repeat("(all)", len(ids))
+        rows = pa.table(flags | {"model": names, "id": ids})
+        self._totals.put(grouped(rows, self._totals.keys, ["right", *_OF_A_BOARD]), room=2**20)
 
     def compared(self) -> tuple[list[Record], pd.DataFrame, list[Part]]:
         """For the JSON, for `batch2048.report`, and for people."""
-        totals = self._totals.frame()
-        boards = totals["id"][totals[_COUNTS].any(axis=1)].unique()  # but not the ids that no board has
+        totals = self._totals.frame().set_index("id")
+        boards = totals.index[totals[_OF_A_BOARD].any(axis=1)].unique()
         models: list[Record] = []
         firsts = []
         note = "Intervals are 95%, over boards. A skipped board counts as wrong."
         for name, rows in totals[totals["model"] != ""].groupby("model", sort=False) if len(boards) else ():
-            counts = rows.set_index("id")[["rows", "missing", "right"]].reindex(boards, fill_value=0)
-            total, missing, right = counts.to_numpy(np.int64).T
+            total, missing, right = rows[["rows", "missing", "right"]].reindex(boards, fill_value=0).to_numpy(int).T
             samples = total - missing
+            shares = {
+                str(k): _estimate("value", _chances(samples, right, k), 0, samples.mean() / k) for k in self.draws
+            }
             firsts.append(_chances(samples, right, 1))
+            lead = _estimate("difference", firsts[-1] - firsts[0], -1, samples.mean()) if models else None
+            skipped = (samples == 0).sum()
             models.append(
-                {
-                    "model": name,
-                    "boards": len(boards),
-                    "missing": int((samples == 0).sum()),
-                    "pass_at": {
-                        str(k): _estimate("value", _chances(samples, right, k), 0, samples.mean() / k)
-                        for k in self.draws
-                    },
-                    "against_first": _estimate("difference", firsts[-1] - firsts[0], -1, samples.mean())
-                    if models
-                    else None,
-                }
+                {"model": name, "boards": len(boards), "missing": skipped, "pass_at": shares, "against_first": lead}
             )
             if few := ((samples > 0) & (samples < max(self.draws))).sum():
                 shortage = f"fewer than {max(self.draws)} samples on {few:,} of the boards"
@@ -88,15 +80,14 @@ def models_for(column: str | None, pass_at: PassAt) -> Models | None:
     return Models(column, list(dict.fromkeys(draws)))
 
 
-def _chances(samples: Array, right: Array, draws: int) -> Array:
-    return np.array([_chance(*counts, draws) for counts in zip(samples.tolist(), right.tolist())])
-
-
 @lru_cache(maxsize=4096)
 def _chance(samples: int, right: int, draws: int) -> float:
     """That not all of those drawn are wrong."""
     draws = min(draws, samples)
     return 1 - math.comb(samples - right, draws) / math.comb(samples, draws)
+
+
+_chances = np.vectorize(_chance, [float])
 
 
 def _estimate(name: str, values: Array, least: int, fineness: float) -> dict[str, float]:

@@ -1,7 +1,9 @@
 """The graded rows: one for each answer, then one for each board that has none, or that a model skipped."""
 
-from collections.abc import Generator, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Generator, Sequence
 from contextlib import closing
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,133 +14,104 @@ from batch2048.boards import Array
 from batch2048.errors import UserError, excerpt, notice
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.sheet import per_value
-from batch2048.puzzles.grading import judge
-from batch2048.puzzles.grading.answers import AnswerFile
-from batch2048.puzzles.grading.key import Key
+from batch2048.puzzles.grading.answers import AnswerFile, read_each
+from batch2048.puzzles.grading.judge import COLUMNS, are_right, judge
+from batch2048.puzzles.grading.key import OF_THE_KEY, Columns, Key
 from batch2048.puzzles.grading.strays import strays
+from batch2048.results.columns import TEXT, TRUTH, WHOLE
 from batch2048.results.tables import USERS_TEXT
 from batch2048.runner.options import Options
-from batch2048.runner.run import Run
-from batch2048.tally.rows import without_blanks
+from batch2048.tally.rows import BY, without_blanks
 from batch2048.values.notation import plain_name
 
-_OF_THE_KEY = ("length", "size", "depth")  # to group by, where neither file has a column of that name
-_MISSING_AT_ONCE = 2**16
+Marks = dict[str, Array]  # for each value of a column, which boards it answered
+
 _MOST_MODELS = 1000
 
 
 class Graded(NamedTuple):
     table: pa.Table
-    rows: Array  # of their boards in the key
-    groups: dict[str, pa.Array]  # the values of each column to group by
+    groups: Columns  # the values of each column to group by
+    boards: Columns  # from the key
 
 
-class Grading:
-    def __init__(
-        self, boards: Dataset, answers: AnswerFile, options: Options, by: Sequence[str], model: str | None, quiet: bool
-    ) -> None:
-        """Solves the boards."""
-        self._answers = answers
-        self._boards = boards
-        self._jobs = options.jobs
-        self._model = model
-        self._columns = judge.SCHEMA.names + ["extracted"] * answers.extract + ["right"] * bool(model)
-        self.by = list(dict.fromkeys(by))
-        for name in self.by:
-            self._look_for(name, [*sorted(boards.names), *_OF_THE_KEY, *self._columns], "--by: neither file has a")
-        if model and plain_name(model) in self._columns:
-            raise UserError(f"--model: {excerpt(model)} is a column of the graded rows, and names no model")
-        if model and answers.names:
-            self._look_for(model, [], "--model: the answers have no")
-        boards.keep = [name for name in self.by if plain_name(name) in map(plain_name, boards.names)]
-        run = Run(boards, options, quiet=quiet)
-        with closing(run.tables()) as results:
-            self.key = Key(results, "reached" in run.schema.names)
-        self._kept = {name: column for column, name in run.plan.reader.kept.items() if name in boards.keep}
-        self._doubt_expected()
+def graded_rows(
+    dataset: Dataset, answer_file: AnswerFile, options: Options, by: Sequence[str], model: str | None, quiet: bool
+) -> Generator[Graded, None, None]:
+    """Close the generator to end early."""
+    types = COLUMNS | ({"extracted": TEXT} if answer_file.extract else {}) | ({"right": TRUTH} if model else {})
+    for name in by:
+        answer_file.look_for(name, [*sorted(dataset.names), *OF_THE_KEY, *types], "--by: neither file has a")
+    if model and plain_name(model) in types:
+        raise UserError(f"--model: {excerpt(model)} is a column of the graded rows, and names no model")
+    if model and answer_file.names:
+        answer_file.look_for(model, [], "--model: the answers have no")
+    key = Key(dataset, options, by, quiet)
+    rows_from = partial(_graded, types, [model, *by] if model else by, answer_file)
 
-    def blocks(self) -> Generator[Graded, None, None]:
-        not_of_answers = {*map(plain_name, self._kept), *_OF_THE_KEY, *self._columns}
-        of_answers = [name for name in self.by if plain_name(name) not in not_of_answers]
-        # For each value of the columns that may name models, which boards it answered.
-        answered: dict[str, dict[str, Array]] = {name: {} for name in ([self._model] if self._model else of_answers)}
-        is_answered = np.zeros(len(self.key.table) + 1, bool)
-        with closing(self._answers.read(self._jobs)) as blocks:
-            for answers in blocks:
-                rows = self.key.rows_of(answers.ids)
-                table = judge.judge(answers, rows, self.key, strays(answers, rows, self.key, self._boards))
-                graded = self._graded(table, rows, answers.others)
-                is_answered[rows] = True
-                for name, boards in answered.items():
-                    self._mark(boards, graded.groups[name], rows)
-                yield graded
-        for name, boards in answered.items():
-            if not self._model and len({hash(marks[:-1].tobytes()) for marks in boards.values()}) > 1:
-                doubt = f"the values of {excerpt(name)} answered different boards, so their accuracies don't compare"
-                notice(f"{doubt}; to count a skipped board as missing, use --model {name}")
-        model = self._model or ""
-        for value, marks in (answered.get(model) or {"": is_answered}).items():
-            unanswered = np.flatnonzero(~marks[:-1])
-            for first in range(0, len(unanswered), _MISSING_AT_ONCE):
-                rows = unanswered[first : first + _MISSING_AT_ONCE]
-                named = {self._spelled(model, ()): pa.repeat(value, len(rows))} if value else {}
-                yield self._graded(judge.missing(rows, self.key), rows, named)
+    # Without --model, any column that only the answers have may name models.
+    of_answers = [name for name in by if BY + name not in key.columns and plain_name(name) not in types]
+    no_marks = partial(np.zeros, len(key.ids), bool)
+    is_answered = no_marks()
+    answered: dict[str, Marks] = {name: defaultdict(no_marks) for name in ([model] if model else of_answers)}
+    with closing(answer_file.read(options.jobs)) as blocks:
+        for answers in blocks:
+            rows = read_each(key.row_of, answers.ids, WHOLE)
+            boards = key.boards(rows)
+            judged = judge(answers, boards, key, strays(answers, boards, key, dataset))
+            graded = rows_from(judged, boards, answers.others)
+            is_answered[rows.drop_null()] = True
+            for name, marks in answered.items():
+                _mark(marks, graded.groups[name], rows)
+            if model and graded.groups[model].null_count:
+                notice(f"--model: some answers have no {excerpt(model)}, and count for no model")
+            if model and len(answered[model]) > _MOST_MODELS:
+                raise UserError(f"--model: {excerpt(model)} has more than {_MOST_MODELS:,} values")
+            yield graded
 
-    def _look_for(self, name: str, beside_the_answers: Sequence[str], complaint: str) -> None:
-        known = list(dict.fromkeys([*self._answers.names, *beside_the_answers]))
-        if plain_name(name) not in map(plain_name, known):
-            choices = ", ".join(excerpt(choice, 20) for choice in known[:20])
-            if not self._answers.may_name_more:
-                raise UserError(f"{complaint} column {excerpt(name)}; there are {choices}")
-            notice(f"{complaint} column {excerpt(name)} so far; there are {choices}")
+    for name, marks in answered.items():
+        if not model and len({hash(marked.tobytes()) for marked in marks.values()}) > 1:
+            doubt = f"the values of {excerpt(name)} answered different boards, so their accuracies don't compare"
+            notice(f"{doubt}; to count a skipped board as missing, use --model {name}")
+    for value, marked in (answered.get(model or "") or {"": is_answered}).items():
+        skipped = np.flatnonzero(~marked)
+        named = {answer_file.spelled(model): pa.repeat(value, len(skipped))} if model and value else {}
+        yield rows_from({"verdict": pa.repeat("missing", len(skipped))}, key.boards(skipped), named)
 
-    def _mark(self, boards: dict[str, Array], values: pa.Array, rows: Array) -> None:
-        texts, text_of_row = per_value(values)
-        for number, text in enumerate(texts):
-            if text and (text in boards or len(boards) < _MOST_MODELS):
-                boards.setdefault(text, np.zeros(len(self.key.tiles), bool))[rows[text_of_row == number]] = True
-            elif self._model and text:
-                raise UserError(f"--model: {excerpt(self._model)} has more than {_MOST_MODELS:,} values")
-            elif self._model:
-                notice(f"--model: some answers have no {excerpt(self._model)}, and count for no model")
 
-    def _spelled(self, name: str, others: Iterable[str]) -> str:
-        """As the answers have it."""
-        spellings = [*others, *self._answers.names]
-        return next((spelling for spelling in spellings if plain_name(spelling) == plain_name(name)), name)
+def _mark(marks: Marks, values: pa.Array, rows: pa.Array) -> None:
+    texts, text_of_row = per_value(values)
+    for number, text in enumerate(texts):
+        if text and (text in marks or len(marks) <= _MOST_MODELS):
+            marks[text][rows.filter(text_of_row == number).drop_null()] = True
 
-    def _graded(self, table: pa.Table, rows: Array, others: dict[str, pa.Array]) -> Graded:
-        """A column to group by is copied from the boards, for the rows that don't have it themselves."""
-        columns = {name: table[name] for name in self._columns}
-        groups = {}
-        others = dict(others)
-        for name in filter(None, [self._model, *self.by]):
-            plain = plain_name(name)
-            if plain in columns:
-                groups[name] = table[plain]
-                continue
-            spelled = self._spelled(name, others)
-            values = without_blanks(others.get(spelled, pa.nulls(len(rows), pa.string())))
-            if name in self._kept:
-                values = pc.coalesce(values, without_blanks(self.key.cells_of(self._kept[name], rows)))
-            elif plain == "length":
-                values = pc.coalesce(values, pc.binary_length(self.key.cells_of("moves", rows)).cast(pa.string()))
-            elif plain in _OF_THE_KEY:
-                values = pc.coalesce(values, self.key.cells_of(plain, rows).cast(pa.string()))
-            groups[name] = others[spelled] = values
-        fields = list(map(table.field, columns))
-        for name, values in others.items():
-            while name in columns:
-                name = f"input_{name}"
-            columns[name] = values
-            fields.append(pa.field(name, pa.string(), metadata=USERS_TEXT))
-        return Graded(pa.Table.from_arrays(list(columns.values()), schema=pa.schema(fields)), rows, groups)
 
-    def _doubt_expected(self) -> None:
-        table = self.key.table
-        differing = table.filter(pc.equal(table["correct"], False))
-        if len(differing):
-            row = differing[:1].to_pylist()[0]
-            example = f"{excerpt(row['id'])} makes {row['max_tile']} at depth {row['depth']}, not {row['expected']}"
-            advice = "the search is what counts; if the boards are meant for another depth, give --depth"
-            notice(f"`expected` differs from the search on {len(differing):,} of the boards: {example}; {advice}")
+def _graded(
+    types: dict[str, pa.DataType],
+    by: Sequence[str],
+    answer_file: AnswerFile,
+    judged: Columns,
+    boards: Columns,
+    others: Columns,
+) -> Graded:
+    """A column that is not among the `judged` ones is the board's, or else empty. The `others` are the answers'."""
+    blanks = pa.nulls(len(boards["id"]), TEXT)
+    known = boards | judged
+    columns = {name: known.get(name, blanks.cast(kind)) for name, kind in types.items()}
+    if "right" in columns:
+        columns["right"] = are_right(columns)
+    groups = {}
+    for name in by:
+        if plain_name(name) in columns:
+            groups[name] = columns[plain_name(name)]
+        else:  # it is copied from the boards, for the rows that don't have it themselves
+            spelled = answer_file.spelled(name, others)
+            sources = others.get(spelled, blanks), boards.get(BY + name, blanks).cast(TEXT)
+            groups[name] = others[spelled] = pc.coalesce(*map(without_blanks, sources))
+    fields = list(pa.schema(types))
+    for name, values in others.items():
+        while name in columns:
+            name = f"input_{name}"
+        columns[name] = values
+        fields.append(pa.field(name, TEXT, metadata=USERS_TEXT))
+    return Graded(pa.table(columns, pa.schema(fields)), groups, boards)
