@@ -151,11 +151,11 @@ def made_set(given: Namespace) -> "Iterator[tuple[pa.Schema, Iterator[pa.Table]]
         depth=depth_number(moves) if with_answers or options.unique_first_move else 0,
     )
     excluded = {key for dataset in options.exclude or () for key in sets.keys_of(sources_of(dataset))}
-    wishes = Wishes(options.length, options.distinct, options.unique_first_move, bool(excluded))
+    wishes = Wishes(recipe, options.seed, options.length, options.distinct, options.unique_first_move, bool(excluded))
     if options.tricky:
         batches = sets.tricky(recipe.depth)
     else:
-        batches = sets.make(recipe, wishes, excluded, options.seed, options.count, options.jobs, options.quiet)
+        batches = sets.make(wishes, options.count, with_answers, excluded, options.jobs, options.quiet)
     schema = sets.schema(with_answers or "depth" in named, with_answers, "length" in named, options.prompt)
     with closing(batches):
         yield schema, sets.tables(batches, schema, str(moves), options.id_prefix)

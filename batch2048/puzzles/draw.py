@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -27,13 +28,18 @@ class Recipe:
     depth: int
 
     def draw(self, rng: Generator, count: int) -> Boards:
+        boards = random_boards(rng, count, self.sizes, self.fill if self.played is None else 0, self.codes, self.depth)
+        inside = on_board(boards.sizes)
+        if self.shape:
+            rows, columns = self.shape
+            inside[:, rows:] = inside[:, :, columns:] = False
+            boards = replace(boards, cells=boards.cells * inside, shapes=np.tile(self.shape, (count, 1)))
         if self.played is not None:
-            return _played(rng, self._random(rng, count, 0, (0, 0)), self.played)
-        boards = self._random(rng, count, self.fill, self.codes)
-        empty_rows = np.flatnonzero(~boards.cells.any(axis=(1, 2)))
-        if self.fill > 0 and len(empty_rows):
+            _play(rng, boards, inside, self.played)
+        elif self.fill > 0:
+            is_empty = ~boards.cells.any(axis=(1, 2))
             aside = Generator(rng.bit_generator.jumped())  # type: ignore[attr-defined]  # leaves `rng` as it is
-            boards.cells[empty_rows] = self._with_a_tile(aside, _inside(boards)[empty_rows])
+            boards.cells[is_empty] = self._with_a_tile(aside, inside[is_empty])
         return boards
 
     def batches(self, seed: int, count: int) -> Iterator[Boards]:
@@ -41,14 +47,6 @@ class Recipe:
         at_once = _CELLS_AT_ONCE // self.sizes[1] ** 2
         for first in range(0, count, at_once):
             yield self.draw(rng, min(at_once, count - first))
-
-    def _random(self, rng: Generator, count: int, fill: float, codes: Span) -> Boards:
-        boards = random_boards(rng, count, self.sizes, fill, codes, self.depth)
-        if self.shape is None:
-            return boards
-        rows, columns = self.shape
-        boards.cells[:, rows:] = boards.cells[:, :, columns:] = 0
-        return replace(boards, shapes=np.tile(self.shape, (count, 1)))
 
     def _with_a_tile(self, rng: Generator, inside: Array) -> Array:
         """The cell with the lowest draw holds a tile in any case, so one try will do however low `fill` is."""
@@ -70,11 +68,11 @@ def random_boards(rng: Generator, count: int, sizes: Span, fill: float | Array, 
     return Boards((uniform(rng, codes, inside.shape) * holds_tile).astype(np.uint8), chosen, np.full(count, depth))
 
 
-def _played(rng: Generator, boards: Boards, most_moves: int) -> Boards:
+def _play(rng: Generator, boards: Boards, inside: Array, most_moves: int) -> None:
     """Each empty board becomes a game of its own, with new tiles, stopped after up to `most_moves` key presses."""
-    inside = _inside(boards)
-    for _ in range(2):
-        _spawn(rng, boards.cells, inside, np.arange(len(boards)))
+    spawn = partial(_spawn, rng, boards.cells.reshape(len(boards), -1), inside.reshape(len(boards), -1))
+    for tiles in range(2):
+        spawn(np.flatnonzero(boards.sizes > tiles))  # a board of one cell has no room for a second
     lengths = uniform(rng, (0, most_moves), len(boards))
     for turn in range(lengths.max()):
         playing = np.flatnonzero(lengths > turn)
@@ -86,22 +84,11 @@ def _played(rng: Generator, boards: Boards, most_moves: int) -> Boards:
                 went = moves == MOVES.index(move)
                 cells[went] = np.roll(cells[went], length, axis)
         boards.cells[playing] = cells
-        _spawn(rng, boards.cells, inside, playing[(cells != before.cells).any(axis=(1, 2))])
-    return boards
+        spawn(playing[(cells != before.cells).any(axis=(1, 2))])
 
 
 def _spawn(rng: Generator, cells: Array, inside: Array, rows: Array) -> None:
-    """A 2, or one time in ten a 4, on a random empty cell."""
-    side = cells.shape[1]
-    free = ((cells[rows] == 0) & inside[rows]).reshape(len(rows), side * side)
-    has_room = free.any(axis=1)
-    rows = rows[has_room]
-    free = free[has_room]
+    """A 2, or one time in ten a 4, on a random empty cell. Here a board is one row of cells."""
+    free = (cells[rows] == 0) & inside[rows]
     cell = np.where(free, rng.random(free.shape), -1).argmax(axis=1)
-    cells[rows, cell // side, cell % side] = np.where(rng.random(len(rows)) < 0.9, 2, 3)
-
-
-def _inside(boards: Boards) -> Array:
-    """Which cells of the padded array belong to the boards."""
-    within = np.arange(boards.cells.shape[1]) < boards.rows_and_columns()[:, :, None]
-    return within[:, 0, :, None] & within[:, 1, None, :]
+    cells[rows, cell] = np.where(rng.random(len(rows)) < 0.9, 2, 3)

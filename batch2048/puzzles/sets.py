@@ -1,25 +1,22 @@
 """A generated set, as tables and as a folder's tests."""
 
+import itertools
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from batch2048.boards import Array, Boards
+from batch2048.boards import Boards
 from batch2048.errors import UserError, each_notice_once
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.sources import Source
 from batch2048.mistakes.standard import standard_set
-from batch2048.puzzles.choose import Choice, Wishes, puzzle_table
-from batch2048.puzzles.draw import Recipe
+from batch2048.puzzles.choose import Wishes, chosen, solved, spelled
 from batch2048.puzzles.symmetry import symmetry_keys
 from batch2048.rules import Board
 from batch2048.runner.in_order import in_order
 from batch2048.runner.progress import ProgressBar
-from batch2048.solvers.built_in import FAST
-from batch2048.solvers.on_the_spot import solve_now
 from batch2048.values.reading import ANY_SHAPE, Reading
 
 _ROWS_AT_ONCE = 4096
@@ -42,29 +39,25 @@ If no moves can make a larger tile than the board has, put nothing in their plac
 
 
 def make(
-    recipe: Recipe, wishes: Wishes, excluded: set[bytes], seed: int, count: int, jobs: int | None, quiet: bool
+    wishes: Wishes, count: int, with_answers: bool, excluded: set[bytes], jobs: int | None, quiet: bool
 ) -> Generator[pa.Table, None, None]:
-    """Each batch is a `puzzle_table`."""
+    """The boards are `solved`, or at least `spelled`."""
     with closing(ProgressBar(quiet)) as bar:
-        if wishes == Wishes():
+        if not (wishes.lengths or wishes.distinct or wishes.unique_first_move or excluded):
             # With nothing to solve, workers would only copy boards back and forth.
-            with closing(in_order(_solved, recipe.batches(seed, count), jobs if recipe.depth else 1)) as batches:
-                for boards, tiles, moves in batches:
-                    bar.advance(len(boards), count)
-                    yield puzzle_table(boards, tiles, moves)
+            work, jobs = (solved, jobs) if with_answers else (spelled, 1)
+            with closing(in_order(work, wishes.recipe.batches(wishes.seed, count), jobs)) as batches:
+                for batch in batches:
+                    bar.advance(len(batch), count)
+                    yield batch
             return
-        choice = Choice(recipe, wishes, count, excluded)
-        with closing(choice.search(seed, jobs)) as finds:
-            for added in finds:
-                bar.advance(added, count)
-    puzzles = choice.puzzles()
-    for first in range(0, count, _ROWS_AT_ONCE):
-        yield puzzles.slice(first, _ROWS_AT_ONCE)
+        puzzles = chosen(wishes, count, excluded, jobs, bar)
+    yield from puzzles.to_batches(_ROWS_AT_ONCE)
 
 
 def tricky(depth: int) -> Generator[pa.Table, None, None]:
-    """The standard test set, as a `puzzle_table`."""
-    yield puzzle_table(*_solved(Boards.from_lists(standard_set(depth), depth)))
+    """The standard test set."""
+    yield solved(Boards.from_lists(standard_set(depth), depth))
 
 
 def keys_of(sources: list[Source]) -> set[bytes]:
@@ -96,18 +89,14 @@ def schema(with_depth: bool, with_answers: bool, with_solutions: bool, with_prom
 
 
 def tables(batches: Iterable[pa.Table], schema: pa.Schema, depth: str, id_prefix: str) -> Iterator[pa.Table]:
-    first = 1
+    ids = (f"{id_prefix}{number}" for number in itertools.count(1))
     for batch in batches:
-        columns = dict(
-            zip(batch.column_names, batch.columns),
-            id=[f"{id_prefix}{first + row}" for row in range(len(batch))],
-            depth=[depth] * len(batch),
-            length=pc.utf8_length(batch["expected_moves"]),
-        )
+        columns = dict(zip(batch.column_names, batch.columns))
+        columns["id"] = list(itertools.islice(ids, len(batch)))
+        columns["depth"] = [depth] * len(batch)
         if "prompt" in schema.names:
             columns["prompt"] = [_prompt(board, depth) for board in batch["board"].to_pylist()]
         yield pa.table(columns, schema)
-        first += len(batch)
 
 
 def tests(tables: Iterable[pa.Table]) -> Iterator[tuple[str, Board, int]]:
@@ -119,10 +108,3 @@ def tests(tables: Iterable[pa.Table]) -> Iterator[tuple[str, Board, int]]:
 def _prompt(board: str, depth: str) -> str:
     limit = "any number of moves" if depth == "inf" else f"at most {depth} {'move' if depth == '1' else 'moves'}"
     return _PROMPT.format(rows=board.strip("[]").replace("/", "\n"), limit=limit)
-
-
-def _solved(boards: Boards) -> tuple[Boards, Array, Array]:
-    if not boards.depths.any():  # spares a set without answers the compiling of the search
-        return boards, boards.largest_tiles(), np.full(len(boards), "", object)
-    outcomes = solve_now(FAST, boards)
-    return boards, outcomes["tile"], outcomes["moves"]

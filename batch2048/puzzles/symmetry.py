@@ -4,19 +4,22 @@ import numpy as np
 
 from batch2048.boards import Array, Boards
 
+_END_OF_ROW = 255
+
 
 def symmetry_keys(boards: Boards) -> Array:
-    """Equal just when boards are images of each other: the least image, as bytes, after the shorter side."""
+    """Equal just when boards are images of each other: the least image, as bytes."""
     keys = np.empty(len(boards), object)
     shapes = boards.rows_and_columns()
     for height, width in np.unique(shapes, axis=0):
-        rows = np.flatnonzero((shapes == (height, width)).all(axis=1))
-        cells = boards.cells[rows, :height, :width] + 1  # numpy would drop zero bytes from the end
-        if height > width:
-            cells = cells.transpose(0, 2, 1)
-        images = [cells, cells[:, ::-1], cells[:, :, ::-1], cells[:, ::-1, ::-1]]
-        if height == width:
-            images += [image.transpose(0, 2, 1) for image in images]
-        spelled = np.ascontiguousarray(np.stack(images, axis=1)).reshape(len(rows), -1).view(f"S{height * width}")
-        keys[rows] = np.char.add(bytes([min(height, width)]), np.sort(spelled, axis=1)[:, 0])
+        rows = (shapes == (height, width)).all(axis=1)
+        cells = boards.cells[rows, :height, :width]
+        images = [np.rot90(side, turns, (1, 2)) for side in (cells, cells.swapaxes(1, 2)) for turns in range(4)]
+        keys[rows] = np.sort(list(map(_spelled, images)), axis=0)[0]
     return keys
+
+
+def _spelled(cells: Array) -> Array:
+    """Each row has an end, so the bytes tell the shape too."""
+    ended = np.insert(cells, cells.shape[2], _END_OF_ROW, axis=2)
+    return np.frombuffer(ended.tobytes(), f"S{ended[0].size}")

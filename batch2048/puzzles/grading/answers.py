@@ -18,7 +18,7 @@ from batch2048.errors import UserError, excerpt, notice
 from batch2048.inputs.block import Block
 from batch2048.inputs.layout.columns import no_such_column
 from batch2048.inputs.sheet import Sheet, sheet_of
-from batch2048.inputs.sources import MemorySource, Source, sources_of
+from batch2048.inputs.sources import MemorySource, sources_of
 from batch2048.puzzles.replies import Found, find_answer
 from batch2048.puzzles.written_moves import read_moves
 from batch2048.results.columns import TEXT, WHOLE
