@@ -55,6 +55,10 @@ def kept_names(schema: pa.Schema) -> list[str]:
     return [field.name for field in schema if field.type == TEXT and not is_result_column(field.name)]
 
 
+def is_constant(column: pa.Array | pa.ChunkedArray) -> bool:
+    return column[1:] == column[:-1]
+
+
 def to_pandas(data: pa.Table | pa.ChunkedArray) -> Any:
     """Integers stay integers beside empty cells."""
     import pandas as pd

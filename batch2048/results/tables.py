@@ -7,11 +7,12 @@ from functools import partial
 from typing import Any
 
 import msgspec
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from batch2048.boards import Array
 from batch2048.results import spreadsheet
+from batch2048.results.lines import lines_of
 
 _NEEDS_CARE_IN_CSV = spreadsheet.FIRST_BYTES + b'",;'
 _NEEDS_CARE_IN_JSON = bytes(range(32)) + b'"\\'
@@ -39,7 +40,7 @@ class FileFormat:
             return
         start, between, end = (b"[\n", b",\n", b"\n]\n") if self.kind == "json" else (b"", b"", b"")
         if self.kind in _SEPARATORS:
-            start = _SEPARATORS[self.kind].join(_csv_texts(pa.array(schema.names)).to_pylist()).encode() + b"\n"
+            start = _SEPARATORS[self.kind].join(_csv_cells(pa.array(schema.names)).to_pylist()).encode() + b"\n"
         before, is_empty = self._packed(start), True
         for part in parts:
             stream.write(before)
@@ -56,30 +57,26 @@ class FileFormat:
         return gzip.compress(data, compresslevel=3, mtime=0) if self.gzipped and len(data) else data
 
 
-def _delimited(separator: str, table: pa.Table) -> pa.Buffer:
-    """Joined in Arrow, but not by its CSV writer, which quotes either all text or none."""
-    cells = [
-        _csv_texts(column) if column.type == pa.string() and not _is_ours(table, name, "board") else _plain(column)
-        for name, column in _columns(table)
-    ]
-    cells[-1] = pc.binary_join_element_wise(cells[-1], "\n", "", null_handling="replace")
-    return _end_to_end(pc.binary_join_element_wise(*cells, separator, null_handling="replace"))
+def _delimited(separator: str, table: pa.Table) -> Array:
+    """Not by Arrow's CSV writer, which quotes either all text or none."""
+    cells = [_csv_cells(column) for _, column in _columns(table)]
+    return lines_of(cells, ["", *separator * (len(cells) - 1), "\n"], null="")
 
 
-def _json_lines(ending: str, table: pa.Table) -> pa.Buffer:
-    pieces: list[Any] = []
+def _json_lines(ending: str, table: pa.Table) -> Array:
+    cells = []
+    keys: list[str] = []
     for name, column in _columns(table):
-        if _is_ours(table, name, "board") and "status" not in table.column_names:  # a dataset has lists
+        is_ours = table.schema.field(name).metadata != USERS_TEXT
+        if is_ours and name == "board" and "status" not in table.column_names:  # a dataset has lists
             rows = pc.replace_substring(pc.replace_substring(pc.ascii_trim(column, "[]"), " ", ","), "/", "],[")
-            values = pc.binary_join_element_wise("[[", rows, "]]", "")
-        elif _is_ours(table, name, "depth"):
-            values = pc.if_else(pc.ascii_is_decimal(column), column, _json_texts(column))
+            cells.append(pc.binary_join_element_wise("[[", rows, "]]", ""))
+        elif is_ours and name == "depth":
+            cells.append(pc.if_else(pc.ascii_is_decimal(column), column, _json_cells(column)))
         else:
-            values = _json_texts(column) if column.type == pa.string() else _plain(column)
-        pieces += [("," if pieces else "{") + msgspec.json.encode(name).decode() + ":", values]
-    return _end_to_end(
-        pc.binary_join_element_wise(*pieces, "}" + ending, "", null_handling="replace", null_replacement="null")
-    )
+            cells.append(_json_cells(column))
+        keys.append(("," if keys else "{") + msgspec.json.encode(name).decode() + ":")
+    return lines_of(cells, [*keys, "}" + ending], null="null")
 
 
 def _judge_text(table: pa.Table) -> bytes:
@@ -108,40 +105,23 @@ def _columns(table: pa.Table) -> list[tuple[str, pa.Array]]:
     return list(zip(table.column_names, columns))
 
 
-def _is_ours(table: pa.Table, name: str, ours: str) -> bool:
-    """Whether it is our column `board` or `depth`, and not users' text of that name."""
-    return name == ours and table.schema.field(name).metadata != USERS_TEXT
-
-
-def _plain(column: pa.Array) -> pa.Array:
-    """Arrow would write a short time with an exponent. Nine decimals are a nanosecond."""
-    least, most = pc.min_max(column).as_py().values() if pa.types.is_floating(column.type) else (-1, -1)
-    if least is None or not 0 <= least <= most < 1e9:
-        return column.cast(pa.string())
-    digits = pc.ascii_lpad(pc.round(pc.multiply(column, 1e9)).cast(pa.int64(), safe=False).cast(pa.string()), 10, "0")
-    return pc.ascii_rtrim(pc.ascii_rtrim(pc.binary_replace_slice(digits, -9, -9, "."), "0"), ".")
-
-
 def _holds_any(texts: pa.Array, characters: bytes) -> bool:
     raw = bytes(texts.buffers()[2] or b"")
-    return len(raw.translate(None, characters)) < len(raw)
+    return any(character in raw for character in characters)
 
 
-def _csv_texts(texts: pa.Array) -> pa.Array:
-    """Escaped for spreadsheets, and quoted where that is needed."""
-    if not _holds_any(texts, _NEEDS_CARE_IN_CSV):
-        return texts
-    texts = spreadsheet.escape(texts)
+def _csv_cells(column: pa.Array) -> pa.Array:
+    """Text is escaped for spreadsheets, and quoted where that is needed."""
+    if column.type != pa.string() or not _holds_any(column, _NEEDS_CARE_IN_CSV):
+        return column
+    texts = spreadsheet.escape(column)
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
     return pc.if_else(pc.match_substring_regex(texts, '[",;\t\r\n]'), quoted, texts)
 
 
-def _json_texts(texts: pa.Array) -> pa.Array:
-    if _holds_any(texts, _NEEDS_CARE_IN_JSON):
-        return pa.array(map(msgspec.json.encode, texts.to_pylist()), pa.string())
-    return pc.binary_join_element_wise('"', texts, '"', "")
-
-
-def _end_to_end(texts: pa.Array) -> pa.Buffer:
-    _, offsets, data = texts.buffers()
-    return data[: int(np.frombuffer(offsets, np.int32)[len(texts)])]
+def _json_cells(column: pa.Array) -> pa.Array:
+    if column.type != pa.string():
+        return column
+    if _holds_any(column, _NEEDS_CARE_IN_JSON):
+        return pa.array(map(msgspec.json.encode, column.to_pylist()), pa.string())
+    return pc.binary_join_element_wise('"', column, '"', "")

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from batch2048.results.columns import to_pandas
+from batch2048.results.columns import is_constant, to_pandas
 
 PEAKS = ("max_tile", "worst_seconds", "peak_mb")  # the columns whose total is their largest value
 COUNT = pa.uint64()  # pandas totals it more quickly than int64, which becomes a type that may be empty
@@ -98,10 +98,6 @@ def grouped(table: pa.Table, keys: list[str], names: Sequence[str] = ()) -> pa.T
     groups = table.group_by(varying, use_threads=False).aggregate([*totals, ([], "count_all")])
     constants = {key: pa.repeat(table[key][0], len(groups)) for key in keys}
     return pa.table(constants | dict(zip([*varying, *names, "rows"], groups.columns)))
-
-
-def is_constant(column: pa.ChunkedArray) -> bool:
-    return column[1:] == column[:-1]
 
 
 def totals_by(keys: list[str], rows: pd.DataFrame) -> pd.DataFrame:

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.boards import Array
-from batch2048.results.columns import REPEAT_COLUMN
+from batch2048.results.columns import REPEAT_COLUMN, is_constant
 from batch2048.solvers.interface import STATUSES
-from batch2048.tally.piles import COUNT, Pile, grouped, is_constant
+from batch2048.tally.piles import COUNT, Pile, grouped
 
 LISTED = 10  # rows in a list
 GRADES = ("right", "wrong", "unchecked", *STATUSES[1:])  # the status, with `ok` told apart by `expected`

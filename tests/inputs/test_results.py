@@ -1,4 +1,5 @@
 import json
+import random
 import re
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from batch2048 import read_results
+from batch2048.results.lines import lines_of
 from batch2048.results.tables import FileFormat
 from tests.support import INF, MEASUREMENTS, SAMPLE, rows_of, write_jsonl
 
@@ -129,3 +131,24 @@ def test_kept_columns_with_the_names_of_an_option(cli, kind, truth, names):
     options = [word for name in names for word in ("--keep", name)]
     cli("solve", write_jsonl("in.jsonl", [{"board": SAMPLE} | kept]), *options, "-o", f"out.{kind}")
     assert read_results(f"out.{kind}")[names].to_dict("records") == [kept]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_lines_hold_each_cell_as_python_spells_it(seed):
+    rng = random.Random(seed)
+    kinds = [
+        (pa.int64(), [0, 9, 10, 999_999_999, None]),
+        (pa.int64(), [-3, 2**62, 7, None]),
+        (pa.float64(), [0.5, 0.001, 12.25, 100.000000001, None]),
+        (pa.string(), ["", "é" * 16, "x" * 33, "long " * 40, None]),
+    ]
+    count = rng.choice([1, 2, 50])
+    columns = []
+    for kind, values in rng.choices(kinds, k=rng.randint(1, 8)):
+        some = rng.sample(values, rng.randint(1, len(values)))  # one makes the column constant
+        columns.append(pa.array(rng.choices(some, k=count + 3), kind)[3:])
+    around = rng.choices(["", ",", "→" * 20], k=len(columns) + 1)
+    expected = ""
+    for row in zip(*(column.to_pylist() for column in columns)):
+        expected += around[0] + "".join(f"{cell}{after}" for cell, after in zip(row, around[1:]))
+    assert bytes(lines_of(columns, around, "None")).decode() == expected
