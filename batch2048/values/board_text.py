@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
-from batch2048.boards import TILE_OF_CODE, Array, Boards, depth_number
+from batch2048.boards import Array, Boards, depth_number
 from batch2048.compiling import compiled, entry_point, inlined, int64, reads, writes
+from batch2048.compiling.vectors import bit_count, load_word, unsigned
 from batch2048.errors import UserError, excerpt
 from batch2048.rules import MAX_SIZE, MAX_TILE
 from batch2048.values.faults import MaybeExponent
@@ -33,8 +34,7 @@ for _kind, _characters in enumerate((b"0123456789", b" \t", b",", b"\r\n", b"/;|
 _HEX_BOARD = re.compile(r"\s*(0x[0-9a-f]+|0[0-9a-f]{3}|[0-9a-f]{9}|[0-9a-f]{16}|[0-9a-f]{25})\s*", re.IGNORECASE)
 _MOST_CELLS = MAX_SIZE**2
 _PAST_ANY_TILE = 2**56
-_CODE_OF_REMAINDER = np.zeros(67, np.int64)
-_CODE_OF_REMAINDER[TILE_OF_CODE % 67] = range(64)
+_PADDING = bytes(8)  # the scan reads a word at a time
 
 # Other spellings, tried only on what the scan rejects.
 _RESPELLINGS = [
@@ -98,10 +98,11 @@ def _end_to_end(texts: "list[str] | pa.StringArray") -> tuple[bytes, Array]:
     """All the texts as UTF-8, and their bounds. A null is an empty text."""
     if isinstance(texts, list):
         encoded = [text.encode(errors="backslashreplace") for text in texts]
-        return b"".join(encoded), np.cumsum([0, *map(len, encoded)])
+        return b"".join([*encoded, _PADDING]), np.cumsum([0, *map(len, encoded)])
     texts = texts.fill_null("")
     _, offsets, data = texts.buffers()
-    return bytes(data or b""), np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset).astype(np.int64)
+    bounds = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset).astype(np.int64)
+    return b"".join([data or b"", _PADDING]), bounds
 
 
 @entry_point
@@ -132,14 +133,9 @@ def _scan_board(
         kind = kinds[_byte(data, at)] if at < end else _ROW_END
         if kind <= _DIGIT:
             token = at - start
-            value = 0
-            goes_on = 1
-            for ahead in range(4):  # with no branch, since a tile's length can't be foreseen
-                digit = int64(_byte(data, min(start + token + ahead, end - 1))) - ord("0")
-                goes_on &= (digit >= 0) & (digit <= 9) & (at < end)
-                value += goes_on * (9 * value + digit)
-                at += goes_on
-            while at < end and kinds[_byte(data, at)] == _DIGIT:
+            value, digits = _short_number(load_word(data.ctypes.data + unsigned(at)), end - at)
+            at += digits
+            while at < end and kinds[_byte(data, at)] == _DIGIT:  # a long one
                 value = min(10 * value + int64(_byte(data, at)) - ord("0"), _PAST_ANY_TILE)
                 at += 1
             if kind == _DIGIT and at < end and _byte(data, at) == ord("."):  # a whole float
@@ -149,7 +145,7 @@ def _scan_board(
             kind = kinds[_byte(data, at)] if at < end else _ROW_END
             if kind <= _DIGIT:
                 return _NOT_WHOLE, token
-            code = value + (value > 0) if log2 else _code_of(value)
+            code = value + (value > 0) if log2 else bit_count(2 * value - 1) % 64
             if code > top_code or (value & (value - 1) != 0 and not log2):
                 return _NOT_A_TILE, token
             if count == _MOST_CELLS:
@@ -186,14 +182,19 @@ def _scan_board(
 
 
 @inlined
-def _code_of(tile: int) -> int:
-    """Right for 0 and for powers of two, since 2^0 to 2^62 all differ modulo 67."""
-    return _CODE_OF_REMAINDER[np.uint64(tile) % np.uint64(67)]
+def _short_number(word: int, most_digits: int) -> tuple[int, int]:
+    """The value and count of up to four digits at a word's start. It has no branch, since no length can be foreseen."""
+    digits = (word ^ 0x30303030) & 0xFFFFFFFF  # a byte of 0 to 9 for each digit
+    others = ((digits + 0x76767676) | digits) & 0x80808080 | 1 << 32  # the first other byte has its top bit set
+    count = min(bit_count(~others & (others - 1)) >> 3, most_digits)
+    digits = digits << 32 - 8 * count & 0xFFFFFFFF  # with zeros in front
+    pairs = (digits * 10 + (digits >> 8)) & 0x00FF00FF
+    return (pairs & 0xFF) * 100 + (pairs >> 16), count
 
 
 @inlined
 def _byte(data: Array, at: int) -> int:
-    return data[np.uint64(at)]  # unsigned, so that numba checks for no negative index
+    return data[unsigned(at)]
 
 
 def _cause(text: str, fault: int, detail: int, log2: bool, largest: int) -> str:

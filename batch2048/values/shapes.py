@@ -7,6 +7,7 @@ import numpy as np
 
 from batch2048.boards import Array, Boards
 from batch2048.compiling import entry_point, reads, writes
+from batch2048.compiling.vectors import unsigned
 from batch2048.rules import MAX_SIZE
 from batch2048.values.faults import NotSquare
 from batch2048.values.reading import ANY_SHAPE, Shape
@@ -75,7 +76,8 @@ def _lay_out(
     cells: Annotated[Array, writes(np.uint8, 3)],
 ) -> None:
     for index in range(len(starts)):
+        source = starts[index]
         for row in range(heights[index]):
-            source, target = codes[starts[index] + row * widths[index] :], cells[index, row]
             for column in range(widths[index]):
-                target[column] = source[column]
+                cells[index, row, column] = codes[unsigned(source)]
+                source += 1
