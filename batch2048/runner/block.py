@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from batch2048.boards import UNLIMITED, Array, Boards
 from batch2048.inputs.block import Block
 from batch2048.inputs.records import Records
+from batch2048.results.lines import lines_of
 from batch2048.runner.first_try import Budget, budget_for, first_try, is_slow
 from batch2048.runner.leftovers import Leftovers
 from batch2048.runner.pieces import Piece
@@ -20,7 +21,7 @@ from batch2048.runner.plan import Pass, Plan
 from batch2048.runner.rows import result_rows, with_earlier_rows
 from batch2048.runner.tasks import Job, Task, Turn
 from batch2048.solvers.first_moves import after_each_move
-from batch2048.solvers.interface import PER_MOVE, UNKNOWN, Outcomes
+from batch2048.solvers.interface import UNKNOWN, Outcomes
 from batch2048.spill import Spilled, spill
 from batch2048.values.board_format import format_boards
 from batch2048.values.board_text import one_board
@@ -80,7 +81,8 @@ def part_of(
     arguments = plan, block, records.start, pieces
     no_solving = Task(visit, (*arguments, None), subject=f"the records from number {records.start + 1}")
     if plan.solves_on_first_visit():
-        done = yield Task(visit, (*arguments, budget_for(plan.passes[0], load)), smaller=no_solving)
+        budget = budget_for(plan.passes[0], load)
+        done = yield Task(visit, (*arguments, budget), smaller=no_solving, is_brief=load.is_slack)
     else:
         done = yield no_solving
     for piece in done.pieces:
@@ -110,9 +112,7 @@ def visit(plan: Plan, block: Block | Spilled[Block], first: int, pieces: list[Pi
     # Read the records, and what is known of them.
     records = plan.reader.read(block.load() if isinstance(block, Spilled) else block)
     asked_for = _asked_for(plan, records)
-    outcomes = [Outcomes.blank(len(records), PER_MOVE[0] in plan.schema.names) for _ in plan.passes]
-    if plan.first_moves:
-        outcomes[0].fields["first_moves"] = np.empty(len(records), object)
+    outcomes = [Outcomes(len(records)) for _ in plan.passes]
     is_open = [_solvable(records, way, found) & asked_for for way, found in zip(plan.passes, outcomes)]
     for piece in pieces:
         rows, saved = piece.among(first, records.boards, plan.passes[piece.which].solver)
@@ -156,17 +156,15 @@ def tallied(plan: Plan, table: pa.Table, names: set[str]) -> Part:
     tally = copy.deepcopy(plan.tally)
     if tally is not None:
         tally.add(table)
-    are_ok = pc.equal(table["status"].combine_chunks(), "ok").false_count == 0
-    are_right = table["correct"].combine_chunks().false_count == 0
-    return Part(None, len(table), tally, are_ok and are_right, names)
+    is_well = pc.and_kleene(pc.equal(table["status"], "ok"), table["correct"])
+    return Part(None, len(table), tally, pc.all(is_well, min_count=0).as_py(), names)
 
 
 @cache
 def warm_up() -> None:
     """Loads what a visit needs. The parent does so before any worker starts, or all would race to fill a cold cache."""
     board = one_board("2", 0)
-    format_boards(after_each_move(board))
-    pa.array([0])  # imports pandas
+    lines_of([format_boards(after_each_move(board))], ["", ""], null="")
 
 
 def _asked_for(plan: Plan, records: Records) -> Array:
@@ -188,7 +186,8 @@ def _solvable(records: Records, way: Pass, outcomes: Outcomes) -> Array:
         for row in np.flatnonzero(boards.shapes[:, 0] != boards.shapes[:, 1]).tolist():
             causes[row] = f"{solver.name} reads judge format, which can't hold a rectangular board"
     faults = {row: f"{records.block.place(row)}: {cause}" for row, cause in causes.items()} | records.faults
-    outcomes.set(np.fromiter(faults, np.int64), error=np.array(list(faults.values()), object))
+    for row, fault in faults.items():
+        outcomes.set(row, error=fault)
     solvable = np.ones(len(records), np.bool_) if way.shown else records.expected == UNKNOWN
     solvable[list(faults)] = False
     return solvable

@@ -58,7 +58,6 @@ class LocalPool:
             self._thread = thread = Worker()
             arguments = thread.its_end, thread.tray, self._stop, solvers
             thread.runner = threading.Thread(target=worker.as_thread, args=arguments, daemon=True)
-            thread.runner.start()
 
     def has_room(self, wanted: int) -> bool:
         if wanted and self._thread and self.size() > 1:
@@ -77,6 +76,8 @@ class LocalPool:
         chosen.ticket = ticket
         if chosen is self._thread:
             chosen.tray.append(call)
+            if not chosen.runner.ident:
+                chosen.runner.start()
         with suppress(OSError):  # it has died, which `finished` will find
             chosen.pipe.send_bytes(b"go" if chosen is self._thread else pickle.dumps(call, 5))
 
@@ -169,7 +170,9 @@ class LocalPool:
         if self._thread:
             self._stop.set()
             self._thread.pipe.close()
-            self._thread.runner.join()
+            if self._thread.runner.ident:
+                self._thread.runner.join()
+            self._thread.its_end.close()
             self._thread = None
 
 

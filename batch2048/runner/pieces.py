@@ -9,8 +9,8 @@ from batch2048 import rules
 from batch2048.boards import Array, Boards
 from batch2048.errors import notice
 from batch2048.results.tables import arrow_bytes
-from batch2048.solvers.interface import OK, STATUSES, TIMEOUT, Outcomes, Solver
-from batch2048.solvers.scalar import after
+from batch2048.runner.rows import column_of
+from batch2048.solvers.interface import BLANKS, OK, STATUSES, TIMEOUT, Outcomes, Solver
 
 DAMAGED = "some of the saved work is damaged, or does not fit its boards; those are solved again"
 
@@ -25,10 +25,7 @@ class Piece:
 
     @classmethod
     def of(cls, which: int, records: Array, outcomes: Outcomes) -> "Piece":
-        columns = {
-            name: pa.array(values, pa.string() if values.dtype == np.object_ else None)
-            for name, values in outcomes.fields.items()
-        }
+        columns = {name: column_of(outcomes, name) for name in outcomes.fields}
         arrow = arrow_bytes(pa.table(columns | {"record": records}), "lz4").to_pybytes()
         return cls(which, int(records.min()), int(records.max()), arrow)
 
@@ -37,21 +34,20 @@ class Piece:
         try:
             table = pa.ipc.open_stream(self.arrow).read_all()
             table.validate(full=True)
-            fields = {name: table[name].to_numpy() for name in table.column_names}
-            records = fields.pop("record")
+            records = table["record"].to_numpy()
+            fields = {name: table[name].to_numpy() for name in table.column_names if name != "record"}
             inside = (records >= first) & (records < first + len(boards))
-            rows, outcomes = records[inside] - first, Outcomes(fields).take(inside)
+            rows, outcomes = records[inside] - first, Outcomes(len(table), fields).take(inside)
             if self.has_checksum or (self._is_whole(records, outcomes) and _fit(boards[rows], outcomes, solver)):
                 return rows, outcomes
         except (pa.ArrowException, OSError, LookupError, TypeError, ValueError):
             pass
         notice(DAMAGED)
-        return np.zeros(0, np.int64), Outcomes.blank(0)
+        return np.zeros(0, np.int64), Outcomes(0)
 
     def _is_whole(self, records: Array, outcomes: Outcomes) -> bool:
-        blank = Outcomes.blank(0, per_move=True).fields
         has_fields = {"status", "tile", "moves", "bound", "nodes", "seconds", "error"} <= outcomes.fields.keys()
-        has_types = all(values.dtype == blank[name].dtype for name, values in outcomes.fields.items())
+        has_types = all(outcomes[name].dtype == BLANKS[name].dtype for name in outcomes.fields)
         is_in_order = records[0] == self.first and records[-1] == self.last and (np.diff(records) > 0).all()
         has_statuses = np.isin(outcomes["status"], range(len(STATUSES))).all()
         return bool(has_fields and has_types and is_in_order and has_statuses)
@@ -61,16 +57,10 @@ def _fit(boards: Boards, outcomes: Outcomes, solver: Solver) -> bool:
     """A built-in solver's moves must make its tile with their last move."""
     if not solver.splits:
         return True
-    status, tiles, bounds = outcomes["status"], outcomes["tile"], outcomes["bound"]
-    paths = [[rules.MOVES.index(move) for move in moves] for moves in outcomes["moves"]]
-    lengths, before_last = np.array(list(map(len, paths)), np.int64), np.zeros_like(tiles)
-    for step in range(lengths.max(initial=0)):
-        rows = np.flatnonzero(lengths > step)
-        playing = Boards(boards.cells[rows], boards.sizes[rows], boards.depths[rows])
-        before_last[rows] = playing.largest_tiles()
-        boards.cells[rows] = after(playing, np.array([paths[row][step] for row in rows.tolist()]))
-    is_proven = ~outcomes["error"].astype(bool) & np.where(
-        status == OK, bounds == tiles, (status == TIMEOUT) & (bounds >= tiles)
-    )
-    is_made = (boards.largest_tiles() == tiles) & ((before_last < tiles) | (lengths == 0)) & (lengths <= boards.depths)
-    return bool((is_proven & is_made).all())
+    fields = (outcomes[name].tolist() for name in ("status", "tile", "bound", "moves", "error"))
+    for row, (status, tile, bound, moves, error) in enumerate(zip(*fields)):
+        is_proven = bound == tile if status == OK else status == TIMEOUT and bound >= tile
+        made = list(map(rules.largest_tile, rules.replay(boards.as_list(row), moves)))
+        if error or not is_proven or not made.index(tile) == len(moves) <= boards.depths[row]:
+            return False
+    return True

@@ -1,14 +1,20 @@
 """From records and their outcomes to rows of the result table."""
 
+from functools import reduce
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import UNLIMITED, Array
+from batch2048.boards import Array
 from batch2048.inputs.records import Records
+from batch2048.rules import MAX_DEPTH
 from batch2048.runner.plan import Plan
 from batch2048.solvers.interface import OK, PER_MOVE, STATUSES, UNKNOWN, Outcomes
 from batch2048.values.board_format import format_boards
+
+_STATUSES = pa.array(STATUSES)
+_DEPTHS = pa.array([None, *map(str, range(MAX_DEPTH + 1)), "inf"])
 
 
 def result_rows(plan: Plan, records: Records, outcomes: list[Outcomes]) -> pa.Table:
@@ -18,24 +24,21 @@ def result_rows(plan: Plan, records: Records, outcomes: list[Outcomes]) -> pa.Ta
         if plan.comparing and way.solver.splits:
             known = (truth == UNKNOWN) & (found["status"] == OK)
             truth[known] = found["tile"][known]
-    depths = _whole(boards.depths).cast(pa.string())
     asked = {
         "id": records.ids,
         "size": _with_nulls(boards.sizes, boards.sizes > 0),
-        "depth": pc.if_else(pa.array(boards.depths == UNLIMITED), "inf", depths),
+        "depth": _DEPTHS.take(np.minimum(np.maximum(boards.depths, -1), MAX_DEPTH + 1) + 1),
         "expected": _whole(truth),
         "board": format_boards(boards),
     }
     tables = []
     for solver in plan.shown_solvers():
         repeats = [found for way, found in zip(plan.passes, outcomes) if way.solver.name == solver.name]
-        columns = asked | _answered(repeats, truth)
+        columns = asked | _answered(plan, repeats, truth)
         columns["solver"] = pa.repeat(solver.name, len(records))
         columns["solver_version"] = pa.repeat(solver.version, len(records))
         if records.targets is not None:
             columns |= _against_targets(repeats[0], records.targets, columns["moves"])
-        if plan.first_moves:
-            columns["first_moves"] = pa.array(repeats[0]["first_moves"], pa.string(), repeats[0]["status"] != OK)
         columns |= records.kept
         tables.append(pa.table([columns[name] for name in plan.schema.names], schema=plan.schema))
     if len(tables) == 1:
@@ -51,7 +54,19 @@ def with_earlier_rows(table: pa.Table, earlier: pa.Table, solved_again: Array) -
     return pa.table(columns, schema=table.schema)
 
 
-def _answered(runs: list[Outcomes], truth: Array) -> dict[str, pa.Array]:
+def column_of(outcomes: Outcomes, name: str) -> pa.Array:
+    """Text goes without a Python object for each board, where it has none yet."""
+    values = outcomes.fields.get(name)
+    if values is None:
+        return pa.nulls(len(outcomes), pa.string())
+    if isinstance(values, bytes):
+        ends = np.flatnonzero(np.frombuffer(values, np.uint8) == ord("\n"))
+        bounds = np.append(0, ends - np.arange(len(ends))).astype(np.int32)
+        return pa.StringArray.from_buffers(len(ends), pa.py_buffer(bounds), pa.py_buffer(values.replace(b"\n", b"")))
+    return pa.array(values, pa.string() if values.dtype == np.object_ else None)
+
+
+def _answered(plan: Plan, runs: list[Outcomes], truth: Array) -> dict[str, pa.Array]:
     """Of several runs, the first that went wrong stands for all, with their median time."""
     outcomes, seconds = runs[0], runs[0]["seconds"]
     if len(runs) > 1:
@@ -62,18 +77,22 @@ def _answered(runs: list[Outcomes], truth: Array) -> dict[str, pa.Array]:
         seconds = np.median([run["seconds"] for run in runs], axis=0).round(9)
     ok = outcomes["status"] == OK
     columns = {
-        "status": pa.array(STATUSES).take(outcomes["status"]),
+        "status": _STATUSES.take(outcomes["status"]),
         "max_tile": _whole(outcomes["tile"]),
-        "moves": pa.array(outcomes["moves"], pa.string()),
+        "moves": column_of(outcomes, "moves"),
         "upper_bound": _whole(outcomes["bound"]),
         "correct": pa.array(outcomes["tile"] == truth, mask=~ok | (truth == UNKNOWN)),
         "nodes": _whole(outcomes["nodes"]),
         "seconds": _real(seconds),
-        "peak_mb": _real(np.fmax.reduce([run["peak_mb"] for run in runs])),
-        "error": pa.nulls(len(ok), pa.string()) if ok.all() else pa.array(outcomes["error"], pa.string()),
-        "shortest": pa.array(outcomes["shortest"], mask=outcomes["bound"] == UNKNOWN),
+        "peak_mb": _real(reduce(np.fmax, [run["peak_mb"] for run in runs])),
+        "error": column_of(outcomes, "error"),
     }
-    columns |= {name: _whole(np.where(ok, outcomes[name], UNKNOWN)) for name in PER_MOVE if name in outcomes.fields}
+    if "shortest" in plan.schema.names:
+        columns["shortest"] = pa.array(outcomes["shortest"], mask=outcomes["bound"] == UNKNOWN)
+    if PER_MOVE[0] in plan.schema.names:
+        columns |= {name: _whole(np.where(ok, outcomes[name], UNKNOWN)) for name in PER_MOVE}
+    if plan.first_moves:
+        columns["first_moves"] = pa.array(outcomes["first_moves"], pa.string(), ~ok)
     return columns | {f"seconds_run_{number}": _real(run["seconds"]) for number, run in enumerate(runs, 1)}
 
 

@@ -47,7 +47,7 @@ class SlowBoard:
             return CRASHED_ROW
         outcome = trees[0].outcome()
         if self.way.per_move:
-            four = Outcomes.blank(len(MOVES))
+            four = Outcomes(len(MOVES))
             for move, tree in enumerate(trees):
                 four.put(np.array([move]), tree.outcome())
             outcome = merged(self.board, four)

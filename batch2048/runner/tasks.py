@@ -46,6 +46,7 @@ class Task:
     arguments: tuple[Any, ...]
     smaller: "Task | None" = None  # is run instead then: it does less, and its result will do too
     last_resort: Any = None  # the result if it kills every worker; with none, the run fails
+    is_brief: bool = False  # whether it surely ends within a moment, so that the parent may run it itself
     subject: str = "a task"
 
 

@@ -52,17 +52,18 @@ class BuiltIn:
                 boards.cells, entries, text, clock, stop.flag, masses, path, *memory, *self.switches
             )
         entries = entries[:count]
-        return Outcomes.of(
-            count,
-            status=_STATUS_IF_DONE.take(entries["searched"] >= entries["depth"]),
-            tile=TILE_OF_CODE.take(entries["tile"]),
-            moves=np.fromiter(str(text.data, "ascii").split("\n", count), object, count),
-            shortest=entries["shortest"],
-            bound=TILE_OF_CODE.take(entries["bound"]),
-            searched=entries["searched"] if self.deepens else 0,
-            nodes=entries["nodes"],
-            seconds=entries["nanoseconds"] / 1e9,
-        )
+        found = {
+            "status": _STATUS_IF_DONE.take(entries["searched"] >= entries["depth"]),
+            "tile": TILE_OF_CODE.take(entries["tile"]),
+            "moves": text[: entries["length"].sum() + count].tobytes(),
+            "shortest": entries["shortest"].astype(np.bool_),
+            "bound": TILE_OF_CODE.take(entries["bound"]),
+            "nodes": entries["nodes"].copy(),
+            "seconds": entries["nanoseconds"] / 1e9,
+        }
+        if self.deepens:
+            found["searched"] = entries["searched"].astype(np.int64)
+        return Outcomes(count, found)
 
     def _entries(self, work: Work) -> Array:
         boards = work.boards

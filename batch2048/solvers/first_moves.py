@@ -53,7 +53,7 @@ def merged(boards: Boards, found: Outcomes) -> Outcomes:
     solution[unmoved] = ""
     status = by_move("status").max(axis=0)
     rivals_are_settled = (status == OK) & (by_move("shortest") | (tiles < best_tile)).all(axis=0)
-    outcomes = Outcomes.of(
+    return Outcomes.of(
         count,
         status=status,
         tile=best_tile,
@@ -62,7 +62,6 @@ def merged(boards: Boards, found: Outcomes) -> Outcomes:
         bound=bounds.max(axis=0),
         nodes=by_move("nodes").sum(axis=0),
         seconds=by_move("seconds").sum(axis=0).round(9),
+        first_moves=_MOVES_OF_BITS[_BITS @ (lengths == lengths.min(axis=0)) * ~unmoved],
         **dict(zip(PER_MOVE, tiles)),
     )
-    outcomes.fields["first_moves"] = _MOVES_OF_BITS[_BITS @ (lengths == lengths.min(axis=0)) * ~unmoved]
-    return outcomes

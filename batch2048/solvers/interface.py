@@ -14,59 +14,51 @@ OK, TIMEOUT, CRASHED, INVALID, MEMORY = range(len(STATUSES))
 LARGEST_CODE = len(TILE_OF_CODE) - 1
 UNKNOWN = np.iinfo(np.int64).min
 
-# Each field of an outcome, with its value where nothing is known.
-_BLANKS: dict[str, object] = {
-    "status": INVALID,
-    "tile": UNKNOWN,
-    "moves": None,
-    "shortest": False,  # whether `moves` is proven to be the shortest and first way to `tile`
-    "bound": UNKNOWN,
-    "searched": 0,  # no path of this many moves improves on `tile`, or on `moves` unless any will do
-    "nodes": UNKNOWN,
-    "seconds": math.nan,
-    "peak_mb": math.nan,
-    "error": None,
-}
-# The other fields are int64.
-_TYPES = {"status": np.int8, "moves": object, "shortest": bool, "seconds": float, "peak_mb": float, "error": object}
 PER_MOVE = ("best_left", "best_right", "best_up", "best_down")
+
+# Each field of an outcome, with its value where nothing is known.
+BLANKS = {
+    "status": np.array(INVALID, np.int8),
+    "shortest": np.array(False),  # whether `moves` is proven to be the shortest and first way to `tile`
+    "searched": np.array(0),  # no path of this many moves improves on `tile`, or on `moves` unless any will do
+    **dict.fromkeys(("tile", "bound", "nodes", *PER_MOVE), np.array(UNKNOWN)),
+    **dict.fromkeys(("seconds", "peak_mb"), np.array(math.nan)),
+    **dict.fromkeys(("moves", "first_moves", "error"), np.array(None)),
+}
 
 
 @dataclass
 class Outcomes:
-    """How each of some boards ended, as one array per field."""
+    """How each of some boards ended, as one array per field.
 
-    fields: dict[str, Array]
+    An array is made only when it is asked for, which for most is never. Until then a blank field is left out, and a
+    field of text may be bytes, with a line for each board.
+    """
 
-    @classmethod
-    def blank(cls, count: int, per_move: bool = False) -> "Outcomes":
-        return cls.of(count, **dict.fromkeys(PER_MOVE * per_move, UNKNOWN))
+    count: int
+    fields: dict[str, Array | bytes] = field(default_factory=dict)
 
     @classmethod
     def of(cls, count: int, **values: object) -> "Outcomes":
-        """Blank in the fields that are not given."""
-        columns = {}
-        for name, value in (_BLANKS | values).items():
-            kind = _TYPES.get(name, np.int64)
-            if isinstance(value, np.ndarray):
-                columns[name] = np.ascontiguousarray(value, kind)
-            else:
-                columns[name] = np.empty(count, kind)
-                columns[name][:] = value
-        return cls(columns)
+        """A value is given for each board, or once for all."""
+        return cls(count).set(slice(None), **values)
 
     def __len__(self) -> int:
-        return len(self["status"])
+        return self.count
 
     def __getitem__(self, name: str) -> Array:
-        return self.fields[name]
+        values = self.fields.get(name)
+        if values is None:
+            values = self.fields[name] = BLANKS[name].repeat(self.count)
+        elif isinstance(values, bytes):
+            values = self.fields[name] = np.fromiter(values.decode().split("\n"), object, self.count)
+        return values
 
     def take(self, rows: Array | slice) -> "Outcomes":
-        return Outcomes({name: values[rows] for name, values in self.fields.items()})
+        return Outcomes(len(self["status"][rows]), {name: self[name][rows] for name in self.fields})
 
-    def put(self, rows: Array, source: "Outcomes") -> None:
-        for name in self.fields.keys() & source.fields.keys():
-            self[name][rows] = source[name]
+    def put(self, rows: Array | slice, source: "Outcomes") -> None:
+        self.set(rows, **{name: source[name] for name in self.fields | source.fields})
 
     def set(self, rows: Array | slice | int, **values: object) -> "Outcomes":
         for name, value in values.items():

@@ -33,13 +33,12 @@ def solve_now(solver: Solver, boards: Boards, time_limit: float = math.inf, any_
 def _solve_all(solver: Solver, boards: Boards, limit: float, any_moves: bool, stop: Stop) -> Outcomes:
     """A moment's worth at a time."""
     count, done = len(boards), 0
-    outcomes = None
+    outcomes = Outcomes(count)
     while done < count and not stop.is_set():
         some = boards[done : done + _MOST_BOARDS] if done or count > _MOST_BOARDS else boards
         part = solver.solve(Work(some, limit, _MOMENT, any_moves), stop)
         if len(part) == count:
             return part
-        outcomes = outcomes or Outcomes.blank(count)
-        outcomes.set(slice(done, done + len(part)), **part.fields)
+        outcomes.put(slice(done, done + len(part)), part)
         done += len(part)
-    return outcomes or Outcomes.blank(count)
+    return outcomes
