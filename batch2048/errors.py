@@ -1,13 +1,13 @@
 """Failures that the user can mend, and notices that need no action."""
 
 import logging
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 Notices = dict[str, str]  # kind: text
 
-_thread = threading.local()
+_notices: ContextVar[tuple[Notices, bool]] = ContextVar("notices")  # those so far, and whether they are held
 
 
 class UserError(ValueError):
@@ -20,7 +20,7 @@ class UsageError(UserError):
 
 def notice(text: str, kind: str | None = None) -> None:
     """Within `each_notice_once`, only the first of a kind is said. By default, the text is the kind."""
-    said, held = getattr(_thread, "notices", (Notices(), False))
+    said, held = _notices.get((Notices(), False))
     if (kind or text) not in said and not held:
         logging.getLogger("batch2048").warning("%s", text)
     said.setdefault(kind or text, text)
@@ -30,13 +30,11 @@ def notice(text: str, kind: str | None = None) -> None:
 def each_notice_once(held: bool = False, said: Notices | None = None) -> Iterator[Notices]:
     """Notices that are `held` are only collected, for a worker to send to its parent. `said` goes on from before."""
     said = {} if said is None else said
-    before, _thread.notices = getattr(_thread, "notices", None), (said, held)
+    token = _notices.set((said, held))
     try:
         yield said
     finally:
-        _thread.notices = before
-        if before is None:
-            del _thread.notices
+        _notices.reset(token)
 
 
 @contextmanager
