@@ -72,6 +72,12 @@ def add_jobs(parser: ArgumentParser, meaning: str = "worker processes") -> None:
     parser.add_argument("--jobs", metavar="N", type=whole(1), help=f"{meaning} (default: all usable cores)")
 
 
+def add_solvers(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--solver", metavar="SPEC", action="append", default=[], help=SOLVER_HELP + "; repeatable")
+    add("--solvers", metavar="DIR", action="append", default=[], help="every source file or subfolder there")
+
+
 def add_encoding(parser: ArgumentParser) -> None:
     parser.add_argument("--encoding", metavar="NAME", help="the text's encoding, such as cp949 (default: utf-8)")
 

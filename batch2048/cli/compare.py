@@ -9,16 +9,15 @@ examples:
 import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from batch2048.cli.arguments import SOLVER_HELP, add_run, whole
+from batch2048.cli.arguments import add_run, add_solvers, whole
 from batch2048.cli.documents import add_by, add_documents, deliver, document_paths, file_or_standard_output
 from batch2048.errors import UsageError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_run(parser)
+    add_solvers(parser)
     add = parser.add_argument
-    add("--solver", metavar="SPEC", action="append", default=[], help=SOLVER_HELP + "; repeatable")
-    add("--solvers", metavar="DIR", action="append", default=[], help="every source file or subfolder there")
     add("--repeat", metavar="N", type=whole(1, 1000), default=1, help="runs of each board")
     add(
         "--fail-if-slower",

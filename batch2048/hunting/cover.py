@@ -1,34 +1,35 @@
 """A few boards, such that every caught solver fails on one."""
 
+from typing import TypeVar
+
 from batch2048.hunting.smaller import weight
-from batch2048.hunting.suspect import Failure, Suspect
+from batch2048.hunting.suspect import Suspect
+from batch2048.rules import Grid
+
+Item = TypeVar("Item")
 
 
-def candidates(caught: list[Suspect], smallest: list[Failure]) -> list[Failure]:
+def candidates(caught: list[Suspect]) -> list[Grid]:
     """The lightest first. A board that was shrunk until it is barely over a limit would make a fickle test."""
-    found = [suspect.found for suspect in caught if suspect.found]
-    shrunk = [failure for failure in smallest if not failure.answer.over_a_limit]
-    failures = {str(failure.board): failure for failure in found + shrunk}
-    return sorted(failures.values(), key=lambda failure: (weight(failure.board), failure.board))
+    boards = {suspect.found.board for suspect in caught}
+    boards |= {suspect.smallest.board for suspect in caught if not suspect.smallest.over_a_limit}
+    return sorted(boards, key=lambda board: (weight(board), board))
 
 
-def failed_by(suspect: Suspect, boards: list[Failure]) -> set[int]:
+def failed_by(suspect: Suspect, boards: list[Grid]) -> set[Grid]:
     """Of a solver that went over a limit, only the board that caught it: each other one could cost the whole limit."""
-    if suspect.found and suspect.found.answer.over_a_limit:
-        return {number for number, candidate in enumerate(boards) if candidate.board == suspect.found.board}
-    failures = enumerate(suspect.failure_on(candidate.board) for candidate in boards)
-    return {number for number, failure in failures if failure and not failure.answer.over_a_limit}
+    failed = {suspect.found.board}
+    if not suspect.found.over_a_limit:
+        failed |= {failure.board for failure in map(suspect.failure_on, boards) if failure and not failure.over_a_limit}
+    return failed
 
 
-def cover(failed: list[set[int]]) -> list[int]:
-    """Numbers that meet every set, with none to spare. Of two equally good ones, the lower is taken."""
-    chosen = []
-    left = failed
-    while left:
-        best = max(sorted(set().union(*left)), key=lambda number: sum(number in numbers for numbers in left))
-        chosen.append(best)
-        left = [numbers for numbers in left if best not in numbers]
-    for number in sorted(chosen, reverse=True):
-        if all(numbers.intersection(chosen) - {number} for numbers in failed):
-            chosen.remove(number)
-    return sorted(chosen)
+def cover(sets: list[set[Item]], items: list[Item]) -> list[Item]:
+    """Items that meet every set, with none to spare. Of two equally good ones, the earlier is taken."""
+    chosen: set[Item] = set()
+    while left := [members for members in sets if not members & chosen]:
+        chosen.add(max(items, key=lambda item: sum(item in members for members in left)))
+    for item in reversed(items):
+        if all(members & (chosen - {item}) for members in sets):
+            chosen.discard(item)
+    return sorted(chosen, key=items.index)

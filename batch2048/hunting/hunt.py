@@ -1,23 +1,23 @@
 """The steps of a hunt, each on all cores. Solvers run in processes of their own, so threads are enough."""
 
 import threading
-import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
 from dataclasses import dataclass
+from time import monotonic
 from typing import TypeVar
-
-import numpy as np
 
 from batch2048.hunting.causes import likely_cause
 from batch2048.hunting.cover import candidates, cover, failed_by
 from batch2048.hunting.shrink import shrink
-from batch2048.hunting.suspect import Failure, Referee, Suspect
+from batch2048.hunting.suspect import Suspect
 from batch2048.hunting.traps import traps
+from batch2048.mistakes.answers import truth
 from batch2048.mistakes.draw import Draw
-from batch2048.rules import Board
+from batch2048.rules import Grid
 from batch2048.runner.progress import ProgressBar
-from batch2048.solvers.interface import TIMEOUT
+from batch2048.solvers.interface import OK, TIMEOUT, Stop, task_stop
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -26,87 +26,86 @@ Result = TypeVar("Result")
 @dataclass
 class Hunt:
     suspects: list[Suspect]
-    referee: Referee
+    depth: int
     seed: int
-    max_size: int
-    max_tile: int
+    limits: tuple[int, int]  # the largest size and tile
+    standard: list[Grid]  # the standard set, within those limits
     jobs: int
-    standard: list[Board]  # the standard set, within those limits
 
-    @property
-    def caught(self) -> list[Suspect]:
-        return [suspect for suspect in self.suspects if suspect.found]
-
-    def find(self, seconds: float, bar: ProgressBar) -> None:
-        """All solvers meet the same boards in the same order, and the one that has had the least time goes next."""
-        fresh = traps(self._draw(0), self.referee.depth)
+    def find(self, seconds: float) -> list[Suspect]:
+        """Returns those that are caught. All meet the same boards in the same order, and the one that has had the
+        least time goes next.
+        """
+        fresh = traps(self._draw(0), self.depth)
         boards = list(self.standard)
-        deadline = time.monotonic() + seconds
+        deadline = monotonic() + seconds
         lock = threading.Lock()
 
-        def take_turns(_thread: int) -> None:
+        def take_turns(bar: ProgressBar) -> None:
             nonlocal deadline
             while True:
                 with lock:
-                    in_time = time.monotonic() < deadline
-                    free = [
-                        suspect for suspect in self.suspects if not suspect.found and (in_time or not suspect.turns)
-                    ]
+                    in_time = monotonic() < deadline
+                    free = [each for each in self.suspects if not each.found_at and (in_time or not each.turns)]
                     if not free:
                         return
-                    suspect = min(free, key=lambda suspect: (suspect.running, suspect.seconds))
+                    suspect = min(free, key=lambda each: (each.running, each.seconds))
                     suspect.running += 1
                     suspect.turns += 1
                     turn = suspect.turns
                     if turn > len(boards):
                         boards.append(next(fresh))
-                began = time.monotonic()
+                began = monotonic()
                 failure = suspect.failure_on(boards[turn - 1])
-                spent = time.monotonic() - began
+                spent = monotonic() - began
                 with lock:
                     bar.advance(1, None)
                     suspect.running -= 1
                     suspect.seconds += spent
-                    if failure and turn < suspect.found_at:  # turns may end out of order
+                    if failure and (not suspect.found_at or turn < suspect.found_at):  # turns may end out of order
                         suspect.found = failure
                         suspect.found_at = turn
-                    if failure and failure.answer.status == TIMEOUT:  # one's hang must not use up the others' time
+                    if failure and failure.status == TIMEOUT:  # one's hang must not use up the others' time
                         deadline += spent / self.jobs
 
-        self._in_threads(take_turns, range(self.jobs))
+        with closing(ProgressBar(quiet=False)) as bar:
+            self._in_threads(take_turns, [bar] * self.jobs)
+        return [suspect for suspect in self.suspects if suspect.found_at]
 
-    def shrink(self, seconds_each: float) -> list[Failure]:
-        """A small failure for each solver that was caught."""
+    def explain(self, caught: list[Suspect], seconds_each: float) -> None:
+        """Gives each its smallest failure and its cause."""
 
-        def explain(suspect: Suspect) -> Failure:
-            assert suspect.found
-            smallest = shrink(suspect, suspect.found, self._draw(1), seconds_each)
-            suspect.cause = likely_cause(suspect, smallest, self._draw(2))  # all answers on the way must fit it
-            return smallest
+        def explain_one(suspect: Suspect) -> None:
+            suspect.smallest = shrink(suspect, self._draw(1), seconds_each)
+            suspect.cause = likely_cause(suspect, self._draw(2))  # all answers on the way must fit it
 
-        return self._in_threads(explain, self.caught)
+        self._in_threads(explain_one, caught)
 
-    def test_set(self, smallest: list[Failure]) -> list[tuple[Failure, list[Suspect]]]:
-        """Boards, each with the solvers that are known to fail on it."""
-        boards = candidates(self.caught, smallest)
-        failed = self._in_threads(lambda suspect: failed_by(suspect, boards), self.caught)
-        return [
-            (boards[number], [suspect for suspect, numbers in zip(self.caught, failed) if number in numbers])
-            for number in cover(failed)
-        ]
+    def test_set(self, caught: list[Suspect]) -> dict[Grid, list[str]]:
+        """Hunted boards, each with the solvers that are known to fail on it.
 
-    def with_standard_set(self, hunted: list[Failure]) -> list[tuple[Board, int]]:
-        """Boards with their true tiles. The hunted ones alone would accept a late solver with another mistake."""
-        boards = [failure.board for failure in hunted]
-        boards += [board for board in self.standard if board not in boards]
-        return [(board, truth[0]) for board in boards if (truth := self.referee.truth(board, self.referee.depth))]
+        The standard set follows, since those alone would accept a late solver with another mistake.
+        """
+        boards = candidates(caught)
+        failed = self._in_threads(lambda suspect: failed_by(suspect, boards), caught)
+        tests = {
+            board: [suspect.solver.name for suspect, its_boards in zip(caught, failed) if board in its_boards]
+            for board in cover(failed, boards)
+        }
+        for board in self.standard:
+            if truth(board, self.depth).status == OK:
+                tests.setdefault(board, [])
+        return tests
 
     def _draw(self, step: int) -> Draw:
         """Each use has random numbers of its own, so that no solver's boards depend on another's."""
-        return Draw(np.random.default_rng([self.seed, step]), self.max_size, self.max_tile)
+        return Draw([self.seed, step], *self.limits)
 
     def _in_threads(self, action: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        stop = Stop()
+
         def act_and_release(item: Item) -> Result:
+            task_stop.set(stop)
             try:
                 return action(item)
             finally:
@@ -118,7 +117,6 @@ class Hunt:
                 futures = [threads.submit(act_and_release, item) for item in items]
                 for finished in as_completed(futures):  # the first error ends them all
                     finished.result()
-            except BaseException:
-                self.referee.stop.set()
-                raise
+            finally:
+                stop.set()
         return [future.result() for future in futures]

@@ -6,21 +6,20 @@ import numpy as np
 from numpy.random import Generator
 
 from batch2048.boards import Array
-from batch2048.rules import Board, tile_count
+from batch2048.mistakes.draw import frozen
+from batch2048.rules import Grid, tile_count
 
 SMALLEST_TILE = 2
 
 
-def weight(board: Board) -> tuple[int, int, int]:
+def weight(board: Grid) -> tuple[int, int, int]:
     """What shrinking lowers."""
     return len(board) + tile_count(board), tile_count(board), sum(map(sum, board))
 
 
-def simpler(board: Board) -> Iterator[Board]:
-    """Each weighs less than the board. The boldest cuts come first."""
-    for tiles in _cuts(np.array(board)):
-        if tiles.any() and not (tiles == 1).any() and weight(tiles.tolist()) < weight(board):
-            yield tiles.tolist()
+def simpler(board: Grid) -> Iterator[Grid]:
+    """The boldest cuts come first."""
+    return (frozen(tiles) for tiles in _cuts(np.array(board)) if tiles.any() and 1 not in tiles)
 
 
 def _cuts(tiles: Array) -> Iterator[Array]:
@@ -54,7 +53,7 @@ def _cuts(tiles: Array) -> Iterator[Array]:
                     yield _with(_with(tiles, twin, 0), place, 2 * value)
 
 
-def neighbour(board: Board, rng: Generator) -> Array:
+def neighbour(board: Grid, rng: Generator) -> Array:
     """The board turned or mirrored, with some cells swapped and one tile less."""
     tiles = np.rot90(np.transpose(board) if rng.integers(2) else board, int(rng.integers(4))).copy()
     for _ in range(rng.integers(3)):

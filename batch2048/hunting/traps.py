@@ -6,23 +6,22 @@ A run of a user's program costs as much as solving a thousand small boards here.
 from collections.abc import Iterator
 
 from batch2048.boards import Array
-from batch2048.mistakes.draw import Draw, tightest
-from batch2048.mistakes.kinds import thawed
+from batch2048.mistakes.draw import Draw, frozen, tightest
 from batch2048.mistakes.standard import DEEPEST
-from batch2048.rules import Board
+from batch2048.rules import Grid
 
 POOL = 1000
 
 
-def traps(draw: Draw, depth: int) -> Iterator[Board]:
+def traps(draw: Draw, depth: int) -> Iterator[Grid]:
     """In rounds, the smallest first: a failure there needs little shrinking."""
     while True:
         for size in range(2, 7):
-            yield from draw.random(5, size).tolist()
+            yield from map(frozen, draw.random(5, size))
             yield from delicate(draw.random(POOL, size, least_fill=0.15), depth, 10)
         for size in (int(draw.rng.integers(7, 20)), draw.max_size):
-            yield from draw.random(3, size, least_fill=0).tolist()
+            yield from map(frozen, draw.random(3, size, least_fill=0))
 
 
-def delicate(tiles: Array, depth: int, count: int) -> list[Board]:
-    return [thawed(grid) for grid, _ in tightest(tiles, min(depth, DEEPEST), count)]
+def delicate(tiles: Array, depth: int, count: int) -> list[Grid]:
+    return [grid for grid, _ in tightest(tiles, min(depth, DEEPEST), count)]

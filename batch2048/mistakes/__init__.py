@@ -2,6 +2,7 @@
 
 catalogue.py   the mistakes, one entry each
 kinds.py       what a solver with such a mistake answers
+answers.py     what a real solver answers, and the truth
 draw.py        random boards, and the hardest of them
 standard.py    the standard set: few boards, on which every mistake of the catalogue fails
 """

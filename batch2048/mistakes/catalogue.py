@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import groupby, permutations
 
+from batch2048.analysis.drawing import MOVE_NAMES
 from batch2048.mistakes.kinds import Mistake, WrongRule, WrongSearch, largest
 from batch2048.rules import MOVES, Line, slide
 
@@ -45,13 +46,12 @@ def _merging_once(line: Line) -> Line:
     return tiles
 
 
-def _missing(move: str, name: str) -> Mistake:
-    return WrongRule("missing-move", f"it never plays {name}", tries=lambda last: MOVES.replace(move, ""))
+def _missing(move: str) -> Mistake:
+    return WrongRule("missing-move", f"it never plays {MOVE_NAMES[move]}", tries=lambda last: MOVES.replace(move, ""))
 
 
 _TWICE = "it merges a tile again in the move that made it"
 _NOT_RESTORED = "it tries the next direction on the board that the last one left, not on a fresh copy"
-_ORDERS = list(permutations(MOVES))
 
 # The mistakes that show least often come first: the boards that are chosen for them fail many of the later ones.
 CATALOGUE: list[Mistake] = [
@@ -65,7 +65,7 @@ CATALOGUE: list[Mistake] = [
     WrongRule("merges-twice", _TWICE, _merging_onward),
     WrongRule("merges-twice", _TWICE, _merging_both_ways),
     WrongRule("no-gap", "it merges only tiles that touched before the move", _merging_before_sliding),
-    *map(_missing, MOVES, ("left", "right", "up", "down")),
+    *map(_missing, MOVES),
     WrongRule(
         "must-merge",
         "it skips moves that merge nothing",
@@ -87,7 +87,7 @@ CATALOGUE: list[Mistake] = [
     ),
     *(
         mistake
-        for order in _ORDERS
+        for order in permutations(MOVES)
         for mistake in (
             WrongSearch(
                 "cuts-trailing", "", order, cuts=lambda step: largest(step.after) < step.best_at[step.moves_left]

@@ -1,28 +1,24 @@
 """Boards to try solvers on. Only `Generator.random` is used: it is the stream that NumPy is least likely to change."""
 
-from dataclasses import dataclass
 from heapq import nlargest
 
 import numpy as np
-from numpy.random import Generator
 
 from batch2048.boards import TILE_OF_CODE, Array, Boards, codes_of
-from batch2048.mistakes.kinds import Grid, frozen, largest
+from batch2048.mistakes.kinds import largest
+from batch2048.rules import Grid
 from batch2048.solvers.built_in import FAST
 from batch2048.solvers.on_the_spot import solve_now
 
 SMALLEST_CODE = 2  # the judge has no tile 1
 
 
-@dataclass(frozen=True)
 class Draw:
-    rng: Generator
-    max_size: int = 20  # the judge's limits
-    max_tile: int = 1024
-
-    @property
-    def top_code(self) -> int:
-        return max(self.max_tile.bit_length(), SMALLEST_CODE)
+    def __init__(self, seed: int | list[int], max_size: int = 20, max_tile: int = 1024) -> None:
+        """The defaults are the judge's limits."""
+        self.rng = np.random.default_rng(seed)
+        self.max_size = max_size
+        self.top_code = max(max_tile.bit_length(), SMALLEST_CODE)
 
     def allows(self, grid: Grid) -> bool:
         return len(grid) <= self.max_size and largest(grid).bit_length() <= self.top_code
@@ -53,7 +49,7 @@ class Draw:
             np.maximum(top - np.indices(full.shape).sum(axis=0) % 2, SMALLEST_CODE),  # chequered, so stuck
             corner,
         )
-        return [frozen(TILE_OF_CODE[grid].tolist()) for grid in grids]
+        return [frozen(TILE_OF_CODE[grid]) for grid in grids]
 
     def _never_cut(self, spare: int) -> Array:
         """One giant among tiles that are `spare` doublings smaller, on a board with a few holes.
@@ -72,19 +68,23 @@ class Draw:
         return low + (self.rng.random(shape) * (high - low + 1)).astype(np.int64)
 
 
+def frozen(tiles: Array) -> Grid:
+    return tuple(map(tuple, tiles.tolist()))
+
+
 def images(grid: Grid) -> list[Grid]:
     """Its eight rotations and mirror images."""
-    return [frozen(np.rot90(side, turns).tolist()) for turns in (2, 0, 1, 3) for side in (grid, np.transpose(grid))]
+    return [frozen(np.rot90(side, turns)) for turns in (2, 0, 1, 3) for side in (grid, np.transpose(grid))]
 
 
 def tightest(tiles: Array, depth: int, count: int) -> list[tuple[Grid, str]]:
     """The boards that need the most moves, with those moves. With none to spare, any slip costs the tile."""
     boards = Boards(codes_of(tiles), np.full(len(tiles), tiles.shape[1]), np.full(len(tiles), depth))
-    solutions = solve_now(FAST, boards)["moves"].tolist()
-    rows = nlargest(count, range(len(tiles)), key=lambda row: _forcedness(solutions[row]))
-    return [(frozen(tiles[row].tolist()), solutions[row]) for row in rows]
+    cases = zip(tiles, solve_now(FAST, boards)["moves"])
+    return [(frozen(board), moves) for board, moves in nlargest(count, cases, key=_forcedness)]
 
 
-def _forcedness(moves: str) -> tuple[int, int]:
+def _forcedness(case: tuple[Array, str]) -> tuple[int, int]:
     """Ties go to L and U. So RR is in a solution only where neither LR nor RL will do, which is rare."""
+    _, moves = case
     return len(moves), moves.count("RR") + moves.count("DD")

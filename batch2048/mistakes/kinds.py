@@ -6,20 +6,12 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from batch2048 import rules
-from batch2048.boards import Boards
-from batch2048.rules import MOVES, Board, Line
-from batch2048.solvers.built_in import FAST
-from batch2048.solvers.on_the_spot import solve_now
+from batch2048.mistakes.answers import truth
+from batch2048.rules import MOVES, Grid, Line, largest_tile
 
-Grid = tuple[tuple[int, ...], ...]  # a board that can be a key
 Slide = Callable[[Line], Line]  # may leave out the empty cells at the end
 
-_FAST_SECONDS = 2.0
-
-
-@lru_cache(2**15)
-def largest(grid: Grid) -> int:
-    return max(map(max, grid))
+largest = lru_cache(2**15)(largest_tile)
 
 
 @dataclass(frozen=True)
@@ -57,19 +49,20 @@ class WrongRule(Mistake):
     def solution(self, grid: Grid, depth: int) -> tuple[int, str]:
         """Breadth first, so a board that comes again with the same moves to try has nothing new below it."""
         best = largest(grid) if self.reads_start else 0, ""
-        queue = [(grid, "", self.tries(""))]
+        queue = [(grid, "")]
         seen = set()
-        for before, moves, to_try in queue:  # it grows as we go
-            for move in to_try if len(moves) < depth else "":
+        for before, moves in queue:  # it grows as we go
+            if len(moves) == depth:
+                break
+            for move in self.tries(moves[-1:]):
                 after = self.play(before, move)
                 if self.skips(before, after):
                     continue
                 if (tile := self.reads(before, after)) > best[0]:
                     best = tile, moves + move
-                following = self.tries(move)
-                if (after, following) not in seen:
-                    seen.add((after, following))
-                    queue.append((after, moves + move, following))
+                if (state := (after, self.tries(move))) not in seen:
+                    seen.add(state)
+                    queue.append((after, moves + move))
         return best
 
     def parts_at(self, grid: Grid, moves: str) -> int | None:
@@ -130,21 +123,7 @@ class WrongDepth(Mistake):
     depth: int = 0
 
     def answer(self, grid: Grid, depth: int) -> int:
-        return true_answer(grid, self.depth)
-
-
-@lru_cache(2**12)
-def true_answer(grid: Grid, depth: int) -> int:
-    """Or the best in the time, which on small boards is the same."""
-    return solve_now(FAST, Boards.from_lists([thawed(grid)], depth), _FAST_SECONDS, any_moves=True)["tile"].item()
-
-
-def frozen(board: Board) -> Grid:
-    return tuple(map(tuple, board))
-
-
-def thawed(grid: Grid) -> Board:
-    return list(map(list, grid))
+        return truth(grid, self.depth).tile
 
 
 @lru_cache(2**15)

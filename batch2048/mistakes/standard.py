@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import chain
 
-import numpy as np
-
+from batch2048.mistakes.answers import truth
 from batch2048.mistakes.catalogue import CATALOGUE
 from batch2048.mistakes.draw import Draw, images, tightest
-from batch2048.mistakes.kinds import Grid, Mistake, WrongDepth, frozen, thawed, true_answer
-from batch2048.rules import Board
+from batch2048.mistakes.kinds import Mistake, WrongDepth
+from batch2048.rules import Grid
 
 DEEPEST = 10  # a greater depth gets the small boards of this one
 DEEP = 7  # from this depth on, 3 × 3 boards are tried first, since a 4 × 4 one takes ten times as long
@@ -20,14 +19,14 @@ LOOKS = 300  # for one mistake, which may not be able to fail at this depth
 
 _STUCK = [((2,),), ((1024,),), ((2, 4), (4, 2))]
 # With a single move, nothing smaller is lost by merging once in a line. Chance doesn't bring these.
-_THREE_PAIRS = [frozen([[tile, tile, 2 * tile, 2 * tile, tile, tile]] + [[0] * 6] * 5) for tile in (2, 16, 256)]
+_THREE_PAIRS = [((tile, tile, 2 * tile, 2 * tile, tile, tile),) + ((0,) * 6,) * 5 for tile in (2, 16, 256)]
 
 
-def standard_set(depth: int, max_size: int = 20, max_tile: int = 1024) -> list[Board]:
+def standard_set(depth: int, max_size: int = 20, max_tile: int = 1024) -> list[Grid]:
     """The small boards come first. Other limits leave out those that don't fit, and have extremes of their own."""
-    draw = Draw(np.random.default_rng(0), max_size, max_tile)
-    grids = dict.fromkeys([*filter(draw.allows, _small_boards(min(depth, DEEPEST))), *draw.extremes(depth)])
-    return list(map(thawed, grids))
+    draw = Draw(0, max_size, max_tile)
+    small = filter(draw.allows, _small_boards(min(depth, DEEPEST)))
+    return list(dict.fromkeys([*small, *draw.extremes(depth)]))
 
 
 @cache
@@ -48,7 +47,7 @@ def _failures(depth: int, preferred: list[Grid]) -> list[Grid]:
         first = [*(grid for grid in hints if grid in chosen), *chosen, *preferred, *hints]
         failures = set()
         for grid in chain(likely_first(mistake, depth, first)[:LOOKS], hints, _THREE_PAIRS):
-            if mistake.answer(grid, depth) != true_answer(grid, depth):
+            if mistake.answer(grid, depth) != truth(grid, depth).tile:
                 failures.add(grid)
                 chosen[grid] = None
                 if grid not in hints:
@@ -68,7 +67,7 @@ def likely_first(mistake: Mistake, depth: int, preferred: Iterable[Grid] = ()) -
 @cache
 def _pool(depth: int) -> dict[Grid, str]:
     """Boards that need all the moves, or one more, with those moves. First are those where most mistakes go astray."""
-    draw = Draw(np.random.default_rng(0))
+    draw = Draw(0)
     cases = [
         case
         for size, count in ((3, 50_000), (4, 25_000))

@@ -10,12 +10,12 @@ from pathlib import Path
 from batch2048.errors import UserError, excerpt, notice, printable
 from batch2048.solvers.external.building.build import Build, DoesNotCompile
 from batch2048.solvers.external.building.cache import digest
-from batch2048.solvers.external.building.languages import LANGUAGES, language_of
+from batch2048.solvers.external.building.languages import LANGUAGES, language_of, path_and_revision
 from batch2048.solvers.external.building.revision import as_of
 from batch2048.solvers.external.faults import NUMBER, has_tile
 from batch2048.solvers.external.verdicts import NOT_COMPILED
 from batch2048.solvers.external.warden.link import run_once
-from batch2048.solvers.external.warden.messages import Ending, Limits, Program
+from batch2048.solvers.external.warden.messages import START_SECONDS, Ending, Limits, Program
 from batch2048.solvers.interface import CRASHED, TIMEOUT
 from batch2048.solvers.users import UsersSolver
 
@@ -25,7 +25,7 @@ _JUDGES_MEGABYTES = 512
 _START_TRIALS = 3
 _START_SECONDS = 1.0  # for all trials
 _PATIENCE = 0.5  # seconds for a stream's answer to a trivial board
-_AFTERWARDS = 2.0  # and for that answer once its input has ended
+_AFTERWARDS = START_SECONDS + 2.0  # and for its start and that answer, where its input ends at once
 _UNFLUSHED = (
     "no answer until its input ended; a stream must flush a whole line after each board "
     "(endl, fflush(stdout) or flush=True), and must not read all of its input first"
@@ -71,7 +71,7 @@ class Command(UsersSolver):
         self.start_seconds = None
         seconds_left = _START_SECONDS
         for _ in range(_START_TRIALS):
-            ending = self.try_trivial_board(seconds_left)
+            ending = self.try_trivial_board(self.program(1), seconds_left)
             if not has_tile(ending):
                 break
             self.start_seconds = min(ending.seconds, self.start_seconds or math.inf)
@@ -80,8 +80,8 @@ class Command(UsersSolver):
                 break
         return ending
 
-    def try_trivial_board(self, seconds: float, afterwards: float = 0) -> Ending:
-        return run_once(self.program(1), b"1\n2\n", Limits(seconds, self.megabytes, afterwards))
+    def try_trivial_board(self, program: Program, seconds: float) -> Ending:
+        return run_once(program, "1\n2\n", Limits(seconds, self.megabytes))
 
     def _fix(self, file: str) -> str:
         if file.startswith("~"):
@@ -99,15 +99,18 @@ class Stream(Command):
     kind = "stream"
 
     def program(self, depth: float) -> Program:
-        return super().program(depth)._replace(solver=self.identity, answer=NUMBER.pattern.encode())
+        return super().program(depth)._replace(solver=self.identity, answer=NUMBER.pattern)
 
     def first_run(self) -> Ending:
         """A program that holds back its answers is found out here, so that no row has to wait for it."""
-        ending = self.try_trivial_board(_PATIENCE, _AFTERWARDS)
-        # The second try clears one that is merely slow.
-        if ending.how == "late" and self.try_trivial_board(2 * ending.seconds + _PATIENCE, _AFTERWARDS).how == "late":
-            self.failure = TIMEOUT, _UNFLUSHED
-            notice(printable(f"solver {self.name}: {_UNFLUSHED}"))
+        stream = self.program(1)
+        ending = self.try_trivial_board(stream, _PATIENCE)
+        if ending.how == "timeout":
+            at_the_end = self.try_trivial_board(super().program(1), _AFTERWARDS)
+            patience = 2 * at_the_end.seconds + 3 * _PATIENCE  # this clears one that is merely slow
+            if at_the_end.output and self.try_trivial_board(stream, patience).how == "timeout":
+                self.failure = TIMEOUT, _UNFLUSHED
+                notice(printable(f"solver {self.name}: {_UNFLUSHED}"))
         return ending
 
 
@@ -116,7 +119,7 @@ class Source(Command):
 
     def define(self, definition: object) -> None:
         target = str(definition)
-        self.path, self.revision = _path_and_revision(os.path.expanduser(target))
+        self.path, self.revision = path_and_revision(os.path.expanduser(target))
         if not language_of(self.path):
             raise self.refusal(
                 f"{excerpt(target, 200)} is no known source file; src: takes {', '.join(LANGUAGES)}, "
@@ -150,12 +153,3 @@ class Source(Command):
             fix = f"; if that is a command, put cmd: after {self.name}=" if " " in self.path else ""
             raise UserError(f"there is no file {excerpt(self.path, 200)}{fix}")
         return Path(self.path).absolute()
-
-
-def _path_and_revision(target: str) -> tuple[str, str | None]:
-    """Both may hold an @, so the cut is at the first one that follows a source file's name."""
-    if not os.path.isfile(target):
-        for place, character in enumerate(target):
-            if character == "@" and language_of(target[:place]):
-                return target[:place], target[place + 1 :]
-    return target, None

@@ -10,8 +10,7 @@ from dataclasses import replace
 from batch2048.errors import UserError, excerpt
 from batch2048.solvers import SOLVER_HELP
 from batch2048.solvers.built_in import BUILT_IN
-from batch2048.solvers.external.building.languages import LANGUAGES
-from batch2048.solvers.folders import Folders
+from batch2048.solvers.external.building.languages import language_of, path_and_revision
 from batch2048.solvers.interface import Solver
 
 USERS_TIME_LIMIT = 10.0
@@ -20,7 +19,6 @@ Spec = str | Callable[..., object] | tuple[str, str | Callable[..., object]]
 
 _DEFINITION = re.compile(r"(src|cmd|stream|py):(.*\S.*)", re.DOTALL)
 _NAMED = re.compile(rf"(.*?)=({_DEFINITION.pattern})", re.DOTALL)
-_SOURCE = re.compile(rf"(?is).*(?:{'|'.join(map(re.escape, LANGUAGES))})(?:@.+)?")
 
 
 def prepared(solver: Solver) -> Solver:
@@ -79,7 +77,7 @@ def solver_from(spec: object, memory_limit: float | None = None) -> Solver:
     if name in BUILT_IN and definition != name:
         raise UserError(f"{name} is the name of a built-in solver; give yours another")
     if not callable(definition) and definition in BUILT_IN:
-        return BUILT_IN[definition] if name == definition else replace(BUILT_IN[definition], name=name)
+        return replace(BUILT_IN[definition], name=name)
 
     from batch2048.solvers.functions import Function
     from batch2048.solvers.programs import Command, Source, Stream
@@ -105,13 +103,10 @@ def _name_and_definition(spec: object) -> tuple[str, str | Callable[..., object]
         return text, text
     if named := _NAMED.fullmatch(text):
         return named[1], named[2]
-    if _DEFINITION.fullmatch(text) or not _SOURCE.fullmatch(text):
+    path, _ = path_and_revision(text)
+    if _DEFINITION.fullmatch(text) or not language_of(path):
         return "", text
     if "=" not in text or os.path.isfile(text):
         return "", f"src:{text}"
     name, _, file = text.partition("=")
     return name, f"src:{file}"
-
-
-def specs_in(*folders: str | os.PathLike[str]) -> list[str]:
-    return Folders(folders).specs

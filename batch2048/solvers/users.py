@@ -3,18 +3,18 @@
 import math
 import os
 import signal
-import time
-from collections.abc import Iterator
 from functools import cache
+from time import monotonic
 
 import numpy as np
 
-from batch2048.boards import TILE_OF_CODE, UNLIMITED, Boards
+from batch2048.boards import UNLIMITED
 from batch2048.errors import UserError
+from batch2048.rules import Board, judge_text
 from batch2048.solvers.external.faults import error_of, has_tile
 from batch2048.solvers.external.warden.link import ask_warden, dismiss_warden
 from batch2048.solvers.external.warden.messages import Ending, Limits, Program, Request
-from batch2048.solvers.interface import CRASHED, MEMORY, OK, TIMEOUT, UNKNOWN, Outcomes, Stop, Work
+from batch2048.solvers.interface import CRASHED, MEMORY, OK, TIMEOUT, Outcomes, Stop, Work
 
 _BOARDS_PER_REQUEST = 200
 _STATUSES = {"timeout": TIMEOUT, "memory": MEMORY}  # any other fault is a crash
@@ -47,10 +47,9 @@ class UsersSolver:
     def program(self, depth: float) -> Program:
         raise NotImplementedError
 
-    def inputs(self, boards: Boards, depths: list[float]) -> Iterator[bytes]:
-        """In judge format. A stream's boards may take only microseconds, so this must be quick."""
-        for size, tiles in zip(boards.sizes.tolist(), TILE_OF_CODE[boards.cells]):
-            yield _judge_template(size) % tuple(tiles[:size, :size].ravel().tolist())
+    def question(self, board: Board, depth: float) -> str:
+        """What its program reads."""
+        return judge_text(board)
 
     def understood(self, ending: Ending) -> Ending:
         """For a kind whose program prints more than the tile."""
@@ -66,39 +65,33 @@ class UsersSolver:
         if self.failure:
             status, error = self.failure
             return Outcomes.of(len(work.boards), status=status, error=error)
-        limits = Limits(work.per_board, self.megabytes)
-        endings = self.endings(work, limits, stop)
-        tiles = [int(ending.output) if has_tile(ending) else UNKNOWN for ending in endings]
-        outcomes = Outcomes.of(
-            len(endings),
-            status=OK,
-            tile=np.array(tiles),
-            seconds=np.round([ending.seconds for ending in endings], 7),
-            peak_mb=np.array([ending.peak_mb for ending in endings]),
-        )
+        endings = self.endings(work, stop)
+        seconds = np.round([ending.seconds for ending in endings], 7)
+        outcomes = Outcomes.of(len(endings), status=OK, seconds=seconds, peak_mb=[each.peak_mb for each in endings])
         for row, ending in enumerate(endings):
-            if tiles[row] == UNKNOWN:
-                outcomes.set(row, status=_STATUSES.get(ending.how, CRASHED), error=error_of(ending, limits))
+            if has_tile(ending):
+                outcomes["tile"][row] = int(ending.output)
+            else:
+                error = error_of(ending, Limits(work.per_board, self.megabytes))
+                outcomes.set(row, status=_STATUSES.get(ending.how, CRASHED), error=error)
         return outcomes
 
-    def endings(self, work: Work, limits: Limits, stop: Stop) -> list[Ending]:
-        deadline = time.monotonic() + work.time_slice
+    def endings(self, work: Work, stop: Stop) -> list[Ending]:
+        limits = Limits(work.per_board, self.megabytes)
+        deadline = monotonic() + work.time_slice
+        program_for = cache(self.program)
         count = _BOARDS_PER_REQUEST
         endings: list[Ending] = []
-        while len(endings) < len(work.boards):
-            boards = work.boards[len(endings) : len(endings) + count]
-            depths = [math.inf if depth == UNLIMITED else depth for depth in boards.depths.tolist()]
-            runs = list(zip(map(cache(self.program), depths), self.inputs(boards, depths)))
-            for run, ending in zip(runs, ask_warden(Request(runs, limits, deadline - time.monotonic()), stop.is_set)):
-                if ending.how == "exit" and ending.status == -signal.SIGKILL and not stop.is_set():
+        while boards := work.boards[len(endings) : len(endings) + count]:
+            runs = []
+            for row, moves in enumerate(boards.depths.tolist()):
+                depth = math.inf if moves == UNLIMITED else moves
+                runs.append((program_for(depth), self.question(boards.as_list(row), depth)))
+            for run, ending in zip(runs, ask_warden(Request(runs, limits, deadline - monotonic()), stop.is_set)):
+                if ending.how == "died" and ending.status == -signal.SIGKILL and not stop.is_set():
                     [ending] = ask_warden(Request([run], limits), stop.is_set)  # that may not have been its own doing
                     count = 1  # if the warden died too, the next death should name its board
                 endings.append(self.understood(ending))
-            if stop.is_set() or time.monotonic() > deadline:
+            if stop.is_set() or monotonic() > deadline:
                 break
         return endings
-
-
-@cache
-def _judge_template(size: int) -> bytes:
-    return b"%d\n" % size + (b"%d " * (size - 1) + b"%d\n") * size

@@ -125,7 +125,7 @@ def test_tiles_of_16_bits_are_caught_in_the_standard_set(cli, stream):
 
 
 def test_the_usual_cuts_save_nothing_on_the_first_large_board():
-    level = [next(board for board in standard_set(5) if len(board) == 20)]
+    level = [next(list(map(list, board)) for board in standard_set(5) if len(board) == 20)]
     for _ in range(4):
         moved = [(board, rules.move(board, move)) for board in level for move in rules.MOVES]
         assert all(before != after and rules.largest_tile(after) == 1024 for before, after in moved)
@@ -163,7 +163,7 @@ def test_a_test_set_fails_every_caught_solver_and_depends_only_on_the_seed(cli, 
 
 
 def test_a_cover_has_no_board_to_spare():
-    assert cover([{0, 1}, {0, 1}, {0, 2}, {0, 2}, {1}, {2}]) == [1, 2]
+    assert cover([{0, 1}, {0, 1}, {0, 2}, {0, 2}, {1}, {2}], [0, 1, 2]) == [1, 2]
 
 
 def test_a_folder_of_sources(cli, monkeypatch, tmp_path):

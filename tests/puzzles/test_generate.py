@@ -235,7 +235,7 @@ def test_the_function_excludes_frames_and_refuses_bad_options():
 def test_the_tricky_set(cli):
     rows = cli("generate", "--tricky", "--depth", 2).rows
     assert list(rows[0]) == ["id", "depth", "board", "expected"]
-    assert list(map(board_of, rows)) == standard_set(2)
+    assert list(map(board_of, rows)) == [list(map(list, board)) for board in standard_set(2)]
     assert "--depth 2" in cli("generate", "--tricky", "--depth", 2, "-o", "tests/").err
     solved = cli("solve", "tests", "--depth", 2, "--solver", "exhaustive").rows
     assert [(row["board"], row["max_tile"], row["correct"]) for row in solved] == [

@@ -17,16 +17,15 @@ _EXCEPTIONS = (
 
 def has_tile(ending: Ending) -> bool:
     """If so, its output is that number."""
-    finished = ending.how in ("answered", "returned") or (ending.how == "exit" and not ending.status)
-    return finished and bool(NUMBER.fullmatch(ending.output))
+    return ending.how in ("answered", "returned", "exited") and bool(NUMBER.fullmatch(ending.output))
 
 
 def error_of(ending: Ending, limits: Limits) -> str:
     cause = _cause(ending, limits)
     errors = ending.errors.replace("\0", "").strip()
-    if (ending.how == "raised" or (ending.how == "exit" and ending.status)) and (exception := exception_in(errors)):
+    if ending.how in ("raised", "died") and (exception := exception_in(errors)):
         cause = f"{exception}; {cause}"
-    if not ending.has_read and ending.how == "exit" and not ending.status:  # or its fault may have come first
+    if ending.how == "exited" and not ending.has_read:  # or its fault may have come first
         cause += f"; {NEVER_READ}"
     if errors:
         cause += f"; standard error ends: {errors[-_ERRORS_SHOWN:]}"
@@ -44,10 +43,11 @@ def exception_in(errors: str) -> str | None:
 def _cause(ending: Ending, limits: Limits) -> str:
     output = excerpt(ending.output)
     printed = f"printed {output}, which is not one number" if ending.output else "printed nothing"
-    if ending.how == "exit" and ending.status < 0:
+    if ending.how == "died" and ending.status < 0:
         return f"killed by signal {-ending.status} ({signal.strsignal(-ending.status)})"
     causes = {
-        "exit": f"exit status {ending.status}" if ending.status else f"exit status 0, but {printed}",
+        "died": f"exit status {ending.status}",
+        "exited": f"exit status 0, but {printed}",
         "answered": printed,
         "timeout": f"no answer in {limits.seconds:g} s",
         "memory": f"used more than {limits.megabytes:g} MB",

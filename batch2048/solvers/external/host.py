@@ -1,6 +1,6 @@
 """A script that loads a user's function once, and calls it for each line that the warden sends.
 
-    host.py MODULE_OR_FILE FUNCTION
+    python -P host.py MODULE_OR_FILE FUNCTION     (-P keeps this folder off the import path)
 
 Lines are JSON. The first is `[import path, pickle]`, where the pickle, if any, is the function.
 Then `[board, depth]` asks for a call, and `[]` for the function's file. A reply has fields of an `Ending`.
@@ -74,8 +74,6 @@ def main() -> None:
             sys.stdout.flush()
         print(json.dumps(message), file=replies, flush=True)
 
-    if not sys.flags.safe_path:
-        del sys.path[0]  # this script's folder
     path, pickled = json.loads(requests.readline())
     sys.path += [folder for folder in path if folder not in sys.path]
     if pickled:

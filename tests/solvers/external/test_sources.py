@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from batch2048.errors import UserError
-from batch2048.solvers.specs import prepared, solver_from, specs_in
+from batch2048.solvers.folders import Folders
+from batch2048.solvers.specs import prepared, solver_from
 from tests.solvers.external.direct import run, tiles, write
 from tests.support import posix_only, program
 
@@ -261,7 +262,7 @@ def test_revisions_of_a_file_that_is_gone():
 
 def test_the_solvers_of_a_folder():
     write({f"class/{name}": "" for name in ("b.py", "b.c", "a=1.cpp", "fast.js", ".hidden.py", "notes.md", "lib/x.py")})
-    assert [solver_from(spec).name for spec in specs_in("class")] == ["a=1", "b.c", "b.py", "fast.js", "lib"]
+    assert [solver_from(spec).name for spec in Folders(["class"]).specs] == ["a=1", "b.c", "b.py", "fast.js", "lib"]
     Path("empty").mkdir()
     with pytest.raises(UserError, match="no source file"):
-        specs_in("empty")
+        Folders(["empty"])

@@ -54,10 +54,10 @@ class Build:
         for standard in self.language.standards:
             words = self._words(self.language.build, out, standard)
             ending = _run(*words)
-            if ending.how != "exit":
-                raise DoesNotCompile(error_of(ending, _LIMITS))
-            if not ending.status:
+            if ending.how == "exited":
                 return
+            if ending.how != "died":
+                raise DoesNotCompile(error_of(ending, _LIMITS))
             complaints.append(ending)
         if _run(words[0], self.language.probe).status:
             said = ending.errors.strip().partition("\n")[0]
@@ -118,7 +118,7 @@ class Build:
 
 
 def _run(*words: str) -> Ending:
-    return run_once(Program(words), b"", _LIMITS)
+    return run_once(Program(words), "", _LIMITS)
 
 
 def _is_utf8(file: Path) -> bool:

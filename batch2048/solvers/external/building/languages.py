@@ -62,3 +62,12 @@ LANGUAGES = {
 
 def language_of(file: str) -> Language | None:
     return LANGUAGES.get(os.path.splitext(file)[1].lower())
+
+
+def path_and_revision(target: str) -> tuple[str, str | None]:
+    """Both may hold an @, so the cut is at the first one that follows a source file's name."""
+    if not os.path.isfile(target):
+        for place, character in enumerate(target):
+            if character == "@" and language_of(target[:place]):
+                return target[:place], target[place + 1 :]
+    return target, None

@@ -6,8 +6,9 @@ import resource
 import signal
 import sys
 import termios
-import time
 from contextlib import suppress
+from io import FileIO
+from time import perf_counter
 
 from batch2048.solvers.external.warden.family import kill
 from batch2048.solvers.external.warden.messages import Program
@@ -20,54 +21,48 @@ _SIGNALS = [int(number) for number in signal.valid_signals() - {signal.SIGKILL, 
 
 
 class Child:
+    """Our ends of its pipes are closed when it is dropped."""
+
+    status: int | None = None
+    has_answered = False
+    unsent = output = errors = b""
+    peak_mb = 0.0
+    used_mb = 0.0  # what counts against a limit
+
     def __init__(self, program: Program, environment: dict[str, str]) -> None:
+        self.program = program
         # We hold both ends of its input, to see how much of it was read.
-        self._unread, self.stdin = os.pipe()
-        self.stdout, stdout = os.pipe()
-        self.stderr, stderr = os.pipe()
-        self._open = {self._unread, self.stdin, self.stdout, stdout, self.stderr, stderr}
-        os.set_blocking(self.stdin, False)
-        self.readers = [self.stdout, self.stderr]
-        self.unsent = self.output = self.errors = b""
-        self.status: int | None = None
-        self.answers = 0
-        self.peak_mb = 0.0
-        self.used_mb = 0.0  # what counts against a limit
-        variables = environment | dict(program.variables)
-        streams = [(os.POSIX_SPAWN_DUP2, end, number) for number, end in enumerate((self._unread, stdout, stderr))]
+        self._unread, self.stdin = _pipe()
+        self.stdout, stdout = _pipe()
+        stderr_reader, stderr = _pipe()
+        os.set_blocking(self.stdin.fileno(), False)
+        self.readers = [self.stdout, stderr_reader]
+        streams = enumerate((self._unread, stdout, stderr))
         _allow_stack(program.stack_mb)
-        self.born = time.perf_counter()
-        try:
+        self.born = perf_counter()
+        with stdout, stderr:
             self.pid = os.posix_spawnp(
                 program.command[0],
                 program.command,
-                variables,
-                file_actions=streams,
+                environment | dict(program.variables),
+                file_actions=[(os.POSIX_SPAWN_DUP2, end.fileno(), number) for number, end in streams],
                 setpgroup=0,
                 setsigmask=(),
                 setsigdef=_SIGNALS,
             )
-        except (OSError, ValueError):
-            self.close(*self._open)
-            raise
-        self.close(stdout, stderr)
-
-    def close(self, *pipes: int) -> None:
-        for pipe in self._open.intersection(pipes):
-            self._open.remove(pipe)
-            os.close(pipe)
 
     def send(self) -> None:
-        try:  # noqa: SIM105 (`suppress` would cost a stream a microsecond for each board)
-            self.unsent = self.unsent[os.write(self.stdin, self.unsent) :]
-        except BlockingIOError:
-            pass
+        """As much as the pipe takes. A process that is not kept then sees the end of its input."""
+        if self.unsent:
+            self.unsent = self.unsent[self.stdin.write(self.unsent) or 0 :]
+        if not self.unsent and not self.program.answer:
+            self.stdin.close()
 
-    def receive(self, pipe: int) -> None:
-        data = os.read(pipe, 2**16)
+    def receive(self, pipe: FileIO) -> None:
+        data = pipe.read(2**16)
         if not data:
             self.readers.remove(pipe)
-        elif pipe == self.stdout:
+        elif pipe is self.stdout:
             self.output += data
         else:
             self.errors = (self.errors + data)[-ERRORS_KEPT:]
@@ -88,7 +83,11 @@ class Child:
             kill(-self.pid)
             kill(self.pid)  # it may have left its group
             self.reaped(*os.wait4(self.pid, 0)[1:])
-        self.close(*self._open)
+
+
+def _pipe() -> tuple[FileIO, FileIO]:
+    reading, writing = os.pipe()
+    return FileIO(reading), FileIO(writing, "w")
 
 
 def _allow_stack(megabytes: float) -> None:

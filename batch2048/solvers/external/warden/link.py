@@ -22,7 +22,7 @@ _NOT_THE_USERS = {"LC_CTYPE": ("C.UTF-8", "C.utf8", "UTF-8"), "KMP_INIT_AT_FORK"
 _thread = threading.local()
 
 
-def run_once(program: Program, text: bytes, limits: Limits) -> Ending:
+def run_once(program: Program, text: str, limits: Limits) -> Ending:
     return ask_warden(Request([(program, text)], limits), lambda: False)[0]
 
 
@@ -44,7 +44,7 @@ def ask_warden(request: Request, is_stopped: Callable[[], bool]) -> list[Ending]
         dismiss_warden()
         raise
     dismiss_warden()
-    return [Ending("exit", status=-signal.SIGKILL)]
+    return [Ending("died", status=-signal.SIGKILL)]
 
 
 def dismiss_warden() -> None:

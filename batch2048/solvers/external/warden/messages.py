@@ -3,14 +3,16 @@
 import math
 from typing import NamedTuple
 
+START_SECONDS = 5  # a kept process is off the clock until it reads its first input, for this long at most
+
 
 class Program(NamedTuple):
     command: tuple[str, ...]
     solver: bytes = b""  # whose it is: two solvers share no process, even with one command
     # With this pattern, the process is kept for as long as it answers each input with one line that matches.
     # Without, it is started for each input, and its answer is all that it prints.
-    answer: bytes = b""
-    greeting: bytes = b""  # a first input for a kept process, under no limit of the user's
+    answer: str = ""
+    greeting: str = ""  # a first input for a kept process, under no limit of the user's
     variables: tuple[tuple[str, str], ...] = ()  # added to the user's environment
     stack_mb: float = 0  # how far its stack may grow, if that is further than the user's
 
@@ -18,22 +20,21 @@ class Program(NamedTuple):
 class Limits(NamedTuple):
     seconds: float
     megabytes: float = math.inf
-    afterwards: float = 0  # seconds for which a kept process that timed out may answer the end of its input
 
 
 class Request(NamedTuple):
     """The reply is a list of endings: at least one, and one for each run unless the time slice ran out."""
 
-    runs: list[tuple[Program, bytes]]
+    runs: list[tuple[Program, str]]
     limits: Limits
     time_slice: float = math.inf
 
 
 class Ending(NamedTuple):
-    how: str  # answered, exit, timeout, late (see `Limits.afterwards`), memory, flood or unstarted
+    how: str  # answered, exited (with status 0), died, timeout, memory, flood or unstarted
     output: str = ""
     errors: str = ""
-    status: int = 0  # of an exit; a signal is negative
+    status: int = 0  # of a process that died; a signal is negative
     seconds: float = math.nan
     peak_mb: float = math.nan
     has_read: bool = True  # any of its input

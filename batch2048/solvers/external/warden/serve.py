@@ -4,38 +4,40 @@ import math
 import os
 import pickle
 import re
-import select
 import signal
 import sys
 from contextlib import suppress
-from time import perf_counter
+from io import FileIO
+from select import select
+from time import perf_counter, sleep
 
 from batch2048.solvers.external.warden import family
 from batch2048.solvers.external.warden.child import MOST_OUTPUT, Child
-from batch2048.solvers.external.warden.messages import Ending, Limits, Program, Request
+from batch2048.solvers.external.warden.messages import START_SECONDS, Ending, Limits, Program, Request
 
 GREETING_LIMITS = Limits(seconds=120)
-START_SECONDS = 5  # a kept process is off the clock until it reads its first input, for this long at most
 IDLE_SECONDS = 10  # then kept processes are ended: a cluster's workers outlive the run
 FAREWELL_SECONDS = 0.3  # for a kept process to exit by itself
 WEIGH_EVERY = 0.01  # seconds
 MOST_KEPT = 200  # each takes four files, and `select` can't watch past 1,024
-REQUESTS = 0
+REQUESTS = FileIO(0, closefd=False)
 
 
 class Warden:
+    busy: Child | None = None
+    is_dismissed = False
+    next_weighing = 0.0
+
     def __init__(self, owner: int, environment: dict[str, str]) -> None:
         self.owner = owner
         self.environment = environment
-        self.dismissed = False
         self.kept: dict[Program, Child] = {}  # those that wait for an input, the least recent first
-        self.busy: Child | None = None
-        self.next_weighing = 0.0
-        self.signalled, wakeup = os.pipe()
+        signalled, wakeup = os.pipe()
+        self.signalled = FileIO(signalled)
         os.set_blocking(wakeup, False)
         signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
-        signal.signal(signal.SIGTERM, lambda *_: setattr(self, "dismissed", True))
+        signal.signal(signal.SIGTERM, lambda *_: setattr(self, "is_dismissed", True))
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
         family.adopt_orphans()
 
@@ -47,36 +49,35 @@ class Warden:
                     if self.kept and perf_counter() > idle_from + IDLE_SECONDS:
                         self.end_all()
                 endings = self.fulfil(pickle.load(sys.stdin.buffer))
-                reply = memoryview(pickle.dumps(list(map(tuple, endings))))  # plain tuples pickle much faster
-                while reply:
-                    reply = reply[os.write(1, reply) :]
+                with open(1, "wb", closefd=False) as reply:
+                    pickle.dump(list(map(tuple, endings)), reply)  # plain tuples pickle much faster
         finally:
             self.end_all()
 
     def fulfil(self, request: Request) -> list[Ending]:
-        endings: list[Ending] = []
-        deadline = perf_counter() + request.time_slice
-        for program, text in request.runs:
-            ending = self.run_kept(program, text, request.limits) if program in self.kept else None
-            endings.append(ending or self.run_anew(program, text, request.limits))
+        runs, limits, time_slice = request
+        deadline = perf_counter() + time_slice
+        endings = []
+        for program, text in runs:
+            endings.append(self.run_kept(program, text, limits) or self.run_anew(program, text, limits))
             if perf_counter() > deadline:
                 break
         return endings
 
-    def run_kept(self, program: Program, text: bytes, limits: Limits) -> Ending | None:
-        """None if the process exited or spoke before it read the text: that is no answer to this input."""
-        child = self.busy = self.kept.pop(program)
-        child.output = child.errors = b""
-        for pipe in select.select(child.readers, [], [], 0)[0]:  # what it wrote since its last answer
-            child.receive(pipe)
+    def run_kept(self, program: Program, text: str, limits: Limits) -> Ending | None:
+        """None if no process is kept, or if it exited or spoke before it read the text: that is no answer to it."""
+        child = self.busy = self.kept.pop(program, None)
+        if not child:
+            return None
+        self.listen(child, 0)  # to what it wrote since its last answer
         if not child.output.strip():
-            ending = self.talk(child, program, text, limits)
+            ending = self.talk(child, text, limits)
             if ending.has_read or ending.how == "timeout":
-                return self.settle(child, program, ending)
+                return self.settle(child, ending)
         self.end(child)
         return None
 
-    def run_anew(self, program: Program, text: bytes, limits: Limits) -> Ending:
+    def run_anew(self, program: Program, text: str, limits: Limits) -> Ending:
         if len(self.kept) >= MOST_KEPT:
             self.end(self.kept.pop(next(iter(self.kept))))
         try:
@@ -85,36 +86,34 @@ class Warden:
             return Ending("unstarted", errors=getattr(error, "strerror", None) or str(error))
         self.next_weighing = child.born + WEIGH_EVERY
         if program.greeting:
-            greeted = self.talk(child, program, program.greeting, GREETING_LIMITS)
+            greeted = self.talk(child, program.greeting, GREETING_LIMITS)
             if greeted.how != "answered":
-                return self.settle(child, program, greeted)
-            child.output = child.errors = b""
-        return self.settle(child, program, self.talk(child, program, text, limits))
+                return self.settle(child, greeted)
+        return self.settle(child, self.talk(child, text, limits))
 
-    def settle(self, child: Child, program: Program, ending: Ending) -> Ending:
+    def settle(self, child: Child, ending: Ending) -> Ending:
         """After anything but one plain answer, a process may be out of step with its inputs, and is not kept."""
-        if ending.how == "answered" and re.fullmatch(program.answer, child.output.strip()):
+        program = child.program
+        if ending.how == "answered" and re.fullmatch(program.answer, ending.output):
             self.kept[program] = child
             self.busy = None
             return ending
         self.end(child)
+        ending = ending._replace(output=ending.output[:4096])  # no message shows more, and a reply holds many floods
         if program.answer and ending.how != "memory":  # its peak belongs to no one input
             return ending
         return ending._replace(peak_mb=round(max(child.peak_mb, child.used_mb), 1))
 
-    def talk(self, child: Child, program: Program, text: bytes, limits: Limits) -> Ending:
+    def talk(self, child: Child, text: str, limits: Limits) -> Ending:
         """Sends the text, and listens until the child has answered or has passed a limit."""
-        kept = bool(program.answer)
+        kept = bool(child.program.answer)
         weighing = limits.megabytes < math.inf
-        starting = kept and not child.answers
+        starting = kept and not child.has_answered
         now = began = perf_counter() if kept else child.born
-        child.unsent = text
+        child.unsent = text.encode()  # it is ASCII, so both have one length
         how = ""
         while not how:
-            if child.unsent:
-                child.send()
-            if not child.unsent and not kept:
-                child.close(child.stdin)
+            child.send()
             exited = child.status is not None  # then one more read gets all that it wrote
             patience = 0 if exited else began + limits.seconds - now
             if starting or weighing:
@@ -126,7 +125,7 @@ class Warden:
             if starting:
                 began = now
             if weighing and child.status is None:
-                self.weigh(child, now, answered and (now - began > 0.001 or not child.answers))
+                self.weigh(child, now, answered)
 
             if child.used_mb > limits.megabytes:
                 how = "memory"
@@ -134,49 +133,37 @@ class Warden:
                 how = "flood"
             elif answered:
                 how = "answered"
-                child.answers += 1
+                child.has_answered = True
             elif exited:
-                how = "exit"
+                how = "died" if child.status else "exited"
             elif now - began >= limits.seconds and child.status is None:
                 how = "timeout"
-        if how == "timeout" and limits.afterwards and self.answers_afterwards(child, limits.afterwards):
-            how = "late"
-            now = perf_counter()
         output = child.output.strip().decode(errors="replace")
         errors = child.errors.decode(errors="replace")
-        if not program.greeting:  # a message shows no more, and a reply may hold a hundred floods
-            output = output[:4096]
+        child.output = child.errors = b""
         return Ending(how, output, errors, child.status or 0, now - began, math.nan, child.unread() < len(text))
 
-    def weigh(self, child: Child, now: float, at_least_itself: bool) -> None:
+    def weigh(self, child: Child, now: float, has_answered: bool) -> None:
         if now >= self.next_weighing:
             child.used_mb = max(child.used_mb, family.megabytes_used(child.pid, self.spared()))
             cost = perf_counter() - now
             self.next_weighing = now + max(WEIGH_EVERY, 5 * cost)
-        elif at_least_itself:  # or a peak since the last weighing would be blamed on the next input
+        elif has_answered:  # or a peak since the last weighing would be blamed on the next input
             child.used_mb = max(child.used_mb, family.highest_megabytes(child.pid))
-
-    def answers_afterwards(self, child: Child, seconds: float) -> bool:
-        child.unsent = b""
-        child.close(child.stdin)
-        deadline = perf_counter() + seconds
-        while not child.output.strip() and child.stdout in child.readers and perf_counter() < deadline:
-            self.listen(child, deadline - perf_counter())
-        return bool(child.output.strip())
 
     def listen(self, child: Child, seconds: float) -> None:
         """Returns early if the child has written something, or can take more of its input."""
         for pipe in self.wait(child.readers, [child.stdin] if child.unsent else [], seconds):
             child.receive(pipe)
 
-    def wait(self, readers: list[int], writers: list[int], seconds: float) -> list[int]:
+    def wait(self, readers: list[FileIO], writers: list[FileIO], seconds: float) -> list[FileIO]:
         """Returns those of the readers that have something to read."""
-        readable = select.select([*readers, self.signalled], writers, [], min(max(seconds, 0), 0.1))[0]
+        readable = select([*readers, self.signalled], writers, [], min(max(seconds, 0), 0.1))[0]
         if self.signalled in readable:
-            os.read(self.signalled, 4096)
+            self.signalled.read(4096)
             readable.remove(self.signalled)
             self.reap()
-        if self.dismissed or os.getppid() != self.owner:
+        if self.is_dismissed or os.getppid() != self.owner:
             sys.exit()
         return readable
 
@@ -205,10 +192,10 @@ class Warden:
         if self.busy:
             self.end(self.busy)
         for child in self.kept.values():
-            child.close(child.stdin)
+            child.stdin.close()
         deadline = perf_counter() + FAREWELL_SECONDS
         while self.reap() and self.spared() and perf_counter() < deadline:
-            select.select([], [], [], 0.001)
+            sleep(0.001)
         while self.kept:
             self.end(self.kept.popitem()[1])
 
