@@ -15,7 +15,6 @@ from batch2048.results.files import check_writable
 from batch2048.runner.options import Options
 from batch2048.runner.output import Output
 from batch2048.runner.run import Run
-from batch2048.runner.worker import keep_freed_memory
 from batch2048.tally import Tally
 
 _SHARED_OPTIONS = ("depth", "moves", "per_move", "time_limit", "memory_limit", "jobs", "split", "scheduler")
@@ -51,7 +50,6 @@ class Batch:
         # Dask logs tracebacks for what we report in a line, and warns of what we check ourselves.
         logging.getLogger("distributed.client").disabled = True
         warnings.filterwarnings("ignore", module="distributed")
-        keep_freed_memory()
         began = time.perf_counter()
         if writing:
             self._output.write(self._run)

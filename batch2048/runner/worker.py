@@ -49,20 +49,12 @@ def as_process(parent: "Connection", parent_id: int, environment: dict[str, str]
     from batch2048.solvers.interface import Stop
 
     warm_up()
-    keep_freed_memory()
+    bytes(2**24)  # glibc now keeps twice that of freed memory; fetching it anew for each block is slow
     gc.freeze()  # a collection would touch, and so copy, every page shared with the parent
     with suppress(EOFError, ConnectionError):
         parent.send("ready")
         while parent.poll(IDLE_SECONDS):
             parent.send_bytes(perform_packed(Stop(), parent.recv_bytes()))
-
-
-def keep_freed_memory() -> None:
-    """For a process of our own. glibc would hand each block's buffers back, and fetching them again is slow.
-
-    It keeps twice as much as the largest buffer that it has freed.
-    """
-    bytes(2**23)
 
 
 def is_alive(process: "psutil.Process") -> bool:
