@@ -34,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         notices = logging.StreamHandler()
         notices.setFormatter(logging.Formatter("batch2048: %(message)s"))
         logging.getLogger("batch2048").handlers = [notices]
-        gc.set_threshold(100_000)  # imports and records make many objects and few cycles
+        gc.set_threshold(200_000)  # imports and records make many objects and few cycles
 
         is_command.set(True)
         signals = Signals()
