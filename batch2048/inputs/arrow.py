@@ -8,16 +8,17 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 
 from batch2048.errors import UserError
-from batch2048.inputs.block import SAMPLE, Block, blocks_of_batches
+from batch2048.inputs.block import Block, Layout, blocks_of_batches
 from batch2048.inputs.layout.columns import unused
-from batch2048.inputs.lines import MOST_ROWS
 from batch2048.inputs.sheet import LISTS, as_texts
 from batch2048.values.reading import Reading
 
-_ROWS_AT_ONCE = 2 * SAMPLE
+ROWS = Layout("row", bulk=4)  # as a number, a tile takes about four times its text's room
+
+_ROWS_AT_ONCE = 2000
 
 
-def read_parquet(stream: BinaryIO, origin: str, reading: Reading, size: int) -> Iterator[Block]:
+def read_parquet(stream: BinaryIO, origin: str, reading: Reading) -> Iterator[Block]:
     import pyarrow.parquet as pq
 
     try:
@@ -28,19 +29,19 @@ def read_parquet(stream: BinaryIO, origin: str, reading: Reading, size: int) -> 
         # Group by group, since the categories of several may be too many for their type.
         groups = range(file.num_row_groups)
         batches = (batch for group in groups for batch in file.iter_batches(_ROWS_AT_ONCE, [group], columns, False))
-        yield from _blocks(batches, schema, file.metadata.num_rows, reading, size)
+        yield from _blocks(batches, schema, file.metadata.num_rows, reading)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise UserError(f"{origin}: not a readable Parquet file: {error}") from None
 
 
-def read_stream(table: Any, count: int, reading: Reading, size: int) -> Iterator[Block]:
+def read_stream(table: Any, count: int, reading: Reading) -> Iterator[Block]:
     """`count` is that of its rows, or 0 if there is no telling."""
     try:
         batches = pa.RecordBatchReader.from_stream(table)
     except pa.ArrowInvalid:  # a single column
         batches = pa.table({"board": pa.chunked_array(table)}).to_reader()
     slices = (part for batch in batches for part in pa.table(batch).to_batches(_ROWS_AT_ONCE))
-    return _blocks(slices, batches.schema, count, reading, size)
+    return _blocks(slices, batches.schema, count, reading)
 
 
 def _unread(schema: pa.Schema, reading: Reading) -> list[str]:
@@ -49,15 +50,10 @@ def _unread(schema: pa.Schema, reading: Reading) -> list[str]:
     return [] if may_count else unused(schema.names, reading)
 
 
-def _blocks(
-    batches: Iterable[pa.RecordBatch], schema: pa.Schema, count: int, reading: Reading, size: int
-) -> Iterator[Block]:
-    """Columns that nothing uses keep only their names."""
+def _blocks(batches: Iterable[pa.RecordBatch], schema: pa.Schema, count: int, reading: Reading) -> Iterator[Block]:
     unread = _unread(schema, reading)
-    used = (_lean(reduce(_with_field, reading.paths, batch), unread) for batch in batches if batch)
-    for block in blocks_of_batches(_joined(used, size), "row"):
-        blanks = [pa.nulls(len(block))] * len(unread)
-        block.batch = pa.record_batch(block.batch.columns + blanks, block.batch.schema.names + unread)
+    lean = (_lean(reduce(_with_field, reading.paths, batch), unread) for batch in batches if batch)
+    for block in blocks_of_batches(lean, ROWS):
         # pandas keeps a range index in the metadata alone, where it stays when rows are taken away.
         with suppress(TypeError, ValueError, KeyError):
             [index] = schema.pandas_metadata["index_columns"]
@@ -68,30 +64,17 @@ def _blocks(
 
 
 def _lean(batch: pa.RecordBatch, unread: list[str]) -> pa.RecordBatch:
-    """A slice of string views or of categories would take all their text along, to whichever worker gets it."""
-    batch = batch.select([index for index, name in enumerate(batch.schema.names) if name not in unread])
+    """Columns that nothing uses keep only their names.
+
+    A slice of string views or of categories would take all their text along, to whichever worker gets it.
+    """
+    used = batch.select([index for index, name in enumerate(batch.schema.names) if name not in unread])
     columns = [
         values if pa.types.is_primitive(values.type) or isinstance(values, LISTS) else as_texts(values)
-        for values in batch.columns
+        for values in used.columns
     ]
-    lean = pa.record_batch(columns, batch.schema.names) if columns else batch
+    lean = pa.record_batch(columns + [pa.nulls(len(batch))] * len(unread), used.schema.names + unread)
     return pa.concat_batches([lean])  # a copy, of just these rows
-
-
-def _joined(batches: Iterator[pa.RecordBatch], size: int) -> Iterator[pa.RecordBatch]:
-    """A row's length isn't known before it is read. As a number, a tile takes about four times its text's room."""
-    some = []
-    rows = length = 0
-    for batch in batches:
-        some.append(batch)
-        rows += len(batch)
-        length += batch.get_total_buffer_size()
-        if rows >= MOST_ROWS or (length >= 4 * size and rows >= SAMPLE):
-            yield pa.concat_batches(some)
-            some = []
-            rows = length = 0
-    if some:
-        yield pa.concat_batches(some)
 
 
 def _with_field(columns: pa.RecordBatch, path: str) -> pa.RecordBatch:

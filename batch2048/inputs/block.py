@@ -1,21 +1,27 @@
-"""What every reader gives: blocks. A block is some records of one source, as an Arrow batch and its faults."""
+"""What every reader gives: blocks. A block is some records of one source, as an Arrow batch and its faults.
+
+A reader's blocks are as small as suits it, and `joined` makes them worth a task.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
 from batch2048.boards import Array
-from batch2048.inputs.lines import MOST_ROWS, Record, Run, in_batches
+from batch2048.inputs.lines import BLOCK_BYTES, Line, Plain, Stretch, line_bounds, stretches_of
 from batch2048.values.faults import Broken, with_hint
 
 if TYPE_CHECKING:
     from batch2048.inputs.sheet import Sheet
 
 SAMPLE = 1000  # so many records settle a layout, or as many as fit in BLOCK_BYTES
+MOST_ROWS = 2**16  # of a block: beside one large board, each small one takes that board's room
+
+_WHOLE_TEXTS = pa.schema({"record": pa.string()})
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,7 @@ class Layout:
     has_sizes: bool = False  # whether the last column says each board's size
     is_table: bool = False  # CSV or the like, where a result file guards its text against spreadsheets
     board: Sequence[int] = ()  # its columns
+    bulk: int = 1  # about how many times the room of their text its records take
 
     # What its first records show.
     names: Sequence[str] = ()  # records that name their own columns may bring more
@@ -60,35 +67,57 @@ class Block:
         return replace(self, batch=self.batch[:SAMPLE], places=self.places[:SAMPLE])
 
 
-def blocks_of_records(records: Iterable[Record], names: Sequence[str], layout: Layout, size: int) -> Iterator[Block]:
-    """For a reader that goes record by record. A text that is `Broken` becomes its row's fault."""
-    for some in in_batches(records, size, SAMPLE):
-        batches: list[pa.RecordBatch] = []
-        all_places: list[Any] = []
-        faults: dict[int, str] = {}
-        for is_run, group in groupby(some, lambda record: type(record[1]) is Run):
-            parts: list[Any] = list(group)
-            parts = parts if is_run else [zip(*parts)]
-            for places, texts, *cells in parts:
-                if is_run:
-                    texts = pa.StringArray.from_buffers(len(places), pa.py_buffer(texts.bounds), pa.py_buffer(texts))
-                else:
-                    numbered = enumerate(texts, sum(map(len, batches)))
-                    faults |= {row: text for row, text in numbered if type(text) is Broken}
-                    texts = ["" if type(text) is Broken else text for text in texts]
-                batches.append(pa.record_batch([texts, *cells], names))
-                all_places.append(places)
-        yield Block(pa.concat_batches(batches), faults, np.concatenate(all_places), layout)
+def joined(blocks: Iterator[Block], size: int, fewest: int) -> Block | None:
+    """The next, up to about that many bytes; but the `fewest` records, if they fit in BLOCK_BYTES."""
+    batches = []
+    places = []
+    faults: dict[int, str] = {}
+    rows = length = 0
+    for block in blocks:
+        batches.append(block.batch)
+        places.append(block.places)
+        faults |= {rows + row: fault for row, fault in block.faults.items()}
+        rows += len(block)
+        length += block.batch.get_total_buffer_size() // block.layout.bulk
+        if length >= (BLOCK_BYTES if rows < fewest else size) or rows >= MOST_ROWS:
+            break
+    return Block(pa.concat_batches(batches), faults, np.concatenate(places), block.layout) if rows else None
 
 
-def blocks_of_batches(batches: Iterable[pa.RecordBatch], unit: str) -> Iterator[Block]:
-    """For a source that has columns already. Its first batch must hold the sample."""
+def blocks_of_texts(records: Iterable[Line], layout: Layout) -> Iterator[Block]:
+    """For a layout that splits each record's whole text."""
+    for is_plain, group in groupby(records, lambda record: type(record[1]) is Plain):
+        if is_plain:
+            for number, text in group:
+                data = text.encode()
+                bounds = line_bounds(data)
+                batch = pa.record_batch([texts_between(bounds, data)], _WHOLE_TEXTS)
+                yield Block(batch, {}, number + np.arange(len(batch)), layout)
+        else:
+            yield from _blocks_of_stretches(stretches_of(group), _WHOLE_TEXTS, layout)
+
+
+def blocks_of_boards(stretches: Iterable[Stretch], names: Sequence[str]) -> Iterator[Block]:
+    """After the places come the boards and other texts, which have those names, and then the boards' sizes."""
+    schema = pa.schema([*((name, pa.string()) for name in names), ("", pa.int64())])
+    return _blocks_of_stretches(stretches, schema, Layout(has_sizes=True, board=[0]))
+
+
+def blocks_of_batches(batches: Iterable[pa.RecordBatch], layout: Layout) -> Iterator[Block]:
+    """For a source that has columns already."""
     count = 0
     for batch in batches:
-        yield Block(batch, {}, np.arange(len(batch)) + count + 1, Layout(unit))
+        yield Block(batch, {}, np.arange(len(batch)) + count + 1, layout)
         count += len(batch)
 
 
-def rows_in(size: int, row_bytes: int) -> int:
-    """How many rows of that length make a block."""
-    return min(max(size // row_bytes, SAMPLE), MOST_ROWS)
+def texts_between(bounds: Array, data: bytes) -> pa.Array:
+    return pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds.astype(np.int32)), pa.py_buffer(data))
+
+
+def _blocks_of_stretches(stretches: Iterable[Stretch], schema: pa.Schema, layout: Layout) -> Iterator[Block]:
+    """A text that is `Broken` becomes its row's fault."""
+    for places, texts, *cells in stretches:
+        faults: dict[int, str] = {row: text for row, text in enumerate(texts) if type(text) is Broken}
+        texts = ["" if type(text) is Broken else text for text in texts]
+        yield Block(pa.record_batch([texts, *cells], schema), faults, np.array(places), layout)

@@ -13,7 +13,7 @@ from batch2048.inputs.lines import BLOCK_BYTES
 from batch2048.inputs.records import RecordReader
 from batch2048.inputs.result_files import schema_of
 from batch2048.inputs.settling import check_board
-from batch2048.inputs.sheet import sheet_of
+from batch2048.inputs.sheet import Sheet, sheet_of
 from batch2048.inputs.sources import Source
 from batch2048.results.columns import is_result_column, kept_names
 from batch2048.values.reading import Reading
@@ -67,9 +67,9 @@ class Dataset:
 
     def blocks(self) -> Iterator[Block]:
         for source in self.sources:
-            counted = 0.0
+            counted = 0
             for block in self._opened.pop(source, None) or source.blocks(self.reading):
-                read = source.share_read(block.first + len(block)) * source.size
+                read = source.size_read(block.first + len(block))
                 self.count(len(block), read - counted)
                 counted = read
                 yield block
@@ -98,9 +98,11 @@ class Dataset:
         absent = {role: name for role, name in self.reading.columns.items() if role != "board"}
         for block in blocks:
             head.append(block)
-            sheet = sheet_of(block if self._unseen or absent else block.sample())
+            sheet = sheet_of(block.sample())
             if block.first == 0:
-                self._inspect(block)
+                self._inspect(sheet)
+            if sheet.keys and (self._unseen or absent):  # only records that name their own columns can bring more
+                sheet = sheet_of(block)
             self.names.update(sheet.names)
             self._unseen = set(filterfalse(sheet.find, self._unseen))
             absent = {role: name for role, name in absent.items() if not sheet.find(name)}
@@ -108,7 +110,7 @@ class Dataset:
                 # They may yet come. If they don't, `finish` says so.
                 self._unseen = set()
                 absent = {}
-            if not sheet.keys or not (self._unseen or absent):  # only records that name their own can bring more
+            if not sheet.keys or not (self._unseen or absent):
                 break
         if not head and not source.may_be_empty:
             raise _empty(source)
@@ -118,11 +120,10 @@ class Dataset:
             self._opened[source] = chain(head, blocks)
         return bool(head)
 
-    def _inspect(self, first: Block) -> None:
-        sample = sheet_of(first.sample())
+    def _inspect(self, sample: Sheet) -> None:
         check_board(sample, self.reading)
-        if first.layout.result_version:
-            self.schemas[first.origin] = schema_of(sample)
+        if sample.block.layout.result_version:
+            self.schemas[sample.block.origin] = schema_of(sample)
             self.earlier_solvers.update(sample.named("solver").unique().to_pylist())
         else:
             self.all_are_results = False

@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import dropwhile, islice, tee
+from itertools import islice, tee
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.errors import UserError, notice
-from batch2048.inputs.block import Block, Layout, blocks_of_records
+from batch2048.inputs.block import Block, Layout, blocks_of_boards, blocks_of_texts
 from batch2048.inputs.grids import grid_records
 from batch2048.inputs.judge import counted
-from batch2048.inputs.judge_files import SIZED
 from batch2048.inputs.layout.columns import Row, filled
 from batch2048.inputs.layout.grids import Grids, find_grids, stacked
 from batch2048.inputs.layout.header import Heading, find_header, is_number, without_header
@@ -23,25 +21,25 @@ from batch2048.inputs.layout.separator import LINES_SAMPLED, SPACES, Dialect, fi
 from batch2048.inputs.lines import (
     BLOCK_BYTES,
     Line,
-    Record,
-    Run,
-    in_batches,
-    lines_and_runs,
+    Plain,
+    from_line,
     lines_of,
+    lines_or_plain,
     passages_of,
-    run_of_lines,
+    stretches_of,
+    take,
 )
 from batch2048.inputs.sheet import Sheet
 from batch2048.values.faults import Broken
 from batch2048.values.notation import REMARK
 from batch2048.values.reading import Reading
 
-_SEP_LINE = re.compile(r'"?sep=([^\0\r\n\x80-\U0010ffff])"?[,;\t]*\s*', re.IGNORECASE)
+_SEP_LINE = re.compile(r'"?sep=(?![\r\n])([\x01-\x7f])"?[,;\t]*\s*', re.IGNORECASE)
 _MARKDOWN_RULE = re.compile(r"\s*:?-{3,}:?\s*")
 _NUMBER_FIRST = re.compile(r"[\s\[({]*(array|null|None|np\.|-?\d|[-._][\s/,])")
 
 
-def read_table(pieces: Iterator[str], origin: str, reading: Reading, size: int) -> Iterator[Block]:
+def read_table(pieces: Iterator[str], origin: str, reading: Reading) -> Iterator[Block]:
     passages, ahead = tee(passages_of(pieces))
     head, dialect = _first_lines(lines_of(ahead), origin, reading)
     del ahead  # or it would keep all the text
@@ -49,6 +47,7 @@ def read_table(pieces: Iterator[str], origin: str, reading: Reading, size: int) 
         return
     rows = dialect.sample(head, reading)
     sample = list(dialect.records(head, []))
+    starts = [number for number, _ in sample] + [head[-1][0] + 1]  # the line of each row, and the next
 
     heading = None if reading.format == "grid" else find_header(rows, origin, reading)
     if heading is None or len(heading.board) > 1:
@@ -61,23 +60,23 @@ def read_table(pieces: Iterator[str], origin: str, reading: Reading, size: int) 
             if dialect.separator == SPACES:
                 Head([text for _, text in head]).refuse_other_layouts(origin)
             heading = without_header(rows, origin, reading)
-            heading = _from_first_broken(heading, sample, dict(head))
+            heading.first_row = _first_record(sample[: heading.first_row], dict(head))
         grids = _stacked_under(heading, rows, reading)
         if grids is None:
-            yield from _read_records(passages, head, dialect, heading, origin, size)
+            yield from _read_records(from_line(passages, starts[heading.first_row]), dialect, heading, origin)
             return
 
-    header = heading.names if heading and heading.header_row is not None else ()
-    lines = dialect.records(_from_head_on(lines_of(passages), head), [], origin)
-    records = grid_records(islice(lines, grids.first_row, None), dialect, grids, header, reading)
+    header = heading.names if heading and heading.has_header else ()
+    lines = dialect.records(lines_of(from_line(passages, starts[grids.first_row])), [], origin)
+    stretches = stretches_of(grid_records(lines, dialect, grids, header, reading))
     if grids.count is not None:
-        records = counted(records, grids.count, sample[grids.first_row - 1][0], origin, len(header))
-    yield from blocks_of_records(records, ["", *header, ""], SIZED, size)
+        stretches = counted(stretches, grids.count, starts[grids.first_row - 1], origin, len(header))
+    yield from blocks_of_boards(stretches, ["", *header])
 
 
 def _first_lines(lines: Iterator[Line], origin: str, reading: Reading) -> tuple[list[Line], Dialect]:
     """The first that are not all empty, if there are any, and their dialect."""
-    while head := next(in_batches(islice(lines, LINES_SAMPLED), BLOCK_BYTES), []):
+    while head := take(islice(lines, LINES_SAMPLED), BLOCK_BYTES):
         if stated := _SEP_LINE.fullmatch(head[0][1]):
             del head[0]
         dialect = Dialect(stated[1]) if stated else find_dialect(head, origin, reading)
@@ -89,16 +88,12 @@ def _first_lines(lines: Iterator[Line], origin: str, reading: Reading) -> tuple[
     return [], Dialect(",")
 
 
-def _from_head_on(lines: Iterator[Line], head: list[Line]) -> Iterator[Line]:
-    return dropwhile(lambda line: line[0] < head[0][0], lines)
-
-
-def _from_first_broken(heading: Heading, sample: list[Line], lines: dict[int, str]) -> Heading:
+def _first_record(above_the_data: list[Line], lines: dict[int, str]) -> int:
     """A broken line that holds numbers is a record, not a title."""
-    for row, (number, text) in enumerate(sample[: heading.first_row]):
+    for row, (number, text) in enumerate(above_the_data):
         if type(text) is Broken and (text is lines[number] or re.search(r"\d\W+\d", lines[number][:1000])):
-            return replace(heading, first_row=row)
-    return heading
+            return row
+    return len(above_the_data)
 
 
 def _stacked_under(heading: Heading, rows: list[list[str]], reading: Reading) -> Grids | None:
@@ -111,14 +106,12 @@ def _stacked_under(heading: Heading, rows: list[list[str]], reading: Reading) ->
     return None
 
 
-def _read_records(
-    passages: Iterator[Line], head: list[Line], dialect: Dialect, heading: Heading, origin: str, size: int
-) -> Iterator[Block]:
+def _read_records(passages: Iterator[Line], dialect: Dialect, heading: Heading, origin: str) -> Iterator[Block]:
     # `id, board` says that the space belongs to the separator. Otherwise ids keep theirs.
     names = heading.names
     if len(names) > 1 and all(name.startswith(" ") for name in filter(None, names[1:])):
         dialect = Dialect(dialect.separator, True, all(name.endswith(" ") for name in filter(None, names[:-1])))
-        heading = replace(heading, names=[name.strip(" ") for name in names])
+        heading.names = [name.strip(" ") for name in names]
     header = [] if is_number(names[-1]) else [name.strip("\ufeff ") for name in names]
 
     @lru_cache
@@ -130,23 +123,19 @@ def _read_records(
 
     # Few lines need that look: those with no word, those that start as a remark, and those that start as the header.
     header_start = r"\W*".join(re.findall(r"\w+", " ".join(header), re.ASCII)[:3])
-    doubtful = rf"[^\w#/`~\n]*+(?:[#/`~\n]|{header_start or '#'})"
-    is_doubtful = re.compile(rf"{doubtful}|\W*$", re.ASCII).match
+    has_doubtful_line = re.compile(rf"\n[^\w#/`~\n]*+(?:[#/`~\n]|{header_start or '#'})", re.ASCII).search
     held: list[Line] = []
 
-    def cut(number: int, text: str) -> list[Record]:
+    def is_plain(text: str) -> bool:
         has_sound_quotes = '"' not in text or pc.match_substring_regex(text, dialect.whole_records).as_py()
-        is_plain = not held and has_sound_quotes and not re.search("\n" + doubtful, "\n" + text, re.ASCII)
-        return run_of_lines(number, text) if is_plain else []
+        return not held and has_sound_quotes and not has_doubtful_line("\n" + text)
 
-    lines = _from_head_on(lines_and_runs(passages, head[-1][0], cut), head)
     records = (
         (number, text)
-        for number, text in islice(dialect.records(lines, held, origin), heading.first_row, None)
-        if type(text) is Run or not is_doubtful(text) or is_data(text)
+        for number, text in dialect.records(lines_or_plain(passages, is_plain), held, origin)
+        if type(text) is Plain or not has_doubtful_line(f"\n{text.rstrip()}\n") or is_data(text)
     )
-    layout = Layout(split=partial(_split, dialect, heading), is_table=True, board=heading.board)
-    return blocks_of_records(records, ["record"], layout, size)
+    return blocks_of_texts(records, Layout(split=partial(_split, dialect, heading), is_table=True, board=heading.board))
 
 
 def _split(dialect: Dialect, heading: Heading, block: Block) -> Sheet:
@@ -166,7 +155,7 @@ def _split(dialect: Dialect, heading: Heading, block: Block) -> Sheet:
     sheet = Sheet(block, names, column)
     # Names such as r1c1 leave no doubt about the shape.
     sheet.bare = len(heading.board) == 4 and len(re.findall(r"\d", names[heading.board[0]])) < 2
-    sheet.bare |= len(names) == 1 and heading.header_row is None
+    sheet.bare |= len(names) == 1 and not heading.has_header
     is_unfinished = records[-1] == block.batch[0][-1]  # the file ends here, with no line break
     for row in np.flatnonzero(counts != len(names)).tolist():
         if fault := _misfit(rows[row], heading, is_unfinished and row == len(block) - 1):
@@ -183,7 +172,7 @@ def _misfit(cells: pa.ListScalar, heading: Heading, is_unfinished: bool) -> str 
     width = len(heading.names)
     if count > width and filled(cells.as_py()[width:]):
         return f"{count} columns where {width} are expected; a cell that holds the separator needs quotes"
-    if is_unfinished and count < len(filled(heading.names)) and heading.header_row is not None:
+    if is_unfinished and count < len(filled(heading.names)) and heading.has_header:
         return f"the last line has {count} of {width} columns; is the file truncated?"
     if len(heading.board) > 1 and count <= max(heading.board):
         return f"{count} columns where {width} are expected"

@@ -5,21 +5,23 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import chain, islice, repeat
+from itertools import chain, islice, repeat, tee
 from typing import Any
 
 import msgspec
+import numpy as np
 import pyarrow as pa
 
 from batch2048.errors import UserError, excerpt, notice
-from batch2048.inputs.block import SAMPLE, Block, Layout, blocks_of_records
+from batch2048.inputs.block import Block, Layout, blocks_of_texts, texts_between
 from batch2048.inputs.json_values import TOO_DEEP, json_values
 from batch2048.inputs.layout.columns import is_square, named_board
 from batch2048.inputs.layout.header import refuse_if_grid_or_flat
-from batch2048.inputs.lines import Line, Record, Run, lines_and_runs, passages_of, run_of_lines
+from batch2048.inputs.lines import Line, lines_of, lines_or_plain, passages_of
 from batch2048.inputs.sheet import Sheet, dig
 from batch2048.rules import MAX_SIZE
 from batch2048.values.faults import TOO_LONG
+from batch2048.values.names import MAX_LINE
 from batch2048.values.notation import REMARK
 from batch2048.values.reading import Reading
 
@@ -37,23 +39,17 @@ _NON_NUMBER = re.compile(rb"NaN|Infinity")
 _ESCAPE_OR_HALF_A_CHARACTER = re.compile(rb"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.")
 
 
-def read_jsonl(pieces: Iterator[str], origin: str, reading: Reading, size: int) -> Iterator[Block]:
-    head: list[Line] = []
-    height = None
-
-    def cut(number: int, text: str) -> list[Record]:
-        is_plain = len(head) > MAX_SIZE and not height and not re.search(r"\n[^{[]", "\n" + text)
-        return run_of_lines(number, text) if is_plain else []
-
-    lines = filter(_is_record, lines_and_runs(passages_of(pieces), SAMPLE, cut))
-    head = list(islice(lines, MAX_SIZE + 1))
+def read_jsonl(pieces: Iterator[str], origin: str, reading: Reading) -> Iterator[Block]:
+    passages, ahead = tee(passages_of(pieces))
+    head = islice(filter(_is_record, lines_of(ahead, MAX_LINE)), MAX_SIZE + 1)
     height = _height([text for _, text in head], reading)
     if height and not reading.shape:
         refuse_if_grid_or_flat(origin, height, "put the rows in one list", 'write each as {"board": ...}')
-    return json_blocks(_stacked(chain(head, lines), height), reading.paths, size)
+    lines = lines_or_plain(passages, lambda text: not height and not re.search(r"\n[^{[]", "\n" + text))
+    return json_blocks(_stacked(filter(_is_record, lines), height), reading.paths)
 
 
-def read_json(pieces: Iterator[str], origin: str, reading: Reading, size: int) -> Iterator[Block]:
+def read_json(pieces: Iterator[str], origin: str, reading: Reading) -> Iterator[Block]:
     start = next(pieces)
     pieces = chain([start], pieces)
     if reading.records or (start.lstrip().startswith("{") and not re.search(r"}\s*{", start)):
@@ -66,11 +62,11 @@ def read_json(pieces: Iterator[str], origin: str, reading: Reading, size: int) -
         notice(f'{origin}: read as one board; for {height} flat boards, write each as {{"board": ...}}')
     if not any(text[0] in '[{"' or text is TOO_LONG for text in texts):  # the tiles of one flat board
         height = len(head)
-    return json_blocks(_stacked(chain(head, values), height), reading.paths, size)
+    return json_blocks(_stacked(chain(head, values), height), reading.paths)
 
 
-def json_blocks(records: Iterator[Line], paths: Sequence[str], size: int, unit: str = "line") -> Iterator[Block]:
-    return blocks_of_records(records, ["record"], Layout(unit, partial(_split, paths)), size)
+def json_blocks(records: Iterator[Line], paths: Sequence[str], unit: str = "line") -> Iterator[Block]:
+    return blocks_of_texts(records, Layout(unit, partial(_split, paths)))
 
 
 def _whole(pieces: Iterator[str], origin: str) -> bytearray:
@@ -119,9 +115,8 @@ def _largest_list(inside: Any) -> str:
     return ""
 
 
-def _is_record(line: Record) -> bool:
-    text = line[1]
-    return type(text) is Run or not (text.isspace() or REMARK.match(text))
+def _is_record(line: Line) -> bool:
+    return not (line[1].isspace() or REMARK.match(line[1]))
 
 
 def _split(paths: Sequence[str], block: Block) -> Sheet:
@@ -207,10 +202,10 @@ def _opened(value: Any) -> Any:
 
 def _texts(values: list[Any]) -> pa.Array:
     """A string without its quotes, null for null, and any other value as it was typed."""
-    joined = b"\0".join(values)
+    joined = b"".join(values)
     if b'"' not in joined and b"n" not in joined:
-        return pa.array(joined.split(b"\0"), pa.binary()).view(pa.string())
+        return texts_between(np.fromiter(chain([0], map(len, values)), np.int32).cumsum(), joined)
     with suppress(msgspec.ValidationError):
         return pa.array(_decode_strings(msgspec.json.encode(values)), pa.string())
-    texts = joined.decode().split("\0")
-    return pa.array([msgspec.json.decode(text) if text[0] in '"n' else text for text in texts], pa.string())
+    texts = [msgspec.json.decode(text) if text[0] in b'"n' else text for text in map(bytes, values)]
+    return pa.array(texts, pa.string())

@@ -5,22 +5,19 @@ from itertools import islice
 from pathlib import Path
 
 from batch2048.errors import notice, printable
-from batch2048.inputs.block import Block, Layout, blocks_of_records
-from batch2048.inputs.judge import Case, judge_cases
-from batch2048.inputs.lines import decoded
+from batch2048.inputs.block import Block, blocks_of_boards
+from batch2048.inputs.judge import judge_stretches
+from batch2048.inputs.lines import Record, Stretch, decoded, stretches_of
 from batch2048.values.faults import Broken
 from batch2048.values.reading import Reading
 
-SIZED = Layout(has_sizes=True, board=[0])
+
+def read_judge(pieces: Iterator[str], origin: str, reading: Reading) -> Iterator[Block]:
+    return judge_blocks(judge_stretches(pieces, origin, reading), reading)
 
 
-def read_judge(pieces: Iterator[str], origin: str, reading: Reading, size: int) -> Iterator[Block]:
-    return judge_blocks(judge_cases(pieces, origin, reading), reading, size)
-
-
-def judge_blocks(cases: Iterator[Case], reading: Reading, size: int) -> Iterator[Block]:
-    names = ["board", "depth", ""] if reading.format == "judge-depth" else ["board", ""]
-    return blocks_of_records(cases, names, SIZED, size)
+def judge_blocks(stretches: Iterator[Stretch], reading: Reading) -> Iterator[Block]:
+    return blocks_of_boards(stretches, ["board", _depth_column(reading)])
 
 
 def test_files(files: list[Path]) -> list[tuple[Path, Path | None]]:
@@ -33,24 +30,28 @@ def test_files(files: list[Path]) -> list[tuple[Path, Path | None]]:
     return [(file, answers.get(file.stem)) for file in inputs]
 
 
-def read_tests(folder: Path, pairs: list[tuple[Path, Path | None]], reading: Reading, size: int) -> Iterator[Block]:
+def read_tests(folder: Path, pairs: list[tuple[Path, Path | None]], reading: Reading) -> Iterator[Block]:
     """Messages call the files' folder `folder`."""
     tests = (_read_test(folder, *pair, reading) for pair in pairs)
-    depth = "depth" if reading.format == "judge-depth" else ""
-    return blocks_of_records(tests, ["board", "id", depth, "expected", ""], SIZED, size)
+    return blocks_of_boards(stretches_of(tests), ["board", "id", _depth_column(reading), "expected"])
 
 
-def _read_test(folder: Path, file: Path, answer_file: Path | None, reading: Reading) -> Case:
+def _depth_column(reading: Reading) -> str:
+    return "depth" if reading.format == "judge-depth" else ""
+
+
+def _read_test(folder: Path, file: Path, answer_file: Path | None, reading: Reading) -> Record:
     origin = printable(str(folder / file.name))
     answer = None
     if answer_file:
         with answer_file.open("rb") as stream:
             answer = next(decoded(stream, str(folder / answer_file.name), reading.encoding)).strip()[:100]
     with file.open("rb") as stream:
-        cases = list(islice(judge_cases(decoded(stream, origin, reading.encoding), origin, reading), 2))
+        stretches = judge_stretches(decoded(stream, origin, reading.encoding), origin, reading)
+        cases = list(islice((case for stretch in stretches for case in zip(*stretch)), 2))
     if not cases:
-        cases = [(1, Broken("the file holds no board"), 0)]
+        cases = [(1, Broken("the file holds no board"), "", 0)]
     elif len(cases) > 1:
-        cases = [(cases[1][0], Broken("more follows the board, but a folder's test holds just one"), 0)]
-    line, board, *depth, size = cases[0]
-    return f"{origin}, line {line}", board, printable(file.stem), "".join(depth), answer, size
+        cases = [(cases[1][0], Broken("more follows the board, but a folder's test holds just one"), "", 0)]
+    line, board, depth, size = cases[0]
+    return f"{origin}, line {line}", board, printable(file.stem), depth, answer, size

@@ -1,4 +1,4 @@
-"""From bytes in any encoding to numbered lines, and from records to batches of them. This needs no Arrow."""
+"""From bytes in any encoding to numbered lines, and from records to stretches of them. This needs no Arrow."""
 
 import codecs
 import gzip
@@ -6,7 +6,7 @@ import io
 import re
 import select
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,9 +18,10 @@ from batch2048.values.names import MAX_LINE, MAX_RECORD
 
 Line = tuple[int, str]  # its number, and its text with the line end
 Record = tuple[Any, ...]  # its place, its text, and perhaps more cells
+Stretch = Sequence[Any]  # some records, as a column for each of those
 
 BLOCK_BYTES = 3 * 2**19
-MOST_ROWS = 2**16  # of a block: beside one large board, each small one takes that board's room
+LONE_RETURN = re.compile("\r(?!\n)")
 
 _PIECE_BYTES = 2**16
 _BULK_BYTES = 2**15
@@ -42,17 +43,8 @@ class Paused(str):
     """Text of a live stream, after which nothing more has arrived."""
 
 
-class Run(bytes):
-    """Python would be slow to look at every record. So a stretch of plain ones stays whole, as the text of one record
-    whose place and other cells are columns."""
-
-    bounds: Array  # of the records
-
-    @classmethod
-    def of(cls, data: bytes, bounds: Array) -> "Run":
-        run = cls(data)
-        run.bounds = bounds.astype(np.int32)
-        return run
+class Plain(str):
+    """A passage whose every line is a record. It stays whole, since Python would be slow to look at each."""
 
 
 def refuse_what_is_no_text(stream: io.BufferedReader, origin: str) -> None:
@@ -61,10 +53,8 @@ def refuse_what_is_no_text(stream: io.BufferedReader, origin: str) -> None:
             raise UserError(f"{origin}: {cause}")
 
 
-def decoded(
-    stream: io.BufferedReader, origin: str, encoding: str | None, size: int = _PIECE_BYTES, live: bool = False
-) -> Iterator[str]:
-    """The text in pieces of at most that size. If `live`, they come as they arrive."""
+def decoded(stream: io.BufferedReader, origin: str, encoding: str | None, live: bool = False) -> Iterator[str]:
+    """The text in pieces. If `live`, they come as they arrive."""
     encoding = encoding or "utf-8"
     line = 1
     try:
@@ -76,9 +66,9 @@ def decoded(
             read = gzip.GzipFile(fileobj=stream).read
         data = None
         while data != b"":
-            data = read(min(size, _PIECE_BYTES))
+            data = read(_PIECE_BYTES)
             piece = decoder.decode(data, not data)
-            breaks = int(np.count_nonzero(_is_line_feed(piece)))  # fails on an escaped byte, and says where
+            breaks = _count_line_feeds(piece)  # fails on an escaped byte, and says where
             if line == 1 and "\0" in piece[:4]:  # UTF-16 with no byte-order mark
                 raise UnicodeError
             yield Paused(piece) if live and not _has_more(stream, len(data)) else piece
@@ -108,11 +98,17 @@ def passages_of(pieces: Iterable[str]) -> Iterator[Line]:
         unfinished = text[end:]
         if text := type(piece)(text[:end]):
             yield number, text
-            number += int(np.count_nonzero(_is_line_feed(text)))
-            if "\r" in text:
-                number += text.count("\r") - text.count("\r\n")
+            number += _count_line_feeds(LONE_RETURN.sub("\n", text) if "\r" in text else text)
     if unfinished:
         yield number, unfinished
+
+
+def from_line(passages: Iterable[Line], first: int) -> Iterator[Line]:
+    for number, text in passages:
+        if number < first:
+            text = type(text)("".join(io.StringIO(text, newline="").readlines()[first - number :]))
+        if text:
+            yield max(number, first), text
 
 
 def lines_of(passages: Iterable[Line], limit: int = MAX_RECORD) -> Iterator[Line]:
@@ -125,45 +121,40 @@ def lines_of(passages: Iterable[Line], limit: int = MAX_RECORD) -> Iterator[Line
         yield from enumerate(lines, number)
 
 
-def lines_and_runs(passages: Iterable[Line], after: int, cut: Callable[[int, str], list[Record]]) -> Iterator[Record]:
-    """`cut` gives a passage as lines and runs, or nothing if it has no run. No run starts before the line `after`."""
+def lines_or_plain(passages: Iterable[Line], is_plain: Callable[[str], bool]) -> Iterator[Line]:
+    """`is_plain` is asked only about a passage whose lines all end in a line feed."""
     for number, text in passages:
-        is_whole = number > after and len(text) < MAX_RECORD and text.endswith("\n")
-        is_plain = is_whole and not ("\r" in text and re.search("\r[^\n]", text))
-        yield from (is_plain and cut(number, text)) or lines_of([(number, text)], MAX_LINE)
+        is_fed = text.endswith("\n") and not ("\r" in text and LONE_RETURN.search(text))
+        if is_fed and len(text) < MAX_RECORD and is_plain(text):
+            yield number, Plain(text)
+        else:
+            yield from lines_of([(number, text)], MAX_LINE)
 
 
-def run_of_lines(number: int, text: str) -> list[Record]:
-    """Of a passage in which each line is one record."""
-    bounds = line_bounds(text)
-    return [(number + np.arange(len(bounds) - 1), Run.of(text.encode(), bounds))]
+def line_bounds(data: bytes) -> Array:
+    """0, and the end of each whole line."""
+    return np.flatnonzero(np.frombuffer(b"\n" + data, np.uint8) == ord("\n"))
 
 
-def line_bounds(text: str) -> Array:
-    """In its UTF-8: 0, and the end of each whole line."""
-    return np.append(0, np.flatnonzero(_is_line_feed(text)) + 1)
-
-
-def _is_line_feed(text: str) -> Array:
+def _count_line_feeds(text: str) -> int:
     """Several times as quick as `str.count`."""
-    return np.frombuffer(text.encode(), np.uint8) == ord("\n")
+    return int(np.count_nonzero(np.frombuffer(text.encode(), np.uint8) == ord("\n")))
 
 
-def in_batches(records: Iterable[Record], size: int, fewest: int = 0) -> Iterator[list[Record]]:
-    """Each has about that much text, but the first has the `fewest` records, if they fit in BLOCK_BYTES."""
-    batch = []
-    length = rows = 0
+def stretches_of(records: Iterator[Record]) -> Iterator[Stretch]:
+    while some := take(records, _PIECE_BYTES):
+        yield list(zip(*some))
+
+
+def take(records: Iterator[Record], size: int) -> list[Record]:
+    """The next, until they have that much text."""
+    some = []
     for record in records:
-        batch.append(record)
-        text = record[1]
-        length += len(text)
-        rows += len(record[0]) if type(text) is Run else 1
-        if length >= (BLOCK_BYTES if rows < fewest else size) or rows >= MOST_ROWS:
-            yield batch
-            batch = []
-            length = rows = fewest = 0
-    if batch:
-        yield batch
+        some.append(record)
+        size -= len(record[1])
+        if size <= 0:
+            break
+    return some
 
 
 def _has_more(stream: io.BufferedReader, just_read: int) -> bool:

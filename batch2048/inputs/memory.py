@@ -12,8 +12,8 @@ import pyarrow as pa
 
 from batch2048.boards import Array
 from batch2048.errors import UserError
-from batch2048.inputs.arrow import read_stream
-from batch2048.inputs.block import Block, blocks_of_batches, rows_in
+from batch2048.inputs.arrow import ROWS, read_stream
+from batch2048.inputs.block import MOST_ROWS, Block, Layout, blocks_of_batches
 from batch2048.inputs.json_records import json_blocks
 from batch2048.inputs.layout.columns import unused
 from batch2048.inputs.lines import Line
@@ -26,6 +26,7 @@ from batch2048.values.reading import Reading
 if TYPE_CHECKING:
     import pandas as pd
 
+_FRAME_ROWS_AT_ONCE = 2**13
 _MISSING = ("nan", "<NA>", "NaT")  # as Python spells what pandas calls so
 
 
@@ -39,7 +40,7 @@ def refuse_foreign_frame(boards: object) -> None:
         )
 
 
-def read_memory(boards: Any, count: int, reading: Reading, size: int) -> Iterator[Block]:
+def read_memory(boards: Any, count: int, reading: Reading) -> Iterator[Block]:
     import pandas as pd
 
     if isinstance(boards, pd.DataFrame | pd.Series):
@@ -50,44 +51,41 @@ def read_memory(boards: Any, count: int, reading: Reading, size: int) -> Iterato
             if list(boards.columns) == list(range(len(boards))) and reading.board is None:
                 _refuse_one_board(boards.values, reading)
             frame = boards.reset_index([name for name in levels if name not in boards])
-            return blocks_of_batches(_frame_batches(frame, size, reading), "row")
+            return blocks_of_batches(_frame_batches(frame, reading), ROWS)
     elif hasattr(type(boards), "__arrow_c_stream__"):  # before all else: a Polars frame iterates over its columns
-        return read_stream(boards, count, reading, size)
+        return read_stream(boards, count, reading)
     if isinstance(boards, np.ndarray) and boards.dtype.kind in "iuf":
         is_flat = boards.ndim == 2 and reading.exact_shape
         if not is_flat and (boards.ndim != 3 or (boards.shape[1] != boards.shape[2] and not reading.shape)):
             raise UserError(f"an array of boards has the shape (count, N, N), not {boards.shape}; or give shape=")
         if boards.size:
-            return blocks_of_batches(_array_batches(boards, size), "item")
+            return blocks_of_batches(_array_batches(np.ma.filled(boards, 0)), Layout("item"))  # a masked cell is empty
     if isinstance(boards, Mapping) or not isinstance(boards, Iterable):
         raise UserError(f"boards must be a path, a DataFrame, an array or an iterable, not {type(boards).__name__}")
     is_short = isinstance(boards, Sequence) and len(boards) <= MAX_SIZE
     if is_short and all(isinstance(row, list | tuple | np.ndarray) for row in boards):
         _refuse_one_board(boards, reading)
-    return json_blocks(_as_json(boards, reading), [], size, "item")
+    return json_blocks(_as_json(boards, reading), [], "item")
 
 
-def _array_batches(boards: Array, size: int) -> Iterator[pa.RecordBatch]:
-    count = rows_in(size, boards[0].size)
+def _array_batches(boards: Array) -> Iterator[pa.RecordBatch]:
+    bits = -1 if boards.dtype.kind == "f" else np.bitwise_or.reduce(boards, axis=None)
+    kind = boards.dtype.newbyteorder("=") if bits < 0 else np.min_scalar_type(bits)  # there is less to send
+    count = MOST_ROWS // boards.shape[1] + 1
     for start in range(0, len(boards), count):
-        part = boards[start : start + count]
-        part = part.filled(0) if hasattr(part, "filled") else part  # a masked cell is empty
-        bits = -1 if part.dtype.kind == "f" else np.bitwise_or.reduce(part, axis=None)
-        kind = part.dtype.newbyteorder("=") if bits < 0 else np.min_scalar_type(bits)  # there is less to send
-        lists = pa.array(part.astype(kind).ravel())
-        for length in reversed(part.shape[1:]):
+        lists = pa.array(boards[start : start + count].astype(kind).ravel())
+        for length in reversed(boards.shape[1:]):
             lists = pa.FixedSizeListArray.from_arrays(lists, length)
         yield pa.record_batch([lists], ["board"])
 
 
-def _frame_batches(frame: "pd.DataFrame", size: int, reading: Reading) -> Iterator[pa.RecordBatch]:
+def _frame_batches(frame: "pd.DataFrame", reading: Reading) -> Iterator[pa.RecordBatch]:
     """Columns that nothing uses may hold anything, so only their first cell is read, to tell the layout."""
     names = list(map(str, frame.columns))
     unread = set(unused(names, reading))
-    count = rows_in(size, 128)  # a row's length isn't known before it is read
-    for start in range(0, len(frame), count):
+    for start in range(0, len(frame), _FRAME_ROWS_AT_ONCE):
         columns = []
-        for name, (_, values) in zip(names, frame.iloc[start : start + count].items()):
+        for name, (_, values) in zip(names, frame.iloc[start : start + _FRAME_ROWS_AT_ONCE].items()):
             if name in unread:
                 first = _column(values.iloc[:1])
                 columns.append(pa.concat_arrays([first, pa.nulls(len(values) - 1, first.type)]))

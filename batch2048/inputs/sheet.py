@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache
 from typing import Any
 
 import msgspec
@@ -22,16 +21,17 @@ class Sheet:
     bare = False  # whether its records are lines of numbers that nothing calls a board
     keys: Sequence[Collection[str]] = ()  # of each record, where records name their own columns
 
-    def __init__(self, block: Block, names: Sequence[str], column: Callable[[int], pa.Array]) -> None:
-        """`column` takes a position among the names. Most columns are never asked for."""
+    def __init__(self, block: Block, names: Sequence[str], cells: Callable[[int], pa.Array]) -> None:
+        """`cells` takes a position among the names. Most columns are never asked for."""
+        layout = block.layout
         self.block = block
         self.faults = dict(block.faults)
-        from_folders = block.layout.partitions
-        values = [pa.scalar(value, pa.string()) for value in from_folders.values()]
-        self.names = [*names, *from_folders]
-        self.column = cache(
-            lambda at: column(at) if at < len(names) else pa.repeat(values[at - len(names)], len(block))
-        )
+        self._cells = cells
+        self._width = len(names)
+        self._guard = layout.is_table and layout.result_version  # of a result file's text against spreadsheets
+        if self._guard:
+            names = unescape(pa.array(names), self._guard).to_pylist()
+        self.names = [*names, *layout.partitions]
         self._positions = defaultdict(list)
         for index, name in enumerate(self.names):
             self._positions[plain_name(name)].append(index)
@@ -42,6 +42,11 @@ class Sheet:
     def find(self, name: str) -> list[int]:
         """The columns of that name, in any letter case and spacing."""
         return self._positions.get(plain_name(name), [])
+
+    def column(self, index: int) -> pa.Array:
+        if index >= self._width:
+            return pa.repeat(pa.scalar(self.block.layout.partitions[self.names[index]], pa.string()), len(self))
+        return unescape(self._cells(index), self._guard) if self._guard else self._cells(index)
 
     def texts(self, index: int) -> pa.Array:
         return as_texts(self.column(index))
@@ -63,15 +68,8 @@ class Sheet:
 
 
 def sheet_of(block: Block) -> Sheet:
-    """With a result file's text as it was before it was guarded against spreadsheets."""
-    layout = block.layout
-    sheet = layout.split(block) if layout.split else Sheet(block, block.batch.schema.names, block.batch.column)
-    if not layout.is_table or not layout.result_version:
-        return sheet
-    names = unescape(pa.array(layout.names), layout.result_version).to_pylist()
-    typed = Sheet(block, names, lambda index: unescape(sheet.column(index), layout.result_version))
-    typed.faults = sheet.faults
-    return typed
+    split = block.layout.split
+    return split(block) if split else Sheet(block, block.batch.schema.names, block.batch.column)
 
 
 def dig(record: object, path: str, opened: Callable[[Any], Any]) -> Any:

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 
 from batch2048.errors import UserError, notice, printable
 from batch2048.inputs.arrow import read_parquet
-from batch2048.inputs.block import Block
+from batch2048.inputs.block import SAMPLE, Block, joined
 from batch2048.inputs.delimited import read_table
 from batch2048.inputs.folders import WORK_FOLDER, listed, partitions_of, shards_in
 from batch2048.inputs.json_records import read_json, read_jsonl
@@ -47,7 +47,8 @@ class Source:
         """Of about that many bytes each. The size changes no record, since the first ones settle the layout."""
         count = 0
         self.check_unchanged()
-        for block in self._read(reading, size):
+        small_blocks = self._read(reading)
+        while block := joined(small_blocks, size, 0 if count else SAMPLE):
             self.check_unchanged(while_read=True)
             block.origin = self.origin
             block.first = count
@@ -59,9 +60,9 @@ class Source:
             self.check_unchanged()
         self.check_unchanged(while_read=True)
 
-    def share_read(self, records: int) -> float:
-        """From 0 to 1, or 0 if there is no telling."""
-        return records / self.size if self.size else 0
+    def size_read(self, records: int) -> int:
+        """How much of its size is read, once so many records are."""
+        return min(records, self.size)
 
     def files(self) -> list[Path | None]:
         """None stands for standard input."""
@@ -74,7 +75,7 @@ class Source:
     def check_unchanged(self, while_read: bool = False) -> None:
         pass
 
-    def _read(self, reading: Reading, size: int) -> Iterator[Block]:
+    def _read(self, reading: Reading) -> Iterator[Block]:
         raise NotImplementedError
 
 
@@ -88,8 +89,8 @@ class MemorySource(Source):
         is_query = hasattr(type(boards), "execute")  # it would run to be counted
         self.size = len(boards) if isinstance(boards, Sized) and not is_query else 0
 
-    def _read(self, reading: Reading, size: int) -> Iterator[Block]:
-        return read_memory(self.boards, self.size, reading, size)
+    def _read(self, reading: Reading) -> Iterator[Block]:
+        return read_memory(self.boards, self.size, reading)
 
 
 class BlocksSource(Source):
@@ -99,7 +100,7 @@ class BlocksSource(Source):
         self.origin = origin
         self._blocks = blocks
 
-    def _read(self, reading: Reading, size: int) -> Iterator[Block]:
+    def _read(self, reading: Reading) -> Iterator[Block]:
         return self._blocks
 
 
@@ -124,8 +125,8 @@ class FileSource(Source):
                 self.size = stamp[0]
                 self._stamp = stamp
 
-    def share_read(self, records: int) -> float:
-        return self._position / self.size if self.size else 0
+    def size_read(self, records: int) -> int:
+        return self._position
 
     def files(self) -> list[Path | None]:
         return [self.path]
@@ -153,7 +154,7 @@ class FileSource(Source):
         with self._open() as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
 
-    def _read(self, reading: Reading, size: int) -> Iterator[Block]:
+    def _read(self, reading: Reading) -> Iterator[Block]:
         kind = reading.format or (format_of(self.path) if self.path else None)
         if reading.records and kind not in (None, "json"):
             raise UserError(f"{self.origin}: {reading.records_option} is for a .json file, or with --format json")
@@ -161,29 +162,29 @@ class FileSource(Source):
             self._keep_copy()  # its index is at the end
         with self._open() as stream:
             try:
-                for block in self._read_stream(stream, kind, reading, size):
+                for block in self._read_stream(stream, kind, reading):
                     self._position = stream.tell() if self.rereadable else 0
                     yield block
             except UserError:
                 self.check_unchanged(while_read=True)  # that would be the real cause
                 raise
 
-    def _read_stream(self, stream: Any, kind: str | None, reading: Reading, size: int) -> Iterator[Block]:
+    def _read_stream(self, stream: Any, kind: str | None, reading: Reading) -> Iterator[Block]:
         if kind == "parquet":
-            return read_parquet(stream, self.origin, reading, size)
+            return read_parquet(stream, self.origin, reading)
         refuse_what_is_no_text(stream, self.origin)
         if kind is None and self._stamp:
             raise UserError(
                 f"{self.origin}: can't tell the format from the extension; use --format {'|'.join(INPUT_FORMATS)}"
             )
-        pieces = decoded(stream, self.origin, reading.encoding, size)
+        pieces = decoded(stream, self.origin, reading.encoding)
         start = next(pieces)
         read = _TEXT_READERS.get(reading.format or by_first_lines(kind, start, reading), read_table)
         pieces = chain([start], pieces)
         if read is read_table and is_picture(start):
             pieces = (undrawn(text) for _, text in passages_of(chain(pieces, "\n")))
             reading = replace(reading, format="grid") if is_framed(start) else reading
-        return read(pieces, self.origin, reading, size)
+        return read(pieces, self.origin, reading)
 
     def _open(self) -> AbstractContextManager[Any]:
         if self._copy:
@@ -225,8 +226,8 @@ class TestsSource(Source):
         for source in self._files:
             source.check_unchanged(while_read)
 
-    def _read(self, reading: Reading, size: int) -> Iterator[Block]:
-        return read_tests(self._folder, self._pairs, reading, size)
+    def _read(self, reading: Reading) -> Iterator[Block]:
+        return read_tests(self._folder, self._pairs, reading)
 
 
 def sources_of(given: Any, format: str | None = None) -> list[Source]:

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from itertools import accumulate
+from unittest import mock
 
 import pandas as pd
 import pytest
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 
 from batch2048 import read_results, solve_many
 from batch2048.inputs import block as blocks
-from batch2048.inputs import json_records, sheet
+from batch2048.inputs import sheet, sources
 from batch2048.inputs.records import RecordReader
 from batch2048.inputs.sources import sources_of
 from batch2048.values.board_format import format_boards
@@ -55,13 +56,14 @@ LINES = {
 def small_blocks(monkeypatch):
     """A first block holds the sample, so that must be small too. Tables are sampled by their own count of lines."""
     monkeypatch.setattr(blocks, "SAMPLE", SAMPLE)
-    monkeypatch.setattr(json_records, "SAMPLE", SAMPLE)
+    monkeypatch.setattr(sources, "SAMPLE", SAMPLE)
     monkeypatch.setattr("batch2048.inputs.delimited.LINES_SAMPLED", SAMPLE)
 
 
 def read(given, size, reading=None, fewest_blocks=1):
     reading = reading or Reading()
-    cut = list(sources_of(given)[0].blocks(reading, size))
+    with mock.patch("batch2048.inputs.lines._PIECE_BYTES", min(size, 2**16)):
+        cut = list(sources_of(given)[0].blocks(reading, size))
     assert len(cut) >= fewest_blocks
     rows = []
     for block in cut:

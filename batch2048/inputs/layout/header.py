@@ -15,12 +15,12 @@ _TILES = re.compile(rf"\s*(array)?[\s\[({{]*({_TILE}[\s,/;|\[\](){{}}]+){{3}}{_T
 _PART_OF_A_BOARD = re.compile(r"[\s\[]*-?\d+ +(\d[\d\s\[\]]*|[^/]*/.*\d[\s\]]*)")  # a faulty first record, not a title
 
 
-@dataclass(frozen=True)
+@dataclass
 class Heading:
     names: Row  # positions from 1, if there is no header
     board: Sequence[int]  # one column, or one for each cell
-    header_row: int | None = None
-    first_row: int = 0  # of the data
+    first_row: int  # of the data
+    has_header: bool = True
 
 
 def is_number(cell: str) -> bool:
@@ -54,7 +54,7 @@ def find_header(rows: Sequence[Row], origin: str, reading: Reading) -> Heading |
             break
         board = named_board(row, origin, reading)
         if board and (best is None or len(cells) > len(filled(best.names))):
-            best = Heading(row, board, number, number + 1)
+            best = Heading(row, board, number + 1)
         elif best:
             break
     return best
@@ -94,7 +94,7 @@ def without_header(rows: Sequence[Row], origin: str, reading: Reading) -> Headin
         title = excerpt(" ".join(filled(above[-1])))
         notice(f"{origin}: it has no header, and {title} is passed over as a title{more}")
     if wanted is not None and (board := by_position(wanted, width, origin)):
-        return Heading(header or names, board, start - 1 if header else None, start)
+        return Heading(header or names, board, start, bool(header))
     if header or wanted is not None:
         raise no_such_column(origin, header or data[0], reading)
 
@@ -113,7 +113,7 @@ def without_header(rows: Sequence[Row], origin: str, reading: Reading) -> Headin
             f"{origin}: it has no header, and its {len(used)} columns are not just a board; "
             "add a header, give the board's positions (as in --board-columns 1:16), or use --format grid"
         )
-    return Heading(["id" if index in others else name for index, name in enumerate(names)], board, None, start)
+    return Heading(["id" if index in others else name for index, name in enumerate(names)], board, start, False)
 
 
 def _is_data(row: Row, later: Sequence[Row]) -> bool:

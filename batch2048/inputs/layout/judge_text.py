@@ -1,7 +1,8 @@
 """Whether text is in judge format, and what comes before its first board."""
 
 import re
-from itertools import dropwhile, filterfalse
+from collections.abc import Collection
+from itertools import dropwhile, filterfalse, islice
 
 from batch2048.errors import UserError, printable
 from batch2048.values.faults import Broken
@@ -32,8 +33,8 @@ def is_judge_text(lines: list[str], has_shape: bool) -> bool:
 class Head:
     """The first lines of numbers, each as its words. Titles and remarks are passed over."""
 
-    def __init__(self, lines: list[str]) -> None:
-        sample = dropwhile(is_title, lines[:LINES_SAMPLED])
+    def __init__(self, lines: Collection[str]) -> None:
+        sample = dropwhile(is_title, islice(lines, LINES_SAMPLED))
         self.rows = [_WORD.findall(line) for line in sample if line.strip() and not REMARK.match(line)]
         self.is_whole = len(lines) < LINES_SAMPLED
         self.lone_number = _size(self.rows[0], 1) if self.rows else None  # on the first line: a size or a count

@@ -42,7 +42,7 @@ class Dialect:
     def records(self, lines: Iterable[Line], held: list[Line], origin: str = "") -> Iterator[Line]:
         """Quotes are strict, or a stray one would join all rows up to the next. A broken record costs one line.
 
-        `held` starts empty, and has the lines of a record while its quote is open. Runs, which are bytes, just pass.
+        `held` starts empty, and has the lines of a record while its quote is open. A `Plain` passage just passes.
         """
         may_quote = self.separator != SPACES
         length = 0
@@ -62,7 +62,7 @@ class Dialect:
                         held.clear()
                     continue
                 held.clear()
-            if isinstance(text, bytes) or '"' not in text or not may_quote:
+            if type(text) is not str or '"' not in text or not may_quote:
                 yield line
             elif not (found := self._record.fullmatch(text)):
                 yield line[0], self._stray_quote
