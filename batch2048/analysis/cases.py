@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
 
-from batch2048.analysis.document import Case, Cases
+from batch2048.analysis.document import Case, Cases, Only
 from batch2048.analysis.document.wording import count, duration, short
 from batch2048.analysis.drawing import describe_moves
 from batch2048.analysis.figures import Figures
@@ -25,78 +25,76 @@ _TRUTH_SECONDS = 10.0  # to find the moves for all the listed boards
 _PYTHON_FRAME = re.compile(r'(?m)^ +File ".*", line \d+')
 
 
-class Failed:
-    """`problems` are the listed rows that are not ok, and `differences` those with a wrong or disputed answer."""
+class Failed(NamedTuple):
+    problems: pd.DataFrame  # the listed rows that are not ok
+    differences: pd.DataFrame  # and those with a wrong or disputed answer
+    parts: list[Cases]
 
-    def __init__(self, figures: Figures) -> None:
-        self._figures = figures
-        self._judging = figures.tally.keeps_verdicts
-        self.problems = self.differences = _NO_ROWS
-        self.parts: list[Cases] = []
-        frames = [pile.frame() for pile in (figures.tally.failures, figures.tally.pairs.disputed) if pile.parts]
-        if not frames:
-            return
-        # A case is a board, or else a source that doesn't compile, for which no board is to blame.
-        rows = figures.named(pd.concat(frames, ignore_index=True))
-        rows["uncompiled"] = rows["error"].str.startswith(NOT_COMPILED, na=False)
-        rows["case"] = board_numbers(rows).astype(object).mask(rows["uncompiled"], rows["solver"])
-        self.problems = _problems(rows[rows["status"] != "ok"], figures.several)
-        self.differences = _differences(rows[rows["status"] == "ok"])
 
-        listed = pd.concat([self.problems, self.differences])
-        if self._judging:  # each solver's one failure of each kind is enough
-            listed = listed.drop_duplicates(["solver", "status"])
-        whole = smallest_first(rows[rows["case"].isin(listed["case"])])
-        whole = whole.sort_values("uncompiled", ascending=False, kind="stable")
-        wrong = records(whole[whole["status"] == "ok"].drop_duplicates("case"))
-        self._truths = {row["case"]: _truth(row, _TRUTH_SECONDS / len(wrong)) for row in wrong}
-        self.parts = self._lists(whole)
+def failed(figures: Figures) -> Failed:
+    tally = figures.tally
+    frames = [pile.frame() for pile in (tally.failures, tally.pairs.disputed) if pile.parts]
+    if not frames:
+        return Failed(_NO_ROWS, _NO_ROWS, [])
+    # A case is a board, or else a source that doesn't compile, for which no board is to blame.
+    rows = figures.named(pd.concat(frames, ignore_index=True))
+    rows["uncompiled"] = rows["error"].str.startswith(NOT_COMPILED, na=False)
+    rows["case"] = board_numbers(rows).astype(object).mask(rows["uncompiled"], rows["solver"])
+    problems = _problems(rows[rows["status"] != "ok"], figures.several)
+    differences = _differences(rows[rows["status"] == "ok"])
 
-    def _lists(self, whole: pd.DataFrame) -> list[Cases]:
-        """`whole` has the rows of all who failed on the listed boards."""
-        figures = self._figures
-        together = Cases("Failures, smallest board first", self._cases(whole), spell_boards=True)
-        if self._judging:
-            return [together]
+    listed = pd.concat([problems, differences])
+    if tally.keeps_verdicts:  # each solver's one failure of each kind is enough
+        listed = listed.drop_duplicates(["solver", "status"])
+    everybodys = smallest_first(rows[rows["case"].isin(listed["case"])])
+    everybodys = everybodys.sort_values("uncompiled", ascending=False, kind="stable")
+    wrong = records(everybodys[everybodys["status"] == "ok"].drop_duplicates("case"))
+    truths = {row["case"]: _truth(row, _TRUTH_SECONDS / len(wrong)) for row in wrong}
+
+    def cases(rows: pd.DataFrame) -> list[Case]:
+        return [_failure(records(case), figures, truths.get(key)) for key, case in rows.groupby("case", sort=False)]
+
+    parts = []
+    if not tally.keeps_verdicts:
         not_ok = figures.overall["rows"] - figures.overall["ok"]
-        share = f" ({len(self.problems)} of {count(not_ok)})" if not_ok > len(self.problems) else ""
-        differing = count(figures.overall["wrong"] + figures.tally.pairs.disputed_rows)
-        apart = [
-            Cases(f"Rows that are not ok{share}", self._cases(self.problems)),
-            Cases(f"Answers that differ ({differing}), smallest board first", self._cases(self.differences), True),
+        share = f" ({len(problems)} of {count(not_ok)})" if not_ok > len(problems) else ""
+        differing = count(figures.overall["wrong"] + tally.pairs.disputed_rows)
+        only: Only = "text" if figures.several else None
+        parts = [
+            Cases(f"Rows that are not ok{share}", cases(problems), only=only),
+            Cases(f"Answers that differ ({differing}), smallest board first", cases(differences), True, only=only),
         ]
-        if not figures.several:
-            return apart
-        return [*(replace(part, only="text") for part in apart), replace(together, only="page")]
+    if tally.keeps_verdicts or figures.several:
+        parts.append(Cases("Failures, smallest board first", cases(everybodys), True, only="page" if parts else None))
+    return Failed(problems, differences, parts)
 
-    def _cases(self, rows: pd.DataFrame) -> list[Case]:
-        return [self._case(records(case)) for _, case in rows.groupby("case", sort=False)]
 
-    def _case(self, rows: list[Record]) -> Case:
-        """Solvers that failed alike are named together."""
-        first = rows[0]
-        answers: dict[int, dict[str, None]] = defaultdict(dict)
-        faults: dict[str, dict[str, None]] = defaultdict(dict)
-        detail = ""
-        for row in rows:
-            status = row["status"]
-            solver = {short(row["solver"]): None}
-            if status == "ok":
-                answers[row["max_tile"]] |= solver
-                continue
-            cause, more = _cause_first(row["error"] or f"best so far {row['max_tile']}, at most {row['upper_bound']}")
-            detail = detail or more
-            verdict = self._judging and verdict_of(status, row["error"], None)
-            is_named = self._figures.several and status != "invalid" and not row["uncompiled"]
-            faults[f"{verdict or status}: {cause}"] |= solver if is_named else {}
-        stories = [", ".join([*solvers, fault]) for fault, solvers in faults.items()]
-        if first["uncompiled"]:
-            return Case(short(first["solver"]), "", "", stories[0], detail)
-        if answers:
-            said = ", ".join(f"{', '.join(who)} say{'s' * (len(who) == 1)} {tile}" for tile, who in answers.items())
-            prefix = "WA: " if self._judging and first["expected"] is not None else ""
-            stories.insert(0, f"{prefix}{said}; {self._truths[first['case']]}")
-        return _case(first, *stories, detail=detail)
+def _failure(rows: list[Record], figures: Figures, truth: str | None) -> Case:
+    """Of one case. Solvers that failed alike are named together."""
+    judging = figures.tally.keeps_verdicts
+    first = rows[0]
+    answers: dict[int, dict[str, None]] = defaultdict(dict)
+    faults: dict[str, dict[str, None]] = defaultdict(dict)
+    detail = ""
+    for row in rows:
+        status = row["status"]
+        solver = {short(row["solver"]): None}
+        if status == "ok":
+            answers[row["max_tile"]] |= solver
+            continue
+        cause, more = _cause_first(row["error"] or f"best so far {row['max_tile']}, at most {row['upper_bound']}")
+        detail = detail or more
+        verdict = judging and verdict_of(status, row["error"], None)
+        is_named = figures.several and status != "invalid" and not row["uncompiled"]
+        faults[f"{verdict or status}: {cause}"] |= solver if is_named else {}
+    stories = [", ".join([*solvers, fault]) for fault, solvers in faults.items()]
+    if first["uncompiled"]:
+        return Case(short(first["solver"]), "", "", stories[0], detail)
+    if answers:
+        said = ", ".join(f"{', '.join(who)} say{'s' * (len(who) == 1)} {tile}" for tile, who in answers.items())
+        prefix = "WA: " if judging and first["expected"] is not None else ""
+        stories.insert(0, f"{prefix}{said}; {truth}")
+    return _case(first, *stories, detail=detail)
 
 
 def _problems(rows: pd.DataFrame, several: bool) -> pd.DataFrame:
@@ -117,16 +115,16 @@ def _differences(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[rows["case"].isin(listed)]
 
 
-def slowest(figures: Figures, enough_boards: bool, failed: Failed) -> tuple[pd.DataFrame, Cases]:
+def slowest(figures: Figures, enough_boards: bool, earlier: list[Cases]) -> tuple[pd.DataFrame, Cases]:
     """Only those that stand out, or that take long in any case. A board is not drawn a second time."""
     if not figures.tally.slowest.parts or figures.overall["rows"] == 1:
         return _NO_ROWS, Cases("", [])
     rows = figures.named(figures.tally.slowest.frame())
-    medians = dict(zip(figures.names, figures.solvers["p50_seconds"]))
-    least = [min(2 * medians[solver], 1) if enough_boards else 1 for solver in rows["solver"]]
+    medians = rows["solver"].map(figures.solvers.set_index("solver")["p50_seconds"])
+    least = (2 * medians).clip(upper=1) if enough_boards else 1
     rows = rows[rows["seconds"] >= least].sort_values("seconds", ascending=False, kind="stable").head(SLOWEST)
 
-    drawn = {case.board for part in failed.parts for case in part.content}
+    drawn = {case.board for part in earlier for case in part.content}
     cases = []
     for row in records(rows):
         if row["board"] in drawn:

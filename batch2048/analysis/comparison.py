@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,9 @@ import pandas as pd
 from batch2048.analysis.document import Lines, Scatter, Table
 from batch2048.analysis.document.wording import count, counted, duration, factor, figure, short
 from batch2048.analysis.figures import Figures
-from batch2048.analysis.speed import Speed
+from batch2048.analysis.speed import STRETCHES, Speed
 from batch2048.analysis.tables import Record, records
+from batch2048.tally.pairs import Laps
 from batch2048.tally.piles import Pile
 
 SEPARATE_RUNS = "Separate runs are noisy: one program's time can differ by tens of percent. For a verdict, use compare."
@@ -21,39 +22,29 @@ _MOST_CHARTS = 100
 
 
 class Comparison:
-    def __init__(self, figures: Figures, allowed_percent: float | None = None) -> None:
+    def __init__(self, figures: Figures) -> None:
         self._figures = figures
         self._pairs = figures.tally.pairs
-        self._allowed_percent = allowed_percent
-        solvers = figures.solvers
-        finishers = enumerate(zip(figures.names, solvers["ok"]))
-        self._place, self._first = next(((place, name) for place, (name, ok) in finishers if ok), (0, ""))
-        self._failed = set(solvers["solver"][solvers[["wrong", "crashed", "memory"]].any(axis=1)])
+        solvers = records(figures.solvers)
+        self._first = next((row["solver"] for row in solvers if row["ok"]), "")
+        self._failed = {row["solver"] for row in solvers if row["wrong"] or row["crashed"] or row["memory"]}
         self._speeds = {solver: speed for (solver, _), speed in self._speeds_in(self._pairs.laps).items()}
-        self._gated = {
-            solver: self._speeds[solver] for solver in figures.names[self._place :] if solver in self._speeds
-        }
-        self.too_slow = [
-            solver
-            for solver, speed in self._gated.items()
-            if allowed_percent is not None and speed.fails(allowed_percent)
-        ]
 
     def _against_first(self, pile: Pile) -> pd.DataFrame:
         rows = self._figures.named(pile.frame())
-        return rows[rows["against"] == list(self._figures.tally.solvers)[self._place]]
+        return rows[rows["against"].map(self._figures.labels) == self._first]
 
     def _speeds_in(self, pile: Pile) -> dict[tuple[str, object], Speed]:
         """For each solver and value."""
         if not pile.parts:
             return {}
-        laps = self._against_first(pile)
+        laps = Laps(STRETCHES).shrunk(self._against_first(pile))
         times = laps[_TIMES].to_numpy()
         runs = np.dstack([laps.filter(regex=f"^{name}_run").fillna(0) for name in _TIMES])
         counts = laps[["boards", "first_timeout", "timeout"]].to_numpy()
         groups = defaultdict(list)
-        for place, lap in enumerate(records(laps[["solver", "value"]])):
-            groups[lap["solver"], lap["value"]].append(place)
+        for place, key in enumerate(_keys(laps)):
+            groups[key].append(place)
         return {
             (solver, value): Speed(
                 times[places],
@@ -69,12 +60,11 @@ class Comparison:
         return self._fields(self._speeds.get(solver))
 
     def _fields(self, speed: Speed | None) -> Record | None:
-        return {"against": self._first, **vars(speed), "low": speed.low or None} if speed else None
+        return speed and {"against": self._first, **vars(speed), "low": speed.low or None}
 
     def beside(self, groups: pd.DataFrame, name: str) -> pd.DataFrame:
         """The groups of that column, with their `speed` as a number, its `verdict` for people, and its `fields`."""
-        known = self._speeds_in(self._pairs.laps_by[name])
-        speeds = [known.get((group["solver"], group["value"])) for group in records(groups)]
+        speeds = list(map(self._speeds_in(self._pairs.laps_by[name]).get, _keys(groups)))
         return groups.assign(
             speed=[speed.ratio if speed else math.nan for speed in speeds],
             verdict=list(map(self._verdict, groups["solver"], speeds)),
@@ -85,11 +75,6 @@ class Comparison:
         if not speed or not self._pairs.one_run:
             return "-"
         return "failed" if solver in self._failed else speed.verdict
-
-    def gate_fields(self) -> Record | None:
-        if self._allowed_percent is None:
-            return None
-        return {"percent": self._allowed_percent, "passed": not self.too_slow, "too_slow": self.too_slow}
 
     def table(self) -> Table:
         first = short(self._first)
@@ -115,26 +100,15 @@ class Comparison:
         title = f"No speed: they finished no board that {short(self._first)} did"
         return Lines(title, [short(missing, 1000)] if missing and self._figures.overall["ok"] else [])
 
-    def gate(self, others_passed: bool) -> Lines:
-        percent = self._allowed_percent
-        if percent is None:
-            return Lines("", [])
-        lines = [f"{short(solver)} {self._at_gate(speed, percent)}" for solver, speed in self._gated.items()]
-        outcome = "failed" if self.too_slow else "passed" if others_passed else "passed, but the run fails as above"
-        return Lines(f"Speed gate of {percent:g}%: {outcome}", lines)
-
-    def _at_gate(self, speed: Speed, percent: float) -> str:
-        first = short(self._first)
-        if speed.timeouts:
-            return f"fails: it timed out on {counted(speed.timeouts, 'board')} that {first} finished"
-        if speed.is_open:
-            return "passes for want of data, which proves nothing"
-        change = f"takes {figure(1 / speed.ratio)} times as long as {first}"
-        if speed.fails(percent):
-            return f"fails: it {change}, and with 95% confidence at least {figure(1 / speed.at_most)} times"
-        if speed.low * (1 + percent / 100) < 1:
-            return f"passes: it {change}, but the times are too noisy to rule out {percent:g}% more"
-        return f"passes: it {change}"
+    def gate(self, percent: float, others_passed: bool) -> tuple[Lines, Record]:
+        """For people, and for the JSON. A solver before the first finished no board, and is not judged."""
+        place = self._figures.names.index
+        gated = {solver: speed for solver, speed in self._speeds.items() if place(solver) > place(self._first)}
+        too_slow = [solver for solver, speed in gated.items() if speed.fails(percent)]
+        lines = [f"{short(solver)} {_at_gate(speed, percent, short(self._first))}" for solver, speed in gated.items()]
+        outcome = "failed" if too_slow else "passed" if others_passed else "passed, but the run fails as above"
+        fields = {"percent": percent, "passed": not too_slow, "too_slow": too_slow}
+        return Lines(f"Speed gate of {percent:g}%: {outcome}", lines), fields
 
     def starts(self, start_seconds: Mapping[str, float | None]) -> Lines:
         lines = []
@@ -158,6 +132,23 @@ class Comparison:
             shown = points[_TIMES].to_numpy()[: _POINTS_PER_PAGE // len(self._speeds)]
             charts.append(Scatter(f"{name} against {first}", shown, first, name, self._figures.names.index(solver)))
         return charts[:_MOST_CHARTS]
+
+
+def _keys(groups: pd.DataFrame) -> Iterator[tuple]:
+    return map(tuple, groups[["solver", "value"]].to_numpy(object, na_value=None))
+
+
+def _at_gate(speed: Speed, percent: float, first: str) -> str:
+    if speed.timeouts:
+        return f"fails: it timed out on {counted(speed.timeouts, 'board')} that {first} finished"
+    if speed.is_open:
+        return "passes for want of data, which proves nothing"
+    change = f"takes {figure(1 / speed.ratio)} times as long as {first}"
+    if speed.fails(percent):
+        return f"fails: it {change}, and with 95% confidence at least {figure(1 / speed.at_most)} times"
+    if speed.low * (1 + percent / 100) < 1:
+        return f"passes: it {change}, but the times are too noisy to rule out {percent:g}% more"
+    return f"passes: it {change}"
 
 
 def _interval(speed: Speed) -> str:

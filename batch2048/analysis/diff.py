@@ -56,11 +56,12 @@ def diff(old_tables: Iterable[pa.Table], new_tables: Iterable[pa.Table]) -> Docu
     changed = any(part.content for part in parts)
 
     times = pd.DataFrame({"old_seconds": before["seconds"], "new_seconds": now["seconds"]})[both_ok].dropna()
-    totals = times.groupby(before["solver"], sort=False).sum() if by_solver else times.sum().to_frame().T
-    totals = totals[(totals > 0).all(axis=1)]
-    totals.insert(0, "solver", totals.index if by_solver else None)
-    speeds = records(totals.assign(ratio=totals["old_seconds"] / totals["new_seconds"]))
-    speed_lines = [_speed_line(speed, are_alike=not changes["answers"]["rows"]) for speed in speeds]
+    speeds = []
+    for solver, rows in times.groupby(before["solver"], sort=False) if by_solver else [(None, times)]:
+        totals = rows.sum()
+        if totals.all():
+            speeds.append({"solver": solver, **totals, "ratio": totals["old_seconds"] / totals["new_seconds"]})
+    speed_lines = [_speed_line(not answers.any(), **speed) for speed in speeds]
 
     parts += [
         Lines(
@@ -78,13 +79,17 @@ def diff(old_tables: Iterable[pa.Table], new_tables: Iterable[pa.Table]) -> Docu
 
 def _compared_part(table: pa.Table) -> pa.Table:
     """The same columns for every file. Boards are kept as hashes, and moves only where they are proven shortest."""
-    columns = {name: table[name] for name in ("id", "solver", "depth", "status", "seconds", "max_tile")}
-    columns["seconds"] = seconds_in(table)
     is_shortest = optional(table, "shortest", pa.bool_()).fill_null(True)
-    columns["moves"] = pc.if_else(is_shortest, table["moves"], None)
-    columns |= {name: optional(table, name, pa.int64()) for name in ("target", *PER_MOVE)}
-    columns["board"] = pa.array(map(hash, table["board"].to_numpy()), pa.int64())
-    return pa.table(columns)
+    return pa.table(
+        {
+            **{name: table[name] for name in ("id", "solver", "depth", "status")},
+            "seconds": seconds_in(table),
+            "max_tile": table["max_tile"],
+            "moves": pc.if_else(is_shortest, table["moves"], None),
+            **{name: optional(table, name, pa.int64()) for name in ("target", *PER_MOVE)},
+            "board": pa.array(map(hash, table["board"].to_numpy()), pa.int64()),
+        }
+    )
 
 
 def _pair(old: pd.DataFrame, new: pd.DataFrame, key: list[str]) -> list[pd.DataFrame]:
@@ -126,10 +131,9 @@ def _difference(kind: str, old: Record, new: Record) -> str:
     return "different boards" if field == "board" else f"{field} {before} -> {now}"
 
 
-def _speed_line(speed: Record, are_alike: bool) -> str:
+def _speed_line(are_alike: bool, solver: str | None, old_seconds: float, new_seconds: float, ratio: float) -> str:
     """Where answers differ, one side is wrong, and neither is called the faster."""
-    ratio = speed["ratio"]
     change = f"{ratio:.2f}x faster" if ratio >= 1 else f"{1 / ratio:.2f}x slower"
-    who = "" if speed["solver"] is None else f"{short(speed['solver'])}: "
-    times = f"{who}{duration(speed['old_seconds'])} -> {duration(speed['new_seconds'])}"
+    who = "" if solver is None else f"{short(solver)}: "
+    times = f"{who}{duration(old_seconds)} -> {duration(new_seconds)}"
     return f"{times}, {change}" if are_alike else times

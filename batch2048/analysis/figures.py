@@ -23,13 +23,13 @@ class Figures:
             tally.add(result_schema().empty_table())  # gives the piles their columns
         self.tally = tally
         self.several = len(tally.solvers) > 1
-        self._labels: dict[str, str] = {}
+        self.labels: dict[str, str] = {}
         versions = []
         for key in tally.solvers:
             name, _, version = key.rpartition(BEFORE_VERSION)
-            self._labels[key] = f"{name}@{version}" if name in self._labels.values() else name
+            self.labels[key] = f"{name}@{version}" if name in self.labels.values() else name
             versions.append(version)
-        self.names = list(self._labels.values())
+        self.names = list(self.labels.values())
 
         self.by_size_and_depth = self.named(tally.totals.frame())
         self.by = {name: self.grouped(self.named(totals.frame()), ["value"]) for name, totals in tally.by.items()}
@@ -47,7 +47,7 @@ class Figures:
 
     def named(self, rows: pd.DataFrame) -> pd.DataFrame:
         """A pile's rows, solver by solver."""
-        places = pd.Index(self._labels).get_indexer(rows["solver"])
+        places = pd.Index(self.labels).get_indexer(rows["solver"])
         return rows.assign(solver=np.array(self.names, object)[places]).take(places.argsort(kind="stable"))
 
     def grouped(self, totals: pd.DataFrame, columns: list[str]) -> pd.DataFrame:

@@ -11,7 +11,8 @@ import numpy as np
 
 from batch2048.boards import Array
 
-_STRETCHES = 12
+STRETCHES = 12  # at most, and of about equal time
+
 _FEW = 3  # stretches, or runs
 _LEAST_EVIDENCE = 1.5  # in stretches of equal time: no board may take more than about 80% of it
 # Student's t for 95%, by degrees of freedom. With endless ones it is the normal distribution's.
@@ -31,22 +32,21 @@ class Speed:
 
     def __init__(
         self,
-        laps: Array,
+        stretches: Array,
         runs: Array,
         boards: int,
-        first_timeouts: int = 0,
-        timeouts: int = 0,
-        *,
-        one_run: bool = True,
-        has_failed: bool = False,
+        first_timeouts: int,
+        timeouts: int,
+        one_run: bool,
+        has_failed: bool,
     ) -> None:
-        """`laps` are the seconds for stretches of boards, and `runs` for all boards in each run of --repeat.
+        """`stretches` has the seconds for each stretch, and `runs` those for all boards in each run of --repeat.
 
         Both have two columns, the first solver's first. Timeouts count on boards that the other of the two finished.
         A solver that `has_failed` on any board is never the faster, since it may have left out the work.
         """
         self.boards = boards
-        self.first_seconds, self.seconds = laps.sum(axis=0)
+        self.first_seconds, self.seconds = stretches.sum(axis=0)
         self.low = 0.0  # the 95% interval of `ratio`; from 0 to infinity if there is too little data
         self.high = math.inf
         self.at_most = math.inf  # with 95% confidence: a gate asks only about this side, so it is below `high`
@@ -54,13 +54,13 @@ class Speed:
         self.timeouts = timeouts
         self.ratio = self.first_seconds / self.seconds if self.seconds else math.nan  # higher is faster
         if one_run and self.ratio > 0:
-            spread = _spread(laps, runs, _TWO_SIDED)
+            spread = _spread(stretches, runs, _TWO_SIDED)
             # A timeout counts with the time that it was given, and might have taken any time more.
             if not timeouts:
                 self.low = self.ratio / spread
             if not first_timeouts:
                 self.high = self.ratio * spread
-                self.at_most = self.ratio * _spread(laps, runs, _ONE_SIDED)
+                self.at_most = self.ratio * _spread(stretches, runs, _ONE_SIDED)
         self.verdict = "faster" if self.low > 1 and not has_failed else "slower" if self.high < 1 else "can't tell"
 
     @property
@@ -72,10 +72,9 @@ class Speed:
         return self.timeouts > 0 or self.at_most * (1 + percent / 100) < 1
 
 
-def _spread(laps: Array, runs: Array, students: tuple[float, ...]) -> float:
+def _spread(stretches: Array, runs: Array, students: tuple[float, ...]) -> float:
     """The factor by which the ratio may be off."""
-    totals = laps.sum(axis=0)
-    stretches = _stretches(laps)
+    totals = stretches.sum(axis=0)
     others = totals - stretches
     # Where a few boards take most of the time, the others are little evidence about the total.
     evidence = 1 / ((stretches.sum(axis=1) / totals.sum()) ** 2).sum()
@@ -93,12 +92,3 @@ def _spread(laps: Array, runs: Array, students: tuple[float, ...]) -> float:
     unseen = _PROCESS_NOISE**2 + damping * _TASK_NOISE**2 * np.maximum(1 / tasks - 1 / units, 0).sum()
     student = np.interp(evidence - 1, _DEGREES, students)
     return math.exp(math.sqrt(student**2 * variance + students[-1] ** 2 * unseen))
-
-
-def _stretches(laps: Array) -> Array:
-    """Joins neighbours, so that each takes about the same time."""
-    if len(laps) <= _STRETCHES:
-        return laps
-    seconds = laps.sum(axis=1)
-    middles = (seconds.cumsum() - seconds / 2) / seconds.sum()
-    return np.add.reduceat(laps, np.unique(middles * _STRETCHES // 1, return_index=True)[1])

@@ -40,11 +40,11 @@ def summarize(
     `not_run` has the reason for each path in a folder of solvers that is none.
     """
     figures = Figures(tally)
-    comparison = Comparison(figures, allowed_percent)
+    comparison = Comparison(figures)
     scoreboard = Scoreboard(tally)
-    failed = cases.Failed(figures)
+    failed = cases.failed(figures)
     enough_boards = (figures.solvers["ok"] >= _ENOUGH_BOARDS).any()
-    slowest_rows, slowest = cases.slowest(figures, enough_boards, failed)
+    slowest_rows, slowest = cases.slowest(figures, enough_boards, failed.parts)
     by = {name: comparison.beside(groups, name) for name, groups in figures.by.items()}
     tiles = _side_by_side(figures.tiles, "max_tile", figures.names)
     lengths = _side_by_side(figures.lengths, "length", figures.names)
@@ -67,7 +67,12 @@ def summarize(
         parts = [_solvers(figures), left_out, *speeds, *asked_for, comparison.starts(start_seconds), *failed.parts]
     if not_run:
         headline += f" Files or folders not run: {len(not_run):,}."
-    parts.insert(len(parts) if failed.parts and not comparison.too_slow else 0, comparison.gate(not failed.parts))
+    passed = not failed.parts
+    gate = None
+    if allowed_percent is not None:
+        lines, gate = comparison.gate(allowed_percent, passed)
+        parts.insert(len(parts) if gate["passed"] and not passed else 0, lines)
+        passed &= gate["passed"]
     parts += [*_charts(figures, tiles), *(comparison.charts() if shows_speed else [])]
     parts += [replace(part, only="page" if comparing or tally.by else None) for part in statistics]
 
@@ -82,12 +87,12 @@ def summarize(
         fields["speed"] = comparison.fields(name)
         fields |= scoreboard.results.get(name, {})
     data = {
-        "passed": not (failed.parts or comparison.too_slow),
+        "passed": passed,
         "rows": figures.overall["rows"],
         "wall_seconds": wall_seconds,
         "solvers": solver_fields,
         "not_run": [{"path": printable(path), "reason": reason} for path, reason in not_run.items()],
-        "gate": comparison.gate_fields(),
+        "gate": gate,
         "by": {name: records(groups[_GROUP].assign(speed=groups["fields"])) for name, groups in by.items()},
         **{name: records(rows) for name, rows in listed.items()},
     }

@@ -1,6 +1,8 @@
 """From DataFrames of numbers to a document's tables and bars, and to the records of its JSON."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -14,13 +16,14 @@ Record = dict[str, Any]
 MOST_ROWS = 1000
 MOST_BARS = 44
 
+_EMPTY = "(empty)"
 _SHOWN_IF_FILLED = ("reached", "nodes", "peak_mb", "mean_length")
 
 
 def text_of(value: Any) -> str:
     """A group's value."""
     if pd.isna(value):
-        return "(empty)"
+        return _EMPTY
     return str(value).lower() if pd.api.types.is_bool(value) else str(value)
 
 
@@ -78,18 +81,17 @@ def by_value(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
 
 def crossed(down: Iterable[Any], across: Iterable[Any], numbers: Iterable[float]) -> pd.DataFrame:
     """Each number in the row and the column of its two values. Those are sorted, and written as text."""
-    cells = dict(zip(zip(map(_rank, down), map(_rank, across)), numbers))
-    rows = sorted({row for row, _ in cells})
-    columns = sorted({column for _, column in cells})
-    grid = [[cells.get((row, column)) for column in columns] for row in rows]
-    return pd.DataFrame(grid, [row[-1] for row in rows], [column[-1] for column in columns], float)
+    columns: dict[str, dict[str, float]] = defaultdict(dict)
+    for row, column, number in zip(down, across, numbers):
+        columns[text_of(column)][text_of(row)] = number
+    rows = sorted(set().union(*columns.values()), key=_rank)
+    return pd.DataFrame(columns, rows, sorted(columns, key=_rank), float)
 
 
 def _rank(value: Any) -> tuple[int, float, str]:
     """Numbers by size, even if written as text; then other text; then what stands for no value."""
     text = text_of(value)
-    try:
-        number = float(text)
-    except ValueError:
-        return 2 if pd.isna(value) else 3 if text == piles.OTHERS else 1, 0, text
-    return (1, 0, text) if pd.isna(number) else (0, number, text)
+    with suppress(ValueError):
+        if pd.notna(number := float(text)):
+            return 0, number, text
+    return {_EMPTY: 2, piles.OTHERS: 3}.get(text, 1), 0, text

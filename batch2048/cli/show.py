@@ -7,7 +7,6 @@ example:
 from argparse import ArgumentParser, Namespace
 
 from batch2048.cli.arguments import add_reading, depth, reading_of, whole
-from batch2048.errors import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,12 +19,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from batch2048.analysis.drawing import describe_moves, draw_solution
-    from batch2048.analysis.lookup import look_up
+    from batch2048.analysis.lookup import solution_drawn
     from batch2048.inputs.sources import sources_of
 
     sources = sources_of(arguments.file, arguments.format)
-    found = look_up(sources, reading_of(arguments), arguments.id, arguments.nth, arguments.depth)
-    print(f"{printable(found.id)}: {found.tile}, {describe_moves(found.moves)}{found.remark}\n")
-    print(draw_solution(found.board, found.moves))
+    print(solution_drawn(sources, reading_of(arguments), arguments.id, arguments.nth, arguments.depth))
     return 0

@@ -51,8 +51,9 @@ class Case:
     more: Sequence[str] = ()  # the stories of others that failed on it
 
     @property
-    def name(self) -> str:
-        return f"{self.id} (depth {self.depth})" if self.depth else self.id
+    def first_line(self) -> str:
+        name = f"{self.id} (depth {self.depth})" if self.depth else self.id
+        return f"{name}: {self.story}"
 
 
 @dataclass(frozen=True)

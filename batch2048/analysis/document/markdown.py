@@ -32,7 +32,7 @@ def _lines(part: Part) -> list[str]:
     lines = []
     for case in part.content:
         board = f": {_code(printable(short_board(case.board)))}" if part.spell_boards and case.board else ""
-        lines.append(f"- {_block(f'{case.name}: {case.story}')}{board}")
+        lines.append(f"- {_block(case.first_line)}{board}")
         lines += [f"  - {_block(story)}" for story in case.more]
     return lines
 

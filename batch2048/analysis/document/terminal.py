@@ -25,12 +25,12 @@ def _lines(part: Part) -> list[str]:
         return part.content
     lines = []
     for case in part.content:
-        lines.append(f"{case.name}: {case.story}")
-        lines += ["  " + story for story in case.more]
+        below = list(case.more)
         if part.spell_boards and case.board:
-            lines.append("  " + short_board(case.board))
+            below.append(short_board(case.board))
         if len(part.content) <= _DETAILED_UP_TO:
-            lines += ["  " + line for line in case.detail.expandtabs(4).splitlines()]
+            below += case.detail.expandtabs(4).splitlines()
+        lines += [case.first_line, *("  " + line for line in below)]
     return lines
 
 

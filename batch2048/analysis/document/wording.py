@@ -16,7 +16,7 @@ def figure(value: float) -> str:
     """To three digits."""
     if pd.isna(value):
         return "-"
-    return f"{value:,.0f}" if value >= 100 else np.format_float_positional(value, 3, fractional=False, trim="-")
+    return count(value) if value >= 100 else np.format_float_positional(value, 3, fractional=False, trim="-")
 
 
 def factor(ratio: float) -> str:
