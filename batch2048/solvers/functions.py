@@ -6,12 +6,13 @@ import io
 import json
 import sys
 import threading
+from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
 
-from batch2048.rules import Board
+from batch2048.boards import Boards
 from batch2048.solvers.external import host
 from batch2048.solvers.external.building.cache import digest
 from batch2048.solvers.external.faults import exception_in
@@ -58,8 +59,9 @@ class Function(UsersSolver):
         command = sys.executable, "-P", host.__file__, self.module, self.function
         return Program(command, self.identity, r"\{.*\}", _line(list(map(str, sys.path)), self.pickled.hex()))
 
-    def question(self, board: Board, depth: float) -> str:
-        return _line(board, depth)
+    def inputs(self, boards: Boards, depths: list[float]) -> Iterator[bytes]:
+        for row, depth in enumerate(depths):
+            yield _line(boards.as_list(row), depth)
 
     def understood(self, ending: Ending) -> Ending:
         if ending.how != "answered":
@@ -67,8 +69,8 @@ class Function(UsersSolver):
         return ending._replace(**json.loads(ending.output))
 
 
-def _line(*values: object) -> str:
-    return json.dumps(values) + "\n"
+def _line(*values: object) -> bytes:
+    return json.dumps(values).encode() + b"\n"
 
 
 def _pickled(function: object) -> bytes:

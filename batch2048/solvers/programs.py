@@ -81,7 +81,7 @@ class Command(UsersSolver):
         return ending
 
     def try_trivial_board(self, program: Program, seconds: float) -> Ending:
-        return run_once(program, "1\n2\n", Limits(seconds, self.megabytes))
+        return run_once(program, b"1\n2\n", Limits(seconds, self.megabytes))
 
     def _fix(self, file: str) -> str:
         if file.startswith("~"):

@@ -17,8 +17,7 @@ USERS_TIME_LIMIT = 10.0
 
 Spec = str | Callable[..., object] | tuple[str, str | Callable[..., object]]
 
-_DEFINITION = re.compile(r"(src|cmd|stream|py):(.*\S.*)", re.DOTALL)
-_NAMED = re.compile(rf"(.*?)=({_DEFINITION.pattern})", re.DOTALL)
+_WITH_A_KIND = re.compile(r"(?s)(?:(.*?)=)?(src|cmd|stream|py):(.*\S.*)")
 
 
 def prepared(solver: Solver) -> Solver:
@@ -58,7 +57,7 @@ def solvers_from(specs: Iterable[Spec] | Mapping[str, Spec], memory_limit: float
     solvers: dict[str, Solver] = {}
     for spec in specs.items() if isinstance(specs, Mapping) else specs:
         if callable(spec):
-            name = stem = _name_and_definition(spec)[0]
+            name = stem = _parts_of(spec)[0]
             number = 1
             while name in solvers or name in BUILT_IN:
                 number += 1
@@ -73,40 +72,36 @@ def solvers_from(specs: Iterable[Spec] | Mapping[str, Spec], memory_limit: float
 
 def solver_from(spec: object, memory_limit: float | None = None) -> Solver:
     """`spec` is the text of `--solver`, a function, or a pair of a name and either."""
-    name, definition = _name_and_definition(spec)
-    if name in BUILT_IN and definition != name:
+    name, kind, definition = _parts_of(spec)
+    if name in BUILT_IN and (kind or definition != name):
         raise UserError(f"{name} is the name of a built-in solver; give yours another")
-    if not callable(definition) and definition in BUILT_IN:
-        return replace(BUILT_IN[definition], name=name)
+    if not kind and definition in BUILT_IN:
+        return replace(BUILT_IN[str(definition)], name=name)
+    if not callable(definition) and not (kind and name.strip()):
+        fix = f"write {shlex.quote(f'mine={kind}:{definition}')}" if kind else f"use {SOLVER_HELP}"
+        raise UserError(f"unknown solver {excerpt(str(spec), 80)}; {fix}")
 
     from batch2048.solvers.functions import Function
     from batch2048.solvers.programs import Command, Source, Stream
 
-    if callable(definition):
-        return Function(name, definition, memory_limit)
-    parts = _DEFINITION.fullmatch(definition)
-    if not parts or not name.strip():
-        fix = f"write {shlex.quote(f'mine={definition}')}" if parts else f"use {SOLVER_HELP}"
-        raise UserError(f"unknown solver {excerpt(str(spec), 80)}; {fix}")
     kinds = {"src": Source, "cmd": Command, "stream": Stream, "py": Function}
-    return kinds[parts[1]](name, parts[2], memory_limit)
+    return kinds[kind](name, definition, memory_limit)
 
 
-def _name_and_definition(spec: object) -> tuple[str, str | Callable[..., object]]:
+def _parts_of(spec: object) -> tuple[str, str, object]:
+    """Those of NAME=KIND:DEFINITION. A built-in solver has no kind, and nor has what is not understood."""
     if isinstance(spec, tuple | list) and len(spec) == 2:
-        return str(spec[0]), _name_and_definition(spec[1])[1]
+        return str(spec[0]), *_parts_of(spec[1])[1:]
     if callable(spec):
         function = getattr(spec, "func", spec)  # of a partial
-        return str(getattr(function, "__name__", type(function).__name__)), spec
+        return str(getattr(function, "__name__", type(function).__name__)), "py", spec
     text = str(spec)
-    if text in BUILT_IN:
-        return text, text
-    if named := _NAMED.fullmatch(text):
-        return named[1], named[2]
+    if parts := _WITH_A_KIND.fullmatch(text):
+        return parts[1] or "", parts[2], parts[3]
     path, _ = path_and_revision(text)
-    if _DEFINITION.fullmatch(text) or not language_of(path):
-        return "", text
+    if not language_of(path):
+        return text, "", text
     if "=" not in text or os.path.isfile(text):
-        return "", f"src:{text}"
+        return "", "src", text
     name, _, file = text.partition("=")
-    return name, f"src:{file}"
+    return name, "src", file

@@ -3,14 +3,14 @@
 import math
 import os
 import signal
+from collections.abc import Iterator
 from functools import cache
 from time import monotonic
 
 import numpy as np
 
-from batch2048.boards import UNLIMITED
+from batch2048.boards import TILE_OF_CODE, UNLIMITED, Boards
 from batch2048.errors import UserError
-from batch2048.rules import Board, judge_text
 from batch2048.solvers.external.faults import error_of, has_tile
 from batch2048.solvers.external.warden.link import ask_warden, dismiss_warden
 from batch2048.solvers.external.warden.messages import Ending, Limits, Program, Request
@@ -47,9 +47,10 @@ class UsersSolver:
     def program(self, depth: float) -> Program:
         raise NotImplementedError
 
-    def question(self, board: Board, depth: float) -> str:
-        """What its program reads."""
-        return judge_text(board)
+    def inputs(self, boards: Boards, depths: list[float]) -> Iterator[bytes]:
+        """In judge format. `rules.judge_text` would take longer than a quick stream does for a board."""
+        for size, tiles in zip(boards.sizes.tolist(), TILE_OF_CODE[boards.cells]):
+            yield _judge_template(size) % tuple(tiles[:size, :size].ravel().tolist())
 
     def understood(self, ending: Ending) -> Ending:
         """For a kind whose program prints more than the tile."""
@@ -79,14 +80,11 @@ class UsersSolver:
     def endings(self, work: Work, stop: Stop) -> list[Ending]:
         limits = Limits(work.per_board, self.megabytes)
         deadline = monotonic() + work.time_slice
-        program_for = cache(self.program)
         count = _BOARDS_PER_REQUEST
         endings: list[Ending] = []
         while boards := work.boards[len(endings) : len(endings) + count]:
-            runs = []
-            for row, moves in enumerate(boards.depths.tolist()):
-                depth = math.inf if moves == UNLIMITED else moves
-                runs.append((program_for(depth), self.question(boards.as_list(row), depth)))
+            depths = [math.inf if depth == UNLIMITED else depth for depth in boards.depths.tolist()]
+            runs = list(zip(map(cache(self.program), depths), self.inputs(boards, depths)))
             for run, ending in zip(runs, ask_warden(Request(runs, limits, deadline - monotonic()), stop.is_set)):
                 if ending.how == "died" and ending.status == -signal.SIGKILL and not stop.is_set():
                     [ending] = ask_warden(Request([run], limits), stop.is_set)  # that may not have been its own doing
@@ -95,3 +93,8 @@ class UsersSolver:
             if stop.is_set() or monotonic() > deadline:
                 break
         return endings
+
+
+@cache
+def _judge_template(size: int) -> bytes:
+    return b"%d\n" % size + (b"%d " * (size - 1) + b"%d\n") * size

@@ -81,6 +81,11 @@ def test_no_child_is_left_behind(kind, jobs):
     assert not is_running(int(Path("pid").read_text()))
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_the_warden_keeps_no_pipe_of_a_process_that_has_ended():
+    assert max(tiles("files=cmd:sh -c 'ls /proc/$PPID/fd | wc -l'", [[[2]]] * 20)) < 20
+
+
 def test_a_program_that_ignores_its_input_is_told_so():
     assert tiles("x=cmd:true", [SAMPLE]) == ["exit status 0, but printed nothing; it never read its input"]
     assert tiles("x=cmd:false", [SAMPLE]) == ["exit status 1"]

@@ -118,7 +118,7 @@ class Build:
 
 
 def _run(*words: str) -> Ending:
-    return run_once(Program(words), "", _LIMITS)
+    return run_once(Program(words), b"", _LIMITS)
 
 
 def _is_utf8(file: Path) -> bool:

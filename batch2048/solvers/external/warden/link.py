@@ -22,7 +22,7 @@ _NOT_THE_USERS = {"LC_CTYPE": ("C.UTF-8", "C.utf8", "UTF-8"), "KMP_INIT_AT_FORK"
 _thread = threading.local()
 
 
-def run_once(program: Program, text: str, limits: Limits) -> Ending:
+def run_once(program: Program, text: bytes, limits: Limits) -> Ending:
     return ask_warden(Request([(program, text)], limits), lambda: False)[0]
 
 

@@ -12,7 +12,7 @@ class Program(NamedTuple):
     # With this pattern, the process is kept for as long as it answers each input with one line that matches.
     # Without, it is started for each input, and its answer is all that it prints.
     answer: str = ""
-    greeting: str = ""  # a first input for a kept process, under no limit of the user's
+    greeting: bytes = b""  # a first input for a kept process, under no limit of the user's
     variables: tuple[tuple[str, str], ...] = ()  # added to the user's environment
     stack_mb: float = 0  # how far its stack may grow, if that is further than the user's
 
@@ -25,7 +25,7 @@ class Limits(NamedTuple):
 class Request(NamedTuple):
     """The reply is a list of endings: at least one, and one for each run unless the time slice ran out."""
 
-    runs: list[tuple[Program, str]]
+    runs: list[tuple[Program, bytes]]
     limits: Limits
     time_slice: float = math.inf
 

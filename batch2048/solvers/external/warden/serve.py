@@ -64,7 +64,7 @@ class Warden:
                 break
         return endings
 
-    def run_kept(self, program: Program, text: str, limits: Limits) -> Ending | None:
+    def run_kept(self, program: Program, text: bytes, limits: Limits) -> Ending | None:
         """None if no process is kept, or if it exited or spoke before it read the text: that is no answer to it."""
         child = self.busy = self.kept.pop(program, None)
         if not child:
@@ -77,7 +77,7 @@ class Warden:
         self.end(child)
         return None
 
-    def run_anew(self, program: Program, text: str, limits: Limits) -> Ending:
+    def run_anew(self, program: Program, text: bytes, limits: Limits) -> Ending:
         if len(self.kept) >= MOST_KEPT:
             self.end(self.kept.pop(next(iter(self.kept))))
         try:
@@ -104,13 +104,13 @@ class Warden:
             return ending
         return ending._replace(peak_mb=round(max(child.peak_mb, child.used_mb), 1))
 
-    def talk(self, child: Child, text: str, limits: Limits) -> Ending:
+    def talk(self, child: Child, text: bytes, limits: Limits) -> Ending:
         """Sends the text, and listens until the child has answered or has passed a limit."""
         kept = bool(child.program.answer)
         weighing = limits.megabytes < math.inf
         starting = kept and not child.has_answered
         now = began = perf_counter() if kept else child.born
-        child.unsent = text.encode()  # it is ASCII, so both have one length
+        child.unsent = text
         how = ""
         while not how:
             child.send()
@@ -124,8 +124,8 @@ class Warden:
             starting = starting and not answered and child.unread() >= len(text) and now < child.born + START_SECONDS
             if starting:
                 began = now
-            if weighing and child.status is None:
-                self.weigh(child, now, answered)
+            if weighing and child.status is None:  # weighing after each quick answer would triple what it costs
+                self.weigh(child, now, answered and (now - began > 0.001 or not child.has_answered))
 
             if child.used_mb > limits.megabytes:
                 how = "memory"
@@ -143,12 +143,12 @@ class Warden:
         child.output = child.errors = b""
         return Ending(how, output, errors, child.status or 0, now - began, math.nan, child.unread() < len(text))
 
-    def weigh(self, child: Child, now: float, has_answered: bool) -> None:
+    def weigh(self, child: Child, now: float, at_least_itself: bool) -> None:
         if now >= self.next_weighing:
             child.used_mb = max(child.used_mb, family.megabytes_used(child.pid, self.spared()))
             cost = perf_counter() - now
             self.next_weighing = now + max(WEIGH_EVERY, 5 * cost)
-        elif has_answered:  # or a peak since the last weighing would be blamed on the next input
+        elif at_least_itself:  # or a peak since the last weighing would be blamed on the next input
             child.used_mb = max(child.used_mb, family.highest_megabytes(child.pid))
 
     def listen(self, child: Child, seconds: float) -> None:
