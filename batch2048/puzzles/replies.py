@@ -33,19 +33,20 @@ _FEW_LINES = 7  # enough for two that are more than markup
 
 _LATEX_ARROW = re.compile(r"(?i)\\(?:long)?(left|right|up|down)arrow|\\(to|implies)\b")
 _ARROWS = {"left": "←", "up": "↑", "down": "↓"}
-_MARKUP = re.compile(
-    r"""(?=[^\w, ]|_|^) (?:                                          # only to be quick
-        (?:```|~~~) (?: (?![lrudLRUD]++\b) \w++ (?=[ \r]*+\n) )?      # a fence, and its language
-      | \\ (?: (?:text|math)(?:bf|it|tt|rm|sf)? | operatorname | displaystyle | emph | q?quad | left | right ) (?![a-z])
-      | \\ (?: begin | end ) \{ [a-z*]++ \}
-      | \\ [][(){},;:!\\ ]                                            # LaTeX's brackets and spaces
-      | </? (?: b | i | em | strong | code | p ) > | </ (?: answer | s ) > | <\| \w++ \|>
-      | ^ [ ]*+ (?: \#++ | >(?=[ ]) | -{3,}+ )                        # a heading, a quotation or a rule
-      | \*(?![ ]) | (?<=\S)\*                                         # but not a list's bullet
-      | (?<!~)~(?!~)                                                  # but not what is struck out
-      | [$_`{}!✅\r] | (?<=\w) \. (?=[ *\r]*+$)
-      | \( \d++ [ ] moves? \)
-    )""",
+_LINE_MARKUP = re.compile(r"\n *+(?:#++|>(?= )|-{3,}+)")  # a heading, a quotation or a rule
+_LANGUAGE = r"(?: (?![lrudLRUD]++\b) \w++ (?=[ \r]*+\n) )?"
+_MARKUP = re.compile(  # each choice starts with one fixed character, so that all other text is passed over quickly
+    rf"""``` {_LANGUAGE} | ~~~ {_LANGUAGE}
+       | \\ (?: (?:text|math)(?:bf|it|tt|rm|sf)? | operatorname | displaystyle | emph | q?quad | left | right ) (?![a-z])
+       | \\ (?: begin | end ) \{{ [a-z*]++ \}}
+       | \\ [][(){{}},;:!\\ ]                                          # LaTeX's brackets and spaces
+       | </? (?: b | i | em | strong | code | p ) > | </ (?: answer | s ) > | <\| \w++ \|>
+       | \* (?![ ]) | \* (?<=\S\*)                                     # but not a list's bullet
+       | ~ (?<!~~) (?!~)                                               # but not what is struck out
+       | \$ | _ | ` | \{{ | \}} | ! | ✅ | \r
+       | \. (?<=\w\.) (?=[ *\r]*+$)
+       | \( \d++ [ ] moves? \)
+    """,
     re.MULTILINE | re.VERBOSE,
 )
 
@@ -80,10 +81,9 @@ def _after_the_label(rest: str) -> Found:
     for lines in (rest.split("\n", _FEW_LINES)[:_FEW_LINES], [rest]):
         text = _without_markup("\n".join(lines))
         first = next(_FIRST_LINE.finditer(text))[0]
-        found = _read(first.strip()) if text else Found(cause="nothing follows `Answer:`")
-        if found.moves and first != text:
+        if first != text and first.count("[") == first.count("]"):
             break
-    return found
+    return _read(first.strip()) if text else Found(cause="nothing follows `Answer:`")
 
 
 def _last_answer(said: str) -> re.Match[str] | None:
@@ -106,7 +106,7 @@ def _on_the_last_line(said: str) -> Found:
 
 def _without_markup(text: str) -> str:
     text = _LATEX_ARROW.sub(lambda arrow: _ARROWS.get(str(arrow[1]).lower(), "→"), text)
-    return _MARKUP.sub("", text).strip()
+    return _MARKUP.sub("", _LINE_MARKUP.sub("\n", "\n" + text)).strip()
 
 
 def _read(text: str) -> Found:

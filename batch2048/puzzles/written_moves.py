@@ -13,12 +13,12 @@ from batch2048.rules import MOVES
 _WORDS = ("left", "right", "up", "down")
 _SIGNS = ("←⇐⇦⬅◀", "→⇒⇨➡⮕▶", "↑⇑⇧⬆▲", "↓⇓⇩⬇▼")
 _NAMES = dict(zip([*_WORDS, *MOVES.lower()], MOVES * 2))
-_ARROWS = {arrow: move for move, arrows in zip(MOVES, _SIGNS) for arrow in arrows}
+_OTHER_TOKENS = {arrow: move for move, arrows in zip(MOVES, _SIGNS) for arrow in arrows} | {"then": "", "and": ""}
 _NAME = re.compile("|".join(_NAMES))  # the words before the letters
 _WRAPPING = " \t\r\n*`\"'“”‘’[](){}\ufe0e\ufe0f"  # noqa: RUF001  # the last two choose an arrow's look
 _FILLER = _WRAPPING + ",;./|-–—•、。"
 _LIST_MARKS = str.maketrans(dict.fromkeys(',[]"', " "))
-_FILLER_WORDS = ("then", "and")
+_MAY_JOIN = ">=:⟶"  # moves, or a move and its gloss
 _TOKEN = re.compile(rf"[^\W_]+|[^{re.escape(_FILLER)}]")
 _LIST_NUMBER = re.compile(r"(?<![^\s,;])\d+[.)] +(?=\S)")
 _JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
@@ -49,12 +49,15 @@ def read_moves(written: str | Iterable[str]) -> str:
         return written
     words = written.lower().translate(_LIST_MARKS).split()
     if words and _NAMES.keys() >= set(words) and "[" not in written[1:]:  # the usual case, and much quicker
-        return "".join(map(_NAMES.__getitem__, words))
+        return _spelled(words)
 
     text = _JSON_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), written)
     text = unicodedata.normalize("NFKC", text).lower()
     if _LIST_NUMBER.match(text.lstrip()):
         text = _LIST_NUMBER.sub("", text)
+    for token in _TOKEN.finditer(text):  # refuses prose at its first word, before any slower pattern is tried
+        if token[0] not in _MAY_JOIN:
+            _letters(token[0])
     moves = _sequence(_IN_BRACKETS.sub("", text))
     glosses = _IN_BRACKETS.findall(text)
     if glosses and "".join(map(_sequence, glosses)) != moves:
@@ -67,20 +70,24 @@ def read_moves(written: str | Iterable[str]) -> str:
 def _sequence(text: str) -> str:
     chain = [step.strip(_WRAPPING) for step in _LINK.split(text.strip(_FILLER))]
     if all(step in _NAMES for step in chain):  # in `left → up`, the arrow means "then"
-        return "".join(_NAMES[step] for step in chain)
+        return _spelled(chain)
     text = _BESIDE_ITS_WORD.sub(" ", text)
     if _LINK_BY_A_NAME.search(text) and not _OTHER_ARROW.search(text):
         raise ValueError(f"the arrow in {excerpt(text)} may or may not be a move to the right")
-    return "".join(_letters(token) for token in _TOKEN.findall(text) if token not in _FILLER_WORDS)
+    return "".join(map(_letters, _TOKEN.findall(text)))
 
 
 def _letters(token: str) -> str:
-    if token in _ARROWS:
-        return _ARROWS[token]
+    if token in _OTHER_TOKENS:
+        return _OTHER_TOKENS[token]
     names = _NAME.findall(token)
     if "".join(names) != token:
         raise _refusal(token)
-    return "".join(_NAMES[name] for name in names)
+    return _spelled(names)
+
+
+def _spelled(names: list[str]) -> str:
+    return "".join(map(_NAMES.__getitem__, names))
 
 
 def _refusal(text: str) -> ValueError:

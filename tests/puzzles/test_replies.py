@@ -61,6 +61,10 @@ def test_a_long_list_is_read_whole(form):
         assert find_answer(f"Answer:\n{listed}" + "\nDone." * (listed != steps)).moves == "LU" * 10
 
 
+def test_a_bracket_is_read_to_its_end():
+    assert find_answer("Answer: [L\n" + "U\n" * 9 + "]\nDone.").moves == "L" + "U" * 9
+
+
 def test_what_is_found():
     wanted = dict.fromkeys(READ_AS_LU, "LU") | dict.fromkeys(NO_CLEAR_ANSWER) | dict.fromkeys(NO_MOVE, "")
     assert {reply: find_answer(reply).moves for reply in wanted} == wanted
