@@ -37,7 +37,8 @@ _LINE_MARKUP = re.compile(r"\n *+(?:#++|>(?= )|-{3,}+)")  # a heading, a quotati
 _LANGUAGE = r"(?: (?![lrudLRUD]++\b) \w++ (?=[ \r]*+\n) )?"
 _MARKUP = re.compile(  # each choice starts with one fixed character, so that all other text is passed over quickly
     rf"""``` {_LANGUAGE} | ~~~ {_LANGUAGE}
-       | \\ (?: (?:text|math)(?:bf|it|tt|rm|sf)? | operatorname | displaystyle | emph | q?quad | left | right ) (?![a-z])
+       | \\ (?: (?:text|math)(?:bf|it|tt|rm|sf)? | operatorname | displaystyle | emph | q?quad | left | right )
+         (?![a-z])
        | \\ (?: begin | end ) \{{ [a-z*]++ \}}
        | \\ [][(){{}},;:!\\ ]                                          # LaTeX's brackets and spaces
        | </? (?: b | i | em | strong | code | p ) > | </ (?: answer | s ) > | <\| \w++ \|>
