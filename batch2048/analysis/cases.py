@@ -16,6 +16,8 @@ from batch2048.results.columns import result_schema, to_pandas
 from batch2048.solvers.external.verdicts import NOT_COMPILED, verdict_of
 from batch2048.tally import SLOWEST
 from batch2048.tally.rows import LISTED, board_numbers, smallest_first
+from batch2048.values.notation import parse_depth
+from batch2048.values.reading import ANY_SHAPE
 
 _NO_ROWS = to_pandas(result_schema().empty_table())
 _PER_SOLVER = 3  # rows that are not ok, where there are several solvers
@@ -159,10 +161,12 @@ def _truth(row: Record, time_limit: float) -> str:
     if row["moves"] is not None:  # a built-in solver's own solution
         return f"{expected}; the row's own answer comes {describe_moves(short(row['moves'], 1000))}"
 
-    from batch2048.analysis.solutions import row_board, true_solution  # loads the search
+    from batch2048.analysis.solutions import true_solution  # loads the search
+    from batch2048.values.board_text import one_board
 
     with suppress(ValueError):  # the row holds no board
-        if solution := true_solution(row_board(row["board"], row["depth"], row["size"]), time_limit):
+        board = one_board(row["board"] or "", parse_depth(row["depth"] or ""), ANY_SHAPE, row["size"] or 0)
+        if solution := true_solution(board, time_limit):
             tile, moves = solution
             truth = f"the true answer is {tile}, {describe_moves(moves)}"
             return truth if tile == row["expected"] else f"{expected}, but {truth}"

@@ -17,7 +17,8 @@ from batch2048.tally.rows import BEFORE_VERSION
 
 _HEADER = ["solver", "verdict", "passed"]
 _NAMES = np.array(VERDICTS, object)
-_ACCEPTED = VERDICTS.index("AC")  # all later ones are failures
+_ACCEPTED = VERDICTS.index("AC")
+_FAILED = _ACCEPTED + 1  # as are all later ones
 _TEXT_WIDTH = 70  # characters for the boards' columns, in the terminal
 _PAGE_BOARDS = 100
 
@@ -28,21 +29,25 @@ class Scoreboard:
     def __init__(self, tally: Tally) -> None:
         self._ids = pa.chunked_array(tally.ids, pa.string())
         solvers = [key.rpartition(BEFORE_VERSION)[0] for key in tally.solvers if tally.verdicts]
-        self._codes = np.array(tally.verdicts).reshape(len(self._ids), len(solvers)).T
-        self._first_failed: list[int] = []
+        self._codes = np.array(tally.verdicts, np.int8).reshape(len(self._ids), len(solvers)).T
+        # Room goes first to the boards that decided a failure, then to others that some solver failed.
+        self._interest = self._codes.max(axis=0, initial=0).clip(max=_FAILED)
         self.results: dict[str, Record] = {}
         for solver, codes in zip(solvers, self._codes):
-            failed = np.flatnonzero(codes > _ACCEPTED)[:1].tolist()
-            self._first_failed += failed
-            self.results[solver] = {
-                "verdict": VERDICTS[codes[failed[0]] if failed else codes.max()],
+            decisive = codes.clip(max=_FAILED).argmax()
+            result: Record = {
+                "verdict": _NAMES[codes[decisive]],
                 "passed": (codes == _ACCEPTED).sum(),
-                "first_failed": self._ids[failed[0]].as_py() if failed else None,
+                "first_failed": None,
             }
+            if codes[decisive] >= _FAILED:
+                result["first_failed"] = self._ids[decisive].as_py()
+                self._interest[decisive] = _FAILED + 1
+            self.results[solver] = result
 
     def standing(self) -> str:
         verdicts = Counter(result["verdict"] for result in self.results.values())
-        failed = [f"{verdicts[name]} {name}" for name in VERDICTS[_ACCEPTED + 1 :] if verdicts[name]]
+        failed = [f"{verdicts[name]} {name}" for name in VERDICTS[_FAILED:] if verdicts[name]]
         return ", ".join([f"{verdicts['AC']} of {len(self.results)} accepted", *failed])
 
     def csv_lines(self) -> Iterator[bytes]:
@@ -52,13 +57,8 @@ class Scoreboard:
             yield _csv_line([name, result["verdict"], result["passed"], *_NAMES[codes]])
 
     def tables(self) -> list[Table]:
-        """One for the terminal, and one for the page, which has room for more boards.
-
-        Room goes first to the boards that decided a verdict, then to others that some solver failed.
-        """
-        worst = self._codes.max(axis=0, initial=0)
-        others = np.concatenate([np.flatnonzero(worst > _ACCEPTED), np.flatnonzero(worst == _ACCEPTED)])
-        boards = list(dict.fromkeys([*sorted(self._first_failed), *others[:_PAGE_BOARDS]]))[:_PAGE_BOARDS]
+        """One for the terminal, and one for the page, which has room for more boards."""
+        boards = np.argsort(-self._interest, kind="stable")[: min(np.count_nonzero(self._interest), _PAGE_BOARDS)]
         widths = np.cumsum([max(len(self._heading(board)), 3) + 2 for board in boards])
         fitting = boards[: widths.searchsorted(_TEXT_WIDTH, "right")]
         return [self._table(sorted(fitting), "text"), self._table(sorted(boards), "page")]

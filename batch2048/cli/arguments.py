@@ -2,7 +2,7 @@
 
 import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -33,11 +33,11 @@ target = explaining(parse_target)
 shape = explaining(parse_shape)
 
 
-def column(text: str) -> tuple[str, str]:
+def column(text: str, roles: Sequence[str] = ROLES, example: str = "id=game") -> tuple[str, str]:
     role, _, name = text.partition("=")
     role = role.strip().lower()
-    if role not in ROLES or not name:
-        raise ArgumentTypeError(f"{text!r} is not ROLE=NAME, as in id=game; the roles are {', '.join(ROLES)}")
+    if role not in roles or not name:
+        raise ArgumentTypeError(f"{text!r} is not ROLE=NAME, as in {example}; the roles are {', '.join(roles)}")
     return role, name
 
 

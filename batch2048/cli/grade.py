@@ -6,23 +6,15 @@ examples:
   batch2048 grade boards.csv replies.csv --answer-column moves=reply -o graded.csv
 """
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
-from batch2048.cli.arguments import add_jobs, add_reading, depth, output, reading_of, seconds, target
+from batch2048.cli.arguments import add_jobs, add_reading, column, depth, output, reading_of, seconds, target
 from batch2048.cli.documents import add_documents, deliver, document_paths
 from batch2048.errors import UserError
 from batch2048.values.names import ANSWER_ROLES, RESULT_FORMATS
-
-
-def answer_column(text: str) -> tuple[str, str]:
-    role, _, name = text.partition("=")
-    if role not in ANSWER_ROLES or not name:
-        raise ArgumentTypeError(
-            f"{text!r} is not ROLE=NAME, as in moves=reply; the roles are {', '.join(ANSWER_ROLES)}"
-        )
-    return role, name
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -51,7 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--answer-column",
         metavar="ROLE=NAME",
-        type=answer_column,
+        type=partial(column, roles=ANSWER_ROLES, example="moves=reply"),
         action="append",
         default=[],
         help=f"that column of ANSWERS is the {' or '.join(ANSWER_ROLES)}; in JSON, NAME may be a path; repeatable",

@@ -47,11 +47,8 @@ class Wishes:
 
 
 def spelled(boards: Boards) -> pa.Table:
-    """The column `board`."""
-    texts = format_boards(boards)
-    heights, widths = boards.rows_and_columns().T
-    if ((heights == 1) & (widths > 1)).any():  # without brackets, one row of four would read back as a flat 2 × 2 board
-        texts = pc.binary_join_element_wise("[[", texts, "]]", "")
+    """The column `board`. One of a single row gets brackets, or four cells would read back as a flat 2 × 2 board."""
+    texts = pc.replace_substring_regex(format_boards(boards), "^[^/]* [^/]*$", r"[[\0]]")
     return pa.table({"board": texts.cast(pa.large_string())})
 
 

@@ -126,14 +126,12 @@ def _with_accuracy(totals: Totals) -> pd.DataFrame:
 
 def _accuracy_bars(names: tuple[str, ...], groups: pd.DataFrame) -> Bars:
     """Of two columns, the one with fewer values gives the colours."""
-    places = groups["value"]
-    colours = groups.get("second_value", pd.Series("right", groups.index))
-    name = names[0]
-    if colours.nunique(dropna=False) > places.nunique(dropna=False):
-        places, colours = colours, places
-        name = names[1]
-    fits = places.nunique(dropna=False) <= MOST_BARS and colours.nunique(dropna=False) <= _MOST_COLOURS
-    heights = crossed(places, colours, 100 * groups["accuracy"]) if fits else pd.DataFrame()
+    keys = groups.reindex(columns=_KEYS, fill_value="right")
+    sizes = keys.nunique(dropna=False).sort_values(ascending=False, kind="stable")
+    places, colours = sizes.index
+    fits = sizes[places] <= MOST_BARS and sizes[colours] <= _MOST_COLOURS
+    heights = crossed(keys[places], keys[colours], 100 * groups["accuracy"]) if fits else pd.DataFrame()
+    name = names[_KEYS.index(places)]
     return Bars("Accuracy by " + " and ".join(map(short, names)), heights, name, "right, %")
 
 
