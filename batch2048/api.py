@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from batch2048.runner.run import Run
 
 _READING_OPTIONS = ("format", "encoding", "log2", "board_columns", "shape", "hex", "records")
+_TILES = {rules.MAX_TILE >> shift for shift in range(64)}  # and 0
 
 BoardLike = Iterable[Iterable[int]] | str
 SolverLike = str | Callable[..., object]
@@ -51,7 +52,7 @@ def move(board: BoardLike, direction: str | Iterable[str], *, shape: ShapeLike =
     Raises ValueError for anything but a board of up to 32 × 32 zeros and powers of two. It must be
     square, unless `shape` is "any" or its rows and columns, as in "3x4" or (3, 4).
     """
-    if not _is_plain(board, shape, rules.MAX_ANSWER):
+    if not _is_plain(board, shape):
         board = one_board(text_of(board) or "", 0, parse_shape(shape), largest=rules.MAX_ANSWER).as_list(0)
     return rules.replay(list(map(list, board)), read_moves(direction))[-1]  # type: ignore[arg-type]
 
@@ -233,7 +234,7 @@ def read_results(path: str | os.PathLike[str], *, encoding: str | None = None) -
 def board_of(board: Any, depth: object, target: object = None, shape: ShapeLike = None) -> Boards:
     """One board, ready to solve. Raises ValueError for a bad board or option."""
     moves = rules.DEFAULT_DEPTH if depth is None else parse_depth(str(depth))
-    if _is_plain(board, shape, rules.MAX_TILE):
+    if _is_plain(board, shape):
         size = len(board)
         codes = np.frombuffer(bytearray(map(int.bit_length, chain(*board))), np.uint8)
         boards = Boards(codes.reshape(1, size, size), np.array([size]), np.array([depth_number(moves)]))
@@ -252,13 +253,12 @@ def solution_of(board: Boards, any_moves: bool = False) -> Solution:
     return Solution(int(outcome["tile"][0]), outcome["moves"][0])
 
 
-def _is_plain(board: Any, shape: ShapeLike, largest: int) -> bool:
+def _is_plain(board: Any, shape: ShapeLike) -> bool:
     """Square lists of tiles need no parser."""
     if shape is not None or type(board) is not list or not 0 < len(board) <= rules.MAX_SIZE:
         return False
-    return all(type(row) is list and len(row) == len(board) for row in board) and all(
-        type(tile) is int and 0 <= tile <= largest and not tile & (tile - 1) for tile in chain(*board)
-    )
+    is_square = set(map(type, board)) == {list} and set(map(len, board)) == {len(board)}
+    return is_square and set(map(type, chain(*board))) == {int} and _TILES.issuperset(chain(*board))
 
 
 def _run(

@@ -26,8 +26,8 @@ def result_rows(plan: Plan, records: Records, outcomes: list[Outcomes]) -> pa.Ta
             truth[known] = found["tile"][known]
     asked = {
         "id": records.ids,
-        "size": _with_nulls(boards.sizes, boards.sizes > 0),
-        "depth": _DEPTHS.take(np.minimum(np.maximum(boards.depths, -1), MAX_DEPTH + 1) + 1),
+        "size": pa.array(boards.sizes, mask=boards.sizes == 0),
+        "depth": _DEPTHS.take(boards.depths.clip(-1, MAX_DEPTH + 1) + 1),
         "expected": _whole(truth),
         "board": format_boards(boards),
     }
@@ -60,9 +60,7 @@ def column_of(outcomes: Outcomes, name: str) -> pa.Array:
     if values is None:
         return pa.nulls(len(outcomes), pa.string())
     if isinstance(values, bytes):
-        ends = np.flatnonzero(np.frombuffer(values, np.uint8) == ord("\n"))
-        bounds = np.append(0, ends - np.arange(len(ends))).astype(np.int32)
-        return pa.StringArray.from_buffers(len(ends), pa.py_buffer(bounds), pa.py_buffer(values.replace(b"\n", b"")))
+        return pc.split_pattern(values.decode(), "\n").values[:-1]
     return pa.array(values, pa.string() if values.dtype == np.object_ else None)
 
 
@@ -110,14 +108,8 @@ def _against_targets(outcomes: Outcomes, targets: Array, moves: pa.Array) -> dic
 
 
 def _whole(values: Array) -> pa.Array:
-    return _with_nulls(values, values != UNKNOWN)
+    return pa.array(values, mask=values == UNKNOWN)
 
 
 def _real(values: Array) -> pa.Array:
-    return _with_nulls(values, ~np.isnan(values))
-
-
-def _with_nulls(values: Array, present: Array) -> pa.Array:
-    """Several times as quick as `pa.array` with a mask."""
-    buffers = [pa.py_buffer(np.packbits(present, bitorder="little")), pa.py_buffer(np.ascontiguousarray(values))]
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+    return pa.array(values, mask=np.isnan(values))

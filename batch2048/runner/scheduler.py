@@ -71,7 +71,7 @@ class Scheduler:
         # Enough input is a task for each worker, ready for when it falls idle. One job uses one core.
         workers = max(self._workers(), 1)
         wants_input = not self._fed_all and self._waiting() < workers and (workers > 1 or not self._running)
-        replies = self._pool.finished(0 if wants_input else TICK_SECONDS)
+        replies = self._pool.finished(0 if wants_input else TICK_SECONDS) if self._running or not wants_input else []
         for (started, task), reply in replies:
             self._accept(started, task, reply)
         if wants_input and not replies:

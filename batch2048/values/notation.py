@@ -50,6 +50,7 @@ def whole_number(text: str) -> int | None:
     return int(match[1]) if match else None
 
 
+@lru_cache
 def parse_depth(text: str) -> float:
     if text.strip().casefold() in _NO_LIMIT:
         return float("inf")
