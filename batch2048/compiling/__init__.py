@@ -141,7 +141,7 @@ def inlined(function: Function) -> Function:
 def operation(result: Any = None) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Makes `emit(builder, *values)`, which writes LLVM code, callable from compiled functions.
 
-    `result` is a name in `numba.types`, a function that returns a numba type, or a tuple of those.
+    `result` is a name in `numba.types`, an LLVM vector type, or a tuple of those.
     Without it, the operation returns the type of its first argument.
     """
     return lambda emit: cast(Callable[..., Any], _Operation(emit, result))

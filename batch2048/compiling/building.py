@@ -20,6 +20,7 @@ from numba.extending import intrinsic
 
 from batch2048.compiling.loading import ENTER
 from batch2048.compiling.signatures import ArrayKind
+from batch2048.compiling.vector_type import VectorType
 
 # Compiled code allocates nothing, so it runs without reference counting. numba's wrappers would need its runtime.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
@@ -91,7 +92,7 @@ def _intrinsic(emit: Callable[..., Any], result: Any) -> Any:
 def _named_type(name: Any) -> Any:
     if isinstance(name, tuple):
         return types.Tuple([_named_type(part) for part in name])
-    return getattr(types, name) if isinstance(name, str) else name()
+    return getattr(types, name) if isinstance(name, str) else VectorType(name)
 
 
 def _argument_type(kind: ArrayKind | None) -> Any:

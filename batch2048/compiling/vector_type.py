@@ -8,39 +8,59 @@ from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
+from batch2048.compiling.vectors import repeat
+
 
 class VectorType(types.Type):
-    def __init__(self, lanes: int) -> None:
-        self.lanes = lanes
-        super().__init__(name=f"batch2048.Vector{lanes}")
+    def __init__(self, kind: ir.VectorType) -> None:
+        self.kind = kind
+        super().__init__(name=f"batch2048.Vector{kind.count}{kind.element}")
 
 
 @register_model(VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: VectorType) -> None:
-        super().__init__(manager, vector, ir.VectorType(ir.IntType(8), vector.lanes))
+        super().__init__(manager, vector, vector.kind)
 
 
-def _define_operator(symbol: Any, operands: int, emit: Callable[..., Any]) -> None:
-    def one(value: Any) -> Any:
-        return value if isinstance(value, VectorType) else None
+def _define(symbol: Any, emit: Callable[..., Any]) -> None:
+    def result(left: Any, right: Any) -> Any:
+        fits = left == right or isinstance(right, types.Integer)
+        return left if isinstance(left, VectorType) and fits else None
 
-    def two(left: Any, right: Any) -> Any:
-        return one(left) if left == right else None
+    def lower(_target: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        left, right = values
+        return emit(builder, left, right if right.type == left.type else repeat(builder, left.type, right))
 
-    type_callable(symbol)(lambda _context: one if operands == 1 else two)
-    lower_builtin(symbol, *[VectorType] * operands)(lambda _t, builder, _s, values: emit(builder, *values))
+    type_callable(symbol)(lambda _context: result)
+    lower_builtin(symbol, VectorType, VectorType)(lower)
+    lower_builtin(symbol, VectorType, types.Integer)(lower)
 
 
 def _comparison(relation: str) -> Callable[..., Any]:
     return lambda builder, left, right: builder.sext(builder.icmp_signed(relation, left, right), left.type)
 
 
-_define_operator(operator.add, 2, ir.IRBuilder.add)
-_define_operator(operator.sub, 2, ir.IRBuilder.sub)
-_define_operator(operator.and_, 2, ir.IRBuilder.and_)
-_define_operator(operator.or_, 2, ir.IRBuilder.or_)
-_define_operator(operator.xor, 2, ir.IRBuilder.xor)
-_define_operator(operator.eq, 2, _comparison("=="))
-_define_operator(operator.gt, 2, _comparison(">"))
-_define_operator(operator.invert, 1, ir.IRBuilder.not_)
+def _shift(emit: Callable[..., Any]) -> Callable[..., Any]:
+    def to_zero(builder: Any, value: Any, counts: Any) -> Any:
+        """In LLVM, a shift by all the bits has no value."""
+        has_room = builder.icmp_unsigned("<", counts, value.type(value.type.element.width))
+        return builder.select(has_room, emit(builder, value, counts), value.type(0))
+
+    return to_zero
+
+
+_define(operator.add, ir.IRBuilder.add)
+_define(operator.sub, ir.IRBuilder.sub)
+_define(operator.mul, ir.IRBuilder.mul)
+_define(operator.and_, ir.IRBuilder.and_)
+_define(operator.or_, ir.IRBuilder.or_)
+_define(operator.xor, ir.IRBuilder.xor)
+_define(operator.lshift, _shift(ir.IRBuilder.shl))
+_define(operator.rshift, _shift(ir.IRBuilder.lshr))
+_define(operator.eq, _comparison("=="))
+_define(operator.ne, _comparison("!="))
+_define(operator.gt, _comparison(">"))
+
+type_callable(operator.invert)(lambda _context: lambda value: value if isinstance(value, VectorType) else None)
+lower_builtin(operator.invert, VectorType)(lambda _target, builder, _signature, values: builder.not_(*values))

@@ -1,11 +1,11 @@
-"""16 or 32 bytes as one value, for numba. Only generic LLVM operations, so any CPU will do.
+"""32 bytes as one value, for numba. Only generic LLVM operations, so any CPU will do.
 
-`+ - & | ^ ~` work lane by lane. A comparison gives a *mask*: 0xFF (that is, -1) where it holds, else 0.
-An operation that makes a vector takes another, `like`, for its length. Memory is reached by address,
-and nothing checks bounds.
+A vector has 32 lanes of a byte; or, as *numbers*, 8 lanes of 32 bits. `+ - * & | ^ ~ << >>` work lane by lane, and an
+integer on the right stands for itself in every lane. A comparison gives a *mask*: all bits (that is, -1) where it
+holds, else 0. Memory is reached by address, and nothing checks bounds.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -14,27 +14,27 @@ from batch2048.compiling import operation
 
 Vector = Any
 
-BYTE = ir.IntType(8)
-INDEX = ir.IntType(32)
-WORD = ir.IntType(64)
+BYTE, INDEX, WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+BYTES, NUMBERS, _HALF = ir.VectorType(BYTE, 32), ir.VectorType(INDEX, 8), ir.VectorType(BYTE, 16)
 integer = "int64"
 nothing = "void"
 
-
-def vector(lanes: int) -> Callable[[], Any]:
-    """As the result of an operation."""
-
-    def numba_type() -> Any:
-        from batch2048.compiling.vector_type import VectorType
-
-        return VectorType(lanes)
-
-    return numba_type
+# First, what helps to write operations.
 
 
 def shuffle(builder: Any, first: Any, second: Any, lanes: Iterable[int]) -> Any:
     order = list(lanes)
     return builder.shuffle_vector(first, second, ir.VectorType(INDEX, len(order))(order))
+
+
+def shuffle_halves(builder: Any, first: Any, second: Any, lanes: Sequence[int]) -> Any:
+    """The same shuffle in each half. Lanes from 16 on are the second vector's."""
+    return shuffle(builder, first, second, [half + lane + 16 * (lane >= 16) for half in (0, 16) for lane in lanes])
+
+
+def zipped(start: int) -> list[int]:
+    """For `shuffle_halves`: eight lanes of the first vector, in turn with those of the second."""
+    return [start + lane // 2 + lane % 2 * 16 for lane in range(16)]
 
 
 def repeat(builder: Any, kind: Any, value: Any) -> Any:
@@ -50,49 +50,74 @@ def write(builder: Any, address: Any, value: Any) -> None:
     builder.store(value, builder.inttoptr(address, value.type.as_pointer()), align=1)
 
 
+def for_each_size(builder: Any, needed: Any, sizes: Iterable[int]) -> Iterator[int]:
+    """A loop over this writes code for each size. Only that for the first size of `needed` or more is run."""
+    done = builder.append_basic_block()
+    for size in sizes:
+        with builder.if_then(builder.icmp_signed("<=", needed, WORD(size))):
+            yield size
+            builder.branch(done)
+    builder.unreachable()
+    builder.position_at_end(done)
+
+
 def _is_set(builder: Any, mask: Any) -> Any:
     return builder.icmp_signed("<", mask, mask.type(None))
 
 
-def half(builder: Any, value: Any, which: int) -> Any:
-    lanes = value.type.count // 2
-    return shuffle(builder, value, value, range(which * lanes, (which + 1) * lanes))
+def _reduced(builder: Any, how: str, value: Any) -> Any:
+    kind = value.type
+    name = f"llvm.vector.reduce.{how}.v{kind.count}{kind.element}"
+    reduce = builder.module.declare_intrinsic(name, fnty=ir.FunctionType(kind.element, [kind]))
+    return builder.zext(builder.call(reduce, [value]), WORD)
 
 
-def zeros(lanes: int) -> Callable[[], Vector]:
-    return operation(vector(lanes))(lambda _builder: ir.VectorType(BYTE, lanes)(None))
+def picking(lanes: Sequence[int]) -> Callable[..., Vector]:
+    """An operation that fills each half with those lanes of that half, of one vector or of two."""
+    return operation()(lambda builder, first, second=None: shuffle_halves(builder, first, second or first, lanes))
 
 
-zeros16, zeros32 = zeros(16), zeros(32)
+def constant(lanes: Sequence[int]) -> Callable[[], Vector]:
+    """An operation that returns those 16 bytes, in each half."""
+    return operation(BYTES)(lambda _builder: BYTES(2 * list(lanes)))
 
 
-@operation()
-def splat(builder: Any, like: Any, value: Any) -> Any:
-    """The value in every lane."""
-    return repeat(builder, like.type, value)
+# Operations on vectors.
+
+zeros32 = constant([0] * 16)
+as_bytes = operation(BYTES)(lambda builder, value: builder.bitcast(value, BYTES))
+as_numbers = operation(NUMBERS)(lambda builder, value: builder.bitcast(value, NUMBERS))
+store = operation(nothing)(write)  # also an integer, as 8 bytes
 
 
 @operation()
 def load(builder: Any, like: Any, address: Any) -> Any:
+    """A value of the same type as `like`."""
     return read(builder, address, like.type)
 
 
+@operation(BYTES)
+def load_halves(builder: Any, low: Any, high: Any) -> Any:
+    return shuffle(builder, read(builder, low, _HALF), read(builder, high, _HALF), range(32))
+
+
+@operation(NUMBERS)
+def load_widened(builder: Any, address: Any) -> Any:
+    """Eight bytes, each as a number."""
+    return builder.zext(read(builder, address, ir.VectorType(BYTE, 8)), NUMBERS)
+
+
+@operation(NUMBERS)
+def load_numbers(builder: Any, low: Any, high: Any) -> Any:
+    """Each half is filled with the number at its address."""
+    first, second = (repeat(builder, NUMBERS, read(builder, address, INDEX)) for address in (low, high))
+    return shuffle(builder, first, second, [0, 1, 2, 3, 12, 13, 14, 15])
+
+
 @operation(nothing)
-def store(builder: Any, address: Any, value: Any) -> None:
-    write(builder, address, value)
-
-
-@operation()
-def load_halves(builder: Any, like: Any, low: Any, high: Any) -> Any:
-    kind = ir.VectorType(BYTE, like.type.count // 2)
-    return shuffle(builder, read(builder, low, kind), read(builder, high, kind), range(like.type.count))
-
-
-def write_halves(builder: Any, low: Any, high: Any, value: Any) -> None:
-    """Each half is padded with zeros to 16 bytes."""
-    for which, address in enumerate((low, high)):
-        part = half(builder, value, which)
-        write(builder, address, shuffle(builder, part, part.type(None), range(16)))
+def store_halves(builder: Any, low: Any, high: Any, value: Any) -> None:
+    write(builder, low, shuffle(builder, value, value, range(16)))
+    write(builder, high, shuffle(builder, value, value, range(16, 32)))
 
 
 @operation()
@@ -105,46 +130,30 @@ def where(builder: Any, mask: Any, if_set: Any, if_clear: Any) -> Any:
     return builder.select(_is_set(builder, mask), if_set, if_clear)
 
 
-def chosen(builder: Any, flags: Any, bit: Any, if_set: Any, if_clear: Any) -> Any:
-    """Lane by lane, by one bit of `flags`."""
-    bit_alone = builder.and_(flags, repeat(builder, flags.type, builder.shl(WORD(1), bit)))
-    return builder.select(builder.icmp_signed("!=", bit_alone, flags.type(None)), if_set, if_clear)
-
-
-store_halves = operation(nothing)(write_halves)
-choose = operation()(chosen)
-
-
-def _top_bits(builder: Any, mask: Any) -> Any:
+@operation(integer)
+def bits(builder: Any, mask: Any) -> Any:
+    """Bit i says that lane i is negative, as a mask is where it holds."""
     return builder.zext(builder.bitcast(_is_set(builder, mask), ir.IntType(mask.type.count)), WORD)
 
 
 @operation(integer)
-def bits(builder: Any, mask: Any) -> Any:
-    """Bit i is lane i of the mask."""
-    return _top_bits(builder, mask)
-
-
-@operation(integer)
-def halves_in_use(builder: Any, mask: Any) -> Any:
-    """Bit 0 says that the mask holds somewhere in its low half, bit 1 in its high half."""
-    lanes = _top_bits(builder, mask)
-    middle = mask.type.count // 2
-    low = builder.icmp_unsigned("!=", builder.and_(lanes, WORD((1 << middle) - 1)), WORD(0))
-    high = builder.icmp_unsigned(">=", lanes, WORD(1 << middle))
-    return builder.or_(builder.zext(low, WORD), builder.select(high, WORD(2), WORD(0)))
-
-
-def reduced(builder: Any, how: str, value: Any) -> Any:
-    kind = value.type
-    name = f"llvm.vector.reduce.{how}.v{kind.count}{kind.element}"
-    reduce = builder.module.declare_intrinsic(name, fnty=ir.FunctionType(kind.element, [kind]))
-    return builder.zext(builder.call(reduce, [value]), WORD)
-
-
-@operation(integer)
 def largest(builder: Any, value: Any) -> Any:
-    return reduced(builder, "umax", value)
+    return _reduced(builder, "umax", value)
+
+
+@operation(integer)
+def total(builder: Any, value: Any) -> Any:
+    return _reduced(builder, "add", builder.zext(value, ir.VectorType(INDEX, value.type.count)))
+
+
+@operation()
+def bit_counts(builder: Any, value: Any) -> Any:
+    """Of each byte."""
+    counter = builder.module.declare_intrinsic("llvm.ctpop.v32i8", fnty=ir.FunctionType(BYTES, [BYTES]))
+    return builder.call(counter, [value])
+
+
+# Operations on integers.
 
 
 @operation("uint64")
@@ -153,9 +162,18 @@ def unsigned(_builder: Any, value: Any) -> Any:
     return value
 
 
+bit_count = operation(integer)(ir.IRBuilder.ctpop)
+
+
 @operation(integer)
-def bit_count(builder: Any, value: Any) -> Any:
-    return builder.ctpop(value)
+def bit_length(builder: Any, value: Any) -> Any:
+    return builder.sub(WORD(64), builder.ctlz(value, ir.IntType(1)(0)))
+
+
+@operation(integer)
+def lowest_bit(builder: Any, value: Any) -> Any:
+    """Its number. The value must not be 0."""
+    return builder.cttz(value, ir.IntType(1)(1))
 
 
 @operation(integer)
@@ -166,8 +184,3 @@ def load_word(builder: Any, address: Any) -> Any:
 @operation(integer)
 def load_short(builder: Any, address: Any) -> Any:
     return builder.zext(read(builder, address, ir.IntType(16)), WORD)
-
-
-@operation(nothing)
-def store_word(builder: Any, address: Any, value: Any) -> None:
-    write(builder, address, value)

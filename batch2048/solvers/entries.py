@@ -3,9 +3,9 @@
 import numpy as np
 
 from batch2048.boards import Array
-from batch2048.compiling import compiled, inlined, int64
+from batch2048.compiling import inlined, int64
 from batch2048.solvers.clock import Record, end_board, start_board
-from batch2048.solvers.mass import ceiling, weigh
+from batch2048.solvers.mass import ceiling, count_tiles, weigh
 
 LONGEST_PATH = 2**15  # where a search with no depth limit gives up
 
@@ -42,7 +42,7 @@ def prefix_move(entry: Record, level: int) -> int:
     return entry.prefix >> 2 * (entry.prefix_length - 1 - level) & 3
 
 
-@compiled
+@inlined
 def keep_solution(entry: Record, tile: int, path: Array, length: int, text: Array) -> None:
     entry.tile = tile
     entry.length, entry.first_within = length, 0
@@ -51,15 +51,6 @@ def keep_solution(entry: Record, tile: int, path: Array, length: int, text: Arra
 
 
 @inlined
-def recall_solution(entry: Record, text: Array, path: Array) -> int:
-    """Puts its moves in `path`, and returns how many they are."""
-    for step in range(entry.length):
-        letter = text[entry.written + step]
-        path[step] = (letter == ord("R")) + 2 * (letter == ord("U")) + 3 * (letter == ord("D"))
-    return int64(entry.length)
-
-
-@compiled
 def close_entry(entry: Record, clock: Record, text: Array) -> int:
     """Returns where the next solution starts in the text."""
     entry.nodes = clock.nodes
@@ -68,16 +59,18 @@ def close_entry(entry: Record, clock: Record, text: Array) -> int:
     return entry.written + entry.length + 1
 
 
-@compiled
+@inlined
 def may_start(clock: Record, stop: Array, room: int, path: Array) -> bool:
     """Whether there is time for another board, and room in the text for its longest solution."""
     return start_board(clock, stop) and len(path) <= room
 
 
-@compiled
+@inlined
 def open_entry(entry: Record, board: Array, written: int, masses: Array) -> int:
     """Starts from the unmoved board, and returns its largest code."""
-    top = weigh(board, int64(entry.size), int64(entry.size), masses)
+    masses[:] = 0
+    top = count_tiles(board, int64(entry.size), int64(entry.size), masses)
+    weigh(masses, top)
     entry.written = written
     entry.tile, entry.goal = max(entry.tile, top), max(entry.goal, top)
     entry.bound = min(ceiling(masses, top, int64(entry.depth)), entry.goal, entry.bound)

@@ -4,27 +4,30 @@ A move at most doubles a tile, so smaller ones can't become part of T, and mergi
 """
 
 from batch2048.boards import Array
-from batch2048.compiling import compiled, inlined, int64
+from batch2048.compiling import inlined, int64
 
 CODES = 48  # room for every code, and the one above the largest
 
 
-@compiled
-def weigh(board: Array, height: int, width: int, masses: Array) -> int:
-    """Fills `masses` with the sum of the tiles of each code or more. Returns the largest code."""
-    for code in range(CODES):
-        masses[code] = 0
+@inlined
+def count_tiles(board: Array, height: int, width: int, counts: Array) -> int:
+    """Adds to the count of each code, and returns the largest."""
     top = 0
     for row in range(height):
         for column in range(width):
             code = int64(board[row, column])
-            masses[code] += 1
+            counts[code] += 1
             top = max(top, code)
+    return top
+
+
+@inlined
+def weigh(counts: Array, top: int) -> None:
+    """Turns the counts into *masses*: the sum of the tiles of each code or more."""
     total = 0
     for code in range(top, 0, -1):
-        total += masses[code] << (code - 1)
-        masses[code] = total
-    return top
+        total += counts[code] << (code - 1)
+        counts[code] = total
 
 
 @inlined

@@ -114,6 +114,18 @@ def test_ragged_boards_with_runs_of_three_against_exhaustive(rows, columns):
         assert solved(dataset, depth, any_moves=True)["tile"].tolist() == exact["tile"].tolist()
 
 
+@pytest.mark.parametrize("size", [17, 25, 32])
+def test_lopsided_boards_against_exhaustive(size):
+    """The halves of a wide board have heights of their own, and either may be the lower one, or empty."""
+    rng = np.random.default_rng(size)
+    dataset = []
+    for seed in range(150):
+        board = np.array(random_board(seed, size, (0.1, 0.3, 1)[seed % 3], 2 + seed % 9))
+        board[rng.integers(size) * (seed % 2) :, : rng.integers(12, size)] = 0
+        dataset.append(np.rot90(board, seed // 6).tolist())
+    assert answers(solved(dataset, 5)) == answers(solved(dataset, 5, "exhaustive"))
+
+
 @pytest.mark.parametrize(("size", "fill", "values"), [(20, 1, 10), (20, 0.1, 10), (32, 1, 10), (20, 1, 2), (10, 1, 10)])
 def test_the_beam_proves_the_tile_with_no_limit(size, fill, values):
     dataset = [random_board(seed, size, fill, values) for seed in range(3)]
@@ -141,12 +153,12 @@ def test_a_timeout_may_have_proven_the_tile():
     ("size", "fill", "values", "depth", "any_moves", "nodes"),
     [
         (4, 0.8, 7, 10, False, 836),
-        (6, 0.9, 10, UNLIMITED, False, 15_592),
-        (10, 1, 10, 14, False, 136_826),
-        (20, 1, 10, 10, False, 66_414),
-        (20, 0.1, 10, 10, False, 2_396),
-        (20, 1, 3, 10, True, 30_894),
-        (20, 1, 10, UNLIMITED, True, 26_072),
+        (6, 0.9, 10, UNLIMITED, False, 15_908),
+        (10, 1, 10, 14, False, 138_422),
+        (20, 1, 10, 10, False, 68_690),
+        (20, 0.1, 10, 10, False, 2_440),
+        (20, 1, 3, 10, True, 39_406),
+        (20, 1, 10, UNLIMITED, True, 26_284),
     ],
 )
 def test_node_counts(size, fill, values, depth, any_moves, nodes):

@@ -9,51 +9,65 @@ import pytest
 from batch2048 import rules
 from batch2048.boards import TILE_OF_CODE, Array, Boards, codes_of
 from batch2048.compiling import entry_point, writes
-from batch2048.solvers.fast.axis_test import count_merges, look_ahead
-from batch2048.solvers.fast.slide import TRIPLE, slide
-from batch2048.solvers.fast.transpose import transpose
+from batch2048.solvers.fast.axis_test import look_ahead
+from batch2048.solvers.fast.marks import count_pairs, count_unmerged
+from batch2048.solvers.fast.play import PLAY, facing, take_branch
 from batch2048.solvers.scalar import after
 from tests.support import needs_shared, random_board, shared_cases
 
 
 @entry_point
-def play(
-    grids: Annotated[Array, writes(np.uint8, 3)],
-    height,
-    width,
-    horizontal,
-    code,
-    results: Annotated[Array, writes(np.int64)],
+def branch_out(
+    plays: Annotated[Array, writes(PLAY)], branch, code, scratch, foreseen: Annotated[Array, writes(np.int64)]
 ):
-    """Grid 0 holds the board, and 1 and 2 get its children."""
-    at = np.int64(grids.ctypes.data)
-    source = at
-    if horizontal:
-        source = at + 3 * 1024
-        transpose(at, height, width, source)
-        height, width = width, height
-    new_height, flags = slide(source, height, width, at + 1024, at + 2048, at + 4096)
-    results[0], results[1] = new_height, flags
-    results[2], (results[3], results[4], results[5]) = look_ahead(source, height, width, code, np.int64(-1))
-    results[6] = count_merges(source, height, width, code)
+    take_branch(plays[0], branch, plays[1], scratch)
+    grid, heights, widths = facing(plays[0], branch & 1)
+    look_ahead(grid, heights, code, scratch)
+    foreseen[0] = count_unmerged(scratch, branch >> 1)
+    foreseen[1], foreseen[2], foreseen[3] = count_pairs(scratch, branch >> 1, heights, widths)
 
 
-def vector_moves(tiles, horizontal, code=2):
+def heights_of(tiles):
+    """For each block of 16 columns, the rows up to its last tile."""
+    blocks = [tiles[:, :16], tiles[:, 16:]]
+    return [len(np.trim_zeros(block.any(axis=1), "b")) for block in blocks]
+
+
+def vector_moves(tiles, horizontal, code=2, side=0):
     """Both moves on one axis of a rectangle of tiles, with junk wherever a grid may hold it."""
-    height, width = tiles.shape
-    grids = np.random.default_rng(0).integers(1, 5, (8, 32, 32), np.uint8)
-    grids[0, : height + -height % 4] = 0
-    grids[0, :height, :width] = codes_of(tiles)
-    results = np.zeros(7, np.int64)
-    play(grids, height, width, horizontal, code, results)
-    new_height, flags, *foreseen = results.tolist()
-    length, lines = (width, height) if horizontal else (height, width)
-    children = np.zeros((2, length, lines), np.int64)
-    children[:, :new_height] = TILE_OF_CODE[grids[1:3, :new_height, :lines]]
-    assert not grids[1:3, :new_height, lines : 16 if lines <= 16 else 32].any()
-    assert not grids[1:3, new_height : new_height + -new_height % 4, : 16 if lines <= 16 else 32].any()
-    moved = [children[0], children[1, ::-1]]
-    return [(child.T if horizontal else child).tolist() for child in moved], flags, foreseen
+    grids = np.random.default_rng(0).integers(1, 5, (5, 2, 32, 2, 16), np.uint8)  # grid, block, row, side, column
+    board = np.zeros((32, 32), np.uint8)
+    board[: len(tiles), : tiles.shape[1]] = codes_of(tiles)
+    for block, height in enumerate(heights_of(board)):
+        rows = height + height % 2
+        grids[0, block, :rows, side] = board[:rows, 16 * block : 16 * block + 16]
+        grids[0, block, :rows, 1 - side] = 0
+    plays, foreseen = np.zeros(2, PLAY), np.zeros(4, np.int64)
+    plays["grid"], plays["turned"] = [grids[0].ctypes.data, grids[1].ctypes.data], grids[2].ctypes.data
+    plays["heights"], plays["widths"] = (np.dot(heights_of(cells), [1, 256]) for cells in (board, board.T))
+    plays["axis"] = 1
+    branch_out(plays, 2 * side + (not horizontal), code, grids[3].ctypes.data, foreseen)
+
+    child, children = plays[1], np.zeros((2, 32, 32), np.int64)
+    heights = divmod(child["heights"], 256)[::-1]
+    for block, height in enumerate(heights):
+        rows = height + height % 2
+        children[:, :rows, 16 * block : 16 * block + 16] = TILE_OF_CODE[grids[1, block, :rows]].swapaxes(0, 1)
+    assert heights_of(children[0]) == list(heights)
+    assert heights_of(children[0].T) == list(divmod(child["widths"], 256)[::-1])
+    length, lines = tiles.T.shape if horizontal else tiles.shape
+    assert children[:, :length, :lines].sum() == children.sum()
+    changed = [bool(child["moved"] & 1), bool(child["moved"] & 4)]
+    if side and not horizontal:  # side 1 hangs upside down
+        children, changed = children[::-1], changed[::-1]
+    moved = [children[0, :length, :lines], children[1, :length, :lines][::-1]]
+    found = {"changed": changed, "twins": child["twins"], "made": child["made"], "foreseen": foreseen.tolist()}
+    return [(board.T if horizontal else board).tolist() for board in moved], found
+
+
+def cropped(tiles):
+    """Without the empty rows at the bottom, and the empty columns at the right."""
+    return np.array(tiles)[: max(heights_of(np.array(tiles))), : max(heights_of(np.array(tiles).T))]
 
 
 @pytest.mark.parametrize("size", range(1, 33))
@@ -61,16 +75,23 @@ def test_every_size(size):
     for seed in range(40):
         board = np.array(random_board(seed, size, fill=(0.1, 0.5, 0.9, 1)[seed % 4], values=1 + seed % 5))
         tiles = board[: 1 + seed % size] if seed % 3 == 1 else board[:, : 1 + seed % size] if seed % 3 else board
+        tiles = cropped(tiles) if tiles.any() else tiles
         for horizontal, moves in ((True, "LR"), (False, "UD")):
             expected = [rules.move(tiles.tolist(), move) for move in moves]
-            moved, flags, _ = vector_moves(tiles, horizontal)
+            moved, found = vector_moves(tiles, horizontal, side=seed // 5 % 2)
             assert moved == expected
-            assert [bool(flags & 1), bool(flags & 2)] == [child != tiles.tolist() for child in expected]
+            changed = [child != tiles.tolist() for child in expected]
+            is_wide = tiles.shape[not horizontal] > 16  # then "down" is taken to move
+            assert found["changed"] == changed or (is_wide and found["changed"] == [changed[0], True])
             lines = [
                 [[tile for tile in line if tile] for line in (child if horizontal else zip(*child))]
                 for child in expected
             ]
-            assert flags & TRIPLE or lines[0] == lines[1]
+            assert not found["twins"] or lines[0] == lines[1]
+            merged = [
+                tile for tile in np.unique(tiles) if max(runs_of(tile, tiles if horizontal else tiles.T), default=0) > 1
+            ]
+            assert TILE_OF_CODE[max(found["made"], 0)] == 2 * max(merged, default=0)
 
 
 def runs_of(tile, lines):
@@ -87,11 +108,11 @@ def test_the_axis_test_misses_no_merge_and_invents_one_only_in_runs(size):
         tiles = board[: 1 + seed % size] if seed % 3 == 1 else board[:, : 1 + seed % size] if seed % 3 else board
         code = 2 + seed // 7 % 2
         tile = 1 << code - 1
-        children, _, (spare, *most, merged) = vector_moves(tiles, False, code)
+        children, found = vector_moves(tiles, False, code, side=seed // 11 % 2)
+        unmerged, *most = found["foreseen"]
         up, down = map(np.array, children)
         runs = runs_of(tile, tiles.T)
-        assert spare == -1 - tile * sum(run % 2 for run in runs)
-        assert merged == sum(run // 2 for run in runs)
+        assert unmerged == sum(run % 2 for run in runs)
 
         in_columns = max(sum(run // 2 for run in runs_of(tile, child.T)) for child in (up, down))
         merges = [in_columns, *(sum(run // 2 for run in runs_of(tile, child)) for child in (up, down))]

@@ -1,7 +1,7 @@
-"""The axis test: could the children of a vertical play merge enough tiles? It does not play them.
+"""The axis test: after a vertical move, could the next move merge enough tiles? It plays neither.
 
-One pass down the grid finds, in each column, which tiles *stay* (the others merge into the tile before), and
-marks the places where a tile of the children's threshold lands. marks.py counts the pairs among those.
+One pass down a grid finds, in each column of both boards, which tiles *stay* (the others merge into the tile
+before), and marks the places where a tile of the next threshold lands. marks.py counts the pairs among those.
 With the threshold 8:
 
     column     up     down     marks
@@ -17,80 +17,53 @@ end, in the same places of the column's order. Only a run of the threshold or of
 threshold tile, and then all its places are marked, unless it is a single tile of the half.
 """
 
-from batch2048.compiling import inlined, int64
-from batch2048.compiling.vectors import Vector, bit_count, bits, load, splat, where, zeros16, zeros32
-from batch2048.solvers.fast.grid import BLOCK, ROW
-from batch2048.solvers.fast.marks import append, count_pairs, no_marks16, no_marks32, total
-
-_ROWS_PER_BYTE = 8
-
-Pairs = tuple[int, int, int]  # as count_pairs gives them
+from batch2048.compiling import inlined
+from batch2048.compiling.vectors import bits, load, store, where, zeros32
+from batch2048.solvers.fast.grid import BLOCK, ROW, of_block
+from batch2048.solvers.fast.marks import ROWS_PER_BYTE, UNMERGED
 
 
 @inlined
-def look_ahead(grid: int, height: int, width: int, threshold: int, spare: int) -> tuple[int, Pairs]:
-    """Returns the children's spare; and if that is below 0, the most merges of the threshold that can follow."""
-    if width <= BLOCK:
-        return _look_ahead(zeros16(), no_marks16(), grid, height, threshold, spare)
-    return _look_ahead(zeros32(), no_marks32(), grid, height, threshold, spare)
+def look_ahead(grid: int, heights: int, threshold: int, found: int) -> None:
+    """Writes to `found` the marks, and how many tiles of the threshold a move leaves unmerged."""
+    zero = unmerged = zeros32()
+    half = threshold - 1
+    top = 0
+    while heights:
+        previous = waiting = whole_waits = zero  # the latest tile; the same, but 0 once it has merged
+        row, end = top, top + of_block(heights, 0) * ROW
+        while row < end:
+            marks = staying = zero
+            start, pause = row, min(row + ROWS_PER_BYTE * ROW, end)
+            while row < pause:
+                for _ in range(2):  # a row past an odd height is empty
+                    cell = load(zero, grid + row)
+                    filled = cell > 0
+                    stays = filled & (cell != waiting)
+                    unmerged = unmerged - (whole_waits & stays)
+                    waiting = where(filled, cell & stays, waiting)
+                    whole_waits = waiting == threshold
+                    marked = whole_waits | ((cell == half) & (previous == half))
+                    marks = (marks + (marks & stays)) | (marked & 1)
+                    staying = staying - stays
+                    previous = where(filled, cell, previous)
+                    row += ROW
+            store(found + start, marks)
+            store(found + start + ROW, staying)
+        unmerged = unmerged - whole_waits
+        top, heights = top + BLOCK, heights >> 8
+    store(found + UNMERGED, unmerged)
 
 
 @inlined
-def _look_ahead(zero: Vector, marks: Vector, grid: int, height: int, threshold: int, spare: int) -> tuple[int, Pairs]:
-    one, whole, half = splat(zero, 1), splat(zero, threshold), splat(zero, threshold - 1)
-    previous = waiting = zero  # the latest tile; the same, but 0 once it has merged
-    lengths = unmerged = zero
-    row, end = grid, grid + height * ROW
-    while row < end:
-        # The marks of a few rows fit a byte, which is far cheaper to work on.
-        new_marks = added = zero
-        pause = min(row + _ROWS_PER_BYTE * ROW, end)
-        while row < pause:
-            for _ in range(2):  # a row past an odd height is empty
-                cell = load(zero, row)
-                filled, is_whole = cell > zero, cell == whole
-                stays = filled & ~(cell == waiting)
-                marked = is_whole | ((cell == half) & (previous == half))
-                new_marks = (new_marks + (new_marks & stays)) | (marked & one)
-                added = added - stays
-                unmerged = unmerged + (is_whole & (~stays | one))  # 1 more if it stays, else 1 fewer
-                waiting = where(filled, cell & stays, waiting)
-                previous = where(filled, cell, previous)
-                row += ROW
-        marks = append(marks, new_marks, added)
-        lengths = lengths + added
-    spare -= total(unmerged) << (threshold - 1)
-    if spare >= 0:
-        return spare, (int64(0), int64(0), int64(0))
-    return spare, count_pairs(marks, lengths)
-
-
-@inlined
-def count_merges(grid: int, height: int, width: int, code: int) -> int:
-    """How many pairs of that code a vertical move merges. A run of n gives n // 2 from either end."""
-    zero = zeros32()
-    count = waiting = 0
-    for row in range(height):
-        cells = load(zero, grid + row * ROW)
-        ours = bits(cells == splat(zero, code)) & ((1 << width) - 1)
-        count += bit_count(ours & waiting)
-        waiting = (ours & ~waiting) | (waiting & bits(cells == zero))
-    return count
-
-
-@inlined
-def merges_vertically(grid: int, height: int, width: int) -> bool:
+def merges_vertically(grid: int, heights: int) -> bool:
     """For a grid whose columns have no gaps."""
     found = zero = zeros32()
-    for row in range(grid + ROW, grid + height * ROW, ROW):
-        cells = load(zero, row)
-        found = found | ((cells == load(zero, row - ROW)) & (cells > zero))
-    return bits(found) & ((1 << width) - 1) != 0
-
-
-@inlined
-def holds(grid: int, height: int, width: int, code: int) -> bool:
-    found = zero = zeros32()
-    for row in range(grid, grid + height * ROW, ROW):
-        found = found | (load(zero, row) == splat(zero, code))
-    return bits(found) & ((1 << width) - 1) != 0
+    while heights:
+        row, end = grid + ROW, grid + of_block(heights, 0) * ROW
+        while row < end:
+            cells = load(zero, row)
+            found = found | ((cells == load(zero, row - ROW)) & (cells > 0))
+            row += ROW
+        grid, heights = grid + BLOCK, heights >> 8
+    return bits(found) != 0

@@ -11,11 +11,11 @@ from batch2048.boards import Array
 from batch2048.compiling import compiled, inlined, int64
 from batch2048.solvers.clock import Record, out_of_time
 from batch2048.solvers.entries import keep_solution
-from batch2048.solvers.fast.grid import GRID, ROW
-from batch2048.solvers.fast.node import NODE, facing, play_axis, step_down
+from batch2048.solvers.fast.grid import BLOCK, COLUMNS, GRID, ROW, blocks_in, of_block
 from batch2048.solvers.fast.plan import WIDEST_BEAM
+from batch2048.solvers.fast.play import PLAY, take_branch
 from batch2048.solvers.fast.seen import met_before
-from batch2048.solvers.mass import CODES, slack_for, weigh
+from batch2048.solvers.mass import CODES, count_tiles, slack_for, weigh
 
 _LONGEST = 1000  # moves
 _PATIENCE = 24  # moves without a better score, after which the beam is taken to be stuck
@@ -24,10 +24,10 @@ _CHILDREN = 4 * WIDEST_BEAM
 
 def beam_memory() -> tuple[Array, ...]:
     """Grids and candidates, each for two levels; every level's origins; and masses."""
-    rows = np.zeros((2 * _CHILDREN * GRID // ROW, ROW), np.uint8)
+    rows = np.zeros((_CHILDREN * GRID // ROW, ROW), np.uint8)
     return (
         rows,
-        np.zeros((2, _CHILDREN), NODE),
+        np.zeros((2, _CHILDREN + 1), PLAY),
         np.zeros(_LONGEST * WIDEST_BEAM, np.uint16),
         np.zeros(CODES, np.int64),
     )
@@ -37,7 +37,6 @@ def beam_memory() -> tuple[Array, ...]:
 def run_beam(
     entry: Record,
     root: Record,
-    play: Record,
     path: Array,
     text: Array,
     memory: tuple[Array, Array, Array, Array],
@@ -46,7 +45,7 @@ def run_beam(
     clock: Record,
     stop: Array,
 ) -> bool:
-    """Keeps each larger tile that it finds in the entry. `play` is scratch. Returns whether the time sufficed."""
+    """Keeps each larger tile that it finds in the entry. Returns whether the time sufficed."""
     rows, candidates, origins, masses = memory
     grids = int64(rows.ctypes.data)
     state.question += 1
@@ -57,17 +56,16 @@ def run_beam(
         parents, children, made = candidates[level & 1], candidates[~level & 1], 0
         for origin in range(0, 4 * count, 2):
             parent, axis = parents[origin >> 2], origin >> 1 & 1
-            offset = ((level & 1) * _CHILDREN + origin) * GRID
-            play.grids = grids + offset
-            play_axis(facing(parent, axis, state.scratch), play, state.scratch)
+            offset = ((level & 1) * _CHILDREN + origin) // 2 * GRID
+            child = children[made]
+            child.grid, child.turned = grids + offset, state.scratch + 2 * GRID
+            take_branch(parent, 2 * parent.side + axis, child, state.scratch)
             clock.nodes += 2
             if out_of_time(clock, stop):
                 return False
 
             # Both moves of an axis leave the same tiles.
-            child = children[made]
-            step_down(parent, 2 * axis, play, child)
-            top = weigh(rows[offset // ROW :], child.height, child.width, masses)
+            top = _weigh(child, rows[offset // ROW :], masses)
             if top > entry.tile:
                 _trace(origins, entry.beam, level, origin, path)
                 keep_solution(entry, top, path, level + 1, text)
@@ -81,12 +79,12 @@ def run_beam(
                 score += masses[code]
             if score > best_score:
                 best_score, improved_at = score, level
-            for second in range(2):
-                child = children[made]
-                step_down(parent, 2 * axis + second, play, child)
-                changed = not play.still >> (2 * axis + second) & 1
-                if changed and not met_before(seen, state, child.grid, child.height, child.width, level + 1):
-                    child.score, child.origin, made = score, origin + second, made + 1
+            for side in range(2):
+                if child.moved >> 2 * side & 1 and not met_before(seen, state, child, side, level + 1):
+                    child.side, child.score, child.origin = side, score, origin + side
+                    made += 1
+                    children[made] = child
+                    child = children[made]
 
         count = _keep_best(children, int64(made), int64(entry.beam), int64(best_score))
         for place in range(count):
@@ -94,6 +92,18 @@ def run_beam(
         if count == 0 or level - improved_at >= _PATIENCE:
             break
     return True
+
+
+@inlined
+def _weigh(play: Record, rows: Array, masses: Array) -> int:
+    """Returns the largest code."""
+    masses[:] = 0
+    top = 0
+    for block in range(blocks_in(play.heights)):
+        width = min(of_block(play.widths, 0) - block * COLUMNS, COLUMNS)
+        top = max(top, count_tiles(rows[block * BLOCK // ROW :], of_block(play.heights, block), width, masses))
+    weigh(masses, top)
+    return top
 
 
 @compiled

@@ -7,11 +7,11 @@ import numpy as np
 from batch2048.boards import Array
 from batch2048.compiling import entry_point, inlined, int64, reads, writes
 from batch2048.solvers.clock import CLOCK, Record
-from batch2048.solvers.entries import ENTRY, close_entry, keep_solution, may_start, open_entry, recall_solution
+from batch2048.solvers.entries import ENTRY, close_entry, keep_solution, may_start, open_entry
 from batch2048.solvers.fast.beam import run_beam
-from batch2048.solvers.fast.depth_first import ask, forget_plays
-from batch2048.solvers.fast.node import NODE, PLAY, place_root
+from batch2048.solvers.fast.depth_first import ask
 from batch2048.solvers.fast.plan import NO_PATH, OUT_OF_TIME, is_open, plan_step, resumes, tighten, wanted
+from batch2048.solvers.fast.play import PLAY, place_root
 from batch2048.solvers.fast.seen import SLOT, slots_for
 from batch2048.solvers.fast.small import SMALL_LIMIT, TOO_LARGE, ask_small, place_small_root
 from batch2048.solvers.fast.small_moves import SIDE
@@ -33,11 +33,10 @@ def solve_boards(
     states: Annotated[Array, writes(STATE)],
     seen: Annotated[Array, writes(SLOT)],
     grids: Annotated[Array, writes(np.uint8)],
-    nodes: Annotated[Array, writes(NODE)],
     plays: Annotated[Array, writes(PLAY)],
     small_memory: Annotated[Array, writes(np.uint8)],
     beam_rows: Annotated[Array, writes(np.uint8, 2)],
-    candidates: Annotated[Array, writes(NODE, 2)],
+    candidates: Annotated[Array, writes(PLAY, 2)],
     origins: Annotated[Array, writes(np.uint16)],
     beam_masses: Annotated[Array, writes(np.int64)],
 ) -> int:
@@ -51,8 +50,7 @@ def solve_boards(
         if entry.size <= SIDE and not entry.salt:
             _solve_small(entry, board, masses, path, text, small_memory, clock)
         if is_open(entry):
-            place_root(board, entry.size, grids, nodes[0])
-            forget_plays(plays)
+            place_root(board, entry.size, grids, plays[0])
         salt, state.prefix, state.look_ups = entry.salt or state.question + 1, entry.prefix, 0
 
         while is_open(entry):
@@ -65,14 +63,14 @@ def solve_boards(
                 if slack_for(masses, target, int64(entry.limit)) >= 0:
                     spare = slack_for(masses, target, int64(entry.limit) - 1)  # the tiles above the threshold
                     state.salt = salt
-                    retrace = recall_solution(entry, text, path) if resumes(entry) else 0
-                    length = ask(entry, target, spare, path, retrace, nodes, plays, seen, state, clock, stop)
+                    retrace = int64(entry.length) if resumes(entry) else 0  # only a "yes" writes to `path`
+                    length = ask(entry, target, spare, path, retrace, plays, seen, state, clock, stop)
                     if length == OUT_OF_TIME:
                         break
                     if length == NO_PATH and not state.limit_mattered:  # every reachable board was seen
                         entry.bound = target - 1
                 _note_answer(entry, length, path, text)
-            elif not run_beam(entry, nodes[0], plays[-1], path, text, beam_memory, seen, state, clock, stop):
+            elif not run_beam(entry, plays[0], path, text, beam_memory, seen, state, clock, stop):
                 break
             if entry.salt:
                 break

@@ -1,19 +1,37 @@
-"""How the search keeps a board: as a *grid* of 32 rows of 32 bytes, found by its address.
+"""How the search keeps boards: two to a *grid*, which is found by its address.
 
-A grid is turned so that its last move went up, toward row 0. Its tiles then hang from the top, and
-only `height` rows and `width` lanes are in use:
+The two are what the opposite moves of one axis made of one board, so they have the same tiles and the same
+shape. Each is turned so that its move went up, toward row 0, and a vector holds a row of both:
 
-             width                  Empty rows and columns change nothing about which tiles meet,
-           ┌───────┐                so a grid shrinks as its tiles merge.
-    height │3 1 4 2│0 0 ...
-           │1 5 0 3│0 0 ...         Lanes past the width are 0 up to the next multiple of 16,
-           │2 0 0 0│0 0 ...         and rows past the height up to the next multiple of 4.
-           └───────┘                Other bytes may hold anything.
+               side 0        side 1
+             ┌─────────┐   ┌─────────┐
+             │3 1 4 2 0│...│2 5 4 3 0│...       heights 3, widths 4
+             │1 5 0 3 0│...│1 1 0 2 0│...
+             │2 0 0 0 0│...│3 0 0 0 0│...
+             └─────────┘   └─────────┘
 
-The root has had no move. So its columns may have gaps, and its lanes are 0 all the way from the width to 32.
+That is a *block*: 32 rows of 16 columns a side. A second block follows, for columns 16 to 31. Each has a height of
+its own, and the second is low or empty after a few moves, as the tiles gather in a corner. `heights` is one number
+with a byte for each block, and `widths` is the same for the transposed grid.
+
+Empty rows and columns change nothing about which tiles meet, so a grid shrinks as its tiles merge. The row past an
+odd height is 0, and later rows may hold anything. The root has had no move, so its columns may have gaps.
 """
 
-ROW = 32
-GRID = 32 * ROW
-BLOCK = 16  # lanes that are worked on together
+from batch2048.compiling import inlined
+
+COLUMNS = 16
+ROW = 2 * COLUMNS
+BLOCK = 32 * ROW
+GRID = 2 * BLOCK
 BAND = 4  # rows that long_hops.py works on together
+
+
+@inlined
+def of_block(heights: int, block: int) -> int:
+    return heights >> 8 * block & 0xFF
+
+
+@inlined
+def blocks_in(heights: int) -> int:
+    return 1 + (heights > 0xFF)

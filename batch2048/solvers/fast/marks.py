@@ -1,4 +1,4 @@
-"""A column's *marks*: 32 bits that say where it holds one kind of tile. A vector has them for every column.
+"""A column's *marks*: 32 bits that say where it holds one kind of tile.
 
 Bit 0 is the column's last tile. So the marks show the columns as "down" leaves them, and, shifted
 until the first tile is bit 31, as "up" does. Two marks can merge if they follow each other in a column,
@@ -7,79 +7,81 @@ or in a row with only gaps between them:
     after "up"     x o o x          x is a marked tile, and o another
                    o x o o
                    o x . x          one pair in the second column, and one in the third row
+
+Bytes are far cheaper to work on, so the axis test finds the marks for eight rows at a time. It writes them like a
+grid: the marks in the first of those rows, and in the second how many of their tiles stay.
 """
 
 from typing import Any
 
-from llvmlite import ir
+from batch2048.compiling import inlined, operation
+from batch2048.compiling.vectors import (
+    NUMBERS,
+    as_bytes,
+    as_numbers,
+    bit_counts,
+    load_halves,
+    load_widened,
+    shuffle,
+    total,
+    zeros32,
+)
+from batch2048.solvers.fast.grid import BLOCK, COLUMNS, ROW, of_block
 
-from batch2048.compiling import operation
-from batch2048.compiling.vectors import BYTE, INDEX, WORD, half, integer, reduced, shuffle, zeros
-from batch2048.solvers.fast.grid import BLOCK, ROW
-
-no_marks16, no_marks32 = zeros(4 * BLOCK), zeros(4 * ROW)
-
-
-def _widened(builder: Any, value: Any) -> Any:
-    return builder.zext(value, ir.VectorType(INDEX, value.type.count))
-
-
-@operation(integer)
-def total(builder: Any, value: Any) -> Any:
-    """The sum of a vector's bytes."""
-    return reduced(builder, "add", _widened(builder, value))
-
-
-@operation()
-def append(builder: Any, marks: Any, new_marks: Any, added: Any) -> Any:
-    """Makes room for `added` tiles at the end of each column, and adds their marks, given as a byte."""
-    new_marks = _widened(builder, new_marks)
-    earlier = builder.shl(builder.bitcast(marks, new_marks.type), _widened(builder, added))
-    return builder.bitcast(builder.or_(earlier, new_marks), marks.type)
+ROWS_PER_BYTE = 8
+UNMERGED = 2 * ROW  # a row that the marks leave free
+_BITS = 32
+_GROUP = 8  # columns whose marks fill a vector
 
 
-@operation((integer, integer, integer))
-def count_pairs(builder: Any, marks: Any, lengths: Any) -> Any:
+@inlined
+def count_unmerged(found: int, side: int) -> int:
+    counts = found + UNMERGED + side * COLUMNS
+    return total(load_halves(counts, counts)) // 2
+
+
+@inlined
+def count_pairs(found: int, side: int, heights: int, widths: int) -> tuple[int, int, int]:
     """How many marks follow a mark: in a column, in a row after "up", and in a row after "down".
 
     Every merge of marked tiles is such a pair, so no move makes more.
     """
-    lengths = _widened(builder, lengths)
-    kind = lengths.type
-    down = builder.bitcast(marks, kind)
-    up = builder.shl(down, builder.and_(builder.neg(lengths), kind(ROW - 1)))
-    has_room = builder.icmp_unsigned("<", lengths, kind(ROW))  # a shift by all 32 bits has no value
-    gaps_up = builder.select(has_room, builder.lshr(kind(-1), lengths), kind(0))
-    gaps_down = builder.select(has_room, builder.shl(kind(-1), lengths), kind(0))
-    pairs = [
-        builder.and_(down, builder.add(down, down)),
-        builder.and_(up, _in_sight(builder, up, gaps_up)),
-        builder.and_(down, _in_sight(builder, down, gaps_down)),
-    ]
-    counts = ir.ArrayType(WORD, len(pairs))(None)
-    for index, found in enumerate(pairs):
-        counts = builder.insert_value(counts, _bit_total(builder, found), index)
-    return counts
+    in_columns = in_rows_up = in_rows_down = zeros32()  # bytes are the cheapest to count in
+    zero = last_up = last_down = as_numbers(zeros32())
+    column = 0
+    while column < max(of_block(widths, 0), of_block(widths, 1)):
+        block = column // COLUMNS
+        row = found + block * BLOCK + side * COLUMNS + column % COLUMNS
+        end = row + of_block(heights, block) * ROW
+        down = lengths = zero
+        while row < end:
+            staying = load_widened(row + ROW)
+            down = down << staying | load_widened(row)
+            lengths = lengths + staying
+            row += ROWS_PER_BYTE * ROW
+        up = down << (zero + _BITS - lengths)
+        gaps_up, gaps_down = ~zero >> lengths, ~zero << lengths
+        seen_up, seen_down = _in_sight(up, gaps_up, last_up), _in_sight(down, gaps_down, last_down)
+        last_up, last_down = up | (gaps_up & seen_up), down | (gaps_down & seen_down)
+        in_columns = in_columns + bit_counts(as_bytes(down & down << 1))
+        in_rows_up = in_rows_up + bit_counts(as_bytes(up & seen_up))
+        in_rows_down = in_rows_down + bit_counts(as_bytes(down & seen_down))
+        column += _GROUP
+    return total(in_columns), total(in_rows_up), total(in_rows_down)
 
 
-def _in_sight(builder: Any, marks: Any, gaps: Any) -> Any:
-    """For each cell, whether the nearest tile before it in its row is marked. Each step sees twice as far."""
-    count = marks.type.count
+@operation()
+def _in_sight(builder: Any, marks: Any, gaps: Any, last: Any) -> Any:
+    """For each cell, whether the nearest tile before it in its row is marked. Each step sees twice as far.
 
-    def from_before(value: Any, distance: int) -> Any:
-        return shuffle(builder, value.type(None), value, range(count - distance, 2 * count - distance))
+    The end of `last` says that for the first column.
+    """
 
-    for step in range(count.bit_length() - 1):
-        marks = builder.or_(marks, builder.and_(gaps, from_before(marks, 1 << step)))
-        gaps = builder.and_(gaps, from_before(gaps, 1 << step))
-    return from_before(marks, 1)
+    def from_before(value: Any, distance: int, start: Any = None) -> Any:
+        return shuffle(builder, start or NUMBERS(0), value, range(_GROUP - distance, 2 * _GROUP - distance))
 
-
-def _bit_total(builder: Any, value: Any) -> Any:
-    """Bytes are the cheapest to count in, so it adds those until one vector is left."""
-    kind = ir.VectorType(BYTE, 4 * value.type.count)
-    counter = builder.module.declare_intrinsic(f"llvm.ctpop.v{kind.count}i8", fnty=ir.FunctionType(kind, [kind]))
-    counts = builder.call(counter, [builder.bitcast(value, kind)])
-    while counts.type.count > BLOCK:
-        counts = builder.add(half(builder, counts, 0), half(builder, counts, 1))
-    return reduced(builder, "add", _widened(builder, counts))
+    marks, gaps = from_before(marks, 1, last), from_before(gaps, 1)
+    for distance in (1, 2, 4):
+        marks = builder.or_(marks, builder.and_(gaps, from_before(marks, distance)))
+        gaps = builder.and_(gaps, from_before(gaps, distance))
+    return marks

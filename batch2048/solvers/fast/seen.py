@@ -1,8 +1,8 @@
-"""The transposition table: at which level of the search was this grid met?
+"""The transposition table: at which level of the search was this board met?
 
-A grid is known by a 128-bit key, the NH hash: the sum of (a + k1) * (b + k2) over its pairs of
-64-bit words, with random constants k for each position. A slot holds one grid, and the newer wins.
-Each search adds its own *salt* to the key, so it never finds another's grids, and nothing is ever cleared.
+A board is known by a 128-bit key, the NH hash: the sum of (a + k1) * (b + k2) over its pairs of
+64-bit words, with random constants k for each position. A slot holds one board, and the newer wins.
+Each search adds its own *salt* to the key, so it never finds another's boards, and nothing is ever cleared.
 """
 
 from typing import Any
@@ -14,7 +14,7 @@ from batch2048.boards import Array
 from batch2048.compiling import inlined
 from batch2048.compiling.vectors import WORD, integer, load_word, operation
 from batch2048.solvers.clock import Record
-from batch2048.solvers.fast.grid import BLOCK, ROW
+from batch2048.solvers.fast.grid import BLOCK, COLUMNS, ROW, blocks_in, of_block
 
 SLOT = np.dtype(
     [("low", np.int64), ("high", np.int64), ("question", np.int32), ("level", np.uint16), ("prefix", np.uint16)]
@@ -45,18 +45,20 @@ def slots_for(expected: int, limit: int) -> int:
 
 
 @inlined
-def met_before(seen: Array, state: Record, grid: int, height: int, width: int, level: int) -> bool:
-    """Whether a shorter path reached this grid, or an earlier one as long. If not, notes this one.
+def met_before(seen: Array, state: Record, play: Record, side: int, level: int) -> bool:
+    """Whether a shorter path reached this board, or an earlier one as long. If not, notes this one.
 
     Whatever follows this path could follow that one and be a better solution, so this one is
     dropped. That holds for a turned or mirrored copy as well, which has the same future.
     """
     state.look_ups += 1
     low = high = 0
-    for lane in range(0, width, BLOCK):
-        for at in range(lane, height * ROW, ROW):
-            left = load_word(grid + at) + load_word(state.constants + at)
-            right = load_word(grid + at + 8) + load_word(state.constants + at + 8)
+    board = play.grid + side * COLUMNS
+    for block in range(blocks_in(play.heights)):
+        for row in range(of_block(play.heights, block)):
+            at = block * BLOCK + row * ROW
+            left = load_word(board + at) + load_word(state.constants + at)
+            right = load_word(board + at + 8) + load_word(state.constants + at + 8)
             low, high = _add_product(low, high, left, right)
     slot = seen[((low ^ high) * _SPREAD >> 40) & (state.slots - 1)]
     low += state.salt

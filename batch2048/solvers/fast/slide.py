@@ -1,8 +1,7 @@
-"""Both vertical moves of a grid at once.
+"""Both vertical moves of one board at once.
 
 Each lane of a vector follows one column. Reading it downward plays "up"; reading it upward plays "down",
-and leaves it upside down. Up to 16 columns, the vector's low half does the one and its high half the other.
-A wider grid takes a pass for each.
+and leaves it upside down. The vector's one half does the one and its other half the other, block by block.
 
 One pass finds, for each cell, the latest tile and how far that has to travel. The tiles then
 travel in hops of 1, 2, 4, 8 and 16 rows, by the bits of those distances:
@@ -20,82 +19,66 @@ same higher bits as its own. Nor is it overwritten: the row after it starts a ne
 one hop below has those same bits too.
 """
 
-from batch2048.compiling import inlined, int64
-from batch2048.compiling.vectors import (
-    Vector,
-    bits,
-    choose,
-    halves_in_use,
-    largest,
-    load_halves,
-    splat,
-    store,
-    where,
-    zeros16,
-    zeros32,
-)
-from batch2048.solvers.fast.grid import BAND, BLOCK, GRID, ROW
+from batch2048.compiling import inlined
+from batch2048.compiling.vectors import bit_length, bits, larger, largest, load_halves, store, where, zeros32
+from batch2048.solvers.clock import Record
+from batch2048.solvers.fast.grid import BAND, BLOCK, COLUMNS, ROW, of_block
 from batch2048.solvers.fast.long_hops import MERGED, long_hops
 
-# Bit 0 of the flags says that "up" changed the grid, and bit 1 that "down" did. TRIPLE says that
-# some column has a run of three equal tiles. Without one, each column ends with the same tiles in
-# the same order whichever way it moves.
-TRIPLE = 4
+_LOW_HALF = (1 << COLUMNS) - 1
 
 
 @inlined
-def slide(grid: int, height: int, width: int, up: int, down: int, scratch: int) -> tuple[int, int]:
-    """Writes both results, and returns their height and flags. `scratch` has room for four grids."""
-    last_row, tiles, bands = grid + (height - 1) * ROW, scratch + GRID, (height + BAND - 1) // BAND
-    if max(width, height) <= BLOCK // 2:  # taller ones are rare, and more code would take longer to compile
-        return _slide_both_ways(zeros16(), grid, height, up, down, tiles)
-    if width <= BLOCK:
-        return _slide_both_ways(zeros32(), grid, height, up, down, tiles)
-    flags = 0
-    for side in range(2):
-        start, step, result = (last_row, -ROW, down) if side else (grid, ROW, up)
-        lengths, found = _merge(zeros32(), height, start, step, start + BLOCK, step, tiles)
-        flags |= (found & TRIPLE) | (found & 3 != 0) << side
-        for place in range(BAND):
-            long_hops(lengths - splat(lengths, place), bands, tiles + place * ROW, result + place * ROW)
-    return largest(lengths), flags
+def slide(board: int, heights: int, upward: int, play: Record, scratch: int) -> None:
+    """Fills the play's grid, with the move "up" as its side `upward`. `scratch` has room for three blocks."""
+    tiles, distances = scratch + BLOCK, scratch + 2 * BLOCK
+    zero = triple = made = zeros32()
+    new_heights = filled = tall = moved_lanes = block = 0
+    while heights >> 8 * block:
+        height = of_block(heights, block)
+        end = height * ROW
+        top = board + block * BLOCK
+        bottom = top + end - ROW
+        low, high, step = (bottom, top, -ROW) if upward else (top, bottom, ROW)
 
+        # 1. Merge. Hops 1 and 2 trail behind in registers, and spill junk into the rows before `tiles`.
+        latest = zero + MERGED
+        distance = moved = hopped = hopped_before = zero
+        row = 0
+        while row < end:
+            cell = load_halves(low, high)
+            empty, merges, merged = cell == 0, cell == latest, cell + (MERGED + 1)
+            triple = triple | (merged == latest)
+            new_latest = where(merges, merged, where(empty, latest, cell))
+            made = larger(made, new_latest)
+            new_distance = distance - (empty | merges)
+            moved = where(empty, moved, new_distance)
+            new_hopped = where(new_distance & 1 != 0, new_latest, latest)
+            store(tiles + row - 3 * ROW, where(distance & 2 != 0, new_hopped, hopped_before))
+            store(distances + row, new_distance)
+            latest, distance, hopped, hopped_before = new_latest, new_distance, new_hopped, hopped
+            row, low, high = row + ROW, low + step, high - step
+        store(tiles + end - 3 * ROW, where(distance & 2 != 0, latest, hopped_before))
+        store(tiles + end - 2 * ROW, hopped)
+        store(tiles + end - ROW, latest)
+        for past in range(BAND - 1):
+            store(distances + end + past * ROW, zero)
 
-@inlined
-def _slide_both_ways(zero: Vector, grid: int, height: int, up: int, down: int, tiles: int) -> tuple[int, int]:
-    lengths, flags = _merge(zero, height, grid, int64(ROW), grid + (height - 1) * ROW, int64(-ROW), tiles)
-    for place in range(BAND):
-        row, bands = place * ROW, (height + BAND - 1) // BAND
-        long_hops(lengths - splat(zero, place), bands, tiles + row, up + row, down + row)
-    return largest(lengths), flags
+        # 2. Make the longer hops, and cut the columns to length.
+        lengths = zero + height - distance
+        long_hops(lengths, height, tiles, play.grid + block * BLOCK)
 
+        # 3. Note the new shape. Both sides have the same.
+        moved_lanes |= bits(moved > 0)
+        new_heights |= largest(lengths) << 8 * block
+        filled |= (bits(lengths > 0) & _LOW_HALF) << COLUMNS * block
+        tall |= (bits(lengths > COLUMNS) & _LOW_HALF) << COLUMNS * block
+        block += 1
 
-@inlined
-def _merge(
-    zero: Vector, height: int, low: int, low_step: int, high: int, high_step: int, tiles: int
-) -> tuple[Vector, int]:
-    """The first pass. Each half reads from its address on. Returns the columns' new lengths, and the flags."""
-    end, distances = height * ROW, tiles + GRID
-
-    # Hops 1 and 2 trail behind in registers, and spill junk into the rows before `tiles`.
-    mark, latest = splat(zero, MERGED + 1), splat(zero, MERGED)
-    distance = moved = triple = hopped = hopped_before = zero
-    row = 0
-    while row < end:
-        cell = load_halves(zero, low, high)
-        empty, merges, merged = cell == zero, cell == latest, cell + mark
-        triple = triple | (merged == latest)
-        new_latest = where(merges, merged, where(empty, latest, cell))
-        new_distance = distance - (empty | merges)
-        moved = where(empty, moved, new_distance)
-        new_hopped = choose(new_distance, 0, new_latest, latest)
-        store(tiles + row - 3 * ROW, choose(distance, 1, new_hopped, hopped_before))
-        store(distances + row, new_distance)
-        latest, distance, hopped, hopped_before = new_latest, new_distance, new_hopped, hopped
-        row, low, high = row + ROW, low + low_step, high + high_step
-    store(tiles + end - 3 * ROW, choose(distance, 1, latest, hopped_before))
-    store(tiles + end - 2 * ROW, hopped)
-    store(tiles + end - ROW, latest)
-    for past in range(BAND - 1):
-        store(distances + end + past * ROW, zero)
-    return splat(zero, height) - distance, halves_in_use(moved > zero) | TRIPLE * (bits(triple) != 0)
+    if block > 1:  # each block fell only to its own last row, so "down" may have moved tiles unseen
+        moved_lanes |= 1 if upward else _LOW_HALF + 1
+    play.moved = (moved_lanes & _LOW_HALF != 0) | (moved_lanes > _LOW_HALF) << 2
+    play.heights, play.widths = new_heights, bit_length(filled) | bit_length(tall) << 8
+    play.made = largest(made) - MERGED
+    # Without a run of three equal tiles, each column ends with the same tiles in the same order whichever way it moves.
+    play.twins = bits(triple) == 0

@@ -18,20 +18,22 @@ import numpy as np
 from batch2048.boards import Array
 from batch2048.compiling import compiled, inlined, int64
 from batch2048.compiling.vectors import (
+    as_bytes,
+    as_numbers,
     bit_count,
     bits,
+    constant,
     load_halves,
+    load_numbers,
     load_short,
-    splat,
+    lowest_bit,
+    picking,
     store,
     store_halves,
-    store_word,
-    zeros16,
     zeros32,
 )
 from batch2048.solvers.clock import Record
 from batch2048.solvers.fast.plan import NO_PATH
-from batch2048.solvers.fast.quads import constant, halved, less_sum, load_quads, picking, quad_bits
 from batch2048.solvers.fast.small_moves import CELLS, MERGED, SIDE, SLID, STILL, play
 from batch2048.solvers.mass import CODES
 
@@ -56,7 +58,7 @@ _demands_of_twins = constant(
         *(STILL, STILL, MERGED, MERGED),
     ]
 )
-_spread = picking([lane // 4 for lane in range(CELLS)])
+_spread = picking([lane // 4 if lane % 4 == 0 else CELLS for lane in range(CELLS)])  # the bytes of a number, as numbers
 
 # For each set of moves, given as bits: the moves as 16-bit numbers, in one word.
 _LISTED = (
@@ -64,13 +66,14 @@ _LISTED = (
     .view(np.int64)[:, 0]
     .copy()
 )
+_ADDS_BYTES = 0x01010101  # times this, a number has the sum of its bytes in the highest
 _IN_ALL_FOUR = 0x0001_0001_0001_0001
 
 
 @inlined
 def place_small_root(board: Array, size: int, memory: Array) -> None:
     """As child 0. Empty lines change nothing about which tiles meet, so a smaller board is padded."""
-    store(int64(memory.ctypes.data) + _BOARDS, zeros16())
+    store(int64(memory.ctypes.data) + _BOARDS, zeros32())
     for row in range(size):
         for column in range(size):
             memory[_BOARDS + row * SIDE + column] = board[row, column]
@@ -82,8 +85,7 @@ def ask_small(target: int, limit: int, slack: int, path: Array, memory: Array, c
     queue = int64(memory.ctypes.data)
     slacks, demands, boards = queue + _SLACKS, queue + _DEMANDS, queue + _BOARDS
     exponent = target - limit - 1  # of the first threshold
-    store_word(slacks, slack >> exponent if exponent >= 0 else slack << -exponent)
-    goal = splat(zeros32(), target)
+    store(slacks, slack >> exponent if exponent >= 0 else slack << -exponent)
 
     start, end = int64(1), int64(2)
     for level in range(limit):
@@ -91,27 +93,28 @@ def ask_small(target: int, limit: int, slack: int, path: Array, memory: Array, c
             clock.nodes += 4 * (start - 1)
             return TOO_LARGE
         code = target - limit + level
-        threshold, place, tail = splat(goal, code if code > 0 else CODES), start, end
+        threshold, place, tail = code if code > 0 else CODES, start, end
         while place < end:
             # At the end of a level, the vector's high half may have to repeat its low half.
             paired = int64(place + 1 < end)
             low, high = load_short(queue + 2 * place), load_short(queue + 2 * (place + paired))
-            parents = load_halves(goal, boards + CELLS * low, boards + CELLS * high)
+            parents = load_halves(boards + CELLS * low, boards + CELLS * high)
             children, effect, largest, unmerged, twins = play(parents, threshold)
             first = 4 * place
-            lines = bits(largest == goal)
+            lines = bits(largest == target)
             if lines:
                 clock.nodes += 4 * (place + paired)
-                _trace(queue, first + bit_count((lines - 1) & ~lines) // SIDE, level, path)
+                _trace(queue, first + lowest_bit(lines) // SIDE, level, path)
                 return level + 1
 
-            slack_left = less_sum(load_quads(slacks + 4 * low, slacks + 4 * high), unmerged)
-            useful = effect > _spread(load_quads(demands + 4 * low, demands + 4 * high))
-            alive = quad_bits(useful & ~slack_left)
+            lost = as_numbers(unmerged) * _ADDS_BYTES >> 24
+            slack_left = load_numbers(slacks + 4 * low, slacks + 4 * high) - lost
+            demanded = _spread(as_bytes(load_numbers(demands + 4 * low, demands + 4 * high)), zeros32())
+            alive = bits((effect > as_numbers(demanded)) & ~slack_left)
             for move in range(4):
                 store_halves(boards + CELLS * (first + move), boards + CELLS * (first + 4 + move), children[move])
-            store(slacks + 4 * first, halved(slack_left))
-            store(demands + 4 * first, twins & _demands_of_twins())
+            store(slacks + 4 * first, slack_left >> 1)
+            store(demands + 4 * first, as_bytes(twins) & _demands_of_twins())
             tail = _enqueue(queue, tail, first, alive & 15)
             tail = _enqueue(queue, tail, first + 4, alive >> 4 & -paired)
             place += 2
@@ -130,5 +133,5 @@ def _trace(queue: int, child: int, level: int, path: Array) -> None:
 
 @inlined
 def _enqueue(queue: int, tail: int, first_child: int, moves: int) -> int:
-    store_word(queue + 2 * tail, _LISTED[moves] + first_child * _IN_ALL_FOUR)
+    store(queue + 2 * tail, _LISTED[moves] + first_child * _IN_ALL_FOUR)
     return tail + bit_count(moves)

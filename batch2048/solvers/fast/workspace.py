@@ -10,13 +10,13 @@ from batch2048.boards import Array
 from batch2048.solvers.fast.beam import beam_memory
 from batch2048.solvers.fast.depth_first import KEPT_PLAYS
 from batch2048.solvers.fast.grid import GRID
-from batch2048.solvers.fast.node import NODE, PLAY, SCRATCH_GRIDS
+from batch2048.solvers.fast.play import PLAY
 from batch2048.solvers.fast.seen import FIRST_SLOT_BITS, MOST_SLOTS, SLOT
 from batch2048.solvers.fast.small import SMALL_MEMORY
 
 _FIELDS = (
     "constants",  # the address of the hash's constants
-    "scratch",  # of a few grids
+    "scratch",  # of three grids
     "slots",  # how much of the table is in use
     "look_ups",  # in it, on this board
     "salt",
@@ -46,14 +46,15 @@ def workspace(levels: int, _side: int) -> Iterator[tuple[Array, ...]]:
 def _allocate(levels: int) -> tuple[Array, ...]:
     """The system hands out the pages only as a search touches them."""
     plays, state = np.zeros(KEPT_PLAYS + levels + 1, PLAY), np.zeros(1, STATE)
-    first_child = 2 + SCRATCH_GRIDS  # grid 0 is the root
-    grids = _aligned((first_child + 2 * len(plays)) * GRID)
-    grids[GRID : 2 * GRID] = np.frombuffer(hashlib.shake_128(b"2048").digest(GRID), np.uint8)
-    state["constants"], state["scratch"] = grids.ctypes.data + GRID, grids.ctypes.data + 2 * GRID
-    plays["grids"] = grids.ctypes.data + (first_child + 2 * np.arange(len(plays))) * GRID
+    grids = _aligned((2 * len(plays) + 4) * GRID)
+    plays["grid"] = grids.ctypes.data + 2 * GRID * np.arange(len(plays))
+    plays["turned"] = plays["grid"] + GRID
+    state["scratch"] = grids[-4 * GRID :].ctypes.data
+    state["constants"] = grids[-GRID:].ctypes.data
+    grids[-GRID:] = np.frombuffer(hashlib.shake_128(b"2048").digest(GRID), np.uint8)
     seen = np.zeros(MOST_SLOTS, SLOT)
     seen[: 1 << FIRST_SLOT_BITS : 128] = 0  # the first touch of a page is slow; bill no board for it
-    return state, seen, grids, np.zeros(levels + 1, NODE), plays, _aligned(SMALL_MEMORY), *beam_memory()
+    return state, seen, grids, plays, _aligned(SMALL_MEMORY), *beam_memory()
 
 
 def _aligned(size: int) -> Array:
