@@ -119,5 +119,6 @@ def _blocks_of_stretches(stretches: Iterable[Stretch], schema: pa.Schema, layout
     """A text that is `Broken` becomes its row's fault."""
     for places, texts, *cells in stretches:
         faults: dict[int, str] = {row: text for row, text in enumerate(texts) if type(text) is Broken}
-        texts = ["" if type(text) is Broken else text for text in texts]
+        if faults:
+            texts = ["" if row in faults else text for row, text in enumerate(texts)]
         yield Block(pa.record_batch([texts, *cells], schema), faults, np.array(places), layout)

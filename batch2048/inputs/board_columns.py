@@ -65,10 +65,11 @@ def _from_plain_numbers(values: pa.Array, log2: bool) -> Tiles | None:
     count = len(values)
     sides = []
     while isinstance(values, LISTS):
-        lengths = pc.list_value_length(values).unique().to_pylist()
-        if len(lengths) > 1 or not lengths[0]:
+        lengths = pc.list_value_length(values)
+        shortest, longest = pc.min_max(lengths, skip_nulls=False).as_py().values()
+        if not shortest or shortest < longest:
             return None
-        sides += lengths
+        sides.append(shortest)
         values = values.flatten()
     if len(sides) not in (1, 2) or not pa.types.is_integer(values.type) or values.null_count:
         return None

@@ -1,8 +1,8 @@
 """A file in judge format, and a folder of tests: NAME.in holds a board, and NAME.out or NAME.ans its answer."""
 
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from batch2048.errors import notice, printable
 from batch2048.inputs.block import Block, blocks_of_boards
@@ -10,6 +10,9 @@ from batch2048.inputs.judge import judge_stretches
 from batch2048.inputs.lines import Record, Stretch, decoded, stretches_of
 from batch2048.values.faults import Broken
 from batch2048.values.reading import Reading
+
+if TYPE_CHECKING:
+    from batch2048.inputs.sources import FileSource
 
 
 def read_judge(pieces: Iterator[str], origin: str, reading: Reading) -> Iterator[Block]:
@@ -30,9 +33,8 @@ def test_files(files: list[Path]) -> list[tuple[Path, Path | None]]:
     return [(file, answers.get(file.stem)) for file in inputs]
 
 
-def read_tests(folder: Path, pairs: list[tuple[Path, Path | None]], reading: Reading) -> Iterator[Block]:
-    """Messages call the files' folder `folder`."""
-    tests = (_read_test(folder, *pair, reading) for pair in pairs)
+def read_tests(pairs: "list[tuple[FileSource, FileSource | None]]", reading: Reading) -> Iterator[Block]:
+    tests = (_read_test(test, answer, reading) for test, answer in pairs)
     return blocks_of_boards(stretches_of(tests), ["board", "id", _depth_column(reading), "expected"])
 
 
@@ -40,18 +42,17 @@ def _depth_column(reading: Reading) -> str:
     return "depth" if reading.format == "judge-depth" else ""
 
 
-def _read_test(folder: Path, file: Path, answer_file: Path | None, reading: Reading) -> Record:
-    origin = printable(str(folder / file.name))
-    answer = None
-    if answer_file:
-        with answer_file.open("rb") as stream:
-            answer = next(decoded(stream, str(folder / answer_file.name), reading.encoding)).strip()[:100]
-    with file.open("rb") as stream:
-        stretches = judge_stretches(decoded(stream, origin, reading.encoding), origin, reading)
-        cases = list(islice((case for stretch in stretches for case in zip(*stretch)), 2))
-    if not cases:
-        cases = [(1, Broken("the file holds no board"), "", 0)]
-    elif len(cases) > 1:
-        cases = [(cases[1][0], Broken("more follows the board, but a folder's test holds just one"), "", 0)]
-    line, board, depth, size = cases[0]
-    return f"{origin}, line {line}", board, printable(file.stem), depth, answer, size
+def _read_test(test: "FileSource", answer: "FileSource | None", reading: Reading) -> Record:
+    expected = None
+    if answer:
+        with answer.open() as stream:
+            expected = next(decoded(stream, answer.origin, reading.encoding)).strip()[:100]
+    with test.open() as stream:
+        stretches = judge_stretches(decoded(stream, test.origin, reading.encoding), test.origin, reading)
+        cases = (case for stretch in stretches for case in zip(*stretch))
+        line, board, depth, size = next(cases, (1, Broken("the file holds no board"), "", 0))
+        if second := next(cases, None):
+            line = second[0]
+            board = Broken("more follows the board, but a folder's test holds just one")
+            depth = ""
+    return f"{test.origin}, line {line}", board, printable(test.relative.stem), depth, expected, size

@@ -76,13 +76,13 @@ class RecordReader:
 
     def ids(self, sheet: Sheet) -> pa.Array:
         given = sheet.named(self.reading.name_of("id"))
-        is_given = pc.not_equal(given, "").fill_null(False)
-        if is_given.false_count == 0:
+        is_given = np.asarray(pc.binary_length(given)) > 0
+        if is_given.all():
             return given
         numbers = pa.array(np.arange(len(sheet)) + sheet.block.first + 1).cast(pa.string())
         if self.several_inputs:
             numbers = pc.binary_join_element_wise(sheet.block.origin, numbers, ":")
-        return pc.if_else(is_given, given, numbers)
+        return pc.if_else(is_given, given, numbers) if is_given.any() else numbers
 
     def _boards(self, sheet: Sheet) -> Boards:
         shape = self.reading.shape
@@ -141,11 +141,11 @@ def _within_limit(block: Block) -> Block:
     if not layout.split or layout.result_version or layout.unit != "line":
         return block
     texts = block.batch[0]
-    long = rows_where(pc.greater(pc.binary_length(texts), MAX_RECORD))
-    if faults := {row: TOO_LONG for row in long if len(texts[row].as_py().rstrip("\r\n")) > MAX_RECORD}:
-        emptied = pc.if_else(np.isin(range(len(block)), list(faults)), "", texts)
-        return replace(block, batch=pa.record_batch([emptied], ["record"]), faults=block.faults | faults)
-    return block
+    if pc.max(pc.binary_length(texts)).as_py() <= MAX_RECORD:
+        return block
+    is_long = pc.greater(pc.utf8_length(pc.ascii_rtrim(texts, "\r\n")), MAX_RECORD)
+    emptied = pa.record_batch([pc.if_else(is_long, "", texts)], block.batch.schema)
+    return replace(block, batch=emptied, faults=block.faults | dict.fromkeys(rows_where(is_long), TOO_LONG))
 
 
 def _earlier_faults(sheet: Sheet, name: str) -> dict[int, str]:

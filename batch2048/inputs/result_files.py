@@ -97,7 +97,8 @@ def boards_of(table: pa.Table) -> tuple[Boards, dict[int, str]]:
 
 def _typed(sheet: Sheet, field: pa.Field) -> pa.Array:
     found = sheet.find(field.name)
-    if field.type != TEXT and len(found) == 1 and sheet.column(found[0]).type == field.type:
+    has_types = not sheet.block.layout.split
+    if has_types and field.type != TEXT and len(found) == 1 and sheet.column(found[0]).type == field.type:
         return sheet.column(found[0])
     texts = sheet.named(field.name, exact_first=True)
     if field.name in ("id", "solver", "status"):

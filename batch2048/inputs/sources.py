@@ -151,7 +151,7 @@ class FileSource(Source):
         self._stamp = stamp
 
     def _hashed(self) -> str:
-        with self._open() as stream:
+        with self.open() as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
 
     def _read(self, reading: Reading) -> Iterator[Block]:
@@ -160,7 +160,7 @@ class FileSource(Source):
             raise UserError(f"{self.origin}: {reading.records_option} is for a .json file, or with --format json")
         if kind == "parquet":
             self._keep_copy()  # its index is at the end
-        with self._open() as stream:
+        with self.open() as stream:
             try:
                 for block in self._read_stream(stream, kind, reading):
                     self._position = stream.tell() if self.rereadable else 0
@@ -186,7 +186,7 @@ class FileSource(Source):
             reading = replace(reading, format="grid") if is_framed(start) else reading
         return read(pieces, self.origin, reading)
 
-    def _open(self) -> AbstractContextManager[Any]:
+    def open(self) -> AbstractContextManager[Any]:
         if self._copy:
             self._copy.seek(0)
             return nullcontext(self._copy)
@@ -195,7 +195,7 @@ class FileSource(Source):
     def _keep_copy(self) -> None:
         if not self.rereadable:
             copy = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as this source
-            with self._open() as stream:
+            with self.open() as stream:
                 shutil.copyfileobj(stream, copy)
             self._copy = copy
             self.rereadable = True
@@ -211,15 +211,14 @@ class TestsSource(Source):
         self.relative = Path(self.path.name)
         self.partitions = partitions_of(folder)
         self.size = len(pairs)
-        self._folder = folder
-        self._pairs = [(file.absolute(), answer and answer.absolute()) for file, answer in pairs]
-        self._files = [FileSource(file) for pair in pairs for file in pair if file]
+        self._pairs = [(FileSource(file), answer and FileSource(answer)) for file, answer in pairs]
+        self._files = list(filter(None, chain(*self._pairs)))
 
     def files(self) -> list[Path | None]:
         return [source.path for source in self._files]
 
     def digest(self) -> str:
-        parts = [f"{source.path.name!r} {source.digest()}" for source in self._files if source.path]
+        parts = [f"{source.relative.name!r} {source.digest()}" for source in self._files]
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
     def check_unchanged(self, while_read: bool = False) -> None:
@@ -227,7 +226,7 @@ class TestsSource(Source):
             source.check_unchanged(while_read)
 
     def _read(self, reading: Reading) -> Iterator[Block]:
-        return read_tests(self._folder, self._pairs, reading)
+        return read_tests(self._pairs, reading)
 
 
 def sources_of(given: Any, format: str | None = None) -> list[Source]:

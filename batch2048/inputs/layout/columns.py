@@ -4,10 +4,11 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain, product
 
 from batch2048.errors import UserError, excerpt
 from batch2048.values.notation import plain_name
-from batch2048.values.reading import ANY_SHAPE, Reading, Shape
+from batch2048.values.reading import Reading
 
 Row = Sequence[str]
 
@@ -16,7 +17,22 @@ _COLUMN_FIRST = re.compile(r"[^#]*(#[^a-z#]*(r|row|y)|(xy|x_y|col_?row)[^a-z#]*#
 
 
 def filled(row: Row) -> list[str]:
-    return [cell for cell in row if cell.strip()]
+    return list(filter(str.strip, row))
+
+
+def used_columns(rows: Sequence[Row]) -> list[int]:
+    return sorted({index for row in rows for index, cell in enumerate(row) if cell.strip()})
+
+
+def spans_of(rows: Sequence[Row], start: int = 0) -> list[range]:
+    """Where a board's cells may lie: in all columns, or without the empty ones on the right, or on both sides."""
+    used = used_columns(rows)
+    return [range(start, max(map(len, rows))), range(start, used[-1] + 1), range(max(start, used[0]), used[-1] + 1)]
+
+
+def positions(rows: Sequence[Row]) -> list[str]:
+    """The names of columns that have no header."""
+    return list(map(str, range(1, max(map(len, rows)) + 1)))
 
 
 def is_square(count: int) -> bool:
@@ -31,10 +47,11 @@ def named_board(names: Row, origin: str, reading: Reading) -> list[int]:
         return _by_name(names, reading.board)
     if single := _by_name(names, "board"):
         return single
-    families = cell_families(names, reading.shape) or cell_families(names)
+    families = cell_families(names, reading.exact_shape) or cell_families(names)
     if len(families) > 1:
-        if len(families) == len(families[0]) and max(map(max, families)) - min(map(min, families)) < len(families) ** 2:
-            families = [[index for family in families for index in family]]  # a1 to d4: each group is a row
+        together = list(chain(*families))
+        if len(families) == len(families[0]) and max(together) - min(together) < len(families) ** 2:
+            families = [together]  # a1 to d4: each group is a row
         choices = " or ".join(f"--board-columns {_span(names, family)}" for family in families[:3])
         raise UserError(f"{origin}: several groups of columns could be the board; say which with {choices}")
     return families[0] if families else []
@@ -63,7 +80,8 @@ def by_position(wanted: str, width: int, origin: str) -> list[int]:
 
 def no_such_column(origin: str, names: Row, reading: Reading, role: str | None = None) -> UserError:
     role = role or reading.anchor
-    shown = ", ".join(excerpt(name, 20) for name in filled(names)[:8]) + (", …" if len(filled(names)) > 8 else "")
+    names = filled(names)
+    shown = ", ".join(excerpt(name, 20) for name in names[:8]) + (", …" if len(names) > 8 else "")
     if reading.anchor != "board":
         wanted = excerpt(reading.name_of(role))
         return UserError(f"{origin}: no column {wanted} among {shown}; name it with --answer-column {role}=NAME")
@@ -75,33 +93,32 @@ def no_such_column(origin: str, names: Row, reading: Reading, role: str | None =
     return UserError(f"{origin}: no board column among {shown}; {advice}")
 
 
-def cell_families(names: Row, shape: Shape = None) -> list[list[int]]:
+def cell_families(names: Row, shape: tuple[int, int] | None = None) -> list[list[int]]:
     """Columns named alike but for their numbers, that make a board or one of its rows. Each is in reading order."""
     groups = defaultdict(list)
     for index, name in enumerate(map(plain_name, names)):
         if numbers := tuple(map(int, re.findall(r"\d{1,9}", name))):
             pattern = re.sub(r"\d+", "#", name)
             groups[pattern].append((numbers[::-1] if _COLUMN_FIRST.fullmatch(pattern) else numbers, index))
-    return [
-        [index for _, index in sorted(group)]
-        for group in groups.values()
-        if len(group) > 1 and _count_cells(sorted(numbers for numbers, _ in group), shape)
-    ]
+    families = []
+    for group in groups.values():
+        numbering, columns = zip(*sorted(group))
+        if len(group) > 1 and _count_cells(numbering, shape):
+            families.append(list(columns))
+    return families
 
 
-def _count_cells(numbers: list[tuple[int, ...]], shape: Shape) -> bool:
+def _count_cells(numbering: tuple[tuple[int, ...], ...], shape: tuple[int, int] | None) -> bool:
     """Whether they count the cells from 0 or 1: straight through, or by row and column."""
-    height = width = math.isqrt(len(numbers))
-    if shape and shape != ANY_SHAPE:
-        height, width = 1 if len(numbers) == shape[1] else int(shape[0]), int(shape[1])
-    if len(numbers) != height * width:
-        return False
+    height, width = shape or [math.isqrt(len(numbering))] * 2
+    if len(numbering) == width:
+        height = 1
     orders = []
     for first in (0, 1):
-        pairs = [(row + first, column + first) for row in range(height) for column in range(width)]
-        straight = [(cell + first,) for cell in range(len(numbers))]
-        orders += [straight, pairs, [(10 * row + column,) for row, column in pairs]]
-    return numbers in orders
+        straight = tuple(product(range(first, first + height * width)))
+        pairs = tuple(product(range(first, first + height), range(first, first + width)))
+        orders += [straight, pairs, tuple((10 * row + column,) for row, column in pairs)]
+    return numbering in orders
 
 
 def _span(names: Row, columns: list[int]) -> str:
@@ -110,10 +127,10 @@ def _span(names: Row, columns: list[int]) -> str:
 
 
 def _by_name(names: Row, wanted: str) -> list[int]:
-    plain = [plain_name(name) for name in names]
+    plain = list(map(plain_name, names))
     if plain_name(wanted) in plain:
         return [plain.index(plain_name(wanted))]
     first, _, last = map(plain_name, wanted.partition(":"))
-    if first and last and first in plain and last in plain:
+    if {first, last} <= set(filled(plain)):
         return list(range(plain.index(first), plain.index(last) + 1))
     return []

@@ -6,7 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from batch2048.errors import UserError, excerpt, notice
-from batch2048.inputs.layout.columns import Row, by_position, filled, is_square, named_board, no_such_column
+from batch2048.inputs.layout.columns import (
+    Row,
+    by_position,
+    filled,
+    is_square,
+    named_board,
+    no_such_column,
+    positions,
+    spans_of,
+    used_columns,
+)
 from batch2048.values.reading import Reading
 
 _NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*(e[-+]?\d+)?\s*", re.IGNORECASE)
@@ -27,8 +37,13 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
-def holds_tiles(cell: str) -> bool:
-    return _TILES.match(cell) is not None and ":" not in cell  # as a date and time has
+def mostly_numbers(row: Row) -> bool:
+    return 2 * sum(map(is_number, row)) > len(filled(row))
+
+
+def holds_tiles(*cells: str) -> bool:
+    """Whether one of them looks like a board. A date and time does not, for its colon."""
+    return any(_TILES.match(cell) and ":" not in cell for cell in cells)
 
 
 def refuse_if_grid_or_flat(origin: str, width: int, for_grid: str, for_flat: str) -> None:
@@ -44,16 +59,13 @@ def find_header(rows: Sequence[Row], origin: str, reading: Reading) -> Heading |
     """Looks among the rows above the data. Of several that name a board, the fullest is the header."""
     best = None
     for number, row in enumerate(rows):
-        cells = filled(row)
-        if any(map(holds_tiles, cells)):
-            break
-        if not cells:
+        if not filled(row):
             continue
-        numbers = sum(map(is_number, cells))
-        if numbers >= 4 and 2 * numbers > len(cells) and not numbers_its_columns(row, origin, reading):
+        has_cells = sum(map(is_number, row)) >= 4 and mostly_numbers(row)
+        if holds_tiles(*row) or (has_cells and not numbers_its_columns(row, origin, reading)):
             break
         board = named_board(row, origin, reading)
-        if board and (best is None or len(cells) > len(filled(best.names))):
+        if board and (best is None or len(filled(row)) > len(filled(best.names))):
             best = Heading(row, board, number + 1)
         elif best:
             break
@@ -63,10 +75,12 @@ def find_header(rows: Sequence[Row], origin: str, reading: Reading) -> Heading |
 def numbers_its_columns(row: Row, origin: str, reading: Reading) -> bool:
     """pandas writes 0, 1, 2, 3, ... over an array. No row of tiles reads so, but one of exponents may."""
     numbers = [cell.strip() for cell in row if is_number(cell)]
-    from_zero, from_one = ([str(n + first) for n in range(len(numbers))] for first in (0, 1))
-    beside_index = not row[0].strip() and len(row) == len(numbers) + 1 > 2 and numbers == from_zero
-    counts = beside_index or (len(numbers) >= 4 and numbers in (from_zero, from_one))
-    if not counts or not reading.log2 or len(numbers) < len(filled(row)) or not row[0].strip():
+    counting = list(map(str, range(len(numbers) + 1)))
+    is_from_zero = numbers == counting[:-1]
+    counts = len(numbers) >= 4 and (is_from_zero or numbers == counting[1:])
+    if not row[0].strip():  # above the index
+        return counts or (is_from_zero and len(row) == len(numbers) + 1 > 2)
+    if not counts or not reading.log2 or len(numbers) < len(filled(row)):
         return counts
     if reading.board is None:
         raise UserError(
@@ -80,34 +94,32 @@ def without_header(rows: Sequence[Row], origin: str, reading: Reading) -> Headin
     """For a table in which no header names a board."""
     wanted = reading.board
     start = next((number for number, row in enumerate(rows) if _is_data(row, rows[number + 1 :])), None)
-    above = [row for row in rows[:start] if filled(row)]
+    above = list(filter(filled, rows[:start]))
     if start is None:
         raise no_such_column(origin, max(above[:5], key=lambda row: len(filled(row)), default=[]), reading)
-    data = [row for row in rows[start:] if filled(row)]
-    width = max(map(len, data))
-    names = [str(position + 1) for position in range(width)]
-    used = [index for index in range(width) if any(index < len(row) and row[index].strip() for row in data)]
+    data = list(filter(filled, rows[start:]))
+    names = positions(data)
+    used = used_columns(data)
     # A title is shorter than the data. A line as wide is a header, or a first record with a fault.
     header = above[-1] if above and len(filled(above[-1])) >= max(len(used) - 1, 2) else None
     if above and not header:
         more = f", with the {len(above) - 1} above it" if len(above) > 1 else ""
         title = excerpt(" ".join(filled(above[-1])))
         notice(f"{origin}: it has no header, and {title} is passed over as a title{more}")
-    if wanted is not None and (board := by_position(wanted, width, origin)):
+    if wanted is not None and (board := by_position(wanted, len(names), origin)):
         return Heading(header or names, board, start, bool(header))
     if header or wanted is not None:
         raise no_such_column(origin, header or data[0], reading)
 
-    if in_one_cell := next((row for row in data if any(map(holds_tiles, row))), None):
-        board = [index for index in used[-1:] if any(map(holds_tiles, in_one_cell[index:]))]
+    if in_one_cell := next((row for row in data if holds_tiles(*row)), None):
+        board = used[-1:] if holds_tiles(*in_one_cell[used[-1] :]) else []
     else:
-        numbered = [index for index in used if all(is_number(cell) for cell in filled(data[0][index : index + 1]))]
-        after_id = used[0] + 1 if used[0] not in numbered else 0
-        spans = [range(after_id, width), range(after_id, used[-1] + 1), range(max(after_id, used[0]), used[-1] + 1)]
+        has_id = not all(map(is_number, filled(data[0][: used[0] + 1])))
+        spans = spans_of(data, used[0] + 1 if has_id else 0)
         cells = math.prod(reading.exact_shape or ())
         fitting = [span for span in spans if len(span) == cells > 1] or [s for s in spans if is_square(len(s))]
         board = list(fitting[0]) if fitting else []
-    others = [index for index in used if index not in board]
+    others = set(used).difference(board)
     if not board or len(others) > 1:
         raise UserError(
             f"{origin}: it has no header, and its {len(used)} columns are not just a board; "
@@ -118,11 +130,11 @@ def without_header(rows: Sequence[Row], origin: str, reading: Reading) -> Headin
 
 def _is_data(row: Row, later: Sequence[Row]) -> bool:
     cells = filled(row)
-    if any(map(holds_tiles, cells)) or any(map(_PART_OF_A_BOARD.fullmatch, cells)):
+    if holds_tiles(*cells) or any(map(_PART_OF_A_BOARD.fullmatch, cells)):
         return True
     if len(cells) == 1 and is_number(cells[0]):  # a sparse board, unless it is a title such as 2048
         return len(row) > 1 or not any(len(filled(other)) > 1 for other in later)
     below = next(filter(filled, later), [""])
     if len(cells) == 2 and is_number(cells[1]) and len(below) == len(row) > 4 and not is_number(filled(below)[0]):
         return True  # an id and a board of one tile, like the record below
-    return 2 * sum(map(is_number, cells)) > len(cells)
+    return mostly_numbers(row)

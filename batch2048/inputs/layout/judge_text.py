@@ -71,7 +71,7 @@ class Head:
         at = 0
         while at < len(rows):
             size = _size(rows[at], header_words)
-            widths = [len(row) for row in rows[at + 1 : at + 1 + (size or 0)]]
+            widths = list(map(len, rows[at + 1 :][: size or 0]))
             if header_words == 1 and _is_whole_board(rows[at]):
                 at += 1
             elif size and widths[:1] == [size * size]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import util
+from itertools import filterfalse
 from typing import Any
 
 from batch2048.errors import UserError
@@ -44,33 +45,28 @@ class Dialect:
 
         `held` starts empty, and has the lines of a record while its quote is open. A `Plain` passage just passes.
         """
-        may_quote = self.separator != SPACES
         length = 0
         for line in lines:
-            text = line[1]
-            if held:
+            number, text = line
+            if held and (found := self._record.fullmatch('"' + text)):
                 length += MAX_LINE if text is TOO_LONG and origin else len(text)
-                found = self._record.fullmatch('"' + text)
-                if not found:
-                    yield from self._each_alone(held, self._stray_quote)
-                elif length > MAX_LINE:  # there is no telling whether its lines are records
+                if length > MAX_LINE:  # there is no telling whether its lines are records
                     raise UserError(f"{origin}, line {held[0][0]}: {TOO_LONG}, or a quote never closes")
-                else:
-                    held.append(line)
-                    if not found["open"]:
-                        yield held[0][0], "".join(part for _, part in held)
-                        held.clear()
-                    continue
+                held.append(line)
+                if not found["open"]:
+                    yield held[0][0], "".join(part for _, part in held)
+                    held.clear()
+                continue
+            if held:
+                yield from self._each_alone(held, self._stray_quote)
                 held.clear()
-            if type(text) is not str or '"' not in text or not may_quote:
+            if type(text) is not str or '"' not in text or self.separator == SPACES:
                 yield line
-            elif not (found := self._record.fullmatch(text)):
-                yield line[0], self._stray_quote
-            elif found["open"]:
+            elif (found := self._record.fullmatch(text)) and found["open"]:
                 held.append(line)
                 length = len(text)
             else:
-                yield line
+                yield number, text if found else self._stray_quote
         yield from self._each_alone(held, Broken("a quote never closes; is the file truncated?"))
 
     def rows(self, records: Iterable[str]) -> Iterator[list[str]]:
@@ -130,12 +126,11 @@ def find_dialect(head: list[Line], origin: str, reading: Reading) -> Dialect:
             return 0, sum(_sense(row, separator) for row in rows)
         return len(filled(found.names)), len(found.names), sum(len(row) == len(found.names) for row in rows)
 
-    texts = [text for _, text in head if text is not TOO_LONG]
-    merits = {separator: merit(separator) for separator in _SEPARATORS if separator in "".join(texts)}
+    lines = [text for _, text in head if text is not TOO_LONG]
+    merits = {separator: merit(separator) for separator in _SEPARATORS if separator in "".join(lines)}
     if max(merits.values(), default=(0,))[0] < 2:  # it may have one column, or spaces
-        lines = [line for line in texts if line.strip() and not REMARK.match(line)]
-        sides = {len(_WORD.findall(line)) for line in lines} if all(map(_PRINTED_ROW.fullmatch, lines)) else set()
-        if len(lines) > 1 and len(sides) == 1 and (sides == {len(lines)} or _is_row_of(reading, min(sides))):
+        lines = list(filterfalse(REMARK.match, filled(lines)))
+        if _are_printed_rows(lines, reading):
             return Dialect(SPACES)
         merits = {separator: merits.get(separator) or merit(separator) for separator in _SEPARATORS}
         best = max(merits.values())
@@ -144,8 +139,13 @@ def find_dialect(head: list[Line], origin: str, reading: Reading) -> Dialect:
     return Dialect(max(merits, key=merits.__getitem__))
 
 
-def _is_row_of(reading: Reading, width: int) -> bool:
-    return reading.shape is not None and width == (reading.exact_shape or (0, width))[1]
+def _are_printed_rows(lines: list[str], reading: Reading) -> bool:
+    if len(lines) < 2 or not all(map(_PRINTED_ROW.fullmatch, lines)):
+        return False
+    widths = {len(_WORD.findall(line)) for line in lines}
+    if reading.exact_shape:
+        return widths in ({len(lines)}, {reading.exact_shape[1]})
+    return len(widths) == 1 if reading.shape else widths == {len(lines)}
 
 
 def _sense(row: Row, separator: str) -> int:
