@@ -1,29 +1,24 @@
 """The command line. Each command imports its machinery only when it runs, so that --help is quick."""
 
-import argparse
 import gc
 import logging
 import re
 import sys
 import traceback
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from functools import partial
 
 from batch2048 import __version__
 from batch2048.cli import compare, diff, generate, grade, hunt, judge, report, show, solve, verify
 from batch2048.cli.signals import Signals
-from batch2048.cli.streams import give_up, safe_streams
+from batch2048.cli.streams import Forgiving, safe_streams
 from batch2048.errors import UsageError, UserError, each_notice_once, naming, printable
 from batch2048.ownership import is_command
 
 _COMMANDS = (solve, judge, report, generate, grade, show, verify, compare, diff, hunt)
-_EXIT_STATUSES = """\
-example:
-  batch2048 solve data/sample.csv -o results.csv
 
-exit status: 0 all is well; 1 a row is not ok, or an answer differs; 2 the job could not be done"""
-
-_Parser = partial(argparse.ArgumentParser, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False)
+_Parser = partial(ArgumentParser, formatter_class=RawDescriptionHelpFormatter, allow_abbrev=False)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -40,7 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         signals = Signals()
         try:
             status = arguments.run(arguments)
-            _flush()
+            with naming("standard output"):
+                print(end="", flush=True)
             return status
         except BaseException as error:
             if isinstance(error, UsageError):
@@ -52,39 +48,30 @@ def main(argv: Sequence[str] | None = None) -> int:
             gc.freeze()  # spares the interpreter a long last collection
 
 
-def _flush() -> None:
-    if sys.stdout:
-        with naming("standard output"):
-            sys.stdout.flush()
-
-
 def _ended_by(error: BaseException, received: int | None) -> int:
-    try:
-        _flush()
-    except OSError:
-        give_up(sys.stdout)
-    status = 2
-    if received:  # a library may have wrapped the interrupt in an error of its own
-        message = "interrupted"
-        status = 128 + received
-    elif isinstance(error, BrokenPipeError):
-        return 141
-    elif isinstance(error, OSError):
-        message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
-    elif isinstance(error, UserError):
-        message = str(error)
-    elif isinstance(error, MemoryError):
-        message = "out of memory"
-    else:
-        message = f"unexpected error: {error!r}; PYTHONDEVMODE=1 shows where"
-        if sys.flags.dev_mode:
-            print(getattr(error, "worker_traceback", ""), *traceback.format_exception(error), sep="", file=sys.stderr)
+    Forgiving(sys.stdout).write("")  # flushes it
+    match error:
+        case _ if received:  # a library may have wrapped the interrupt in an error of its own
+            message = "interrupted"
+        case BrokenPipeError():
+            return 141
+        case OSError():
+            message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+        case UserError():
+            message = str(error)
+        case MemoryError():
+            message = "out of memory"
+        case _:
+            message = f"unexpected error: {error!r}; PYTHONDEVMODE=1 shows where"
+            if sys.flags.dev_mode:
+                print(getattr(error, "worker_traceback", ""), file=sys.stderr)
+                traceback.print_exception(error)
     for line in (message, *getattr(error, "__notes__", ())):
         print(f"batch2048: {printable(line)}", file=sys.stderr)
-    return status
+    return 128 + received if received else 2
 
 
-def _unknown(words: list[str], parser: argparse.ArgumentParser) -> str:
+def _unknown(words: list[str], parser: ArgumentParser) -> str:
     import difflib
 
     given = words[0].partition("=")[0]
@@ -95,11 +82,12 @@ def _unknown(words: list[str], parser: argparse.ArgumentParser) -> str:
     return f"unrecognized arguments: {' '.join(words)}{advice}"
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser() -> ArgumentParser:
     parser = _Parser(
         "batch2048",
         description="The largest tile that 2048 boards can reach in a number of moves, with no new tiles.",
-        epilog=_EXIT_STATUSES,
+        epilog="example:\n  batch2048 solve data/sample.csv -o results.csv\n\n"
+        "exit status: 0 all is well; 1 a row is not ok, or an answer differs; 2 the job could not be done",
     )
     parser.add_argument("--version", action="version", version=f"batch2048 {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True, parser_class=_Parser)  # type: ignore[call-overload]

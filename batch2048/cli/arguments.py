@@ -3,8 +3,9 @@
 import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 from batch2048.errors import UsageError
 from batch2048.rules import MAX_TILE
@@ -13,13 +14,11 @@ from batch2048.values.names import HEX_ORDERS, INPUT_FORMATS, ROLES
 from batch2048.values.notation import parse_depth, parse_target, whole_number
 from batch2048.values.reading import Reading, parse_shape
 
-Value = TypeVar("Value")
 
-
-def explaining(parse: Callable[[str], Value]) -> Callable[[str], Value]:
+def explaining(parse: Callable[[str], object]) -> Callable[[str], Any]:
     """argparse would replace a ValueError's words with its own."""
 
-    def parse_argument(text: str) -> Value:
+    def parse_argument(text: str) -> object:
         try:
             return parse(text)
         except ValueError as error:
@@ -68,41 +67,54 @@ def output(text: str) -> Path | None:
     return None if text == "-" else Path(text)
 
 
+def add_option(
+    parser: ArgumentParser, usage: str, meaning: str, parse: Callable[[str], object] = str, **settings: Any
+) -> None:
+    """`usage` is its flags and then the name of its value, as in `-o --output FILE`."""
+    *flags, value = usage.split()
+    parser.add_argument(*flags, metavar=value, help=meaning, type=parse, **settings)
+
+
+add_repeatable = partial(add_option, action="append", default=[])
+
+
+def add_switch(parser: Any, flag: str, meaning: str) -> None:
+    """To a parser, or to one of its groups."""
+    parser.add_argument(flag, action="store_true", help=meaning)
+
+
 def add_jobs(parser: ArgumentParser, meaning: str = "worker processes") -> None:
-    parser.add_argument("--jobs", metavar="N", type=whole(1), help=f"{meaning} (default: all usable cores)")
+    add_option(parser, "--jobs N", f"{meaning} (default: all usable cores)", whole(1))
 
 
 def add_solvers(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--solver", metavar="SPEC", action="append", default=[], help=SOLVER_HELP + "; repeatable")
-    add("--solvers", metavar="DIR", action="append", default=[], help="every source file or subfolder there")
+    add_repeatable(parser, "--solver SPEC", SOLVER_HELP + "; repeatable")
+    add_repeatable(parser, "--solvers DIR", "every source file or subfolder there", dest="folders")
 
 
 def add_encoding(parser: ArgumentParser) -> None:
-    parser.add_argument("--encoding", metavar="NAME", help="the text's encoding, such as cp949 (default: utf-8)")
+    add_option(parser, "--encoding NAME", "the text's encoding, such as cp949 (default: utf-8)")
 
 
 def add_reading(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--format", choices=INPUT_FORMATS, type=str.lower, help="the input's format (default: by its extension)")
     add_encoding(parser)
-    add("--log2", action="store_true", help="the numbers are exponents: 3 means 8, and 0 is empty")
-    add("--board-columns", metavar="NAME|FIRST:LAST", help="where the board is, by name or by position from 1")
-    add(
-        "--column",
-        metavar="ROLE=NAME",
-        type=column,
-        action="append",
-        default=[],
-        help=f"that input column is the {' or '.join(ROLES)}; in JSON, NAME may be a path; repeatable",
+    add_switch(parser, "--log2", "the numbers are exponents: 3 means 8, and 0 is empty")
+    add_option(parser, "--board-columns NAME|FIRST:LAST", "where the board is, by name or by position from 1")
+    add_repeatable(
+        parser,
+        "--column ROLE=NAME",
+        f"that input column is the {' or '.join(ROLES)}; in JSON, NAME may be a path; repeatable",
+        column,
     )
-    add("--records", metavar="PATH", help="in a .json file, the records are the list at that path, such as run.steps")
-    add("--shape", metavar="RxC|any", type=shape, help="every board has R rows of C cells; any allows all rectangles")
+    add_option(parser, "--records PATH", "in a .json file, the records are the list at that path, such as run.steps")
+    add_option(parser, "--shape RxC|any", "every board has R rows of C cells; any allows all rectangles", shape)
     add("--hex", choices=HEX_ORDERS, help="a board is a hex digit to a cell, from the top left or towards it")
 
 
-def reading_of(arguments: Namespace) -> Reading:
-    given, columns = arguments, dict(arguments.column)
+def reading_of(given: Namespace) -> Reading:
+    columns = dict(given.column)
     if len(columns) < len(set(given.column)):
         raise UsageError("--column gives two names to one role")
     return Reading(
@@ -120,30 +132,26 @@ def reading_of(arguments: Namespace) -> Reading:
 def add_run(parser: ArgumentParser) -> None:
     """What `solve` and `compare` both take."""
     add = parser.add_argument
-    add(
-        "inputs",
-        metavar="INPUT",
-        nargs="+",
-        help="a file, a folder of data files or of NAME.in files, or - for standard input",
+    add_option(
+        parser, "inputs INPUT", "a file, a folder of data files or of NAME.in files, or - for standard input", nargs="+"
     )
-    add(
-        "-o",
-        "--output",
-        metavar="FILE|DIR/",
-        help="the result file: .csv, .tsv, .jsonl, .json (each perhaps .gz) or .parquet; DIR/ gets one for each input",
+    add_option(
+        parser,
+        "-o --output FILE|DIR/",
+        "the result file: .csv, .tsv, .jsonl, .json (each perhaps .gz) or .parquet; DIR/ gets one for each input",
     )
-    add("--output-format", metavar="FORMAT", type=str.lower, help="in DIR/, as in parquet or jsonl.gz (default: csv)")
-    add("--depth", metavar="K", type=depth, help="moves allowed, 0 to 1000 or inf (default: the record's, else 5)")
+    add_option(parser, "--output-format FORMAT", "in DIR/, as in parquet or jsonl.gz (default: csv)", str.lower)
+    add_option(parser, "--depth K", "moves allowed, 0 to 1000 or inf (default: the record's, else 5)", depth)
     add("--moves", choices=("shortest", "any"), default="shortest", help="any: stop once the tile is proven")
     add_jobs(parser)
     add("--split", choices=("auto", "always", "never"), default="auto", help="spread one board over workers")
-    add("--per-move", action="store_true", help="add the best tile after each first move")
-    add("--time-limit", metavar="SECONDS", type=seconds, help="per board (default: none; 10 for your own solvers)")
-    add("--memory-limit", metavar="MB", type=whole(1), help="for your own solvers (default: none)")
-    add("--keep", metavar="COLUMN", action="append", default=[], help="copy an input column; repeatable")
-    add("--scheduler", metavar="ADDRESS", help="run on that Dask cluster")
-    add("--quiet", action="store_true", help="no progress bar and no summary")
+    add_switch(parser, "--per-move", "add the best tile after each first move")
+    add_option(parser, "--time-limit SECONDS", "per board (default: none; 10 for your own solvers)", seconds)
+    add_option(parser, "--memory-limit MB", "for your own solvers (default: none)", whole(1))
+    add_repeatable(parser, "--keep COLUMN", "copy an input column; repeatable")
+    add_option(parser, "--scheduler ADDRESS", "run on that Dask cluster")
+    add_switch(parser, "--quiet", "no progress bar and no summary")
     saved = parser.add_mutually_exclusive_group()
-    saved.add_argument("--resume", action="store_true", help="continue an interrupted run of the same command")
-    saved.add_argument("--restart", action="store_true", help="drop an interrupted run's work, and start over")
+    add_switch(saved, "--resume", "continue an interrupted run of the same command")
+    add_switch(saved, "--restart", "drop an interrupted run's work, and start over")
     add_reading(parser)

@@ -1,11 +1,10 @@
 """What `solve` and `compare` both do: open the inputs, run, and write the results."""
 
 import logging
-import time
 import warnings
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
+from time import perf_counter
 
 from batch2048.cli.arguments import output, reading_of
 from batch2048.errors import UserError
@@ -17,9 +16,6 @@ from batch2048.runner.output import Output
 from batch2048.runner.run import Run
 from batch2048.tally import Tally
 
-_SHARED_OPTIONS = ("depth", "moves", "per_move", "time_limit", "memory_limit", "jobs", "split", "scheduler")
-_ONLY_FOR_SOLVE = {"mirror": False, "update": False}
-
 
 def open_inputs(names: list[str], *outputs: Path | None, format: str | None = None) -> list[Source]:
     """Also refuses outputs that can't be written, or that would replace an input or each other."""
@@ -30,31 +26,27 @@ def open_inputs(names: list[str], *outputs: Path | None, format: str | None = No
     return sources
 
 
-class Batch:
-    def __init__(self, arguments: Namespace, tally: Tally | None, *other_outputs: Path | None, **options: Any) -> None:
-        """`options` are those that only one of the commands has."""
-        run_options = Options(**{name: vars(arguments)[name] for name in _SHARED_OPTIONS}, **options)
-        reading = reading_of(arguments)
-        name = arguments.output or "-"
-        to_folder = Output.is_folder(name)
-        if to_folder and any(Path(name).resolve() == Path(given).resolve() for given in arguments.inputs):
-            raise UserError(f"{name}: the output is also an input; choose another folder")
-        file = None if to_folder else output(name)
-        sources = open_inputs(arguments.inputs, file, *other_outputs, format=reading.format)
-        self._output = Output(name, sources, Namespace(**_ONLY_FOR_SOLVE | vars(arguments)))
-        self._run = Run(Dataset(sources, reading, arguments.keep), run_options, tally, arguments.quiet)
-        self.solvers = self._run.solvers
+def run_batch(arguments: Namespace, specs: list[str], tally: Tally | None, *other_outputs: Path) -> tuple[Run, float]:
+    """Returns the finished run, and the seconds that it took. A comparison writes rows only if it is given `-o`."""
+    options = Options(
+        specs, **{name: value for name, value in vars(arguments).items() if name in Options.__annotations__}
+    )
+    reading = reading_of(arguments)
+    name = arguments.output or "-"
+    to_folder = Output.is_folder(name)
+    if to_folder and Path(name).resolve() in (Path(given).resolve() for given in arguments.inputs):
+        raise UserError(f"{name}: the output is also an input; choose another folder")
+    sources = open_inputs(arguments.inputs, None if to_folder else output(name), *other_outputs, format=reading.format)
+    results = Output(name, sources, arguments)
+    run = Run(Dataset(sources, reading, arguments.keep), options, tally, arguments.quiet)
 
-    def run(self, writing: bool = True) -> float:
-        """Returns the seconds that it took."""
-        # Dask logs tracebacks for what we report in a line, and warns of what we check ourselves.
-        logging.getLogger("distributed.client").disabled = True
-        warnings.filterwarnings("ignore", module="distributed")
-        began = time.perf_counter()
-        if writing:
-            self._output.write(self._run)
-        else:
-            for _ in self._run.tables(columns=[]):
-                pass
-        self.all_is_well = self._run.all_is_well
-        return time.perf_counter() - began
+    # Dask logs tracebacks for what we report in a line, and warns of what we check ourselves.
+    logging.getLogger("distributed.client").disabled = True
+    warnings.filterwarnings("ignore", module="distributed")
+    began = perf_counter()
+    if options.comparing and arguments.output is None:
+        for _ in run.tables(columns=[]):
+            pass
+    else:
+        results.write(run)
+    return run, perf_counter() - began

@@ -9,7 +9,7 @@ examples:
 import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from batch2048.cli.arguments import add_run, add_solvers, whole
+from batch2048.cli.arguments import add_option, add_run, add_solvers, whole
 from batch2048.cli.documents import add_by, add_documents, deliver, document_paths, file_or_standard_output
 from batch2048.errors import UsageError
 
@@ -17,17 +17,17 @@ from batch2048.errors import UsageError
 def add_arguments(parser: ArgumentParser) -> None:
     add_run(parser)
     add_solvers(parser)
-    add = parser.add_argument
-    add("--repeat", metavar="N", type=whole(1, 1000), default=1, help="runs of each board")
-    add(
-        "--fail-if-slower",
-        metavar="PERCENT",
-        type=percent,
-        help="exit with 1 if, with 95%% confidence, a solver takes that much longer than the first",
+    add_option(parser, "--repeat N", "runs of each board", whole(1, 1000), default=1)
+    add_option(
+        parser,
+        "--fail-if-slower PERCENT",
+        "exit with 1 if, with 95%% confidence, a solver takes that much longer than the first",
+        percent,
     )
-    add("--verdicts", metavar="FILE", type=file_or_standard_output, help="write a CSV table of AC, WA, TLE and so on")
+    add_option(parser, "--verdicts FILE", "write a CSV table of AC, WA, TLE and so on", file_or_standard_output)
     add_by(parser, "an input column")
     add_documents(parser)
+    parser.set_defaults(comparing=True, mirror=False, update=False)
 
 
 def percent(text: str) -> float:
@@ -40,13 +40,13 @@ def percent(text: str) -> float:
 def run(arguments: Namespace) -> int:
     from batch2048.analysis.scoreboard import Scoreboard
     from batch2048.analysis.summary import summarize
-    from batch2048.cli.batch import Batch
+    from batch2048.cli.batch import run_batch
     from batch2048.results.files import whole_file
     from batch2048.solvers.folders import Folders
     from batch2048.tally import Tally
     from batch2048.tally.stored import columns_to_keep
 
-    folders = Folders(arguments.solvers)
+    folders = Folders(arguments.folders)
     specs = arguments.solver + folders.specs
     if not specs:
         raise UsageError("name the solvers with --solver SPEC, or a folder of sources with --solvers DIR")
@@ -56,19 +56,16 @@ def run(arguments: Namespace) -> int:
         arguments.by, arguments.per_move, arguments.repeat, arguments.moves
     )
     tally = Tally(pairing=True, by=arguments.by, verdicts=arguments.verdicts is not None)
-    outputs = document_paths(arguments)
-    batch = Batch(arguments, tally, *outputs, solvers=specs, repeat=arguments.repeat, comparing=True)
-    seconds = batch.run(writing=arguments.output is not None)
+    batch, seconds = run_batch(arguments, specs, tally, *document_paths(arguments))
     if arguments.verdicts:
         with whole_file(arguments.verdicts) as stream:
             stream.writelines(Scoreboard(tally).csv_lines())
-    starts = {solver.name: solver.start_seconds for solver in batch.solvers}
     document = summarize(
         tally,
         seconds,
         comparing=True,
         allowed_percent=arguments.fail_if_slower,
-        start_seconds=starts,
+        start_seconds={solver.name: solver.start_seconds for solver in batch.solvers},
         not_run=folders.not_run,
     )
     return deliver(document, arguments, "compare", arguments.inputs)

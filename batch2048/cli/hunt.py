@@ -12,30 +12,26 @@ from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from batch2048.cli.arguments import add_jobs, add_solvers, depth, output, seconds, tile, whole
+from batch2048.cli.arguments import add_jobs, add_option, add_solvers, depth, output, seconds, tile, whole
 from batch2048.errors import UsageError, UserError, printable
 from batch2048.rules import DEFAULT_DEPTH, MAX_SIZE, judge_text
 
 if TYPE_CHECKING:
     from batch2048.hunting.hunt import Hunt
 
-JUDGE_MAX_SIZE = 20
-JUDGE_MAX_TILE = 1024
-
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("files", metavar="FILE", nargs="*", help="a source file; short for --solver STEM=src:FILE")
+    add_option(parser, "files FILE", "a source file; short for --solver STEM=src:FILE", nargs="*")
     add_solvers(parser)
-    add("--depth", metavar="K", type=depth, default=DEFAULT_DEPTH, help="moves allowed (default: 5)")
-    add("--seed", metavar="N", type=whole(0), default=0, help="the same seed gives the same boards (default: 0)")
-    add("--seconds", metavar="T", type=seconds, default=30, help="how long to look (default: 30)")
-    add("--time-limit", metavar="SECONDS", type=seconds, help="longer on one board is a hang (default: 10)")
-    add("--memory-limit", metavar="MB", type=whole(1), help="more is a failure (default: none)")
-    add("--max-size", metavar="N", type=whole(1, MAX_SIZE), default=JUDGE_MAX_SIZE, help="(default: the judge's 20)")
-    add("--max-tile", metavar="T", type=tile, default=JUDGE_MAX_TILE, help="(default: the judge's 1024)")
+    add_option(parser, "--depth K", "moves allowed (default: 5)", depth, default=DEFAULT_DEPTH)
+    add_option(parser, "--seed N", "the same seed gives the same boards (default: 0)", whole(0), default=0)
+    add_option(parser, "--seconds T", "how long to look (default: 30)", seconds, default=30)
+    add_option(parser, "--time-limit SECONDS", "longer on one board is a hang (default: 10)", seconds, default=10)
+    add_option(parser, "--memory-limit MB", "more is a failure (default: none)", whole(1))
+    add_option(parser, "--max-size N", "(default: the judge's 20)", whole(1, MAX_SIZE), default=20)
+    add_option(parser, "--max-tile T", "(default: the judge's 1024)", tile, default=1024)
     add_jobs(parser, "solvers that run at a time")
-    add("-o", "--output", metavar="FILE|DIR/", default="-", help="FILE gets judge format, and DIR/ a test set")
+    add_option(parser, "-o --output FILE|DIR/", "FILE gets judge format, and DIR/ a test set", default="-")
 
 
 def run(arguments: Namespace) -> int:
@@ -92,10 +88,10 @@ def _hunt_of(arguments: Namespace) -> "Hunt":
     from batch2048.mistakes.standard import standard_set
     from batch2048.solvers.built_in import FAST
     from batch2048.solvers.folders import Folders
-    from batch2048.solvers.specs import USERS_TIME_LIMIT, prepare_all, solvers_from
+    from batch2048.solvers.specs import prepare_all, solvers_from
 
     specs = [f"{Path(file).stem}=src:{file}" for file in arguments.files]
-    specs += arguments.solver + Folders(arguments.solvers).specs
+    specs += arguments.solver + Folders(arguments.folders).specs
     if not specs:
         raise UsageError("name what to hunt, with a source file, --solver SPEC or --solvers DIR")
     solvers = solvers_from(specs, arguments.memory_limit)
@@ -104,6 +100,6 @@ def _hunt_of(arguments: Namespace) -> "Hunt":
         if moves > solver.max_depth:
             raise UserError(f"{solver.name} can never finish depth {arguments.depth}")
     prepare_all([*solvers, FAST])
-    suspects = [Suspect(solver, moves, arguments.time_limit or USERS_TIME_LIMIT) for solver in solvers]
+    suspects = [Suspect(solver, moves, arguments.time_limit) for solver in solvers]
     limits = arguments.max_size, arguments.max_tile
     return Hunt(suspects, moves, arguments.seed, limits, standard_set(moves, *limits), arguments.jobs or cpu_count())

@@ -4,23 +4,22 @@ example:
   batch2048 judge --depth 10 < data/sample.txt
 """
 
-import io
 import shlex
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from typing import cast
 
-from batch2048.cli.arguments import SOLVER_HELP, add_encoding, add_jobs, depth
+from batch2048.cli.arguments import SOLVER_HELP, add_encoding, add_jobs, add_option, depth
 from batch2048.errors import UsageError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("files", nargs="*", help=SUPPRESS)
-    add("--depth", metavar="K", type=depth, help="moves allowed, 0 to 1000 or inf (default: 5)")
-    add("--solver", metavar="SPEC", default="fast", help=SOLVER_HELP)
+    parser.add_argument("files", nargs="*", help=SUPPRESS)
+    add_option(parser, "--depth K", "moves allowed, 0 to 1000 or inf (default: 5)", depth)
+    add_option(parser, "--solver SPEC", SOLVER_HELP, default="fast")
     add_jobs(parser)
-    add("--format", choices=("judge", "judge-depth"), default="judge", help="judge-depth: SIZE DEPTH above each board")
+    parser.add_argument(
+        "--format", choices=("judge", "judge-depth"), default="judge", help="judge-depth: SIZE DEPTH above each board"
+    )
     add_encoding(parser)
 
 
@@ -30,11 +29,7 @@ def run(arguments: Namespace) -> int:
         raise UsageError(
             f"judge reads standard input, as in `batch2048 judge < {file}`; for a table, use `batch2048 solve {file}`"
         )
-    from batch2048.cli.judging import answers
-    from batch2048.values.reading import Reading
+    from batch2048.cli.judging import answer_boards
 
-    reading = Reading(arguments.format, arguments.encoding)
-    stream = cast(io.BufferedReader, sys.stdin.buffer)
-    for lines in answers(stream, reading, arguments.depth, arguments.solver, arguments.jobs):
-        print(lines, flush=True)
+    answer_boards(sys.stdin.buffer, arguments)  # type: ignore[arg-type]
     return 0

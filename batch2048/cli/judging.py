@@ -1,7 +1,8 @@
 """Answers to judge format as it arrives. A few quick boards need no run, nor the time to import one."""
 
 import io
-from collections.abc import Iterator
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain, groupby, islice
@@ -24,61 +25,57 @@ _FEW = 8  # stretches, each of the boards that came in one read
 _MOMENT = 0.2  # seconds
 
 
-def answers(
-    stream: io.BufferedReader, reading: Reading, depth: float | None, solver: str, jobs: int | None
-) -> Iterator[str]:
-    """Lines of tiles. A bad board raises UserError, since going on would put later answers on the wrong line."""
+def answer_boards(stream: io.BufferedReader, arguments: Namespace) -> None:
+    """Prints their tiles. A bad board raises UserError, since going on would put later answers on the wrong line."""
+    reading = Reading(arguments.format, arguments.encoding)
     # This loads the compiled code now, so that a program which times its boards doesn't charge that to the first.
-    _at_once([([1], ["2"], [""], [1])], Reading(), 1, solver)
+    _tiles_at_once([([1], ["2"], [""], [1])], arguments)
     refuse_what_is_no_text(stream, _ORIGIN)
-    pieces = decoded(stream, _ORIGIN, reading.encoding, live=solver in BUILT_IN)
+    pieces = decoded(stream, _ORIGIN, arguments.encoding, live=arguments.solver in BUILT_IN)
     first: list[Stretch] = []
     for has_come, group in groupby(judge_stretches(pieces, _ORIGIN, reading), bool):  # from pause to pause
         if has_come:
             first = list(islice(group, _FEW + 1))
-            if len(first) <= _FEW and (lines := _at_once(first, reading, depth, solver)):
-                yield lines
+            if len(first) <= _FEW and (tiles := _tiles_at_once(first, arguments)):
+                _print(tiles)
             else:
-                yield from _in_a_run(chain(first, group), reading, depth, solver, jobs)  # noqa: B031
+                _answer_in_a_run(chain(first, group), reading, arguments)  # noqa: B031
     if not first:
         raise UserError(f"{_ORIGIN}: it is empty: no boards found")
 
 
-def _at_once(stretches: list[Stretch], reading: Reading, depth: float | None, name: str) -> str | None:
+def _tiles_at_once(stretches: list[Stretch], arguments: Namespace) -> list[int] | None:
     """None unless the boards are sound and quick."""
-    solver = BUILT_IN.get(name)
-    moves = depth_number(DEFAULT_DEPTH if depth is None else depth)
-    if not solver or moves > solver.max_depth or reading.format == "judge-depth":
-        return None
+    solver = BUILT_IN.get(arguments.solver)
+    depth = depth_number(DEFAULT_DEPTH if arguments.depth is None else arguments.depth)
     _, texts, _, sizes = zip(*stretches)
-    tiles = parse_tiles(list(chain(*texts)), reading.log2)  # a fault is no board either
-    boards = replace(arrange(tiles, None, np.hstack(sizes)), depths=np.full(len(tiles.counts), moves))
+    if not solver or depth > solver.max_depth or arguments.format == "judge-depth":
+        return None
+    tiles = parse_tiles(list(chain(*texts)))  # a fault is no board either
+    boards = replace(arrange(tiles, None, np.hstack(sizes)), depths=np.full(len(tiles.counts), depth))
     if tiles.faults:
         return None
     found = solver.solve(Work(boards, _MOMENT, _MOMENT, any_moves=True), Stop())
-    if len(found) < len(boards) or (found["status"] != OK).any():
-        return None
-    return "\n".join(map(str, found["tile"].tolist()))
+    return found["tile"].tolist() if np.sum(found["status"] == OK) == len(boards) else None
 
 
-def _in_a_run(
-    stretches: Iterator[Stretch], reading: Reading, depth: float | None, solver: str, jobs: int | None
-) -> Iterator[str]:
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
+def _answer_in_a_run(stretches: Iterator[Stretch], reading: Reading, arguments: Namespace) -> None:
     from batch2048.inputs.dataset import Dataset
     from batch2048.inputs.judge_files import judge_blocks
     from batch2048.inputs.sources import BlocksSource
     from batch2048.runner.options import Options
     from batch2048.runner.run import Run
 
-    blocks = judge_blocks(stretches, reading)
-    run = Run(Dataset([BlocksSource(_ORIGIN, blocks)], reading), Options([solver], depth, moves="any", jobs=jobs))
+    dataset = Dataset([BlocksSource(_ORIGIN, judge_blocks(stretches, reading))], reading)
+    run = Run(dataset, Options([arguments.solver], arguments.depth, moves="any", jobs=arguments.jobs))
     with closing(run.tables(columns=["max_tile", "error"])) as tables:
         for table in tables:
-            failed = pc.index(table["error"].is_valid(), True).as_py()
-            if tiles := table["max_tile"][: len(table) if failed < 0 else failed].cast(pa.string()).to_pylist():
-                yield "\n".join(tiles)
-            if failed >= 0:
-                raise UserError(table["error"][failed].as_py())
+            errors = table["error"].drop_null()
+            sound = table["error"].index(errors[0]).as_py() if errors else None
+            _print(table["max_tile"][:sound].to_pylist())
+            if errors:
+                raise UserError(errors[0])
+
+
+def _print(tiles: Iterable[int]) -> None:
+    print("".join(f"{tile}\n" for tile in tiles), end="", flush=True)
