@@ -12,6 +12,7 @@ import sys
 import threading
 from array import array
 from collections.abc import Callable
+from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any, Generic, TypeVar, TypeVarTuple, cast
 
@@ -37,27 +38,25 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading.release)
 
 
-class _Compiled:
-    def __init__(self, function: Callable[..., Any], inline: bool = False) -> None:
-        functools.update_wrapper(self, function)
-        self.function = function
-        self.inline = inline
-
-    def __call__(self, *arguments: Any) -> Any:
-        return self.function(*arguments)
+class _Compiled(functools.partial[Any]):
+    inline = False
 
     @property
     def _numba_type_(self) -> Any:
         """What numba asks of an object that it meets in a function."""
         from batch2048.compiling import building
 
-        return building.function_type(self.function, self.inline)
+        return building.function_type(self.func, self.inline)
 
 
+class _Inlined(_Compiled):
+    inline = True
+
+
+@dataclass(eq=False)
 class _Operation:
-    def __init__(self, emit: Callable[..., Any], result: Any) -> None:
-        self.emit = emit
-        self.result = result
+    result: Any
+    emit: Callable[..., Any]
 
     @property
     def _numba_type_(self) -> Any:
@@ -135,16 +134,16 @@ def compiled(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """The same, for one on a hot path."""
-    return cast(Function, _Compiled(function, inline=True))
+    return cast(Function, _Inlined(function))
 
 
 def operation(result: Any = None) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Makes `emit(builder, *values)`, which writes LLVM code, callable from compiled functions.
 
-    `result` is a name in `numba.types`, an LLVM vector type, or a tuple of those.
+    `result` is a name in `numba.types`, or an LLVM vector type.
     Without it, the operation returns the type of its first argument.
     """
-    return lambda emit: cast(Callable[..., Any], _Operation(emit, result))
+    return cast(Any, functools.partial(_Operation, result))
 
 
 @functools.cache

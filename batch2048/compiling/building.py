@@ -72,7 +72,7 @@ def _dispatcher(function: Callable[..., Any], inline: bool) -> Any:
 
 @cache
 def _intrinsic(emit: Callable[..., Any], result: Any) -> Any:
-    result_type = result and _named_type(result)
+    result_type = getattr(types, result) if isinstance(result, str) else result and VectorType(result)
 
     def generate(target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         value = emit(builder, *cgutils.unpack_tuple(builder, arguments[0]))
@@ -87,12 +87,6 @@ def _intrinsic(emit: Callable[..., Any], result: Any) -> Any:
     cpu_target.typing_context.refresh()
     cpu_target.target_context.refresh()
     return defined
-
-
-def _named_type(name: Any) -> Any:
-    if isinstance(name, tuple):
-        return types.Tuple([_named_type(part) for part in name])
-    return getattr(types, name) if isinstance(name, str) else VectorType(name)
 
 
 def _argument_type(kind: ArrayKind | None) -> Any:

@@ -50,12 +50,8 @@ def _shift(emit: Callable[..., Any]) -> Callable[..., Any]:
     return to_zero
 
 
-_define(operator.add, ir.IRBuilder.add)
-_define(operator.sub, ir.IRBuilder.sub)
-_define(operator.mul, ir.IRBuilder.mul)
-_define(operator.and_, ir.IRBuilder.and_)
-_define(operator.or_, ir.IRBuilder.or_)
-_define(operator.xor, ir.IRBuilder.xor)
+for _name in ("add", "sub", "mul", "and_", "or_", "xor"):
+    _define(getattr(operator, _name), getattr(ir.IRBuilder, _name))
 _define(operator.lshift, _shift(ir.IRBuilder.shl))
 _define(operator.rshift, _shift(ir.IRBuilder.lshr))
 _define(operator.eq, _comparison("=="))

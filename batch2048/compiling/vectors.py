@@ -10,12 +10,14 @@ from typing import Any
 
 from llvmlite import ir
 
-from batch2048.compiling import operation
+from batch2048.boards import Array
+from batch2048.compiling import inlined, int64, operation
 
 Vector = Any
 
 BYTE, INDEX, WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
-BYTES, NUMBERS, _HALF = ir.VectorType(BYTE, 32), ir.VectorType(INDEX, 8), ir.VectorType(BYTE, 16)
+BYTES, NUMBERS = ir.VectorType(BYTE, 32), ir.VectorType(INDEX, 8)
+_HALF, _WORDS = ir.VectorType(BYTE, 16), ir.VectorType(WORD, 4)
 integer = "int64"
 nothing = "void"
 
@@ -108,10 +110,9 @@ def load_widened(builder: Any, address: Any) -> Any:
 
 
 @operation(NUMBERS)
-def load_numbers(builder: Any, low: Any, high: Any) -> Any:
-    """Each half is filled with the number at its address."""
-    first, second = (repeat(builder, NUMBERS, read(builder, address, INDEX)) for address in (low, high))
-    return shuffle(builder, first, second, [0, 1, 2, 3, 12, 13, 14, 15])
+def two_numbers(builder: Any, low: Any, high: Any) -> Any:
+    """Each fills its half."""
+    return shuffle(builder, repeat(builder, NUMBERS, low), repeat(builder, NUMBERS, high), [0, 1, 2, 3, 12, 13, 14, 15])
 
 
 @operation(nothing)
@@ -148,9 +149,9 @@ def total(builder: Any, value: Any) -> Any:
 
 @operation()
 def bit_counts(builder: Any, value: Any) -> Any:
-    """Of each byte."""
-    counter = builder.module.declare_intrinsic("llvm.ctpop.v32i8", fnty=ir.FunctionType(BYTES, [BYTES]))
-    return builder.call(counter, [value])
+    """Of each pair of numbers, in one of the two."""
+    counter = builder.module.declare_intrinsic("llvm.ctpop.v4i64", fnty=ir.FunctionType(_WORDS, [_WORDS]))
+    return builder.bitcast(builder.call(counter, [builder.bitcast(value, _WORDS)]), NUMBERS)
 
 
 # Operations on integers.
@@ -182,5 +183,10 @@ def load_word(builder: Any, address: Any) -> Any:
 
 
 @operation(integer)
-def load_short(builder: Any, address: Any) -> Any:
-    return builder.zext(read(builder, address, ir.IntType(16)), WORD)
+def load_byte(builder: Any, address: Any) -> Any:
+    return builder.zext(read(builder, address, BYTE), WORD)
+
+
+@inlined
+def address_of(array: Array) -> int:
+    return int64(array.ctypes.data)

@@ -2,67 +2,48 @@
 
 import ctypes
 import sys
-from typing import Any
+from typing import Any, cast
 
-import numpy as np
+from llvmlite import ir
 
-from batch2048.boards import Array
 from batch2048.compiling import inlined, operation
+from batch2048.compiling.vectors import INDEX, WORD, integer, load_byte
 
 Record = Any  # one element of a structured array
 
 NODES_PER_LOOK = 2048
-NEVER = 2**62
-
-# Times are in nanoseconds.
-CLOCK = np.dtype(
-    [(name, np.int64) for name in ("timer", "per_board", "slice", "began", "board_began", "next_look", "nodes")]
-)
+_NEVER = 2**62
 
 # Python's own timer needs no GIL and exists on every system. Its C name changed in 3.13.
 _TIMER_WRITES_TO_POINTER = sys.version_info >= (3, 13)
 _TIMER = ctypes.pythonapi["PyTime_PerfCounterRaw" if _TIMER_WRITES_TO_POINTER else "_PyTime_GetPerfCounter"]
-_TIMER_ADDRESS = ctypes.cast(_TIMER, ctypes.c_void_p).value
+TIMER = cast(int, ctypes.cast(_TIMER, ctypes.c_void_p).value)
 
 
-def new_clock(per_board: float, time_slice: float) -> Array:
-    return np.array([(_TIMER_ADDRESS, min(per_board * 1e9, NEVER), min(time_slice * 1e9, NEVER), 0, 0, 0, 0)], CLOCK)
+def nanoseconds(seconds: float) -> int:
+    return int(min(seconds * 1e9, _NEVER))
 
 
-@operation("int64")
-def _now(builder: Any, address: Any) -> Any:
-    from llvmlite import ir
-
-    word = ir.IntType(64)
+@operation(integer)
+def now(builder: Any, timer: Any) -> Any:
     if not _TIMER_WRITES_TO_POINTER:
-        return builder.call(builder.inttoptr(address, ir.FunctionType(word, []).as_pointer()), [])
+        return builder.call(builder.inttoptr(timer, ir.FunctionType(WORD, []).as_pointer()), [])
     with builder.goto_entry_block():
-        result = builder.alloca(word)
-    timer = ir.FunctionType(ir.IntType(32), [result.type])
-    builder.call(builder.inttoptr(address, timer.as_pointer()), [result])
+        result = builder.alloca(WORD)
+    builder.call(builder.inttoptr(timer, ir.FunctionType(INDEX, [result.type]).as_pointer()), [result])
     return builder.load(result)
 
 
 @inlined
-def start_board(clock: Record, stop: Array) -> bool:
-    """Whether there is time for another board. The first always starts."""
-    if clock.began == 0:
-        clock.began = clock.board_began = _now(clock.timer)
-    clock.nodes = 0
-    clock.next_look = NODES_PER_LOOK
-    return clock.board_began - clock.began <= clock.slice and not stop[0]
-
-
-@inlined
-def end_board(clock: Record) -> int:
+def end_board(search: Record) -> int:
     """Returns the board's time. The next one's starts here, which saves a reading."""
-    began, clock.board_began = clock.board_began, _now(clock.timer)
-    return clock.board_began - began
+    began, search.board_began = search.board_began, now(search.timer)
+    return search.board_began - began
 
 
 @inlined
-def out_of_time(clock: Record, stop: Array) -> bool:
-    if clock.nodes < clock.next_look:
+def out_of_time(search: Record) -> bool:
+    if search.nodes < search.next_look:
         return False
-    clock.next_look = clock.nodes + NODES_PER_LOOK
-    return stop[0] or _now(clock.timer) - clock.board_began >= clock.per_board
+    search.next_look = search.nodes + NODES_PER_LOOK
+    return load_byte(search.stop) or now(search.timer) - search.board_began >= search.per_board

@@ -3,52 +3,20 @@
 `exhaustive`, the reference, plays all 4^depth sequences. `backtrack` turns back at a move that changes nothing.
 """
 
-from contextlib import nullcontext
-from typing import Annotated
-
-import numpy as np
-
 from batch2048.boards import Array
-from batch2048.compiling import compiled, entry_point, reads, writes
-from batch2048.solvers.clock import CLOCK, Record, out_of_time
-from batch2048.solvers.entries import ENTRY, close_entry, keep_solution, may_start, open_entry, prefix_move
+from batch2048.compiling import compiled
+from batch2048.solvers.clock import Record, out_of_time
+from batch2048.solvers.entries import keep_solution
 from batch2048.solvers.scalar import UNCHANGED, slide_in_place
 
 
-def workspace(levels: int, side: int) -> nullcontext[tuple[Array, ...]]:
-    return nullcontext((np.zeros((levels + 1, side * side), np.uint8),))
-
-
-@entry_point
-def solve_boards(
-    cells: Annotated[Array, reads(np.uint8, 3)],
-    entries: Annotated[Array, writes(ENTRY)],
-    text: Annotated[Array, writes(np.uint8)],
-    clocks: Annotated[Array, writes(CLOCK)],
-    stop: Annotated[Array, writes(np.bool_)],
-    masses: Annotated[Array, writes(np.int64)],
-    path: Annotated[Array, writes(np.int64)],
-    copies: Annotated[Array, writes(np.uint8, 2)],
-    backtracks: bool,
-) -> int:
-    clock = clocks[0]
-    written = 0
-    for index, entry in enumerate(entries):
-        if not may_start(clock, stop, len(text) - written, path):
-            return index
-        open_entry(entry, cells[index], written, masses)
-        for row in range(entry.size):
-            for column in range(entry.size):
-                copies[0, row * entry.size + column] = cells[index, row, column]
-        _search(entry, backtracks, copies, path, text, clock, stop)
-        written = close_entry(entry, clock, text)
-    return len(entries)
-
-
 @compiled
-def _search(
-    entry: Record, backtracks: bool, copies: Array, path: Array, text: Array, clock: Record, stop: Array
-) -> None:
+def search_plainly(entry: Record, root: Array, search: Record, backtracks: bool) -> None:
+    size, copies, path = entry.size, search.copies, search.path
+    assert entry.depth < len(copies)
+    for row in range(size):
+        for column in range(size):
+            copies[0, row * size + column] = root[row, column]
     level = 0
     path[0] = -1
     while level >= 0:
@@ -58,21 +26,21 @@ def _search(
             level -= 1
             continue
         # Every path starts with the prefix.
-        if level < entry.prefix_length and path[level] != prefix_move(entry, level):
+        if level < entry.prefix_length and path[level] != entry.prefix >> 2 * (entry.prefix_length - 1 - level) & 3:
             continue
         before, board = copies[level], copies[level + 1]
-        for cell in range(entry.size * entry.size):
+        for cell in range(size * size):
             board[cell] = before[cell]
-        made = slide_in_place(board, entry.size, entry.size, path[level])
-        clock.nodes += 1
+        made = slide_in_place(board, size, size, path[level])
+        search.nodes += 1
         # Without a move that changes nothing, a sequence ends on the same board and is shorter.
         if made != UNCHANGED or not backtracks:
             level += 1
             # In L, R, U, D order, the first solution of a length is the one to keep.
             if made > entry.tile or (made == entry.tile and level < entry.length):
-                keep_solution(entry, made, path, level, text)
+                keep_solution(entry, made, level, search)
             path[level] = -1
-        if out_of_time(clock, stop):
+        if out_of_time(search):
             return
     entry.searched = entry.depth
     entry.shortest = True

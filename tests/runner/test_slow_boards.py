@@ -13,8 +13,8 @@ from batch2048.runner.first_try import Budget
 from batch2048.runner.plan import Pass
 from batch2048.runner.scheduler import Scheduler
 from batch2048.runner.tasks import perform
+from batch2048.solvers import workspace
 from batch2048.solvers.built_in import FAST
-from batch2048.solvers.fast import workspace
 from batch2048.solvers.interface import OK, Stop, Work
 from tests.support import (
     ENDLESS,
@@ -126,7 +126,7 @@ class InStep:
 
     def submit(self, ticket, call):
         memory = self.idle.pop()
-        self.monkeypatch.setattr(workspace, "_spare", memory)
+        self.monkeypatch.setattr(workspace, "spare", memory)
         reply = perform(Stop(), *call)
         self.running.append((self.now + reply[0]["nodes"].sum(), memory, ticket, reply))
 

@@ -7,6 +7,7 @@ import pytest
 
 from batch2048 import rules
 from batch2048.boards import UNLIMITED, Boards
+from batch2048.solvers import workspace
 from batch2048.solvers.built_in import BUILT_IN, FAST
 from batch2048.solvers.interface import OK, TIMEOUT, Stop, Work
 from batch2048.solvers.on_the_spot import solve_now
@@ -140,6 +141,14 @@ def test_the_beam_stops_at_a_target():
     assert (outcomes["status"][0], outcomes["tile"][0], outcomes["shortest"][0]) == (OK, 32768, False)
 
 
+def test_a_call_ends_early_when_its_solutions_fill_the_text():
+    count = workspace.SEARCH["text"].itemsize // 6
+    boards = Boards.from_lists([[[2, 2, 4, 8], [0, 0, 0, 16], [0, 0, 0, 32], [0, 0, 0, 64]]], 9)[np.zeros(count, int)]
+    outcomes = FAST.solve(Work(boards), Stop())
+    assert 0 < len(outcomes) < count
+    assert set(outcomes["moves"]) == {"LLLUUU"}
+
+
 def test_a_timeout_may_have_proven_the_tile():
     """The limit is raised until the beam has had its turn, however busy the machine."""
     board, seconds = random_board(1, 20), 0.1
@@ -154,11 +163,11 @@ def test_a_timeout_may_have_proven_the_tile():
     [
         (4, 0.8, 7, 10, False, 836),
         (6, 0.9, 10, UNLIMITED, False, 15_908),
-        (10, 1, 10, 14, False, 138_422),
+        (10, 1, 10, 14, False, 138_434),
         (20, 1, 10, 10, False, 68_690),
         (20, 0.1, 10, 10, False, 2_440),
         (20, 1, 3, 10, True, 39_406),
-        (20, 1, 10, UNLIMITED, True, 26_284),
+        (20, 1, 10, UNLIMITED, True, 26_300),
     ],
 )
 def test_node_counts(size, fill, values, depth, any_moves, nodes):

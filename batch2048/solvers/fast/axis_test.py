@@ -18,7 +18,7 @@ threshold tile, and then all its places are marked, unless it is a single tile o
 """
 
 from batch2048.compiling import inlined
-from batch2048.compiling.vectors import bits, load, store, where, zeros32
+from batch2048.compiling.vectors import bits, load, store, zeros32
 from batch2048.solvers.fast.grid import BLOCK, ROW, of_block
 from batch2048.solvers.fast.marks import ROWS_PER_BYTE, UNMERGED
 
@@ -30,7 +30,7 @@ def look_ahead(grid: int, heights: int, threshold: int, found: int) -> None:
     half = threshold - 1
     top = 0
     while heights:
-        previous = waiting = whole_waits = zero  # the latest tile; the same, but 0 once it has merged
+        waiting = whole_waits = after_half = zero  # the latest tile, but 0 once it has merged
         row, end = top, top + of_block(heights, 0) * ROW
         while row < end:
             marks = staying = zero
@@ -41,12 +41,11 @@ def look_ahead(grid: int, heights: int, threshold: int, found: int) -> None:
                     filled = cell > 0
                     stays = filled & (cell != waiting)
                     unmerged = unmerged - (whole_waits & stays)
-                    waiting = where(filled, cell & stays, waiting)
-                    whole_waits = waiting == threshold
-                    marked = whole_waits | ((cell == half) & (previous == half))
-                    marks = (marks + (marks & stays)) | (marked & 1)
+                    waiting = (waiting & ~stays) ^ cell
+                    whole_waits, is_half = waiting == threshold, cell == half
+                    marks = (marks + (marks & stays)) | ((whole_waits | (is_half & after_half)) & 1)
                     staying = staying - stays
-                    previous = where(filled, cell, previous)
+                    after_half = is_half | (after_half & ~filled)
                     row += ROW
             store(found + start, marks)
             store(found + start + ROW, staying)

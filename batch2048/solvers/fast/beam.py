@@ -5,70 +5,49 @@ ceiling proves the tile. A board's promise is the sum of tile x code. That is th
 merge adds the tile that it makes.
 """
 
-import numpy as np
-
 from batch2048.boards import Array
 from batch2048.compiling import compiled, inlined, int64
+from batch2048.compiling.vectors import address_of
 from batch2048.solvers.clock import Record, out_of_time
 from batch2048.solvers.entries import keep_solution
-from batch2048.solvers.fast.grid import BLOCK, COLUMNS, GRID, ROW, blocks_in, of_block
+from batch2048.solvers.fast.depth_first import KEPT_PLAYS
+from batch2048.solvers.fast.grid import COLUMNS, GRID, blocks_in, of_block
 from batch2048.solvers.fast.plan import WIDEST_BEAM
-from batch2048.solvers.fast.play import PLAY, take_branch
+from batch2048.solvers.fast.play import take_branch
 from batch2048.solvers.fast.seen import met_before
-from batch2048.solvers.mass import CODES, count_tiles, slack_for, weigh
+from batch2048.solvers.mass import count_tiles, slack_for, weigh
 
-_LONGEST = 1000  # moves
+LONGEST_BEAM = 1000  # moves
+MOST_CANDIDATES = 4 * WIDEST_BEAM
 _PATIENCE = 24  # moves without a better score, after which the beam is taken to be stuck
-_CHILDREN = 4 * WIDEST_BEAM
-
-
-def beam_memory() -> tuple[Array, ...]:
-    """Grids and candidates, each for two levels; every level's origins; and masses."""
-    rows = np.zeros((_CHILDREN * GRID // ROW, ROW), np.uint8)
-    return (
-        rows,
-        np.zeros((2, _CHILDREN + 1), PLAY),
-        np.zeros(_LONGEST * WIDEST_BEAM, np.uint16),
-        np.zeros(CODES, np.int64),
-    )
 
 
 @compiled
-def run_beam(
-    entry: Record,
-    root: Record,
-    path: Array,
-    text: Array,
-    memory: tuple[Array, Array, Array, Array],
-    seen: Array,
-    state: Record,
-    clock: Record,
-    stop: Array,
-) -> bool:
+def run_beam(entry: Record, search: Record) -> bool:
     """Keeps each larger tile that it finds in the entry. Returns whether the time sufficed."""
-    rows, candidates, origins, masses = memory
-    grids = int64(rows.ctypes.data)
-    state.question += 1
-    state.salt = state.question  # so that the table holds only what this beam has met
-    candidates[0, 0] = root
+    candidates, origins, masses = search.candidates, search.origins, search.beam_masses
+    scratch = address_of(search.scratch)
+    search.question += 1
+    search.salt = search.question  # so that the table holds only what this beam has met
+    candidates[0, 0] = search.plays[0]
     count, best_score, improved_at = 1, 0, 0
-    for level in range(min(int64(entry.depth), _LONGEST)):
+    for level in range(min(int64(entry.depth), LONGEST_BEAM)):
         parents, children, made = candidates[level & 1], candidates[~level & 1], 0
         for origin in range(0, 4 * count, 2):
             parent, axis = parents[origin >> 2], origin >> 1 & 1
-            offset = ((level & 1) * _CHILDREN + origin) // 2 * GRID
+            cells = search.grids[2 * KEPT_PLAYS + ((level & 1) * MOST_CANDIDATES + origin) // 2]
             child = children[made]
-            child.grid, child.turned = grids + offset, state.scratch + 2 * GRID
-            take_branch(parent, 2 * parent.side + axis, child, state.scratch)
-            clock.nodes += 2
-            if out_of_time(clock, stop):
+            child.grid, child.turned = address_of(cells), scratch + 2 * GRID
+            take_branch(parent, 2 * parent.side + axis, child, scratch)
+            search.nodes += 2
+            if out_of_time(search):
                 return False
 
             # Both moves of an axis leave the same tiles.
-            top = _weigh(child, rows[offset // ROW :], masses)
+            top = _weigh(child, cells, masses)
             if top > entry.tile:
-                _trace(origins, entry.beam, level, origin, path)
-                keep_solution(entry, top, path, level + 1, text)
+                _trace(origins, entry.beam, level, origin, search.path)
+                keep_solution(entry, top, level + 1, search)
                 entry.shortest = False
                 if top == entry.bound:
                     return True
@@ -80,7 +59,7 @@ def run_beam(
             if score > best_score:
                 best_score, improved_at = score, level
             for side in range(2):
-                if child.moved >> 2 * side & 1 and not met_before(seen, state, child, side, level + 1):
+                if child.moved >> 2 * side & 1 and not met_before(search, child, side, level + 1):
                     child.side, child.score, child.origin = side, score, origin + side
                     made += 1
                     children[made] = child
@@ -95,13 +74,13 @@ def run_beam(
 
 
 @inlined
-def _weigh(play: Record, rows: Array, masses: Array) -> int:
+def _weigh(play: Record, cells: Array, masses: Array) -> int:
     """Returns the largest code."""
     masses[:] = 0
     top = 0
     for block in range(blocks_in(play.heights)):
         width = min(of_block(play.widths, 0) - block * COLUMNS, COLUMNS)
-        top = max(top, count_tiles(rows[block * BLOCK // ROW :], of_block(play.heights, block), width, masses))
+        top = max(top, count_tiles(cells[block], of_block(play.heights, block), width, masses))
     weigh(masses, top)
     return top
 

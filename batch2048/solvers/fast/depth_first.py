@@ -12,13 +12,15 @@ The two boards of a play hold the same tiles, so they have the same spare, and m
 
 from batch2048.boards import Array
 from batch2048.compiling import compiled, inlined, int64
-from batch2048.compiling.vectors import bit_count, lowest_bit, unsigned
+from batch2048.compiling.vectors import address_of, bit_count, lowest_bit, unsigned
 from batch2048.solvers.clock import Record, out_of_time
 from batch2048.solvers.fast.axis_test import look_ahead, merges_vertically
+from batch2048.solvers.fast.grid import GRID
 from batch2048.solvers.fast.marks import count_pairs, count_unmerged
 from batch2048.solvers.fast.plan import NO_PATH, OUT_OF_TIME
 from batch2048.solvers.fast.play import ALL_BRANCHES, FIRST_AXIS, FIRST_SIDE, facing, take_branch, upward
 from batch2048.solvers.fast.seen import met_before
+from batch2048.solvers.mass import slack_for
 
 TABLE_FROM_MOVES_LEFT = 9  # the twin cut leaves few repeats, so nearer the leaves a look-up costs more than it saves
 
@@ -29,26 +31,17 @@ KEPT_PLAYS = (4 ** (_KEPT_LEVELS + 1) - 1) // 3
 
 
 @compiled
-def ask(
-    entry: Record,
-    target: int,
-    spare: int,
-    path: Array,
-    retrace: int,
-    plays: Array,
-    seen: Array,
-    state: Record,
-    clock: Record,
-    stop: Array,
-) -> int:
-    """Returns the length of the path, NO_PATH or OUT_OF_TIME. `plays[0]` holds the board.
+def ask(entry: Record, target: int, retrace: int, search: Record) -> int:
+    """Returns the length of the path, NO_PATH or OUT_OF_TIME. The first play holds the board.
 
-    Paths that come before the first `retrace` moves of `path` may be left out.
+    Paths that come before the first `retrace` moves of the search's path may be left out.
     """
-    state.question += 1
-    state.limit_mattered = retrace > 0
+    plays, path, scratch = search.plays, search.path, address_of(search.scratch)
+    search.question += 1
+    search.limit_mattered = retrace > 0
     level, limit = int64(0), int64(entry.limit)
     place, to_visit = int64(0), int64(ALL_BRANCHES)
+    spare = slack_for(search.masses, target, limit - 1)
     while True:
         # 1. Enter a play. `to_visit` holds the branches that passed the axis test.
         #    A move that changes nothing only wastes a move.
@@ -58,7 +51,7 @@ def ask(
             return level
         to_visit &= FIRST_SIDE * play.moved
         if level == limit:
-            state.limit_mattered, to_visit = True, 0
+            search.limit_mattered, to_visit = True, 0
         if level < retrace:
             to_visit &= ALL_BRANCHES << _branch_on(path, level)
         if level <= entry.prefix_length:
@@ -67,16 +60,17 @@ def ask(
 
         # 2. Twins give the same boards after another move on their axis, so the second need not
         #    try one. If that move merges nothing, it gives one of the twins again, a move later.
+        #    With a spare below 0, the axis test has looked for merges already.
         if play.twins:
             first_again = 1 << play.axis
             to_visit &= ~(first_again << 2)
-            if to_visit & first_again and not merges_vertically(play.grid, play.heights):
+            if to_visit & first_again and spare >= 0 and not merges_vertically(play.grid, play.heights):
                 to_visit -= first_again
 
         # 3. Drop a board that a better path has reached.
         if level >= entry.prefix_length and limit - level >= TABLE_FROM_MOVES_LEFT:
             for side in range(2):
-                if to_visit >> 2 * side & FIRST_SIDE and met_before(seen, state, play, side, level):
+                if to_visit >> 2 * side & FIRST_SIDE and met_before(search, play, side, level):
                     to_visit &= ~(FIRST_SIDE << 2 * side)
         play.to_visit, play.untested, play.spare = to_visit, ALL_BRANCHES, spare
 
@@ -91,10 +85,10 @@ def ask(
             if not play.untested >> branch & 1:
                 break
             branches = play.to_visit & FIRST_AXIS << (branch & 1)
-            clock.nodes += 2 * bit_count(branches & ~play.kept)
-            if out_of_time(clock, stop):
+            search.nodes += 2 * bit_count(branches & ~play.kept)
+            if out_of_time(search):
                 return OUT_OF_TIME
-            _test_axis(play, branches, target, limit - level - 1, state)
+            search.limit_mattered |= _test_axis(play, branches, target, limit - level - 1, scratch)
             play.untested -= branches
 
         # 5. Take it.
@@ -105,7 +99,9 @@ def ask(
         place = origin + 1 if level < _KEPT_LEVELS else KEPT_PLAYS + level
         child = plays[unsigned(place)]
         if not play.kept >> branch & 1:
-            take_branch(play, branch, child, state.scratch)
+            child.grid = address_of(search.grids) + 2 * GRID * place
+            child.turned = child.grid + GRID
+            take_branch(play, branch, child, scratch)
             child.origin = origin
             play.kept |= (level < _KEPT_LEVELS) << branch
         spare, to_visit = play.spares[unsigned(branch)], play.onward[unsigned(branch)]
@@ -113,29 +109,34 @@ def ask(
 
 
 @inlined
-def _test_axis(play: Record, branches: int, target: int, moves_left: int, state: Record) -> None:
-    """Sets `spares` and `onward` for these branches, and drops the dead ones. `moves_left` counts after their move."""
+def _test_axis(play: Record, branches: int, target: int, moves_left: int, scratch: int) -> bool:
+    """Sets `spares` and `onward` for these branches, drops the dead ones, and returns whether it ruled anything out.
+
+    `moves_left` counts after their move.
+    """
+    has_cut = False
     axis = lowest_bit(branches) & 1
     threshold = target - moves_left
     is_bounded = threshold > 0 and moves_left > 0
     grid, heights, widths = facing(play, axis)
     if is_bounded:
-        look_ahead(grid, heights, threshold, state.scratch)
+        look_ahead(grid, heights, threshold, scratch)
     while branches:
         branch = lowest_bit(branches)
         branches -= 1 << branch
         spare, onward = play.spare, ALL_BRANCHES
         if is_bounded:
-            spare -= count_unmerged(state.scratch, branch >> 1) << (threshold - 1)
+            spare -= count_unmerged(scratch, branch >> 1) << (threshold - 1)
         if is_bounded and spare < 0:
             needed = -(spare >> threshold)  # merges, rounded up
-            in_columns, in_rows_up, in_rows_down = count_pairs(state.scratch, branch >> 1, heights, widths)
+            in_columns, in_rows_up, in_rows_down = count_pairs(scratch, branch >> 1, heights, widths)
             up = 2 * upward(play, branch)
             across = (in_rows_up >= needed) << up | (in_rows_down >= needed) << (up ^ 2)
             onward = FIRST_AXIS * (in_columns >= needed) << axis | across << (axis ^ 1)
-            state.limit_mattered |= onward != ALL_BRANCHES
+            has_cut |= onward != ALL_BRANCHES
             play.to_visit -= (onward == 0) << branch
         play.spares[unsigned(branch)], play.onward[unsigned(branch)] = spare, onward
+    return has_cut
 
 
 @inlined

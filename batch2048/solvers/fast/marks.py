@@ -17,7 +17,6 @@ from typing import Any
 from batch2048.compiling import inlined, operation
 from batch2048.compiling.vectors import (
     NUMBERS,
-    as_bytes,
     as_numbers,
     bit_counts,
     load_halves,
@@ -31,6 +30,8 @@ from batch2048.solvers.fast.grid import BLOCK, COLUMNS, ROW, of_block
 ROWS_PER_BYTE = 8
 UNMERGED = 2 * ROW  # a row that the marks leave free
 _BITS = 32
+_COUNT_BITS = 10  # three counts share a number
+_COUNT = 2**_COUNT_BITS - 1
 _GROUP = 8  # columns whose marks fill a vector
 
 
@@ -46,8 +47,7 @@ def count_pairs(found: int, side: int, heights: int, widths: int) -> tuple[int, 
 
     Every merge of marked tiles is such a pair, so no move makes more.
     """
-    in_columns = in_rows_up = in_rows_down = zeros32()  # bytes are the cheapest to count in
-    zero = last_up = last_down = as_numbers(zeros32())
+    zero = counts = last_up = last_down = as_numbers(zeros32())
     column = 0
     while column < max(of_block(widths, 0), of_block(widths, 1)):
         block = column // COLUMNS
@@ -63,11 +63,11 @@ def count_pairs(found: int, side: int, heights: int, widths: int) -> tuple[int, 
         gaps_up, gaps_down = ~zero >> lengths, ~zero << lengths
         seen_up, seen_down = _in_sight(up, gaps_up, last_up), _in_sight(down, gaps_down, last_down)
         last_up, last_down = up | (gaps_up & seen_up), down | (gaps_down & seen_down)
-        in_columns = in_columns + bit_counts(as_bytes(down & down << 1))
-        in_rows_up = in_rows_up + bit_counts(as_bytes(up & seen_up))
-        in_rows_down = in_rows_down + bit_counts(as_bytes(down & seen_down))
+        in_rows = bit_counts(up & seen_up) | bit_counts(down & seen_down) << _COUNT_BITS
+        counts = counts + (bit_counts(down & down << 1) | in_rows << _COUNT_BITS)
         column += _GROUP
-    return total(in_columns), total(in_rows_up), total(in_rows_down)
+    pairs = total(counts)
+    return pairs & _COUNT, pairs >> _COUNT_BITS & _COUNT, pairs >> 2 * _COUNT_BITS
 
 
 @operation()

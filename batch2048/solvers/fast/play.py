@@ -9,9 +9,9 @@ import numpy as np
 
 from batch2048.boards import Array
 from batch2048.compiling import compiled, inlined
-from batch2048.compiling.vectors import store, unsigned, zeros32
+from batch2048.compiling.vectors import address_of, unsigned
 from batch2048.solvers.clock import Record
-from batch2048.solvers.fast.grid import BLOCK, COLUMNS, ROW, blocks_in
+from batch2048.solvers.fast.grid import COLUMNS, GRID, blocks_in
 from batch2048.solvers.fast.slide import slide
 from batch2048.solvers.fast.transpose import transpose
 
@@ -44,18 +44,20 @@ PLAY = np.dtype([(name, np.int64) for name in _FIELDS] + [(name, np.int64, 4) fo
 
 
 @compiled
-def place_root(board: Array, size: int, grids: Array, root: Record) -> None:
-    """As side 0 of the first grid. The other side is empty."""
+def place_root(board: Array, size: int, search: Record) -> None:
+    """As side 0 of the first play. The other side is empty."""
+    root, cells = search.plays[0], search.grids[0]
+    root.grid = address_of(cells)
+    root.turned = root.grid + GRID
     root.heights = root.widths = size | size << 8 if size > COLUMNS else size
-    root.axis, root.moved = 1, 1
+    root.axis = root.moved = 1
     root.is_turned = root.kept = 0
+    cells[:] = 0
     for block in range(blocks_in(root.heights)):
-        first, count = block * COLUMNS, min(size - block * COLUMNS, COLUMNS)
-        for row in range(size + size % 2):
-            store(root.grid + block * BLOCK + row * ROW, zeros32())
+        first = block * COLUMNS
         for row in range(size):
-            for column in range(count):
-                grids[unsigned(block * BLOCK + row * ROW + column)] = board[row, unsigned(first + column)]
+            for column in range(min(size - first, COLUMNS)):
+                cells[block, row, column] = board[row, unsigned(first + column)]
 
 
 @inlined

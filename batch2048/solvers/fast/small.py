@@ -18,18 +18,19 @@ import numpy as np
 from batch2048.boards import Array
 from batch2048.compiling import compiled, inlined, int64
 from batch2048.compiling.vectors import (
+    address_of,
     as_bytes,
     as_numbers,
     bit_count,
     bits,
     constant,
     load_halves,
-    load_numbers,
-    load_short,
     lowest_bit,
     picking,
     store,
     store_halves,
+    two_numbers,
+    unsigned,
     zeros32,
 )
 from batch2048.solvers.clock import Record
@@ -40,13 +41,7 @@ from batch2048.solvers.mass import CODES
 TOO_LARGE = -3
 SMALL_LIMIT = 24  # moves; slack stays below 2^(moves + 3), and must fit a quad
 _MOST_PLACES = 4096  # past that, transpositions are many, and the general search has a table
-
-# The memory holds the queue of 16-bit numbers, and then each child's slack, demands and cells.
-_CHILDREN = 4 * (_MOST_PLACES + 2)
-_SLACKS = 64 * (2 * (_MOST_PLACES + _CHILDREN) // 64 + 1)
-_DEMANDS = _SLACKS + 4 * _CHILDREN
-_BOARDS = _DEMANDS + 4 * _CHILDREN
-SMALL_MEMORY = _BOARDS + CELLS * _CHILDREN
+MOST_CHILDREN = 4 * (_MOST_PLACES + 8)
 
 # A child *demands* of each next move that its effect be more than this. Without a twin, more than STILL.
 # The first twin's next move on the same axis must merge, and the second twin may play none.
@@ -71,67 +66,66 @@ _IN_ALL_FOUR = 0x0001_0001_0001_0001
 
 
 @inlined
-def place_small_root(board: Array, size: int, memory: Array) -> None:
+def place_small_root(board: Array, size: int, search: Record) -> None:
     """As child 0. Empty lines change nothing about which tiles meet, so a smaller board is padded."""
-    store(int64(memory.ctypes.data) + _BOARDS, zeros32())
+    search.small_boards[0] = 0
     for row in range(size):
         for column in range(size):
-            memory[_BOARDS + row * SIDE + column] = board[row, column]
+            search.small_boards[0, row * SIDE + column] = board[row, column]
 
 
 @compiled
-def ask_small(target: int, limit: int, slack: int, path: Array, memory: Array, clock: Record) -> int:
+def ask_small(target: int, limit: int, slack: int, search: Record) -> int:
     """Returns the length of the path, NO_PATH or TOO_LARGE."""
-    queue = int64(memory.ctypes.data)
-    slacks, demands, boards = queue + _SLACKS, queue + _DEMANDS, queue + _BOARDS
+    queue, slacks, demands = search.small_queue, search.small_slacks, search.small_demands
+    boards = address_of(search.small_boards)
     exponent = target - limit - 1  # of the first threshold
-    store(slacks, slack >> exponent if exponent >= 0 else slack << -exponent)
+    slacks[0] = slack >> exponent if exponent >= 0 else slack << -exponent
 
     start, end = int64(1), int64(2)
     for level in range(limit):
         if end > _MOST_PLACES:
-            clock.nodes += 4 * (start - 1)
+            search.nodes += 4 * (start - 1)
             return TOO_LARGE
         code = target - limit + level
         threshold, place, tail = code if code > 0 else CODES, start, end
         while place < end:
             # At the end of a level, the vector's high half may have to repeat its low half.
             paired = int64(place + 1 < end)
-            low, high = load_short(queue + 2 * place), load_short(queue + 2 * (place + paired))
+            low, high = queue[unsigned(place)], queue[unsigned(place + paired)]
             parents = load_halves(boards + CELLS * low, boards + CELLS * high)
             children, effect, largest, unmerged, twins = play(parents, threshold)
-            first = 4 * place
-            lines = bits(largest == target)
-            if lines:
-                clock.nodes += 4 * (place + paired)
-                _trace(queue, first + lowest_bit(lines) // SIDE, level, path)
-                return level + 1
-
-            lost = as_numbers(unmerged) * _ADDS_BYTES >> 24
-            slack_left = load_numbers(slacks + 4 * low, slacks + 4 * high) - lost
-            demanded = _spread(as_bytes(load_numbers(demands + 4 * low, demands + 4 * high)), zeros32())
+            slack_left = two_numbers(slacks[low], slacks[high]) - (as_numbers(unmerged) * _ADDS_BYTES >> 24)
+            demanded = _spread(as_bytes(two_numbers(demands[low], demands[high])), zeros32())
             alive = bits((effect > as_numbers(demanded)) & ~slack_left)
+
+            first = 4 * place
             for move in range(4):
                 store_halves(boards + CELLS * (first + move), boards + CELLS * (first + 4 + move), children[move])
-            store(slacks + 4 * first, slack_left >> 1)
-            store(demands + 4 * first, as_bytes(twins) & _demands_of_twins())
+            store(address_of(slacks) + 4 * first, slack_left >> 1)
+            store(address_of(demands) + 4 * first, as_bytes(twins) & _demands_of_twins())
             tail = _enqueue(queue, tail, first, alive & 15)
             tail = _enqueue(queue, tail, first + 4, alive >> 4 & -paired)
+            lines = bits(largest == target)
+            if lines:
+                search.nodes += 4 * (place + paired)
+                _trace(queue, first + lowest_bit(lines) // SIDE, level, search.path)
+                return level + 1
             place += 2
         start, end = end, tail
         if start == end:
             break
-    clock.nodes += 4 * (start - 1)
+    search.nodes += 4 * (start - 1)
     return NO_PATH
 
 
 @inlined
-def _trace(queue: int, child: int, level: int, path: Array) -> None:
+def _trace(queue: Array, child: int, level: int, path: Array) -> None:
     for step in range(level, -1, -1):
-        path[step], child = child & 3, load_short(queue + 2 * (child >> 2))
+        path[step], child = child & 3, int64(queue[child >> 2])
 
 
 @inlined
-def _enqueue(queue: int, tail: int, first_child: int, moves: int) -> int:
-    store(queue + 2 * tail, _LISTED[moves] + first_child * _IN_ALL_FOUR)
+def _enqueue(queue: Array, tail: int, first_child: int, moves: int) -> int:
+    store(address_of(queue) + 2 * tail, _LISTED[moves] + first_child * _IN_ALL_FOUR)
     return tail + bit_count(moves)

@@ -1,0 +1,79 @@
+"""The way into the compiled searches: it hands them one board after another, and writes down how each ended."""
+
+from typing import Annotated
+
+import numpy as np
+
+from batch2048.boards import TILE_OF_CODE, Array, codes_of
+from batch2048.compiling import entry_point, reads, writes
+from batch2048.compiling.vectors import address_of
+from batch2048.solvers import workspace
+from batch2048.solvers.clock import TIMER, end_board, nanoseconds, now
+from batch2048.solvers.entries import ENTRY, LONGEST_PATH, open_entry
+from batch2048.solvers.fast.deepen import deepen
+from batch2048.solvers.interface import OK, TIMEOUT, Outcomes, Stop, Work
+from batch2048.solvers.plain import search_plainly
+
+_NUMBERS = [(name, np.int64) for name in ("tile", "bound", "searched", "nodes")]
+_OUTCOME = np.dtype([*_NUMBERS, ("seconds", np.float64), ("status", np.int8), ("shortest", np.bool_)], align=True)
+
+
+def solve(work: Work, stop: Stop, deepens: bool, backtracks: bool) -> Outcomes:
+    boards = work.boards
+    entries = np.zeros(len(boards), ENTRY)
+    entries["size"] = boards.sizes
+    entries["depth"] = boards.depths
+    entries["any_moves"] = work.any_moves
+    entries["shortest"] = deepens  # it starts from the empty path, and knows at each step
+    if boards.targets is not None:
+        entries["goal"] = codes_of(boards.targets)
+    if work.step:
+        for name, value in vars(work.step).items():
+            entries[name] = value
+
+    found = np.empty(len(boards), _OUTCOME)
+    search = workspace.borrow()
+    limits = nanoseconds(work.per_board), nanoseconds(work.time_slice)
+    count = solve_boards(boards.cells, entries, found, search, stop.flag, TIMER, *limits, deepens, backtracks)
+    moves = search["text"][0, : search["written"][0]].tobytes()
+    workspace.spare.append(search)
+    found = found[:count]
+    return Outcomes(count, {name: found[name] for name in _OUTCOME.fields or ()} | {"moves": moves})
+
+
+@entry_point
+def solve_boards(
+    cells: Annotated[Array, reads(np.uint8, 3)],
+    entries: Annotated[Array, writes(ENTRY)],
+    outcomes: Annotated[Array, writes(_OUTCOME)],
+    searches: Annotated[Array, writes(workspace.SEARCH)],
+    stop: Annotated[Array, writes(np.bool_)],
+    timer: int,
+    per_board: int,
+    time_slice: int,
+    deepens: bool,
+    backtracks: bool,
+) -> int:
+    """Returns how many boards it had time for, and room in the text. The first always starts."""
+    search = searches[0]
+    search.timer, search.stop, search.per_board = timer, address_of(stop), per_board
+    search.written = 0
+    search.board_began = began = now(timer)
+    for index, entry in enumerate(entries):
+        if search.board_began - began > time_slice or stop[0] or search.written + LONGEST_PATH >= len(search.text):
+            return index
+        board = cells[index]
+        open_entry(entry, board, search)
+        if deepens:
+            deepen(entry, board, search)
+        else:
+            search_plainly(entry, board, search, backtracks)
+
+        outcome = outcomes[index]
+        outcome.status = OK if entry.searched >= entry.depth else TIMEOUT
+        outcome.tile, outcome.bound = TILE_OF_CODE[entry.tile], TILE_OF_CODE[entry.bound]
+        outcome.shortest, outcome.searched = entry.shortest, entry.searched
+        outcome.nodes, outcome.seconds = search.nodes, end_board(search) / 1e9
+        search.written += entry.length + 1
+        search.text[search.written - 1] = ord("\n")
+    return len(entries)
