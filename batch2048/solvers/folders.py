@@ -7,7 +7,7 @@ from pathlib import Path
 
 from batch2048.errors import UserError, notice, printable
 from batch2048.solvers.built_in import BUILT_IN
-from batch2048.solvers.external.building.languages import LANGUAGES, language_of
+from batch2048.solvers.external.building.languages import LANGUAGES, is_source
 
 
 class NotRun(Exception):
@@ -66,12 +66,12 @@ def _source_of(entry: Path) -> Path:
         raise NotRun("it is hidden")
     if not os.access(entry, os.R_OK):
         raise NotRun("it can't be read")
-    if _is_source(entry):
+    if _is_source_file(entry):
         return entry
     if not entry.is_dir():
         raise NotRun("it is no known source file")
     sources = [
-        path for path in entry.rglob("*") if _is_source(path) and "/." not in str(path.relative_to(entry.parent))
+        path for path in entry.rglob("*") if _is_source_file(path) and "/." not in str(path.relative_to(entry.parent))
     ]
     if not sources:
         raise NotRun("it holds no known source file")
@@ -84,5 +84,5 @@ def _source_of(entry: Path) -> Path:
     return mains[0]
 
 
-def _is_source(path: Path) -> bool:
-    return bool(language_of(path.name)) and os.path.isfile(path)
+def _is_source_file(path: Path) -> bool:
+    return is_source(path) and os.path.isfile(path)

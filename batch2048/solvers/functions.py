@@ -6,18 +6,17 @@ import io
 import json
 import sys
 import threading
-from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
 
-from batch2048.boards import Boards
+from batch2048.rules import Board
 from batch2048.solvers.external import host
 from batch2048.solvers.external.building.cache import digest
 from batch2048.solvers.external.faults import exception_in
 from batch2048.solvers.external.warden.link import run_once
-from batch2048.solvers.external.warden.messages import Ending, Limits, Program
+from batch2048.solvers.external.warden.messages import GREETING_LIMITS, Ending, Program
 from batch2048.solvers.users import UsersSolver
 
 _CACHED = type(functools.cache(print))
@@ -47,26 +46,23 @@ class Function(UsersSolver):
         self.function = hashlib.sha256(self.pickled).hexdigest()  # for want of a name
 
     def prepare(self) -> None:
-        ending = self.understood(run_once(self.program(0), _line(), Limits(self.time_limit)))
+        program = self.program(0)
+        ending = self.understood(run_once(program._replace(greeting=b""), program.greeting, GREETING_LIMITS))
         if ending.how != "returned":
             errors = ending.errors.strip()
             cause = exception_in(errors) or errors.rpartition("\n")[2] or "it ended while it was being imported"
-            wanted = f"{self.module}:{self.function}" if self.module else "the function"
-            raise self.refusal(f"can't load {wanted}: {cause}")
+            raise self.refusal(f"can't load its function: {cause}")
         self.version = digest(ending.output, self.function)  # the output names the function's file
 
     def program(self, depth: float) -> Program:
         command = sys.executable, "-P", host.__file__, self.module, self.function
         return Program(command, self.identity, r"\{.*\}", _line(list(map(str, sys.path)), self.pickled.hex()))
 
-    def inputs(self, boards: Boards, depths: list[float]) -> Iterator[bytes]:
-        for row, depth in enumerate(depths):
-            yield _line(boards.as_list(row), depth)
+    def input(self, board: Board, depth: float) -> bytes:
+        return _line(board, depth)
 
     def understood(self, ending: Ending) -> Ending:
-        if ending.how != "answered":
-            return ending._replace(output="", has_read=True)
-        return ending._replace(**json.loads(ending.output))
+        return ending._replace(**json.loads(ending.output)) if ending.how == "answered" else ending
 
 
 def _line(*values: object) -> bytes:
@@ -89,8 +85,7 @@ class _Pickler(cloudpickle.Pickler):
     def reducer_override(self, value: Any) -> object:
         """A cached function is pickled as its name, which means nothing to another process if it is a notebook's."""
         if type(value) is _CACHED and ("<" in value.__qualname__ or not _is_importable(value.__module__)):
-            parameters = value.cache_parameters()
-            return host.cached, (value.__wrapped__, parameters["maxsize"], parameters["typed"])
+            return functools.lru_cache(**value.cache_parameters()), (value.__wrapped__,)
         return super().reducer_override(value)
 
 

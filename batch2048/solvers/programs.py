@@ -10,7 +10,7 @@ from pathlib import Path
 from batch2048.errors import UserError, excerpt, notice, printable
 from batch2048.solvers.external.building.build import Build, DoesNotCompile
 from batch2048.solvers.external.building.cache import digest
-from batch2048.solvers.external.building.languages import LANGUAGES, language_of, path_and_revision
+from batch2048.solvers.external.building.languages import LANGUAGES, is_source, path_and_revision
 from batch2048.solvers.external.building.revision import as_of
 from batch2048.solvers.external.faults import NUMBER, has_tile
 from batch2048.solvers.external.verdicts import NOT_COMPILED
@@ -23,7 +23,7 @@ _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
 _FOR_A_SHELL = re.compile(r"[|&;<>`*]|\$(?=[\w{(])|(?<!\S)~|^\s*\w+=")
 _JUDGES_MEGABYTES = 512
 _START_TRIALS = 3
-_START_SECONDS = 1.0  # for all trials
+_START_SECONDS = 1.0  # for each trial; a slow one is not repeated
 _PATIENCE = 0.5  # seconds for a stream's answer to a trivial board
 _AFTERWARDS = START_SECONDS + 2.0  # and for its start and that answer, where its input ends at once
 _UNFLUSHED = (
@@ -69,14 +69,12 @@ class Command(UsersSolver):
     def first_run(self) -> Ending:
         """Sets `start_seconds` to the least time for a board that needs no search. Returns the last ending."""
         self.start_seconds = None
-        seconds_left = _START_SECONDS
         for _ in range(_START_TRIALS):
-            ending = self.try_trivial_board(self.program(1), seconds_left)
+            ending = self.try_trivial_board(self.program(1), _START_SECONDS)
             if not has_tile(ending):
                 break
             self.start_seconds = min(ending.seconds, self.start_seconds or math.inf)
-            seconds_left -= ending.seconds
-            if seconds_left < 4 * ending.seconds:
+            if ending.seconds > _START_SECONDS / 5:
                 break
         return ending
 
@@ -88,7 +86,7 @@ class Command(UsersSolver):
             return f"; no shell reads ~, so write {os.path.expanduser(file)}"
         if not os.path.isfile(file):
             return ""
-        if language_of(file):
+        if is_source(file):
             return f"; it is a source file, so write {self.name}=src:{file}"
         return f"; write {os.path.join('.', os.path.normpath(file))}, after chmod +x; a script also needs its #! line"
 
@@ -120,7 +118,7 @@ class Source(Command):
     def define(self, definition: object) -> None:
         target = str(definition)
         self.path, self.revision = path_and_revision(os.path.expanduser(target))
-        if not language_of(self.path):
+        if not is_source(self.path):
             raise self.refusal(
                 f"{excerpt(target, 200)} is no known source file; src: takes {', '.join(LANGUAGES)}, "
                 f"with no arguments. For anything else, write {self.name}=cmd:COMMAND"

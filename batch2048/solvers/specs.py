@@ -4,13 +4,13 @@ import os
 import re
 import shlex
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from batch2048.errors import UserError, excerpt
 from batch2048.solvers import SOLVER_HELP
 from batch2048.solvers.built_in import BUILT_IN
-from batch2048.solvers.external.building.languages import language_of, path_and_revision
+from batch2048.solvers.external.building.languages import is_source, path_and_revision
 from batch2048.solvers.interface import Solver
 
 USERS_TIME_LIMIT = 10.0
@@ -52,10 +52,10 @@ def prepare_all(solvers: Sequence[Solver]) -> None:
         raise errors[0]
 
 
-def solvers_from(specs: Iterable[Spec] | Mapping[str, Spec], memory_limit: float | None = None) -> list[Solver]:
+def solvers_from(specs: Iterable[Spec], memory_limit: float | None = None) -> list[Solver]:
     """No two have one name. Functions that would, such as lambdas, are numbered."""
     solvers: dict[str, Solver] = {}
-    for spec in specs.items() if isinstance(specs, Mapping) else specs:
+    for spec in specs:
         if callable(spec):
             name = stem = _parts_of(spec)[0]
             number = 1
@@ -90,18 +90,16 @@ def solver_from(spec: object, memory_limit: float | None = None) -> Solver:
 
 def _parts_of(spec: object) -> tuple[str, str, object]:
     """Those of NAME=KIND:DEFINITION. A built-in solver has no kind, and nor has what is not understood."""
-    if isinstance(spec, tuple | list) and len(spec) == 2:
-        return str(spec[0]), *_parts_of(spec[1])[1:]
+    match spec:
+        case (name, unnamed):
+            return str(name), *_parts_of(unnamed)[1:]
     if callable(spec):
         function = getattr(spec, "func", spec)  # of a partial
-        return str(getattr(function, "__name__", type(function).__name__)), "py", spec
+        return getattr(function, "__name__", type(function).__name__), "py", spec
     text = str(spec)
     if parts := _WITH_A_KIND.fullmatch(text):
-        return parts[1] or "", parts[2], parts[3]
-    path, _ = path_and_revision(text)
-    if not language_of(path):
+        return parts.groups("")  # type: ignore[return-value]
+    if not is_source(path_and_revision(text)[0]):
         return text, "", text
-    if "=" not in text or os.path.isfile(text):
-        return "", "src", text
     name, _, file = text.partition("=")
-    return name, "src", file
+    return (name, "src", file) if file and not os.path.isfile(text) else ("", "src", text)

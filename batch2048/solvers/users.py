@@ -5,13 +5,15 @@ import os
 import signal
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain, islice
 from time import monotonic
 
 import numpy as np
 
-from batch2048.boards import TILE_OF_CODE, UNLIMITED, Boards
+from batch2048.boards import UNLIMITED
 from batch2048.errors import UserError
-from batch2048.solvers.external.faults import error_of, has_tile
+from batch2048.rules import Board
+from batch2048.solvers.external.faults import NORMAL, error_of, has_tile
 from batch2048.solvers.external.warden.link import ask_warden, dismiss_warden
 from batch2048.solvers.external.warden.messages import Ending, Limits, Program, Request
 from batch2048.solvers.interface import CRASHED, MEMORY, OK, TIMEOUT, Outcomes, Stop, Work
@@ -27,6 +29,7 @@ class UsersSolver:
     time_limit = 10.0
     max_depth = UNLIMITED
     version = ""
+    reads_input = True  # as far as the answers of this copy show
     start_seconds: float | None = None
     failure: tuple[int, str] | None = None  # the status and error of every row, if `prepare` has found them
 
@@ -47,10 +50,9 @@ class UsersSolver:
     def program(self, depth: float) -> Program:
         raise NotImplementedError
 
-    def inputs(self, boards: Boards, depths: list[float]) -> Iterator[bytes]:
+    def input(self, board: Board, depth: float) -> bytes:
         """In judge format. `rules.judge_text` would take longer than a quick stream does for a board."""
-        for size, tiles in zip(boards.sizes.tolist(), TILE_OF_CODE[boards.cells]):
-            yield _judge_template(size) % tuple(tiles[:size, :size].ravel().tolist())
+        return _judge_template(len(board)) % tuple(chain(*board))
 
     def understood(self, ending: Ending) -> Ending:
         """For a kind whose program prints more than the tile."""
@@ -66,33 +68,33 @@ class UsersSolver:
         if self.failure:
             status, error = self.failure
             return Outcomes.of(len(work.boards), status=status, error=error)
-        endings = self.endings(work, stop)
+        limits = Limits(work.per_board, self.megabytes)
+        endings = list(self._endings(work, limits, stop))
         seconds = np.round([ending.seconds for ending in endings], 7)
         outcomes = Outcomes.of(len(endings), status=OK, seconds=seconds, peak_mb=[each.peak_mb for each in endings])
         for row, ending in enumerate(endings):
+            if ending.how in NORMAL:
+                self.reads_input = ending.has_read
             if has_tile(ending):
                 outcomes["tile"][row] = int(ending.output)
             else:
-                error = error_of(ending, Limits(work.per_board, self.megabytes))
-                outcomes.set(row, status=_STATUSES.get(ending.how, CRASHED), error=error)
+                outcomes.set(row, status=_STATUSES.get(ending.how, CRASHED), error=error_of(ending, limits))
         return outcomes
 
-    def endings(self, work: Work, stop: Stop) -> list[Ending]:
-        limits = Limits(work.per_board, self.megabytes)
+    def _endings(self, work: Work, limits: Limits, stop: Stop) -> Iterator[Ending]:
+        """Of the first boards: until the time slice has run out, or the warden has died or is stopped."""
         deadline = monotonic() + work.time_slice
-        count = _BOARDS_PER_REQUEST
-        endings: list[Ending] = []
-        while boards := work.boards[len(endings) : len(endings) + count]:
-            depths = [math.inf if depth == UNLIMITED else depth for depth in boards.depths.tolist()]
-            runs = list(zip(map(cache(self.program), depths), self.inputs(boards, depths)))
-            for run, ending in zip(runs, ask_warden(Request(runs, limits, deadline - monotonic()), stop.is_set)):
+        program = cache(self.program)
+        depths = [math.inf if depth == UNLIMITED else depth for depth in work.boards.depths.tolist()]
+        waiting = ((program(depth), self.input(work.boards.as_list(row), depth)) for row, depth in enumerate(depths))
+        while runs := list(islice(waiting, _BOARDS_PER_REQUEST)):
+            endings = ask_warden(Request(runs, limits, deadline - monotonic()), stop.is_set)
+            for run, ending in zip(runs, endings):
                 if ending.how == "died" and ending.status == -signal.SIGKILL and not stop.is_set():
                     [ending] = ask_warden(Request([run], limits), stop.is_set)  # that may not have been its own doing
-                    count = 1  # if the warden died too, the next death should name its board
-                endings.append(self.understood(ending))
-            if stop.is_set() or monotonic() > deadline:
+                yield self.understood(ending)
+            if len(endings) < len(runs):
                 break
-        return endings
 
 
 @cache

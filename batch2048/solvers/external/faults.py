@@ -7,17 +7,17 @@ from batch2048.errors import excerpt
 from batch2048.solvers.external.warden.messages import Ending, Limits
 
 NUMBER = re.compile(r"[+-]?[0-9]{1,18}")
-NEVER_READ = "it never read its input"
+NORMAL = ("answered", "returned", "exited")  # ways to end that are no fault by themselves
 _ERRORS_SHOWN = 500
 _EXCEPTIONS = (
-    re.compile(r'^  File ".*\n(?: .*\n)*([\w.<>]+(?::.*)?)$', re.MULTILINE),  # Python
-    re.compile(r'^(?:Exception in thread ".*?" )?([\w.$]+(?::.*)?)\n\s+at ', re.MULTILINE),  # Java and Node
+    r'(?m)^  File ".*\n(?: .*\n)*([\w.<>]+(?::.*)?)$',  # Python
+    r'(?m)^(?:Exception in thread ".*?" )?([\w.$]+(?::.*)?)\n\s+at ',  # Java and Node
 )
 
 
 def has_tile(ending: Ending) -> bool:
     """If so, its output is that number."""
-    return ending.how in ("answered", "returned", "exited") and bool(NUMBER.fullmatch(ending.output))
+    return ending.how in NORMAL and bool(NUMBER.fullmatch(ending.output))
 
 
 def error_of(ending: Ending, limits: Limits) -> str:
@@ -26,7 +26,7 @@ def error_of(ending: Ending, limits: Limits) -> str:
     if ending.how in ("raised", "died") and (exception := exception_in(errors)):
         cause = f"{exception}; {cause}"
     if ending.how == "exited" and not ending.has_read:  # or its fault may have come first
-        cause += f"; {NEVER_READ}"
+        cause += "; it never read its input"
     if errors:
         cause += f"; standard error ends: {errors[-_ERRORS_SHOWN:]}"
     return cause
@@ -35,7 +35,7 @@ def error_of(ending: Ending, limits: Limits) -> str:
 def exception_in(errors: str) -> str | None:
     """The line of the last traceback that names the exception."""
     for pattern in _EXCEPTIONS:
-        if found := pattern.findall(errors):
+        if found := re.findall(pattern, errors):
             return found[-1][:200]
     return None
 

@@ -2,67 +2,62 @@
 
     python -P host.py MODULE_OR_FILE FUNCTION     (-P keeps this folder off the import path)
 
-Lines are JSON. The first is `[import path, pickle]`, where the pickle, if any, is the function.
-Then `[board, depth]` asks for a call, and `[]` for the function's file. A reply has fields of an `Ending`.
+Lines are JSON. The first is `[import path, pickle]`, where the pickle, if any, is the function; the output of its reply
+is the function's file. Each further line is `[board, depth]`. A reply has fields of an `Ending`.
 """
 
-import functools
-import importlib
-import importlib.util
 import json
-import numbers
 import os
 import pickle
 import sys
-import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
+from importlib.util import find_spec
+from numbers import Real
+from os.path import abspath, isfile
+from time import perf_counter
 from types import ModuleType
 
 
 def load(name: str) -> ModuleType:
-    file = name if name.endswith(".py") or os.path.isfile(name) else name + ".py"
-    if file != name and not os.path.isfile(file):
+    if isfile(name + ".py"):
+        name += ".py"
+    if not (isfile(name) or name.endswith(".py")):
         sys.path.append(os.getcwd())
-        return importlib.import_module(name)
-    file = os.path.abspath(file)
-    sys.path.append(os.path.dirname(file))  # last, so that it hides no library
-    name = os.path.basename(file).removesuffix(".py")
+        return import_module(name)
+    file = abspath(name)
+    folder, name = os.path.split(file.removesuffix(".py"))
+    sys.path.append(folder)  # last, so that it hides no library
+    module = ModuleType(name)
     # A process that the function spawns must find its module again: by name, or else as its parent's main one.
-    found = None if "." in name or name in sys.modules else importlib.util.find_spec(name)
-    importable = found and found.origin and os.path.abspath(found.origin) == file
-    module = ModuleType(name if importable else "__mp_main__")
+    if "." in name or name in sys.modules or getattr(find_spec(name), "origin", None) != file:
+        module = sys.modules["__main__"] = ModuleType("__mp_main__")
     module.__file__ = file
     sys.modules[module.__name__] = module
-    if not importable:
-        sys.modules["__main__"] = module
     with open(file, "rb") as source:
-        exec(compile(source.read(), file, "exec"), module.__dict__)
+        exec(compile(source.read(), file, "exec"), vars(module))
     return module
 
 
-def cached(function: Callable[..., object], maxsize: int | None, typed: bool) -> object:
-    """Unpickles a function under `functools.cache`."""
-    return functools.lru_cache(maxsize, typed)(function)
-
-
 def call(function: Callable[..., object], arguments: list[object]) -> dict[str, object]:
-    began = time.perf_counter()
+    began = perf_counter()
     try:
         answer = function(*arguments)
-        seconds = time.perf_counter() - began
-        if isinstance(answer, numbers.Real) and not isinstance(answer, bool) and answer % 1 == 0:
+        seconds = perf_counter() - began
+        if isinstance(answer, Real) and not isinstance(answer, bool) and answer % 1 == 0:
             answer = int(answer)  # type: ignore[call-overload]
         return {"how": "returned", "output": repr(answer)[:100], "seconds": seconds}
     except Exception:
-        return {"how": "raised", "errors": traceback.format_exc()[-(2**16) :].encode(errors="replace").decode()}
+        traceback.print_exc(file=sys.__stdout__)  # after what it printed
+        return {"how": "raised"}
 
 
 def main() -> None:
     # The function gets an empty standard input, and what it prints goes to standard error.
-    requests = os.fdopen(os.dup(0))
-    replies = os.fdopen(os.dup(1), "w")
+    requests = open(os.dup(0))  # noqa: SIM115
+    replies = open(os.dup(1), "w")  # noqa: SIM115
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     host_pid = os.getpid()
@@ -71,25 +66,23 @@ def main() -> None:
         if os.getpid() != host_pid:  # the function forked, and its child came back here
             os._exit(0)
         with suppress(OSError, ValueError):
-            sys.stdout.flush()
+            sys.__stdout__.flush()  # type: ignore[union-attr]
         print(json.dumps(message), file=replies, flush=True)
 
-    path, pickled = json.loads(requests.readline())
-    sys.path += [folder for folder in path if folder not in sys.path]
+    path, pickled = json.loads(next(requests))
+    sys.path += path
     if pickled:
         function = pickle.loads(bytes.fromhex(pickled))
         home = getattr(function, "__module__", "__main__")
-        module = None if home == "__main__" else sys.modules.get(home)
+        module = home != "__main__" and sys.modules.get(home)
     else:
         module = load(sys.argv[1])
         function = getattr(module, sys.argv[2])
     if not callable(function):
         sys.exit(f"{sys.argv[2]} is not a function")
-    loaded: dict[str, object] = {"how": "returned", "output": getattr(module, "__file__", None) or ""}
-    reply(loaded)
+    reply({"how": "returned", "output": getattr(module, "__file__", None) or ""})
     for line in requests:
-        arguments = json.loads(line)
-        reply(call(function, arguments) if arguments else loaded)
+        reply(call(function, json.loads(line)))
 
 
 if __name__ == "__main__":

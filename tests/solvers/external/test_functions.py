@@ -83,6 +83,6 @@ def test_names_and_versions():
     assert [solver.name for solver in solvers] == ["corner", "<lambda>", "<lambda> 2", "own", "quick", "e"]
     first, second = (prepared(solver).version for solver in solvers[1:3])
     assert second != first == prepared(solvers[1]).version
-    assert [solver.name for solver in solvers_from({"a": corner, "b": "fast"})] == ["a", "b"]
+    assert [solver.name for solver in solvers_from({"a": corner, "b": "fast"}.items())] == ["a", "b"]
     with pytest.raises(UserError, match="two solvers"):
         solvers_from(["fast", "fast"])

@@ -35,6 +35,12 @@ def test_a_short_peak_counts_for_its_own_board(kind):
     assert tiles(misbehaving(kind, "len(b'x' * 45 * 2**20)"), memory_limit=50) == [2, "used more than 50 MB", 8]
 
 
+@linux_only
+def test_a_peak_between_two_readings_counts_however_large_the_caller_is():
+    hungry = "d=cmd:sh -c 'dd if=/dev/zero of=/dev/null bs=20M count=1 status=none && echo 2'"
+    assert tiles(hungry, [[[2]]] * 10, memory_limit=20) == ["used more than 20 MB"] * 10
+
+
 @pytest.mark.parametrize("kind", TEMPLATES)
 def test_memory_that_is_only_reserved_is_free(kind):
     assert tiles(misbehaving(kind, "import mmap; held = mmap.mmap(-1, 2**30); time.sleep(0.1)"), memory_limit=100) == [

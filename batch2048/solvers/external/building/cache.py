@@ -1,26 +1,30 @@
 """Folders of built programs and of git revisions, named by their content."""
 
-import hashlib
 import os
-import shutil
-import tempfile
-import time
 from collections.abc import Callable
 from contextlib import suppress
+from hashlib import file_digest, sha256
 from pathlib import Path
+from shutil import rmtree
+from tempfile import TemporaryDirectory
+from time import time
 
 _UNUSED_SECONDS = 30 * 24 * 3600
 _SEAL = ".batch2048-seal"
-_for_this_run: list[tempfile.TemporaryDirectory[str]] = []  # if two threads make one each, both use the first
+_for_this_run: list[TemporaryDirectory[str]] = []  # if two threads make one each, both use the first
+
+
+def is_readable(file: str | Path) -> bool:
+    return os.path.isfile(file) and os.access(file, os.R_OK)
 
 
 def digest(*words: str | Path) -> str:
     """A word that names a file counts by that file's content. Saved runs hold these hashes."""
-    hashed = hashlib.sha256()
+    hashed = sha256()
     for word in map(str, words):
-        if os.path.isfile(word) and os.access(word, os.R_OK):
+        if is_readable(word):
             with open(word, "rb") as stream:
-                word = hashlib.file_digest(stream, "sha256").hexdigest()
+                word = file_digest(stream, sha256).hexdigest()
         hashed.update(repr(word).encode())
     return hashed.hexdigest()[:12]
 
@@ -36,18 +40,14 @@ def cached_folder(key: str, fill: Callable[[Path], None]) -> Path:
             if (folder / _SEAL).read_bytes() == _seal(folder):
                 os.utime(folder)
                 return folder
-        shutil.rmtree(folder, ignore_errors=True)
+        rmtree(folder, ignore_errors=True)
     _drop_unused(folder.parent)
-    draft = Path(tempfile.mkdtemp(dir=folder.parent))
-    try:
+    with TemporaryDirectory(dir=folder.parent) as name:
+        draft = Path(name)
         fill(draft)
         (draft / _SEAL).write_bytes(_seal(draft))
-        draft.rename(folder)
-    except OSError:
-        if not folder.is_dir():
-            raise
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        with suppress(OSError):  # another was first
+            draft.rename(folder)
     return folder
 
 
@@ -63,12 +63,12 @@ def _cache() -> Path:
             if os.access(folder, os.W_OK):
                 return folder
     if not _for_this_run:
-        _for_this_run.append(tempfile.TemporaryDirectory(prefix="batch2048-"))
+        _for_this_run.append(TemporaryDirectory(prefix="batch2048-"))
     return Path(_for_this_run[0].name)
 
 
 def _drop_unused(folders: Path) -> None:
     for folder in folders.iterdir():
         with suppress(OSError):
-            if folder.stat().st_mtime < time.time() - _UNUSED_SECONDS:
-                shutil.rmtree(folder)
+            if folder.stat().st_mtime < time() - _UNUSED_SECONDS:
+                rmtree(folder)

@@ -1,7 +1,6 @@
 """Java wants a file named after its public class, and is started by a class's name. A judge's files are neither."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 _NO_CODE = re.compile(r'''//[^\n]*|/\*.*?\*/|""".*?"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*\'''', re.DOTALL)
@@ -11,14 +10,8 @@ _OUTLINE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Outline:
-    file_name: str  # what javac wants the file to be called
-    main: str  # the class that has `main`
-    root: Path  # where its package starts
-
-
-def outline(source: Path) -> Outline:
+def outline(source: Path) -> tuple[Path, str, str]:
+    """The folder where its package starts, what javac wants the file to be called, and the class that has `main`."""
     code = _NO_CODE.sub(" ", source.read_text("utf-8", "replace"))
     public = source.stem
     declared = ""
@@ -37,7 +30,6 @@ def outline(source: Path) -> Outline:
         else:
             del around[-1:]
     main = next((name for name in (public, "Main", *mains) if name in mains), "") or public
-    package = re.search(r"\bpackage\s+([\w.]+)\s*;", code)
-    folders = package[1].split(".") if package else []
-    in_its_package = folders and list(source.parent.parts[-len(folders) :]) == folders
-    return Outline(f"{public}.java", ".".join([*folders, main]), source.parents[len(folders) if in_its_package else 0])
+    package = "".join(re.findall(r"\bpackage\s+([\w.]+)\s*;", code))
+    root = str(source.parent).removesuffix("/" + package.replace(".", "/"))
+    return Path(root or "/"), f"{public}.java", f"{package}.{main}".lstrip(".")

@@ -1,46 +1,48 @@
 """How a source file is built and started, by its extension.
 
 In a command, {source} is the file, {out} a folder for what is built, and {python} this interpreter.
-Java has more: see `java.py`.
+{out}/{copy} is the file without a byte order mark. For Java, `java.py` finds that name, {main} and {root}.
 """
 
-import os
-from dataclasses import dataclass
+import re
+from os.path import isfile
+from pathlib import Path
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Language:
-    build: str  # for an interpreted language, a check of the syntax
+class Language(NamedTuple):
+    builds: list[str]  # tried in turn; for an interpreted language, a check of the syntax
     run: str
     # Patterns for the other files that a source uses, and so for when to build anew. Finding too many does no harm.
     paths: str = "(?!)"
     modules: str = "(?!)"
-    standards: tuple[str, ...] = ("",)  # tried in turn, as {standard}
     probe: str = "--version"  # a compiler that fails on this is only a stand-in, like rustup's with no toolchain
 
 
 _NATIVE = "-O2 -DONLINE_JUDGE -w -fmax-errors=5 {source} -o {out}/solver -pthread -lm"
 _INCLUDES = r'(?m)^[ \t]*#[^"\n]*"([^"\n]+)"'
 # Each standard adds names to std, such as `numbers` and `size`, that clash with those of older solutions.
-_CPP = Language("g++ -x c++ -std=gnu++{standard} " + _NATIVE, "{out}/solver", _INCLUDES, standards=("20", "17", "14"))
-_C = Language(f"gcc -x c -std=gnu17 {_NATIVE}", "{out}/solver", paths=_INCLUDES)
+_CPP = Language([f"g++ -x c++ -std=gnu++{year} {_NATIVE}" for year in (20, 17, 14)], "{out}/solver", _INCLUDES)
+_C = Language([f"gcc -x c -std=gnu17 {_NATIVE}"], "{out}/solver", _INCLUDES)
 _PYTHON = Language(
-    """{python} -I -S -c 'import sys, tokenize; sys.tracebacklimit = 0; """
-    """compile(tokenize.open(sys.argv[1]).read(), sys.argv[1], "exec")' {source}""",
+    [
+        """{python} -I -S -c 'import sys, tokenize; sys.tracebacklimit = 0; """
+        """compile(tokenize.open(sys.argv[1]).read(), sys.argv[1], "exec")' {source}"""
+    ],
     "{python} -B {source}",
     modules=r"\b(?:from|import)[ \t][\w., \t]+",
 )
-_JAVA = Language(
-    "javac -encoding UTF-8 -nowarn -proc:none -cp {out} -sourcepath {root} -d {out} {renamed}",
+JAVA = Language(
+    ["javac -encoding UTF-8 -nowarn -proc:none -cp {out} -sourcepath {root} -d {out} {out}/{copy}"],
     # With these sizes the heap grows with what the program keeps, and not with its garbage.
     "java -XX:+UseSerialGC -Xms32m -Xmn16m -XX:MaxRAMPercentage=75 -Xss64m -XX:-UsePerfData -DONLINE_JUDGE=true "
     "-cp {out} {main}",
     modules=r"\b[A-Z]\w*|\w+(?:\.\w+)+",
     probe="-version",
 )
-_JAVASCRIPT = Language("node --check {source}", "node {source}", paths=r"""["'](\.\.?/[^"'\n]+)["']""")
+_JAVASCRIPT = Language(["node --check {source}"], "node {source}", r"""["'](\.\.?/[^"'\n]+)["']""")
 _RUST = Language(
-    "rustc -O --edition 2021 --cfg ONLINE_JUDGE -A warnings --crate-name solver {source} -o {out}/solver",
+    ["rustc -O --edition 2021 --cfg ONLINE_JUDGE -A warnings --crate-name solver {source} -o {out}/solver"],
     "{out}/solver",
     paths=r'(?:include\w*!\s*\(|path\s*=)\s*"([^"\n]+)"',
     modules=r"\bmod\s+(\w+)",
@@ -52,7 +54,7 @@ LANGUAGES = {
     ".cxx": _CPP,
     ".c": _C,
     ".py": _PYTHON,
-    ".java": _JAVA,
+    ".java": JAVA,
     ".js": _JAVASCRIPT,
     ".mjs": _JAVASCRIPT,
     ".cjs": _JAVASCRIPT,
@@ -60,14 +62,14 @@ LANGUAGES = {
 }
 
 
-def language_of(file: str) -> Language | None:
-    return LANGUAGES.get(os.path.splitext(file)[1].lower())
+def is_source(file: str | Path) -> bool:
+    """By its name."""
+    return Path(file).suffix.lower() in LANGUAGES
 
 
 def path_and_revision(target: str) -> tuple[str, str | None]:
     """Both may hold an @, so the cut is at the first one that follows a source file's name."""
-    if not os.path.isfile(target):
-        for place, character in enumerate(target):
-            if character == "@" and language_of(target[:place]):
-                return target[:place], target[place + 1 :]
+    for at in re.finditer("@", target):
+        if is_source(path := target[: at.start()]) and not isfile(target):
+            return path, target[at.end() :]
     return target, None

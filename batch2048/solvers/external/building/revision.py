@@ -3,11 +3,12 @@
 A partial clone lacks some files' content, and fetches it on demand. Of those, only what the source uses is asked for.
 """
 
-import io
-import os
 import re
 import subprocess
+from collections.abc import Collection
 from functools import partial
+from io import BytesIO
+from os import environ, fsdecode
 from pathlib import Path
 
 from batch2048.errors import UserError
@@ -20,12 +21,12 @@ _LINK = b"120000"
 
 
 def as_of(file: Path, revision: str) -> Path:
-    folder = next(parent for parent in file.absolute().parents if parent.is_dir())  # its own may be gone by now
-    top = Path(os.fsdecode(_git(folder, "rev-parse", "--show-toplevel").removesuffix(b"\n")))
+    folder = next(filter(Path.is_dir, file.absolute().parents))  # its own may be gone by now
+    top = Path(_parsed(folder, "--show-toplevel"))
     inside = (file.parent.resolve() / file.name).relative_to(top)
     try:
-        named = _git(top, "rev-parse", "--verify", "--end-of-options", revision).decode().strip()
-        tree = _git(top, "rev-parse", "--verify", f"{named}^{{tree}}").decode().strip()
+        named = _parsed(top, "--verify", "--end-of-options", revision)
+        tree = _parsed(top, named + "^{tree}")
     except UserError:
         raise UserError(f"git knows no revision {revision!r} in {top}; a shallow clone may have to fetch it") from None
     try:
@@ -35,53 +36,47 @@ def as_of(file: Path, revision: str) -> Path:
 
 
 def _copy_tree(top: Path, tree: str, source: Path, folder: Path) -> None:
+    """Each file is first made empty, so that the source's imports can find one that the clone lacks."""
     folder = folder.resolve()
     objects = set(_git(top, *_LIST_OBJECTS, tree).split())
-    at_hand = {}
-    lacking = {}
+    empty = {}
     for mode, blob, name in re.findall(rb"(\d+) blob (\w+)\t([^\0]+)", _git(top, "ls-tree", "-rz", tree)):
-        path = folder / os.fsdecode(name)
-        if mode == _LINK or blob in objects:
-            at_hand[path] = mode, blob
-        elif b"?" + blob in objects:
-            lacking[path] = mode, blob
-            _make_room(path, folder)
-            path.touch()  # so that it can be found
-    _write(top, folder, at_hand)
-    while used := lacking.keys() & map(Path.resolve, Build(folder / source).files):
-        _write(top, folder, {path: lacking.pop(path) for path in used})
-    for path in lacking:
+        path = folder / fsdecode(name)
+        if not path.resolve().is_relative_to(folder):
+            raise UserError(f"the revision holds {name!r}, which lies outside it")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if mode == _LINK:
+            path.symlink_to(fsdecode(_git(top, "cat-file", "blob", blob)))
+        elif {blob, b"?" + blob} & objects:
+            path.touch(int(mode, 8))
+            empty[path] = blob
+
+    def fill(paths: Collection[Path]) -> None:
+        contents = BytesIO(_git(top, "cat-file", "--batch=%(objectsize)", text=b"\n".join(map(empty.pop, paths))))
+        for path in paths:
+            size = contents.readline()  # then come the content and a line break
+            if b"missing" in size:
+                raise UserError(f"git can't fetch {path.relative_to(folder)}")
+            path.write_bytes(contents.read(int(size) + 1)[:-1])
+
+    fill([path for path in empty if empty[path] in objects])
+    while used := empty.keys() & map(Path.resolve, Build(folder / source).files):
+        fill(used)
+    for path in empty:
         path.unlink()
 
 
-def _write(top: Path, folder: Path, files: dict[Path, tuple[bytes, bytes]]) -> None:
-    contents = io.BytesIO(_git(top, "cat-file", "--batch", text=b"".join(blob + b"\n" for _, blob in files.values())))
-    for path, (mode, _) in files.items():
-        size = contents.readline().split()[-1]  # each is a line of header, the content and a line break
-        if not size.isdigit():
-            raise UserError(f"git can't fetch {path.relative_to(folder)}")
-        content = contents.read(int(size) + 1)[:-1]
-        _make_room(path, folder)
-        if mode == _LINK:
-            path.symlink_to(os.fsdecode(content))
-        else:
-            path.write_bytes(content)
-            path.chmod(int(mode, 8) & 0o755)
+def _parsed(folder: Path, *words: str) -> str:
+    return fsdecode(_git(folder, "rev-parse", *words)).removesuffix("\n")
 
 
-def _make_room(path: Path, folder: Path) -> None:
-    if not path.resolve().is_relative_to(folder):
-        raise UserError(f"the revision holds {path.relative_to(folder)}, which lies outside it")
-    path.parent.mkdir(parents=True, exist_ok=True)
-
-
-def _git(folder: Path, *words: str, text: bytes = b"") -> bytes:
+def _git(folder: Path, *words: str | bytes, text: bytes = b"") -> bytes:
     # In a git hook, these would make any folder pass for the top of the hook's repository.
-    environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+    environment = {name: value for name, value in environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
     try:
         done = subprocess.run(["git", "-C", folder, *words], input=text, capture_output=True, env=environment)
     except FileNotFoundError:
         raise UserError("a revision needs git, which is not installed") from None
     if done.returncode:
-        raise UserError("git says: " + done.stderr.decode(errors="replace").strip().partition("\n")[0])
+        raise UserError("git says: " + fsdecode(done.stderr).strip().partition("\n")[0])
     return done.stdout

@@ -3,20 +3,18 @@
 import ctypes
 import os
 import signal
-import sys
-from collections.abc import Collection
+from collections.abc import Container
 from contextlib import suppress
+from glob import glob
 
-LINUX = sys.platform == "linux"
+_OUR_CHILDREN = "/proc/thread-self/children"
+_HAS_FAMILY_TREE = os.path.exists(_OUR_CHILDREN)  # Linux has; elsewhere a family is a process group
 _PR_SET_CHILD_SUBREAPER = 36
-
-# Processes that don't descend from us, and so need no second look. The inode tells a reused number.
-_strangers: set[tuple[int, int]] = set()
 
 
 def adopt_orphans() -> None:
-    """They become our children, even those that started a session. Only Linux can do that."""
-    if LINUX:
+    """They become our children, even those that started a session."""
+    if _HAS_FAMILY_TREE:
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
@@ -25,74 +23,53 @@ def kill(pid: int) -> None:
         os.kill(pid, signal.SIGKILL)
 
 
-def end_orphans(spared: Collection[int]) -> None:
-    while LINUX and (orphans := _children(_processes(), spared)):
+def end_orphans(spared: Container[int]) -> None:
+    while orphans := _children_outside(spared):
         for pid in orphans:
             kill(pid)
         for pid in orphans:
             os.waitpid(pid, 0)
 
 
-def megabytes_used(leader: int, spared: Collection[int]) -> float:
+def megabytes_used(leader: int, spared: Container[int]) -> float:
     """By the leader and all that it started. `spared` are the leaders of other families."""
-    if not LINUX:
+    if not _HAS_FAMILY_TREE:
         return megabytes_of_group(leader)
-    processes = _processes()
-    family = _children(processes, spared)
+    family = _children_outside(spared)
     for member in family:  # it grows as we go
-        family += [pid for pid, (parent, _) in processes.items() if parent == member]
-    largest = max(map(highest_megabytes, family), default=0)
-    if len(family) < 2:
-        return largest
+        for of_a_thread in glob(f"/proc/{member}/task/*/children"):
+            family += _pids_in(of_a_thread)
     # Pss divides a page among the processes that share it, so a fork costs nothing by itself.
-    return max(largest, sum(_megabytes(pid, "smaps_rollup", b"\nPss:") for pid in family))
+    together = sum(_megabytes(f"/proc/{pid}/smaps_rollup", b"\nPss:") for pid in family if len(family) > 1)
+    return max([together, *map(highest_megabytes, family)])
 
 
 def highest_megabytes(pid: int) -> float:
     """The most that one process has held so far, or 0 if the system doesn't say."""
-    return _megabytes(pid, "status", b"\nVmHWM:")
+    return _megabytes(f"/proc/{pid}/status", b"\nVmHWM:")
 
 
 def megabytes_of_group(leader: int) -> float:
     import subprocess
 
-    listing = subprocess.run(["ps", "-A", "-o", "pgid=", "-o", "rss="], capture_output=True, check=True).stdout
+    listing = subprocess.check_output(["ps", "-A", "-o", "pgid=", "-o", "rss="])
     return sum(int(size) for group, size in map(bytes.split, listing.splitlines()) if int(group) == leader) / 1024
 
 
-def _children(processes: dict[int, tuple[int, int]], spared: Collection[int]) -> list[int]:
-    us = os.getpid()
-    return [
-        pid for pid, (parent, group) in processes.items() if parent == us and pid not in spared and group not in spared
-    ]
+def _children_outside(families: Container[int]) -> list[int]:
+    return [pid for pid in _pids_in(_OUR_CHILDREN) if pid not in families and os.getpgid(pid) not in families]
 
 
-def _processes() -> dict[int, tuple[int, int]]:
-    """The parent and the group of each process that may descend from us."""
-    listed = {(int(entry.name), entry.inode()) for entry in os.scandir("/proc") if entry.name.isdigit()}
-    _strangers.intersection_update(listed)
-    foreign = {0, *(pid for pid, _ in _strangers)}
-    processes = {}
-    for pid, inode in sorted(listed - _strangers):
-        fields = _read(pid, "stat").rpartition(b")")[2].split()
-        if not fields or pid == os.getpid():
-            continue
-        if int(fields[1]) in foreign:
-            foreign.add(pid)
-            _strangers.add((pid, inode))
-        else:
-            processes[pid] = int(fields[1]), int(fields[2])
-    return processes
+def _pids_in(file: str) -> list[int]:
+    return list(map(int, _read(file).split()))
 
 
-def _megabytes(pid: int, file: str, label: bytes) -> float:
-    kilobytes = _read(pid, file).partition(label)[2].split(maxsplit=1)
-    return int(kilobytes[0]) / 1024 if kilobytes else 0
+def _megabytes(file: str, label: bytes) -> float:
+    kilobytes = _read(file).partition(label)[2].partition(b"kB")[0]
+    return int(kilobytes or 0) / 1024
 
 
-def _read(pid: int, file: str) -> bytes:
-    try:
-        with open(f"/proc/{pid}/{file}", "rb", buffering=0) as stream:
-            return stream.read()
-    except OSError:  # it has just ended
-        return b""
+def _read(file: str) -> bytes:
+    with suppress(OSError), open(file, "rb", buffering=0) as stream:
+        return stream.read()
+    return b""  # its process has just ended

@@ -2,13 +2,13 @@
 
 import os
 import pickle
-import select
 import signal
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from multiprocessing.connection import wait
 from pathlib import Path
 
 import psutil
@@ -18,7 +18,7 @@ from batch2048.solvers.external.warden.messages import Ending, Limits, Program, 
 
 _START = "import sys; sys.path.append(sys.argv[1]); from batch2048.solvers.external.warden.serve import main; main()"
 # What Python and joblib put into the environment by themselves.
-_NOT_THE_USERS = {"LC_CTYPE": ("C.UTF-8", "C.utf8", "UTF-8"), "KMP_INIT_AT_FORK": ("FALSE",)}
+_NOT_THE_USERS = {"LC_CTYPE", "KMP_INIT_AT_FORK"}
 _thread = threading.local()
 
 
@@ -31,15 +31,12 @@ def ask_warden(request: Request, is_stopped: Callable[[], bool]) -> list[Ending]
     try:
         if getattr(_thread, "owner", None) != os.getpid():
             _start_warden()
-        warden = _thread.warden
-        reply = select.poll()
-        reply.register(warden.stdout, select.POLLIN)
         _send(request)
         while not is_stopped():
-            if reply.poll(100):
-                return list(map(Ending._make, pickle.load(warden.stdout)))
+            if wait([_thread.warden.stdout], 0.1):
+                return list(map(Ending._make, pickle.load(_thread.warden.stdout)))
     except (EOFError, pickle.UnpicklingError):
-        _kill_session(warden.pid)
+        _kill_session(_thread.warden.pid)
     except BaseException:  # Ctrl-C: this reply must not be taken for that of the next request
         dismiss_warden()
         raise
@@ -64,7 +61,7 @@ def _start_warden() -> None:
         start_new_session=True,  # so that it outlives a signal to our group, and can clean up
     )
     _thread.owner = os.getpid()
-    _send((os.getpid(), _users_environment()))
+    _send(_users_environment())
     _thread.warden.stdout.readline()
 
 
@@ -75,14 +72,8 @@ def _send(message: object) -> None:
 
 
 def _users_environment() -> dict[str, str]:
-    environment = dict(os.environ)
-    at_start = psutil.Process().environ()
-    for name, values in _NOT_THE_USERS.items():
-        if environment.get(name) in values:
-            del environment[name]
-            if name in at_start:
-                environment[name] = at_start[name]
-    return environment
+    added = _NOT_THE_USERS.difference(psutil.Process().environ())
+    return {name: value for name, value in os.environ.items() if name not in added}
 
 
 def _kill_session(leader: int) -> None:

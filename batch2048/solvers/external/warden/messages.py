@@ -12,7 +12,7 @@ class Program(NamedTuple):
     # With this pattern, the process is kept for as long as it answers each input with one line that matches.
     # Without, it is started for each input, and its answer is all that it prints.
     answer: str = ""
-    greeting: bytes = b""  # a first input for a kept process, under no limit of the user's
+    greeting: bytes = b""  # a first input for a kept process, under GREETING_LIMITS
     variables: tuple[tuple[str, str], ...] = ()  # added to the user's environment
     stack_mb: float = 0  # how far its stack may grow, if that is further than the user's
 
@@ -20,6 +20,9 @@ class Program(NamedTuple):
 class Limits(NamedTuple):
     seconds: float
     megabytes: float = math.inf
+
+
+GREETING_LIMITS = Limits(seconds=120)
 
 
 class Request(NamedTuple):
