@@ -52,19 +52,16 @@ def run(arguments: Namespace) -> int:
     deadline = monotonic() + arguments.seconds
     caught = hunt.find(arguments.seconds)
     for suspect in hunt.suspects:
-        print(printable(finding(suspect, hunt.standard)), file=sys.stderr)
+        print(printable(suspect.solver.name), finding(suspect, hunt.standard), file=sys.stderr)
     if not caught:
         return 0
     hunt.explain(caught, max(deadline - monotonic(), arguments.seconds / 3))
-    if late := ", ".join(suspect.solver.name for suspect in caught if suspect.ran_out_of_time):
-        print(printable(f"Time ran out for {late}; more --seconds may give a smaller board."), file=sys.stderr)
 
     alone = len(hunt.suspects) == 1
     failing = hunt.test_set(caught) if folder or (path and not alone) else {}
-    width = len(str(len(failing)))
-    tests = {f"{number:0{width}}": board for number, board in enumerate(failing, 1)}
+    tests = [(f"{number:02}", board, truth(board, hunt.depth).tile) for number, board in enumerate(failing, 1)]
     if folder:
-        write_tests(folder, [(name, board, truth(board, hunt.depth).tile) for name, board in tests.items()])
+        write_tests(folder, tests)
     elif path:
         with whole_file(path) as stream:
             stream.write("".join(map(judge_text, failing or [caught[0].smallest.board])).encode())
@@ -72,7 +69,7 @@ def run(arguments: Namespace) -> int:
     print("\n\n".join(account(suspect, arguments.depth, alone) for suspect in caught))
     if tests:
         print(f"\n{printable(arguments.output)} holds {counted(len(tests), 'test')}:")
-        for name, board in tests.items():
+        for name, board, _ in tests:
             if failing[board]:
                 print(printable(f"  {name} ({size_of(board)}) fails {', '.join(failing[board])}"))
         print("  the others are the standard set, for mistakes that none of these solvers made")

@@ -1,6 +1,7 @@
 """What a hunt says about a solver."""
 
 from functools import reduce
+from operator import attrgetter
 
 from batch2048.analysis.document.wording import counted
 from batch2048.analysis.drawing import MOVE_NAMES, describe_moves, draw_board, draw_solution
@@ -15,44 +16,39 @@ from batch2048.solvers.external.verdicts import NOT_COMPILED
 
 
 def finding(suspect: Suspect, standard: list[Grid]) -> str:
-    name = suspect.solver.name
+    """What follows its name."""
     if not suspect.found_at:
-        return f"{name} was right on all {_evidence(suspect.answers, standard)}"
+        met = len(suspect.answers.keys() & standard)
+        slowest = max(suspect.answers.values(), key=attrgetter("seconds"))
+        basis = "the whole standard set among them"
+        if met < len(standard):
+            basis = f"but did not finish the standard set: {met} of {len(standard)}"
+        return (
+            f"was right on all {len(suspect.answers):,} boards tried, {basis}. "
+            f"The slowest took {slowest.seconds:.3f} s, on a board of {size_of(slowest.board)}."
+        )
     if _does_not_compile(suspect.found):
-        return f"{name} does not compile."
+        return "does not compile."
     board = suspect.found.board
-    tiles = counted(tile_count(board), "tile")
-    return f"{name} fails on board {suspect.found_at:,} ({size_of(board)}, {tiles}). Shrinking it."
-
-
-def _evidence(answers: dict[Grid, Answer], standard: list[Grid]) -> str:
-    met = len(answers.keys() & standard)
-    slowest = max(answers.values(), key=lambda answer: answer.seconds)
-    if met == len(standard):
-        basis = f"the whole standard set of {met} among them"
-    else:
-        basis = f"but did not finish the standard set: {met} of {len(standard)}"
     return (
-        f"{len(answers):,} boards tried, {basis}. "
-        f"The slowest took {slowest.seconds:.3f} s, on a board of {size_of(slowest.board)}."
+        f"fails on board {suspect.found_at:,} ({size_of(board)}, {counted(tile_count(board), 'tile')}). Shrinking it."
     )
 
 
 def account(suspect: Suspect, depth: float, alone: bool) -> str:
     """A solver that is hunted alone gets its board first, ready to paste, and the solution move by move."""
     failure = suspect.smallest
-    name = printable(suspect.solver.name)
-    said = "\n  ".join(map(printable, f"{name}: {failure.error or failure.tile}".splitlines()))
-    heading = "" if alone else f"== {name}\n"
+    board = failure.board
+    said = "\n  ".join(map(printable, f"{suspect.solver.name}: {failure.error or failure.tile}".splitlines()))
+    heading = "" if alone else f"== {printable(suspect.solver.name)}\n"
     if _does_not_compile(failure):
         return heading + said
 
-    boards = Boards.from_lists([failure.board], suspect.depth)
-    true = truth(failure.board, suspect.depth)
-    tile, moves = true_solution(boards) or (true.tile, true.moves)
-    lines = [judge_text(failure.board), f"true answer at depth {depth}: {tile}, {describe_moves(moves)}", said]
+    true = truth(board, suspect.depth)
+    tile, moves = true_solution(Boards.from_lists([board], suspect.depth)) or (true.tile, true.moves)
+    lines = [judge_text(board), f"true answer at depth {depth}: {tile}, {describe_moves(moves)}", said]
     if cause := suspect.cause:
-        lines.append(f"likely cause: {cause.sentence}" + (f" [{cause.key}]" if cause.key else ""))
+        lines.append(f"likely cause: {cause.sentence}" + (cause.key and f" [{cause.key}]"))
     if isinstance(cause, WrongSearch):
         first, second, *_ = map(MOVE_NAMES.get, cause.order)
         lines.append(f"they part at its second try: it plays {second} on what {first} left, and not on the start")
@@ -60,7 +56,7 @@ def account(suspect: Suspect, depth: float, alone: bool) -> str:
         where, moves = _parting(cause, failure, suspect.depth, tile, moves)
         lines.append(f"they part {where}")
     if alone:
-        lines += ["", draw_solution(boards.as_list(0), moves)]
+        lines += ["", draw_solution(list(map(list, board)), moves)]
     return heading + "\n".join(lines)
 
 
@@ -87,7 +83,7 @@ def _parting(mistake: WrongRule, failure: Answer, depth: int, tile: int, moves: 
 
 
 def _does_not_compile(failure: Answer) -> bool:
-    return (failure.error or "").startswith(NOT_COMPILED)
+    return str(failure.error).startswith(NOT_COMPILED)
 
 
 def size_of(board: Grid) -> str:

@@ -1,6 +1,5 @@
 """Why a solver fails, where its answers leave one explanation. A wrong name would be worse than none."""
 
-from batch2048.boards import Boards
 from batch2048.hunting.suspect import Suspect
 from batch2048.mistakes.answers import truth
 from batch2048.mistakes.catalogue import CATALOGUE
@@ -8,9 +7,7 @@ from batch2048.mistakes.draw import Draw, frozen
 from batch2048.mistakes.kinds import Mistake, WrongDepth
 from batch2048.mistakes.standard import DEEPEST, likely_first, standard_set
 from batch2048.rules import Grid
-from batch2048.solvers.external.faults import NEVER_READ
-from batch2048.solvers.interface import OK, Work, task_stop
-from batch2048.solvers.users import UsersSolver
+from batch2048.solvers.interface import OK
 
 LONGEST_LADDER = 19  # moves; its board is 20 × 20
 PLAIN_BOARDS = 10  # of each small size
@@ -19,18 +16,10 @@ LOOKS = 150  # for those
 
 
 def likely_cause(suspect: Suspect, draw: Draw) -> Mistake | None:
-    if _never_reads(suspect):
-        return Mistake("", f"{NEVER_READ}; does it open a file instead of standard input?")
+    if not getattr(suspect.solver, "reads_input", True):
+        return Mistake("", "it never read its input; does it open a file instead of standard input?")
     fitting = _fitting(suspect, draw) if suspect.smallest.status == OK else []
     return fitting[0] if _agree(fitting) and fitting[0].sentence else None
-
-
-def _never_reads(suspect: Suspect) -> bool:
-    failure = suspect.smallest
-    if failure.status == OK and isinstance(suspect.solver, UsersSolver):  # a wrong tile has no error to say so
-        work = Work(Boards.from_lists([failure.board], suspect.depth), suspect.time_limit)
-        return not suspect.solver.endings(work, task_stop.get())[0].has_read
-    return NEVER_READ in (failure.error or "")
 
 
 def _fitting(suspect: Suspect, draw: Draw) -> list[Mistake]:

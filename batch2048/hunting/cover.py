@@ -1,12 +1,8 @@
 """A few boards, such that every caught solver fails on one."""
 
-from typing import TypeVar
-
 from batch2048.hunting.smaller import weight
 from batch2048.hunting.suspect import Suspect
 from batch2048.rules import Grid
-
-Item = TypeVar("Item")
 
 
 def candidates(caught: list[Suspect]) -> list[Grid]:
@@ -16,7 +12,7 @@ def candidates(caught: list[Suspect]) -> list[Grid]:
     return sorted(boards, key=lambda board: (weight(board), board))
 
 
-def failed_by(suspect: Suspect, boards: list[Grid]) -> set[Grid]:
+def failed_by(boards: list[Grid], suspect: Suspect) -> set[Grid]:
     """Of a solver that went over a limit, only the board that caught it: each other one could cost the whole limit."""
     failed = {suspect.found.board}
     if not suspect.found.over_a_limit:
@@ -24,12 +20,12 @@ def failed_by(suspect: Suspect, boards: list[Grid]) -> set[Grid]:
     return failed
 
 
-def cover(sets: list[set[Item]], items: list[Item]) -> list[Item]:
-    """Items that meet every set, with none to spare. Of two equally good ones, the earlier is taken."""
-    chosen: set[Item] = set()
-    while left := [members for members in sets if not members & chosen]:
-        chosen.add(max(items, key=lambda item: sum(item in members for members in left)))
-    for item in reversed(items):
-        if all(members & (chosen - {item}) for members in sets):
-            chosen.discard(item)
-    return sorted(chosen, key=items.index)
+def cover(sets: list[set[Grid]], boards: list[Grid]) -> list[Grid]:
+    """Boards that meet every set, with none to spare. Of two equally good ones, the earlier is taken."""
+    chosen: set[Grid] = set()
+    while left := list(filter(chosen.isdisjoint, sets)):
+        chosen.add(max(boards, key=lambda board: sum(board in members for members in left)))
+    for board in reversed(boards):
+        if all(members & (chosen - {board}) for members in sets):
+            chosen.discard(board)
+    return sorted(chosen, key=boards.index)

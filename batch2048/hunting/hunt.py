@@ -5,8 +5,11 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain, tee
+from operator import attrgetter
 from time import monotonic
-from typing import TypeVar
+from typing import Any
 
 from batch2048.hunting.causes import likely_cause
 from batch2048.hunting.cover import candidates, cover, failed_by
@@ -17,10 +20,8 @@ from batch2048.mistakes.answers import truth
 from batch2048.mistakes.draw import Draw
 from batch2048.rules import Grid
 from batch2048.runner.progress import ProgressBar
+from batch2048.solvers.external.warden.link import dismiss_warden
 from batch2048.solvers.interface import OK, TIMEOUT, Stop, task_stop
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 @dataclass
@@ -34,37 +35,35 @@ class Hunt:
 
     def find(self, seconds: float) -> list[Suspect]:
         """Returns those that are caught. All meet the same boards in the same order, and the one that has had the
-        least time goes next.
+        least time goes next. Each gets one board, however short the time is.
         """
-        fresh = traps(self._draw(0), self.depth)
-        boards = list(self.standard)
+        boards = enumerate(chain(self.standard, traps(self._draw(0), self.depth)), 1)
+        boards_for = dict(zip(self.suspects, tee(boards, len(self.suspects))))
         deadline = monotonic() + seconds
         lock = threading.Lock()
+
+        def is_due(suspect: Suspect) -> bool:
+            return not suspect.found_at and (monotonic() < deadline or not (suspect.running or suspect.seconds))
 
         def take_turns(bar: ProgressBar) -> None:
             nonlocal deadline
             while True:
                 with lock:
-                    in_time = monotonic() < deadline
-                    free = [each for each in self.suspects if not each.found_at and (in_time or not each.turns)]
-                    if not free:
+                    suspect = min(filter(is_due, self.suspects), key=attrgetter("running", "seconds"), default=None)
+                    if not suspect:
                         return
-                    suspect = min(free, key=lambda each: (each.running, each.seconds))
                     suspect.running += 1
-                    suspect.turns += 1
-                    turn = suspect.turns
-                    if turn > len(boards):
-                        boards.append(next(fresh))
+                    number, board = next(boards_for[suspect])
                 began = monotonic()
-                failure = suspect.failure_on(boards[turn - 1])
+                failure = suspect.failure_on(board)
                 spent = monotonic() - began
                 with lock:
                     bar.advance(1, None)
                     suspect.running -= 1
                     suspect.seconds += spent
-                    if failure and (not suspect.found_at or turn < suspect.found_at):  # turns may end out of order
+                    if failure and number <= (suspect.found_at or number):  # turns may end out of order
                         suspect.found = failure
-                        suspect.found_at = turn
+                        suspect.found_at = number
                     if failure and failure.status == TIMEOUT:  # one's hang must not use up the others' time
                         deadline += spent / self.jobs
 
@@ -87,7 +86,7 @@ class Hunt:
         The standard set follows, since those alone would accept a late solver with another mistake.
         """
         boards = candidates(caught)
-        failed = self._in_threads(lambda suspect: failed_by(suspect, boards), caught)
+        failed = self._in_threads(partial(failed_by, boards), caught)
         tests = {
             board: [suspect.solver.name for suspect, its_boards in zip(caught, failed) if board in its_boards]
             for board in cover(failed, boards)
@@ -101,20 +100,19 @@ class Hunt:
         """Each use has random numbers of its own, so that no solver's boards depend on another's."""
         return Draw([self.seed, step], *self.limits)
 
-    def _in_threads(self, action: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    def _in_threads(self, action: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
         stop = Stop()
 
-        def act_and_release(item: Item) -> Result:
+        def act(item: object) -> object:
             task_stop.set(stop)
             try:
                 return action(item)
             finally:
-                for suspect in self.suspects:
-                    suspect.solver.release()
+                dismiss_warden()
 
         with ThreadPoolExecutor(self.jobs) as threads:
             try:
-                futures = [threads.submit(act_and_release, item) for item in items]
+                futures = [threads.submit(act, item) for item in items]
                 for finished in as_completed(futures):  # the first error ends them all
                     finished.result()
             finally:

@@ -1,12 +1,13 @@
 """From a board that a solver fails on to a small one."""
 
-import math
-import time
 from collections.abc import Iterator
 from itertools import islice
+from math import inf
+from time import monotonic
 
 import numpy as np
 
+from batch2048.errors import notice, printable
 from batch2048.hunting.smaller import neighbour, simpler, weight
 from batch2048.hunting.suspect import Suspect
 from batch2048.hunting.traps import POOL, delicate
@@ -22,41 +23,36 @@ LOOKS_PAST_FEW = 100  # a failure that resists every cut at more tiles is likely
 
 
 def shrink(suspect: Suspect, draw: Draw, seconds: float) -> Answer:
-    deadline = time.monotonic() + seconds
-    smallest = suspect.found
-    hangs = smallest.status == TIMEOUT
-
-    def first_failure(boards: Iterator[Grid]) -> Answer | None:
-        for board in boards:
-            if time.monotonic() > deadline:
-                suspect.ran_out_of_time = True
-                break
-            failure = suspect.failure_on(board, _patience(suspect, board) if hangs else math.inf)
-            if failure and (hangs or failure.status != TIMEOUT):
-                return failure
-        return None
-
-    while smaller := first_failure(_candidates(smallest.board, draw, suspect.depth)):
-        smallest = smaller
-    return suspect.failure_on(smallest.board) or suspect.found  # a hang is now given its full limit
+    deadline = monotonic() + seconds
+    smallest = suspect.found.board
+    hangs = suspect.found.status == TIMEOUT
+    lighter = _candidates(smallest, draw, suspect.depth)
+    while board := next(lighter, None):
+        if monotonic() > deadline:
+            notice(printable(f"time ran out for {suspect.solver.name}; more --seconds may give a smaller board"))
+            break
+        failure = suspect.failure_on(board, _patience(suspect, board) if hangs else inf)
+        if failure and (hangs or failure.status != TIMEOUT):
+            smallest = board
+            lighter = _candidates(smallest, draw, suspect.depth)
+    return suspect.failure_on(smallest) or suspect.found  # a hang is now given its full limit
 
 
 def _patience(suspect: Suspect, board: Grid) -> float:
     """Waiting out every hang would take all the time."""
     answers = suspect.answers.values()
-    usual = [answer.seconds for answer in answers if answer.status == OK and len(answer.board) <= len(board)]
-    return max(0.25, 10 * max(usual, default=0))
+    usual = (answer.seconds for answer in answers if answer.status == OK and len(answer.board) <= len(board))
+    return 10 * max([0.025, *usual])
 
 
 def _candidates(board: Grid, draw: Draw, depth: int) -> Iterator[Grid]:
     def is_lighter(other: Grid) -> bool:
         return weight(other) < weight(board)
 
-    yield from filter(is_lighter, simpler(board))
     tiles = tile_count(board)
-    if tiles > 2:
-        others = filter(is_lighter, _others(board, draw, depth))
-        yield from islice(others, LOOKS_PER_TILE * (tiles - 2) if tiles <= FEW_TILES else LOOKS_PAST_FEW)
+    looks = LOOKS_PER_TILE * max(tiles - 2, 0) if tiles <= FEW_TILES else LOOKS_PAST_FEW
+    yield from filter(is_lighter, simpler(board))
+    yield from islice(filter(is_lighter, _others(board, draw, depth)), looks)
 
 
 def _others(board: Grid, draw: Draw, depth: int) -> Iterator[Grid]:

@@ -1,6 +1,7 @@
 """Smaller boards that may show the same mistake."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 from numpy.random import Generator
@@ -26,9 +27,10 @@ def _cuts(tiles: Array) -> Iterator[Array]:
     size = len(tiles)
     places = np.flatnonzero(tiles)
     values = tiles.flat[places]
-    for kept in dict.fromkeys((size // 2, size - 1)):
+    for kept in (size // 2, size - 1):
         sides = slice(kept), slice(size - kept, size)
-        yield from (tiles[rows, columns] for rows in sides for columns in sides)
+        for corner in product(sides, sides):
+            yield tiles[corner]
     yield tiles // (values.min() // SMALLEST_TILE)
 
     length = len(places)
@@ -37,9 +39,9 @@ def _cuts(tiles: Array) -> Iterator[Array]:
         for start in range(0, len(places), length):
             yield _with(tiles, places[start : start + length], 0)
 
-    emptiest_rows, emptiest_columns = (np.argsort((tiles > 0).sum(axis), kind="stable")[:4] for axis in (1, 0))
-    for row in emptiest_rows:
-        yield from (np.delete(np.delete(tiles, row, 0), column, 1) for column in emptiest_columns)
+    emptiest_lines = (np.count_nonzero(tiles, axis).argsort(kind="stable")[:4] for axis in (1, 0))
+    for row, column in product(*emptiest_lines):
+        yield np.delete(np.delete(tiles, row, 0), column, 1)
 
     for value in np.unique(values):
         yield np.where(tiles >= value, tiles // 2, tiles)

@@ -17,13 +17,11 @@ class Suspect:
     depth: int
     time_limit: float
     answers: dict[Grid, Answer] = field(default_factory=dict)
-    turns: int = 0  # how many boards it has been given
-    running: int = 0  # of those, at this moment
-    seconds: float = 0  # that they took
+    running: int = 0  # how many boards it has at this moment
+    seconds: float = 0  # that its boards have taken
     found_at: int = 0  # the number of the first board that it fails on, once it is caught
     found: Answer = field(init=False)  # that failure
     smallest: Answer = field(init=False)  # and what shrinking made of it
-    ran_out_of_time: bool = False  # while it was shrunk
     cause: Mistake | None = None
 
     def answer(self, board: Grid, patience: float = math.inf) -> Answer:

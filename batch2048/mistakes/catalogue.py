@@ -1,7 +1,8 @@
 """The known mistakes. A new one is one more entry of `CATALOGUE`: the standard set and `hunt` follow from it."""
 
 from collections import Counter
-from itertools import groupby, permutations
+from functools import partial
+from itertools import groupby, pairwise, permutations
 
 from batch2048.analysis.drawing import MOVE_NAMES
 from batch2048.mistakes.kinds import Mistake, WrongRule, WrongSearch, largest
@@ -12,20 +13,14 @@ def _tiles(line: Line) -> Line:
     return list(filter(None, line))
 
 
-def _merging_onward(line: Line) -> Line:
-    """Nothing marks a tile as merged: 2 2 4 gives 8, but 4 2 2 gives 4 4."""
-    slid: Line = []
-    for tile in _tiles(line):
-        slid.append(tile + slid.pop() if slid[-1:] == [tile] else tile)
-    return slid
-
-
-def _merging_both_ways(line: Line) -> Line:
-    """A tile goes on for as long as it can merge: 4 2 2 gives 8 too."""
+def _merging_again(line: Line, both_ways: bool = False) -> Line:
+    """Nothing marks a tile as merged, so 2 2 4 gives 8. If a tile goes on while it can merge, so does 4 2 2."""
     slid: Line = []
     for tile in _tiles(line):
         while slid[-1:] == [tile]:
             tile += slid.pop()
+            if not both_ways:
+                break
         slid.append(tile)
     return slid
 
@@ -40,9 +35,10 @@ def _merging_before_sliding(line: Line) -> Line:
 
 def _merging_once(line: Line) -> Line:
     tiles = _tiles(line)
-    for place in range(1, len(tiles)):
-        if tiles[place - 1] == tiles[place]:
-            return [*tiles[: place - 1], 2 * tiles[place], *tiles[place + 1 :]]
+    for place, (tile, following) in enumerate(pairwise(tiles)):
+        if tile == following:
+            tiles[place] += tiles.pop(place + 1)
+            break
     return tiles
 
 
@@ -62,8 +58,8 @@ CATALOGUE: list[Mistake] = [
         for directions in (MOVES, "RD", "LU", "RU", "LD", "LR", "UD")
     ),
     WrongRule("one-merge", "it merges only once in a line", _merging_once),
-    WrongRule("merges-twice", _TWICE, _merging_onward),
-    WrongRule("merges-twice", _TWICE, _merging_both_ways),
+    WrongRule("merges-twice", _TWICE, _merging_again),
+    WrongRule("merges-twice", _TWICE, partial(_merging_again, both_ways=True)),
     WrongRule("no-gap", "it merges only tiles that touched before the move", _merging_before_sliding),
     *map(_missing, MOVES),
     WrongRule(

@@ -36,29 +36,26 @@ class Draw:
     def extremes(self, depth: int) -> list[Grid]:
         """Of full size. The slowest for most solvers come first."""
         top = self.top_code
-        full = np.ones((self.max_size, self.max_size), np.int64)
-        corner = np.zeros_like(full)
-        corner[-1, -1] = top
+        shape = self.max_size, self.max_size
         grids = (
-            self._never_cut(spare=depth + 1),
-            self._never_cut(spare=1),
-            top * full,  # the largest answer, and the largest sum
-            self._between(SMALLEST_CODE, top, full.shape),
-            self._between(max(top - 1, SMALLEST_CODE), top, full.shape),
-            SMALLEST_CODE * full,
-            np.maximum(top - np.indices(full.shape).sum(axis=0) % 2, SMALLEST_CODE),  # chequered, so stuck
-            corner,
+            self._never_cut(shape, spare=depth + 1),
+            self._never_cut(shape, spare=1),
+            np.full(shape, top),  # the largest answer, and the largest sum
+            self._between(SMALLEST_CODE, top, shape),
+            self._between(max(top - 1, SMALLEST_CODE), top, shape),
+            np.full(shape, SMALLEST_CODE),
+            np.maximum(top - sum(np.indices(shape)) % 2, SMALLEST_CODE),  # chequered, so stuck
+            np.pad([[top]], (self.max_size - 1, 0)),  # one tile in a corner
         )
         return [frozen(TILE_OF_CODE[grid]) for grid in grids]
 
-    def _never_cut(self, spare: int) -> Array:
+    def _never_cut(self, shape: tuple[int, int], spare: int) -> Array:
         """One giant among tiles that are `spare` doublings smaller, on a board with a few holes.
 
         Every move changes it, few paths meet, and the giant is slow to find a partner, if it ever does. So there
         is little to cut for skipping still moves, for a set of boards seen, for the bound that doubles the largest
         tile with each move left, and for stopping at the sum of the tiles.
         """
-        shape = self.max_size, self.max_size
         highest = min(max(self.top_code - spare, SMALLEST_CODE + 3), self.top_code)
         cells = self._between(SMALLEST_CODE, highest, shape) * (self.rng.random(shape) < 0.95)
         cells[self.max_size // 2, self.max_size // 2] = self.top_code

@@ -14,7 +14,7 @@ Slide = Callable[[Line], Line]  # may leave out the empty cells at the end
 largest = lru_cache(2**15)(largest_tile)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Mistake:
     """Variants of one mistake share their key and sentence. With no sentence, it is never named."""
 
@@ -29,7 +29,7 @@ class Mistake:
         return None
 
 
-@dataclass(frozen=True)
+@dataclass
 class WrongRule(Mistake):
     """A complete search of another game. The defaults are the right game."""
 
@@ -66,13 +66,15 @@ class WrongRule(Mistake):
         return best
 
     def parts_at(self, grid: Grid, moves: str) -> int | None:
-        before = grid
         for index, move in enumerate(moves):
-            after = play(before, move)
-            is_tried = move in self.tries(moves[index - 1 : index]) and not self.skips(before, after)
-            if not is_tried or self.play(before, move) != after:
+            after = play(grid, move)
+            if (
+                move not in self.tries(moves[index - 1 : index])
+                or self.skips(grid, after)
+                or self.play(grid, move) != after
+            ):
                 return index
-            before = after
+            grid = after
         return None
 
 
@@ -87,7 +89,7 @@ class Step(NamedTuple):
     best_at: list[int]  # the largest tile, for each number of moves left
 
 
-@dataclass(frozen=True)
+@dataclass
 class WrongSearch(Mistake):
     """A depth-first search of the right game, whose answers depend on the order in which it tries the moves."""
 
@@ -118,7 +120,7 @@ class WrongSearch(Mistake):
         return max(best_at)
 
 
-@dataclass(frozen=True)
+@dataclass
 class WrongDepth(Mistake):
     depth: int = 0
 
