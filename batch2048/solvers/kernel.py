@@ -8,8 +8,8 @@ from batch2048.boards import TILE_OF_CODE, Array, codes_of
 from batch2048.compiling import entry_point, reads, writes
 from batch2048.compiling.vectors import address_of
 from batch2048.solvers import workspace
-from batch2048.solvers.clock import TIMER, end_board, nanoseconds, now
-from batch2048.solvers.entries import ENTRY, LONGEST_PATH, open_entry
+from batch2048.solvers.common.clock import TIMER, end_board, nanoseconds, now
+from batch2048.solvers.common.entries import ENTRY, LONGEST_PATH, open_entry
 from batch2048.solvers.fast.deepen import deepen
 from batch2048.solvers.interface import OK, TIMEOUT, Outcomes, Stop, Work
 from batch2048.solvers.plain import search_plainly

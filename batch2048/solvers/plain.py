@@ -5,8 +5,8 @@
 
 from batch2048.boards import Array
 from batch2048.compiling import compiled
-from batch2048.solvers.clock import Record, out_of_time
-from batch2048.solvers.entries import keep_solution
+from batch2048.solvers.common.clock import Record, out_of_time
+from batch2048.solvers.common.entries import keep_solution
 from batch2048.solvers.scalar import UNCHANGED, slide_in_place
 
 

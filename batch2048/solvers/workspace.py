@@ -9,7 +9,8 @@ import hashlib
 import numpy as np
 
 from batch2048.boards import Array
-from batch2048.solvers.entries import LONGEST_PATH
+from batch2048.solvers.common.entries import LONGEST_PATH
+from batch2048.solvers.common.mass import CODES
 from batch2048.solvers.fast.beam import LONGEST_BEAM, MOST_CANDIDATES
 from batch2048.solvers.fast.depth_first import KEPT_PLAYS
 from batch2048.solvers.fast.grid import BLOCK, GRID, ROW
@@ -18,7 +19,6 @@ from batch2048.solvers.fast.play import PLAY
 from batch2048.solvers.fast.seen import MOST_SLOTS, SLOT
 from batch2048.solvers.fast.small import MOST_CHILDREN
 from batch2048.solvers.fast.small_moves import CELLS
-from batch2048.solvers.mass import CODES
 
 _PLAYS = KEPT_PLAYS + LONGEST_PATH
 _PLAIN_LEVELS = 64  # more than the `max_depth` of those solvers

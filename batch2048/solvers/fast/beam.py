@@ -8,14 +8,14 @@ merge adds the tile that it makes.
 from batch2048.boards import Array
 from batch2048.compiling import compiled, inlined, int64
 from batch2048.compiling.vectors import address_of
-from batch2048.solvers.clock import Record, out_of_time
-from batch2048.solvers.entries import keep_solution
+from batch2048.solvers.common.clock import Record, out_of_time
+from batch2048.solvers.common.entries import keep_solution
+from batch2048.solvers.common.mass import count_tiles, slack_for, weigh
 from batch2048.solvers.fast.depth_first import KEPT_PLAYS
 from batch2048.solvers.fast.grid import COLUMNS, GRID, blocks_in, of_block
 from batch2048.solvers.fast.plan import WIDEST_BEAM
 from batch2048.solvers.fast.play import take_branch
 from batch2048.solvers.fast.seen import met_before
-from batch2048.solvers.mass import count_tiles, slack_for, weigh
 
 LONGEST_BEAM = 1000  # moves
 MOST_CANDIDATES = 4 * WIDEST_BEAM

@@ -2,8 +2,9 @@
 
 from batch2048.boards import Array
 from batch2048.compiling import inlined, int64
-from batch2048.solvers.clock import Record
-from batch2048.solvers.entries import keep_solution
+from batch2048.solvers.common.clock import Record
+from batch2048.solvers.common.entries import keep_solution
+from batch2048.solvers.common.mass import slack_for
 from batch2048.solvers.fast.beam import run_beam
 from batch2048.solvers.fast.depth_first import ask
 from batch2048.solvers.fast.plan import NO_PATH, OUT_OF_TIME, is_open, plan_step, resumes, tighten, wanted
@@ -11,7 +12,6 @@ from batch2048.solvers.fast.play import place_root
 from batch2048.solvers.fast.seen import slots_for
 from batch2048.solvers.fast.small import SMALL_LIMIT, TOO_LARGE, ask_small, place_small_root
 from batch2048.solvers.fast.small_moves import SIDE
-from batch2048.solvers.mass import slack_for
 
 
 @inlined

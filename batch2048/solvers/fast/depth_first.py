@@ -13,14 +13,14 @@ The two boards of a play hold the same tiles, so they have the same spare, and m
 from batch2048.boards import Array
 from batch2048.compiling import compiled, inlined, int64
 from batch2048.compiling.vectors import address_of, bit_count, lowest_bit, unsigned
-from batch2048.solvers.clock import Record, out_of_time
+from batch2048.solvers.common.clock import Record, out_of_time
+from batch2048.solvers.common.mass import slack_for
 from batch2048.solvers.fast.axis_test import look_ahead, merges_vertically
 from batch2048.solvers.fast.grid import GRID
 from batch2048.solvers.fast.marks import count_pairs, count_unmerged
 from batch2048.solvers.fast.plan import NO_PATH, OUT_OF_TIME
 from batch2048.solvers.fast.play import ALL_BRANCHES, FIRST_AXIS, FIRST_SIDE, facing, take_branch, upward
 from batch2048.solvers.fast.seen import met_before
-from batch2048.solvers.mass import slack_for
 
 TABLE_FROM_MOVES_LEFT = 9  # the twin cut leaves few repeats, so nearer the leaves a look-up costs more than it saves
 

@@ -13,8 +13,8 @@ whose steps it spreads over several workers.
 """
 
 from batch2048.compiling import inlined
-from batch2048.solvers.clock import Record
-from batch2048.solvers.entries import LONGEST_PATH
+from batch2048.solvers.common.clock import Record
+from batch2048.solvers.common.entries import LONGEST_PATH
 
 NO_PATH, OUT_OF_TIME = -1, -2  # what a question returns instead of a length
 

@@ -10,7 +10,7 @@ import numpy as np
 from batch2048.boards import Array
 from batch2048.compiling import compiled, inlined
 from batch2048.compiling.vectors import address_of, unsigned
-from batch2048.solvers.clock import Record
+from batch2048.solvers.common.clock import Record
 from batch2048.solvers.fast.grid import COLUMNS, GRID, blocks_in
 from batch2048.solvers.fast.slide import slide
 from batch2048.solvers.fast.transpose import transpose

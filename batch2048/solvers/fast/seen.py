@@ -13,7 +13,7 @@ from llvmlite import ir
 
 from batch2048.compiling import inlined
 from batch2048.compiling.vectors import WORD, address_of, integer, load_word, operation
-from batch2048.solvers.clock import Record
+from batch2048.solvers.common.clock import Record
 from batch2048.solvers.fast.grid import BLOCK, COLUMNS, ROW, blocks_in, of_block
 
 SLOT = np.dtype(

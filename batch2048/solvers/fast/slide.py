@@ -21,7 +21,7 @@ one hop below has those same bits too.
 
 from batch2048.compiling import inlined
 from batch2048.compiling.vectors import bit_length, bits, larger, largest, load_halves, store, where, zeros32
-from batch2048.solvers.clock import Record
+from batch2048.solvers.common.clock import Record
 from batch2048.solvers.fast.grid import BAND, BLOCK, COLUMNS, ROW, of_block
 from batch2048.solvers.fast.long_hops import MERGED, long_hops
 

@@ -33,10 +33,10 @@ from batch2048.compiling.vectors import (
     unsigned,
     zeros32,
 )
-from batch2048.solvers.clock import Record
+from batch2048.solvers.common.clock import Record
+from batch2048.solvers.common.mass import CODES
 from batch2048.solvers.fast.plan import NO_PATH
 from batch2048.solvers.fast.small_moves import CELLS, MERGED, SIDE, SLID, STILL, play
-from batch2048.solvers.mass import CODES
 
 TOO_LARGE = -3
 SMALL_LIMIT = 24  # moves; slack stays below 2^(moves + 3), and must fit a quad

@@ -4,8 +4,8 @@ import numpy as np
 
 from batch2048.boards import Array
 from batch2048.compiling import inlined, int64
-from batch2048.solvers.clock import NODES_PER_LOOK, Record
-from batch2048.solvers.mass import CODES, ceiling, count_tiles, weigh
+from batch2048.solvers.common.clock import NODES_PER_LOOK, Record
+from batch2048.solvers.common.mass import CODES, ceiling, count_tiles, weigh
 
 LONGEST_PATH = 2**15  # where a search with no depth limit gives up
 
