@@ -1,7 +1,7 @@
 """What changed between two result files."""
 
 from collections.abc import Iterable
-from itertools import zip_longest
+from itertools import starmap, zip_longest
 
 import pandas as pd
 import pyarrow as pa
@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from batch2048.analysis.comparison import SEPARATE_RUNS
 from batch2048.analysis.document import Document, Lines, Part, Scatter
-from batch2048.analysis.document.wording import duration, short
+from batch2048.analysis.document.wording import and_more, counted, duration, short
 from batch2048.analysis.tables import Record, records
 from batch2048.results.columns import to_pandas
 from batch2048.solvers.interface import PER_MOVE
@@ -19,62 +19,56 @@ from batch2048.tally.rows import optional, seconds_in
 _LISTED = 20
 _ANSWER = ["max_tile", "moves", *PER_MOVE]
 _QUESTION = ["board", "depth", "target"]
-_TITLES = {
-    "answers": "Changed answers",
-    "statuses": "Changed statuses",
-    "questions": "Ids that name different boards, depths or targets",
-    "only_old": "Only in OLD",
-    "only_new": "Only in NEW",
-}
 
 
-def diff(old_tables: Iterable[pa.Table], new_tables: Iterable[pa.Table]) -> Document:
-    old, new = (to_pandas(pa.concat_tables(map(_compared_part, tables))) for tables in (old_tables, new_tables))
+def diff(*sides: Iterable[pa.Table]) -> Document:
+    """Of the old tables and the new ones."""
+    old, new = (to_pandas(pa.concat_tables(map(_compared_part, side))).astype({"moves": "string"}) for side in sides)
     by_solver = old["solver"].nunique() > 1 or new["solver"].nunique() > 1
     key = ["id", "solver"] if by_solver else ["id"]
     ambiguous = list(pd.concat(side["id"][side.duplicated(key)] for side in (old, new)).unique()[:_LISTED])
 
-    before, now, old_rest, new_rest = _pair(old, new, [*key, *_QUESTION])
+    before, now, old_rest, new_rest = _pair(old, new, key + _QUESTION)
     clashing, clashed, removed, added = _pair(old_rest, new_rest, key)
-    both_ok = (before["status"] == "ok") & (now["status"] == "ok")
-    # A field that only one side has, such as the moves of a user's solver, is no change.
-    differs = before[_ANSWER].ne(now[_ANSWER]) & before[_ANSWER].notna() & now[_ANSWER].notna()
-    answers = both_ok & differs.astype(bool).any(axis=1)
     statuses = before["status"] != now["status"]
-    sides = {
-        "answers": (before[answers], now[answers]),
-        "statuses": (before[statuses], now[statuses]),
-        "questions": (clashing, clashed),
-        "only_old": (removed, new[:0]),
-        "only_new": (old[:0], added),
-    }
+    both_ok = (before["status"] == "ok") & ~statuses
+    # A field that only one side has, such as the moves of a user's solver, is no change.
+    answers = both_ok & before[_ANSWER].ne(now[_ANSWER]).any(axis=1)
     parts: list[Part] = []
     changes = {}
-    for kind, rows in sides.items():
-        lines, changes[kind] = _change(kind, *rows, by_solver)
-        parts.append(lines)
-    changed = any(part.content for part in parts)
+    for kind, title, olds, news in [
+        ("answers", "Changed answers", before[answers], now[answers]),
+        ("statuses", "Changed statuses", before[statuses], now[statuses]),
+        ("questions", "Ids that name different boards, depths or targets", clashing, clashed),
+        ("only_old", "Only in OLD", removed, new[:0]),
+        ("only_new", "Only in NEW", old[:0], added),
+    ]:
+        total = max(len(olds), len(news))
+        first = list(zip_longest(records(olds[:_LISTED]), records(news[:_LISTED])))
+        parts.append(Lines(f"{title}: {total:,}", and_more([_line(*rows, key) for rows in first], total)))
+        changes[kind] = {"rows": total, "first": list(starmap(_fields, first))}
+    passed = not any(part.content for part in parts)
 
     times = pd.DataFrame({"old_seconds": before["seconds"], "new_seconds": now["seconds"]})[both_ok].dropna()
     speeds = []
+    lines = []
     for solver, rows in times.groupby(before["solver"], sort=False) if by_solver else [(None, times)]:
-        totals = rows.sum()
-        if totals.all():
-            speeds.append({"solver": solver, **totals, "ratio": totals["old_seconds"] / totals["new_seconds"]})
-    speed_lines = [_speed_line(not answers.any(), **speed) for speed in speeds]
+        was, is_now = totals = rows.sum()
+        if was and is_now:
+            ratio = was / is_now
+            speeds.append({"solver": solver, **totals, "ratio": ratio})
+            lines.append(f"{solver or 'in all'}: {duration(was)} -> {duration(is_now)}")
+            if not answers.any():  # or one side is wrong, and neither is called the faster
+                lines[-1] += f", {ratio:.2f}x faster" if ratio >= 1 else f", {1 / ratio:.2f}x slower"
 
     parts += [
-        Lines(
-            "Ambiguous ids, on more than one row, were matched by board and then by order",
-            [", ".join(short(name, 80) for name in ambiguous)] if ambiguous else [],
-        ),
-        Lines("Speed, on the boards that both solved", [*speed_lines, SEPARATE_RUNS] if speeds else []),
+        Lines("Ambiguous ids, on more than one row, were matched by board and then by order", ambiguous),
+        Lines("Speed, on the boards that both solved", lines, note=SEPARATE_RUNS),
         Scatter("NEW against OLD", times.to_numpy()[:: len(times) // MOST_POINTS + 1], "OLD", "NEW"),
     ]
-    matching = "1 row matches" if len(before) == 1 else f"{len(before):,} rows match"
-    headline = f"{matching} by {' and '.join(key)}" + ("." if changed else ", and nothing changed.")
-    data = {"passed": not changed, "matched": len(before), "changes": changes, "ambiguous_ids": ambiguous}
-    return Document(headline, parts, data | {"speed": speeds})
+    headline = f"{counted(len(before), 'row')} matched by {' and '.join(key)}{', and nothing changed' * passed}."
+    data = {"passed": passed, "matched": len(before), "changes": changes, "ambiguous_ids": ambiguous, "speed": speeds}
+    return Document(headline, parts, data)
 
 
 def _compared_part(table: pa.Table) -> pa.Table:
@@ -104,36 +98,17 @@ def _pair(old: pd.DataFrame, new: pd.DataFrame, key: list[str]) -> list[pd.DataF
     return [old.loc[old_rows], new.loc[new_rows].set_index(old_rows), old.drop(old_rows), new.drop(new_rows)]
 
 
-def _change(kind: str, old_rows: pd.DataFrame, new_rows: pd.DataFrame, by_solver: bool) -> tuple[Lines, Record]:
-    """The rows of one kind of change, for people and for programs. One side may have none."""
-    total = max(len(old_rows), len(new_rows))
-    lines, listed = [], []
-    for old, new in zip_longest(records(old_rows[:_LISTED]), records(new_rows[:_LISTED])):
-        row = old or new
-        label = f"{row['id']} ({row['solver']})" if by_solver else row["id"]
-        lines.append(short(label, 120) + (f": {_difference(kind, old, new)}" if old and new else ""))
-        listed.append({"id": row["id"], "old": _fields(old), "new": _fields(new)})
-    if total > _LISTED:
-        lines.append(f"and {total - _LISTED:,} more")
-    return Lines(f"{_TITLES[kind]}: {total:,}", lines), {"rows": total, "first": listed}
-
-
-def _fields(row: Record | None) -> Record | None:
-    return row and {name: value for name, value in row.items() if name not in ("id", "board")}
-
-
-def _difference(kind: str, old: Record, new: Record) -> str:
-    if kind == "statuses":
-        return f"{old['status']} -> {new['status']}"
+def _line(old: Record, new: Record, key: list[str]) -> str:
+    """Names the row, and the first thing that changed. One side may be None."""
+    label = ", ".join(short((old or new)[name], 80) for name in key)
+    if not old or not new:
+        return label
     answer = [name for name in _ANSWER if None not in (old[name], new[name])]
-    field = next(name for name in [*_QUESTION, *answer] if old[name] != new[name])
-    before, now = ("none" if row[field] in (None, "") else short(str(row[field]), 1000) for row in (old, new))
-    return "different boards" if field == "board" else f"{field} {before} -> {now}"
+    field = next(name for name in [*_QUESTION, "status", *answer] if old[name] != new[name])
+    before, now = ("none" if side[field] in (None, "") else side[field] for side in (old, new))
+    return f"{label}: different boards" if field == "board" else f"{label}: {field} {before} -> {now}"
 
 
-def _speed_line(are_alike: bool, solver: str | None, old_seconds: float, new_seconds: float, ratio: float) -> str:
-    """Where answers differ, one side is wrong, and neither is called the faster."""
-    change = f"{ratio:.2f}x faster" if ratio >= 1 else f"{1 / ratio:.2f}x slower"
-    who = "" if solver is None else f"{short(solver)}: "
-    times = f"{who}{duration(old_seconds)} -> {duration(new_seconds)}"
-    return f"{times}, {change}" if are_alike else times
+def _fields(old: Record, new: Record) -> Record:
+    before, now = (row and {name: row[name] for name in row if name not in ("id", "board")} for row in (old, new))
+    return {"id": (old or new)["id"], "old": before, "new": now}

@@ -9,10 +9,10 @@ import pandas as pd
 from batch2048.analysis.tables import by_value
 from batch2048.results.columns import result_schema
 from batch2048.tally import Tally
-from batch2048.tally.piles import totals_by
-from batch2048.tally.rows import BEFORE_VERSION, GRADES, TOTALLED_COLUMNS
+from batch2048.tally.piles import Pile, totalled
+from batch2048.tally.rows import BEFORE_VERSION, COUNTS, TOTALLED_COLUMNS
 
-COUNTS = ["rows", "ok", *GRADES]
+ENOUGH_BOARDS = 10  # statistics of fewer say less than the rows themselves
 TOTALS = [*COUNTS, "max_tile", "nodes", "reached", "mean_length", "seconds", "peak_mb", "worst_seconds"]
 PERCENTILES = ["p50_seconds", "p90_seconds", "p99_seconds"]
 
@@ -31,37 +31,33 @@ class Figures:
             versions.append(version)
         self.names = list(self.labels.values())
 
-        self.by_size_and_depth = self.named(tally.totals.frame())
-        self.by = {name: self.grouped(self.named(totals.frame()), ["value"]) for name, totals in tally.by.items()}
-        self.tiles = by_value(self.named(tally.tiles.frame()), ["max_tile"])  # empty for a number that is no tile
-        self.lengths = by_value(self.named(tally.lengths.frame()), ["length"])
+        self.totals = self.named(tally.totals)
+        self.overall = {name: self.totals[name].sum() for name in [*COUNTS, "seconds", "reached", "missed"]}
+        self.has_targets = self.overall["reached"] or self.overall["missed"]
+        self.by = {name: self.grouped(self.named(pile), "value") for name, pile in tally.by.items()}
+        self.tiles = by_value(self.named(tally.tiles), "tile").rename(columns={"tile": "max_tile"})
+        self.lengths = by_value(self.named(tally.lengths), "length")
+        self.times = self.named(tally.times)
 
-        # For each solver, how many boards it solved in each time or less.
-        times = self.named(tally.times.frame()).set_index("seconds").sort_index()
-        self.solved_within = {name: times.loc[times["solver"] == name, "rows"].cumsum() for name in self.names}
+        percentiles = {
+            solver: np.percentile(own["time"], [50, 90, 99, 100], method="inverted_cdf", weights=own["rows"])
+            for solver, own in self.times.groupby("solver")
+        }
+        by_solver = pd.DataFrame(percentiles, [*PERCENTILES, "p100_seconds"], dtype=float).T
+        self.solvers = self.grouped(self.totals).set_axis(self.names).assign(version=versions).join(by_solver)
+        self.enough_boards = (self.solvers["ok"] >= ENOUGH_BOARDS).any()
 
-        self.solvers = self.grouped(self.by_size_and_depth, []).assign(version=versions)
-        for percent in (50, 90, 99, 100):
-            self.solvers[f"p{percent}_seconds"] = [_time_for(percent, passed) for passed in self.solved_within.values()]
-        self.overall = {name: self.solvers[name].sum() for name in [*COUNTS, "seconds", "reached", "missed"]}
-
-    def named(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """A pile's rows, solver by solver."""
+    def named(self, pile: Pile) -> pd.DataFrame:
+        """Its rows, solver by solver."""
+        rows = pile.frame()
         places = pd.Index(self.labels).get_indexer(rows["solver"])
         return rows.assign(solver=np.array(self.names, object)[places]).take(places.argsort(kind="stable"))
 
-    def grouped(self, totals: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-        """A row for each solver and each value of those columns, in the order of the values."""
-        keys = [*columns, "solver"]
-        groups = totals_by(keys, totals[[*keys, *TOTALLED_COLUMNS]])
-        if self.tally.has_targets:
-            groups["reached"] = groups["reached"].fillna(0).astype(int)
+    def grouped(self, totals: pd.DataFrame, *keys: str) -> pd.DataFrame:
+        """A row for each solver and each value of the keys, in the order of the values."""
+        groups = totalled(totals[[*keys, *TOTALLED_COLUMNS]])
+        if not self.has_targets:
+            groups["reached"] = np.nan
         groups["mean_seconds"] = groups["seconds"] / groups["timed"]
         groups["mean_length"] = groups["total_length"].astype(float) / groups["with_length"]
-        return by_value(groups, columns)
-
-
-def _time_for(percent: int, solved_within: pd.Series) -> float:
-    if solved_within.empty:
-        return np.nan
-    return solved_within.index[solved_within.searchsorted(percent / 100 * solved_within.iloc[-1])]
+        return by_value(groups, *keys)

@@ -12,22 +12,18 @@ from batch2048.errors import UserError, excerpt, printable
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.records import Records
 from batch2048.inputs.sheet import rows_where, sheet_of
-from batch2048.inputs.sources import Source
-from batch2048.values.reading import Reading
 
 Rows = list[tuple[Records, int]]
 
 
-def solution_drawn(
-    sources: list[Source], reading: Reading, given: str | None, nth: int | None, depth: float | None
-) -> str:
-    """The saved solution if there is one, else a fresh one."""
-    rows = _rows_of_the_board(Dataset(sources, reading), given, nth, depth)
+def solution_drawn(dataset: Dataset, wanted: str, nth: int | None, depth: float | None) -> str:
+    """The saved solution if there is one, else a fresh one. With no id `wanted`, there must be only one."""
+    rows = _rows_of_the_board(dataset, wanted, nth, depth)
     records, row = rows[0]
     if row in records.faults:
         raise UserError(records.faults[row])
     board = records.boards.as_list(row)
-    saved = [part.earlier.slice(at, 1).to_pylist()[0] for part, at in rows if part.earlier and depth is None]
+    saved = [part.earlier.slice(at, 1).to_pylist()[0] for part, at in rows if part.earlier]
     playable = [result for result in saved if result["moves"] is not None and not result["moves"].strip(rules.MOVES)]
     if playable:
         result = min(playable, key=lambda result: result["status"] != "ok")
@@ -45,33 +41,29 @@ def solution_drawn(
         raise UserError(f"{records.block.place(row)}: the search gave up")
     if isinstance(target, int) and tile < target:
         remark += f" (the target {target} was missed)"
-    name = printable(records.ids[row].as_py())
-    return f"{name}: {tile}, {describe_moves(moves)}{remark}\n\n{draw_solution(board, moves)}"
+    return f"{printable(str(records.ids[row]))}: {tile}, {describe_moves(moves)}{remark}\n\n{draw_solution(board, moves)}"
 
 
-def _rows_of_the_board(dataset: Dataset, given: str | None, nth: int | None, depth: float | None) -> Rows:
+def _rows_of_the_board(dataset: Dataset, given: str, nth: int | None, depth: float | None) -> Rows:
     rows_by_board: dict[object, Rows] = defaultdict(list)  # compare has a row for each solver
-    origin = dataset.sources[0].origin + (" and the others" if dataset.sources[1:] else "")
-    reader = dataset.reader(depth, with_results=True)
-    wanted = given or ""
+    reader = dataset.reader(depth, with_results=depth is None)
+    wanted = given
     for block in filter(len, dataset.blocks()):
         ids = reader.ids(sheet_of(block))
-        if given is None:
-            wanted = wanted or ids[0].as_py()
-            if ids.unique().to_pylist() != [wanted]:
-                advice = f"pick one with --id, such as {excerpt(wanted, 80)}"
-                raise UserError(f"{origin}: there are several boards; {advice}")
-        if found := rows_where(pc.equal(ids, wanted)):
+        wanted = wanted or str(ids[0])
+        found = rows_where(pc.equal(ids, wanted))
+        if not given and len(found) < len(ids):
+            raise UserError(f"{block.origin}: there are several boards; pick one with --id, such as {excerpt(wanted, 80)}")
+        if found:
             records = reader.read(block)
             for row in found:
                 rows_by_board[str(records.boards.as_list(row)), records.boards.depths[row]].append((records, row))
     boards = list(rows_by_board.values())
-    if len(boards) > 1 and nth is None:
+    have_it = f"{len(boards) or 'no'} boards have the id {excerpt(wanted, 80)}"
+    if len(boards) > 1 and not nth:
         places = "; ".join(records.block.place(row) for (records, row), *_ in boards[:5])
-        raise UserError(
-            f"the id {excerpt(wanted, 80)} is ambiguous: {len(boards)} boards have it ({places}); pick one with --nth"
-        )
+        raise UserError(f"the id is ambiguous: {have_it} ({places}); pick one with --nth")
     try:
         return boards[(nth or 1) - 1]
     except IndexError:
-        raise UserError(f"{origin}: {len(boards) or 'no'} boards have the id {excerpt(wanted, 80)}") from None
+        raise UserError(have_it) from None

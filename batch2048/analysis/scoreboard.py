@@ -4,13 +4,15 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 
-from batch2048.analysis.document import Only, Table
+from batch2048.analysis.document import Only, Part, Table
 from batch2048.analysis.document.wording import counted, short
 from batch2048.analysis.tables import Record
+from batch2048.boards import Array
 from batch2048.results.spreadsheet import escape
 from batch2048.tally import VERDICTS, Tally
 from batch2048.tally.rows import BEFORE_VERSION
@@ -21,13 +23,14 @@ _ACCEPTED = VERDICTS.index("AC")
 _FAILED = _ACCEPTED + 1  # as are all later ones
 _TEXT_WIDTH = 70  # characters for the boards' columns, in the terminal
 _PAGE_BOARDS = 100
+_ID_LENGTH = 12
 
 
 class Scoreboard:
     """It is empty unless the tally kept verdicts."""
 
     def __init__(self, tally: Tally) -> None:
-        self._ids = pa.chunked_array(tally.ids, pa.string())
+        self._ids = pa.chunked_array(tally.ids, pa.string()).to_numpy()
         solvers = [key.rpartition(BEFORE_VERSION)[0] for key in tally.solvers if tally.verdicts]
         self._codes = np.array(tally.verdicts, np.int8).reshape(len(self._ids), len(solvers)).T
         # Room goes first to the boards that decided a failure, then to others that some solver failed.
@@ -35,48 +38,39 @@ class Scoreboard:
         self.results: dict[str, Record] = {}
         for solver, codes in zip(solvers, self._codes):
             decisive = codes.clip(max=_FAILED).argmax()
-            result: Record = {
-                "verdict": _NAMES[codes[decisive]],
-                "passed": (codes == _ACCEPTED).sum(),
-                "first_failed": None,
-            }
+            first_failed = None
             if codes[decisive] >= _FAILED:
-                result["first_failed"] = self._ids[decisive].as_py()
+                first_failed = self._ids[decisive]
                 self._interest[decisive] = _FAILED + 1
-            self.results[solver] = result
+            passed = (codes == _ACCEPTED).sum()
+            self.results[solver] = {"verdict": _NAMES[codes[decisive]], "passed": passed, "first_failed": first_failed}
 
     def standing(self) -> str:
         verdicts = Counter(result["verdict"] for result in self.results.values())
-        failed = [f"{verdicts[name]} {name}" for name in VERDICTS[_FAILED:] if verdicts[name]]
-        return ", ".join([f"{verdicts['AC']} of {len(self.results)} accepted", *failed])
+        failed = "".join(f", {verdicts[name]} {name}" for name in VERDICTS[_FAILED:] if verdicts[name])
+        return f"{verdicts['AC']} of {len(self.results)} accepted{failed}."
 
     def csv_lines(self) -> Iterator[bytes]:
-        yield _csv_line([*_HEADER, *escape(self._ids.combine_chunks()).to_pylist()])
-        names = escape(pa.array(self.results, pa.string())).to_pylist()
-        for name, result, codes in zip(names, self.results.values(), self._codes):
-            yield _csv_line([name, result["verdict"], result["passed"], *_NAMES[codes]])
+        for row in chain([[*_HEADER, *self._ids]], self._rows(slice(None), "{}")):
+            text = io.StringIO()
+            csv.writer(text).writerow(escape(pa.array(row)).to_pylist())  # with its own line end, it quotes \r and \n
+            yield text.getvalue().removesuffix("\r\n").encode() + b"\n"
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[Part]:
         """One for the terminal, and one for the page, which has room for more boards."""
         boards = np.argsort(-self._interest, kind="stable")[: min(np.count_nonzero(self._interest), _PAGE_BOARDS)]
-        widths = np.cumsum([max(len(self._heading(board)), 3) + 2 for board in boards])
-        fitting = boards[: widths.searchsorted(_TEXT_WIDTH, "right")]
-        return [self._table(sorted(fitting), "text"), self._table(sorted(boards), "page")]
+        widths = np.cumsum([np.clip(len(name), 3, _ID_LENGTH) + 2 for name in self._ids[boards]])
+        return [self._table(boards[widths <= _TEXT_WIDTH], "text"), self._table(boards, "page")]
 
-    def _heading(self, board: int) -> str:
-        return short(self._ids[board].as_py(), 12)
-
-    def _table(self, boards: list[int], only: Only) -> Table:
-        rows = []
-        for (solver, result), codes in zip(self.results.items(), self._codes):
-            passed = f"{result['passed']:,}/{np.count_nonzero(codes):,}"
-            rows.append([short(solver), result["verdict"], passed, *_NAMES[codes[boards]]])
+    def _table(self, boards: Array, only: Only) -> Table:
+        boards = np.sort(boards)
         left_out = len(self._ids) - len(boards)
         note = f"The file has {counted(left_out, 'more board')}." if left_out else ""
-        return Table("Verdicts", rows, [*_HEADER, *map(self._heading, boards)], note=note, only=only)
+        header = [*_HEADER, *(short(name, _ID_LENGTH) for name in self._ids[boards])]
+        return Table("Verdicts", list(self._rows(boards, "{:,}/{:,}")), header, note=note, only=only)
 
-
-def _csv_line(cells: list[object]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerow(cells)  # with its own line end, it quotes both \r and \n
-    return (text.getvalue().removesuffix("\r\n") + "\n").encode(errors="backslashreplace")
+    def _rows(self, boards: Array | slice, form: str) -> Iterator[list[str]]:
+        """The `form` is given how many boards a solver passed, and how many it was judged on."""
+        for (solver, result), codes in zip(self.results.items(), self._codes):
+            passed = form.format(result["passed"], np.count_nonzero(codes))
+            yield [solver, result["verdict"], passed, *_NAMES[codes[boards]]]

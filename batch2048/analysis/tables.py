@@ -8,64 +8,63 @@ from typing import Any
 import pandas as pd
 
 from batch2048.analysis.document import Table
-from batch2048.analysis.document.wording import count, duration, factor, figure, percent, short
+from batch2048.analysis.document.wording import count, duration, figure, percent, short
 from batch2048.tally import piles
 
 Record = dict[str, Any]
 
-MOST_ROWS = 1000
 MOST_BARS = 44
 
 _EMPTY = "(empty)"
-_SHOWN_IF_FILLED = ("reached", "nodes", "peak_mb", "mean_length")
 
-
-def text_of(value: Any) -> str:
-    """A group's value."""
-    if pd.isna(value):
-        return _EMPTY
-    return str(value).lower() if pd.api.types.is_bool(value) else str(value)
-
-
-def _name(value: Any) -> str:
-    return short(text_of(value))
-
-
-# How people see a column: its heading, and how a cell is written. Any other is a count under its own name.
-_COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
-    **{name: (name, _name) for name in ("solver", "value", "size", "depth", "verdict")},
-    "timeout": ("timed out", count),
-    "max_tile": ("largest tile", lambda tile: count(tile).replace(",", "")),
-    "mean_length": ("mean moves", figure),
-    "speed": ("speed", factor),
-    "peak_mb": ("peak MB", figure),
-    "seconds": ("total", duration),
-    "mean_seconds": ("mean time", duration),
-    "p50_seconds": ("median", duration),
-    "p90_seconds": ("90%", duration),
-    "p99_seconds": ("99%", duration),
-    "p100_seconds": ("worst", duration),
-    "worst_seconds": ("worst", duration),
-    "accuracy": ("accuracy", percent),
-    "share": ("share", percent),
-    "tiles_correct": ("tile correct", count),
+# How people see a column, where that is not as a count under its own name.
+_HEADINGS = {
+    "timeout": "timed out",
+    "max_tile": "largest tile",
+    "mean_length": "mean moves",
+    "peak_mb": "peak MB",
+    "seconds": "total",
+    "mean_seconds": "mean time",
+    "p50_seconds": "median",
+    "p90_seconds": "90%",
+    "p99_seconds": "99%",
+    "p100_seconds": "worst",
+    "worst_seconds": "worst",
+    "own_seconds": "its own",
+    "interval": "95% interval",
+    "tiles_correct": "tile correct",
+}
+_SPELLINGS: dict[str, Callable[[Any], str]] = {
+    "solver": short,
+    "value": short,
+    "verdict": str,
+    "interval": str,
+    "max_tile": str,
+    "mean_length": figure,
+    "peak_mb": figure,
+    "speed": lambda ratio: figure(ratio) + "x",
+    "accuracy": percent,
+    "share": percent,
 }
 
 
-def tabled(
-    title: str, frame: pd.DataFrame, names: Sequence[str], headings: Mapping[str, str] = {}, most: int = MOST_ROWS
-) -> Table:
-    """Those columns of the frame, some under other `headings` than usual."""
-    header, columns = [], []
-    for name in names:
-        if name in _SHOWN_IF_FILLED and frame[name].isna().all():
-            continue
-        heading, spell = _COLUMNS.get(name, (name, count))
-        header.append(headings.get(name, heading))
-        columns.append(map(spell, frame[name]))
-    has_others = "value" in names and len(frame) > piles.MOST_GROUPS
-    note = f"Only the first {piles.MOST_GROUPS:,} groups are told apart." if has_others else ""
-    return Table(title, list(zip(*columns)), header, note=note).capped(most)
+def tabled(title: str, frame: pd.DataFrame, names: Sequence[str], **headings: str) -> Table:
+    """Those of the named columns that the frame has filled. A missing number is a dash."""
+    shown = frame.filter(names).dropna(axis=1, how="all")
+    columns = []
+    for name, values in shown.items():
+        spell = duration if "seconds" in name else _SPELLINGS.get(name, count)
+        columns.append(["-" if pd.isna(value) else spell(value) for value in values])
+    return Table(title, list(zip(*columns)), list(shown.rename(columns=_HEADINGS | headings)))
+
+
+def groups_tabled(name: str, groups: pd.DataFrame, names: Sequence[str], most: int = 1000, **headings: str) -> Table:
+    """By the `value` of the column of that name."""
+    groups = groups.assign(value=list(map(text_of, groups["value"])))
+    table = tabled("By " + name, groups, ["value", *names], value=name, **headings)
+    if len(groups) > piles.MOST_GROUPS:
+        table.note = f"Only the first {piles.MOST_GROUPS:,} groups are told apart."
+    return table.capped(most)
 
 
 def records(frame: pd.DataFrame) -> list[Record]:
@@ -73,10 +72,9 @@ def records(frame: pd.DataFrame) -> list[Record]:
     return [dict(zip(frame.columns, row)) for row in frame.to_numpy(object, na_value=None)]
 
 
-def by_value(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+def by_value(frame: pd.DataFrame, *names: str) -> pd.DataFrame:
     """Sorted by those columns. Rows that agree in them keep their order."""
-    ranks = zip(*(map(_rank, frame[name]) for name in names), range(len(frame)))
-    return frame.take([place for *_, place in sorted(ranks)])
+    return frame.sort_values(list(names), key=lambda values: values.astype(object).map(_rank), kind="stable")
 
 
 def crossed(down: Iterable[Any], across: Iterable[Any], numbers: Iterable[float]) -> pd.DataFrame:
@@ -86,6 +84,13 @@ def crossed(down: Iterable[Any], across: Iterable[Any], numbers: Iterable[float]
         columns[text_of(column)][text_of(row)] = number
     rows = sorted(set().union(*columns.values()), key=_rank)
     return pd.DataFrame(columns, rows, sorted(columns, key=_rank), float)
+
+
+def text_of(value: Any) -> str:
+    """A group's value."""
+    if pd.isna(value):
+        return _EMPTY
+    return str(value).lower() if pd.api.types.is_bool(value) else str(value)
 
 
 def _rank(value: Any) -> tuple[int, float, str]:

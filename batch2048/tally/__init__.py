@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from batch2048.results.columns import to_pandas
 from batch2048.solvers.external.verdicts import verdict_of
 from batch2048.tally.pairs import Pairs
-from batch2048.tally.piles import Firsts, Pile, Totals, grouped
-from batch2048.tally.rows import BY, LISTED_COLUMNS, TOTALLED_COLUMNS, Failures, by_outcome, measured
+from batch2048.tally.piles import Pile, grouped, totalled_with_others
+from batch2048.tally.rows import BY, LISTED_COLUMNS, TOTALLED_COLUMNS, by_outcome, first_failures, measured
 
 SLOWEST = 5
 VERDICTS = ("", "AC", "WA", "TLE", "MLE", "RE", "CE")  # a judge's; a record that is no board has none
@@ -32,15 +32,15 @@ class Tally:
         and needs every board to have a row of every solver.
         """
         self.solvers: dict[str, None] = {}  # their keys, in the order met
-        self.has_targets = False
-        self.totals = Totals("solver", "size", "depth")
-        self.by = {name: Totals("solver", unbounded=["value"]) for name in by}
-        # Of solved boards:
-        self.tiles = Totals("solver", "max_tile")
-        self.lengths = Totals("solver", "length")
-        self.times = Totals("solver", "seconds")
-        self.failures = Failures()
-        self.slowest = Firsts(SLOWEST, "solver", order=_slowest_first)
+        # For each solver, totals by size and depth, and by the values of each column.
+        self.totals = Pile()
+        self.by = {name: Pile(totalled_with_others) for name in by}
+        # For each solver, how many of its solved boards have each tile, length and time.
+        self.tiles = Pile()
+        self.lengths = Pile()
+        self.times = Pile()
+        self.failures = Pile(first_failures)
+        self.slowest = Pile(slowest_of_each)
         self.pairing = pairing
         self.pairs = Pairs(by)
 
@@ -53,25 +53,23 @@ class Tally:
         groups = by_outcome(rows, "size", "depth")
         solvers = rows["solver"].unique().to_pylist()
         self.solvers |= dict.fromkeys(solvers)
-        self.has_targets |= pa.field("reached", pa.bool_()) in table.schema
-        self.totals.put(groups.select([*self.totals.keys, *TOTALLED_COLUMNS]))
-        for name, totals in self.by.items():
+        self.totals.put(groups.select(["size", "depth", *TOTALLED_COLUMNS]))
+        for name, pile in self.by.items():
             by_value = by_outcome(rows.append_column("value", rows[BY + name]), "value")
-            totals.put(by_value.select([*totals.keys, *TOTALLED_COLUMNS]))
+            pile.put(by_value.select(["value", *TOTALLED_COLUMNS]))
         self._add_solved(groups.filter(pc.equal(groups["status"], "ok")))
         self._add_times(rows)
-        self._list(rows)
+        self.failures.offer(rows.select(LISTED_COLUMNS).filter(pc.invert(pc.and_kleene(rows["ok"], rows["correct"]))))
         if self.pairing and len(solvers) > 1:
             self.pairs.add(to_pandas(rows), list(self.solvers))
         if self.keeps_verdicts and solvers:
             self.ids += table["id"][:: len(solvers)].chunks
-            cells = (column.to_pylist() for column in (rows["status"], rows["error"], rows["correct"].fill_null(True)))
+            cells = rows.select(["status", "error", "correct"]).to_pydict().values()
             self.verdicts.extend(map(VERDICTS.index, map(verdict_of, *cells)))
 
     def merge(self, other: "Tally") -> None:
         """`other` was made with the same arguments, and has the rows that follow."""
         self.solvers |= other.solvers
-        self.has_targets |= other.has_targets
         self.ids += other.ids
         self.verdicts += other.verdicts
         self.pairs.disputed_rows += other.pairs.disputed_rows
@@ -80,31 +78,30 @@ class Tally:
             pile.put(*more.parts, room=_MERGED_AT_ONCE)
 
     def _piles(self) -> list[Pile]:
-        members = [*vars(self).values(), *vars(self.pairs).values(), *self.by.values(), *self.pairs.laps_by.values()]
-        return [member for member in members if isinstance(member, Pile)]
+        holders = vars(self), self.by, vars(self.pairs), self.pairs.laps
+        return [member for holder in holders for member in holder.values() if isinstance(member, Pile)]
 
     def _add_solved(self, groups: pa.Table) -> None:
         """A wrong solver may say any number, so those that are no tile become one group."""
-        tiles = groups["max_tile"].fill_null(-1).to_numpy()
-        is_no_tile = (tiles < 0) | (tiles & (tiles - 1) != 0)
-        self.tiles.put(groups.select(["solver", "rows"]).add_column(1, "max_tile", pa.array(tiles, mask=is_no_tile)))
+        said = groups["max_tile"].fill_null(-1).to_numpy()
+        tiles = pa.array(said, mask=said & (said - 1) != 0)
+        self.tiles.put(groups.select(["solver", "rows"]).add_column(1, "tile", tiles))
         self.lengths.put(groups.select(["solver", "length", "rows"]).drop_null())
 
     def _add_times(self, rows: pa.Table) -> None:
         """They keep three digits."""
-        seconds = rows["seconds"].to_numpy().clip(1e-9, 1e9)
-        scale = 10.0 ** (2 - np.floor(np.log10(seconds)))
-        rounded = pa.array(np.rint(seconds * scale) / scale, from_pandas=True)
-        times = pa.table({"solver": rows["solver"], "seconds": pc.if_else(rows["ok"], rounded, None)})
-        self.times.put(grouped(times, self.times.keys).drop_null())
-
-    def _list(self, rows: pa.Table) -> None:
-        listed = rows.select(LISTED_COLUMNS)
-        self.failures.offer(listed.filter(pc.invert(pc.and_kleene(rows["ok"], rows["correct"]))))
         seconds = rows["seconds"].to_numpy()
+        clipped = seconds.clip(1e-9, 1e9)
+        scale = 10.0 ** (2 - np.floor(np.log10(clipped)))
+        rounded = pa.array(np.rint(clipped * scale) / scale, from_pandas=True)
+        times = pa.table({"solver": rows["solver"], "time": pc.if_else(rows["ok"], rounded, None)})
+        self.times.put(grouped(times, ["solver", "time"]).drop_null())
+
         was_held_up = (seconds < 1) & (seconds > rows["nodes"].to_numpy() * _MOST_SECONDS_PER_NODE)
-        self.slowest.offer(listed.filter(rows["ok"].to_numpy() & (seconds >= _SLOW_SECONDS) & ~was_held_up))
+        is_slow = rows["ok"].to_numpy() & (seconds >= _SLOW_SECONDS) & ~was_held_up
+        self.slowest.offer(rows.select(LISTED_COLUMNS).filter(is_slow))
 
 
-def _slowest_first(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.sort_values("seconds", ascending=False, kind="stable")
+def slowest_of_each(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each solver's, the very slowest first."""
+    return rows.sort_values("seconds", ascending=False, kind="stable").groupby("solver").head(SLOWEST)

@@ -2,36 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 
 import pandas as pd
 
 from batch2048.tally import piles
-from batch2048.tally.piles import Firsts, Pile
-from batch2048.tally.rows import BOARD_KEY, BY, LISTED_COLUMNS, Failures
+from batch2048.tally.piles import Pile
+from batch2048.tally.rows import BOARD_KEY, BY, LISTED_COLUMNS, first_failures
 
 MOST_POINTS = 600
-_LAP_KEYS = ["against", "solver", "value"]
-
-
-class Laps(Pile):
-    """Each solver's totals over stretches of boards, in input order, for each `value` of a column to group by.
-
-    Those of the solver that it is set `against` are beside them as `first_`.
-    """
-
-    def __init__(self, most: int) -> None:
-        super().__init__()
-        self._most = most  # for each group
-
-    def shrunk(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Joins neighbours into stretches of about equal time."""
-        group = rows.groupby(_LAP_KEYS, sort=False, dropna=False).ngroup()
-        seconds = rows["first_seconds"] + rows["seconds"]
-        grouped = seconds.groupby(group)
-        middles = (grouped.cumsum() - seconds / 2) / grouped.transform("sum")
-        lap = grouped.cumcount().mask(grouped.transform("size") > self._most, middles * self._most // 1)
-        laps = rows.assign(lap=lap)[group < piles.MOST_GROUPS]
-        return piles.totals_by([*_LAP_KEYS, "lap"], laps)
+OVERALL = ""  # in the place of a column to group by, for all boards together
 
 
 class Pairs:
@@ -41,10 +21,11 @@ class Pairs:
         self.one_run = one_run  # only then do the times allow a verdict
         self.beside_first = Counter[str]()  # each solver's rows on boards that the first has too
         self.disputed_rows = 0
-        self.laps = Laps(256)
-        self.laps_by = {name: Laps(48) for name in by}
-        self.points = Firsts(MOST_POINTS, "against", "solver", order=_shuffled)  # the times of a sample of boards
-        self.disputed = Failures()
+        self.disputed = Pile(first_failures)
+        self.points = Pile(_sample)
+        # A lap is a stretch of boards with one `value`. It has a solver's totals, and as `first_` those of the
+        # solver that it is set `against`.
+        self.laps = {name: Pile(partial(joined_laps, 48 if name else 256)) for name in [OVERALL, *by]}
 
     def add(self, rows: pd.DataFrame, solvers: list[str]) -> None:
         """Of measured rows."""
@@ -74,12 +55,22 @@ class Pairs:
         pairs = others.join(firsts.filter(regex="^(timeout|seconds)").add_prefix("first_"), how="inner")
         pairs = pairs[pairs["timeout"] + pairs["first_timeout"] < 2]
         laps = pairs.filter(regex="^(against|solver|boards|timeout|seconds|first_)")
-        self.laps.offer(laps.assign(value=None))
-        for name, pile in self.laps_by.items():
-            pile.offer(laps.assign(value=pairs[BY + name].array))
+        for name, pile in self.laps.items():
+            pile.offer(laps.assign(value=pairs.get(BY + name)))
         self.points.offer(pairs[["against", "solver", "first_seconds", "seconds"]])
 
 
-def _shuffled(points: pd.DataFrame) -> pd.DataFrame:
-    """By their hash, so that the sample doesn't depend on how the rows were cut into tables."""
-    return points.iloc[pd.util.hash_pandas_object(points, index=False).argsort()]
+def joined_laps(most: int, laps: pd.DataFrame) -> pd.DataFrame:
+    """Joins neighbours, so that each group has at most so many laps, of about equal time."""
+    group = laps.groupby(["against", "solver", "value"], sort=False, dropna=False).ngroup()
+    seconds = laps["first_seconds"] + laps["seconds"]
+    grouped = seconds.groupby(group)
+    middles = (grouped.cumsum() - seconds / 2) / grouped.transform("sum")
+    lap = grouped.cumcount().mask(grouped.transform("size") > most, middles * most // 1)
+    return piles.totalled(laps.assign(lap=lap)[group < piles.MOST_GROUPS])
+
+
+def _sample(points: pd.DataFrame) -> pd.DataFrame:
+    """The times of some boards. Chosen by their hash, they don't depend on how the rows were cut into tables."""
+    shuffled = points.iloc[pd.util.hash_pandas_object(points, index=False).argsort()]
+    return shuffled.groupby(["against", "solver"]).head(MOST_POINTS)

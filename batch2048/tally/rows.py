@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from batch2048.boards import Array
 from batch2048.results.columns import REPEAT_COLUMN, is_constant
 from batch2048.solvers.interface import STATUSES
-from batch2048.tally.piles import COUNT, Pile, grouped
+from batch2048.tally.piles import COUNT, grouped
 
 LISTED = 10  # rows in a list
 GRADES = ("right", "wrong", "unchecked", *STATUSES[1:])  # the status, with `ok` told apart by `expected`
@@ -20,25 +20,22 @@ BY = "by "  # before the name of a column to group by
 
 SHOWN_COLUMNS = [*BOARD_KEY, "solver", "status", "max_tile", "moves", "expected", "seconds", "error"]
 LISTED_COLUMNS = [*SHOWN_COLUMNS, "size", "upper_bound"]
-TOTALLED_COLUMNS = [
-    *("rows", "ok", *GRADES, "max_tile", "nodes", "reached", "missed"),
-    *("total_length", "with_length", "seconds", "timed", "worst_seconds", "peak_mb"),
-]
+COUNTS = ["rows", "ok", *GRADES]
+_MEASURES = ["nodes", "seconds", "timed", "worst_seconds", "peak_mb"]
+TOTALLED_COLUMNS = ["solver", *COUNTS, *_MEASURES, "max_tile", "total_length", "with_length", "reached", "missed"]
 _OUTCOME = ["solver", "status", "correct", "max_tile", "length", "reached"]
 
 
-class Failures(Pile):
+def first_failures(rows: pd.DataFrame) -> pd.DataFrame:
     """Each solver's smallest wrong answers and first rows of each other status, so that one can't hide the others.
 
     With them stay the rows of all who failed on those boards.
     """
-
-    def shrunk(self, rows: pd.DataFrame) -> pd.DataFrame:
-        is_ok = rows["status"] == "ok"
-        rows = pd.concat([rows[~is_ok], smallest_first(rows[is_ok])])
-        is_listed = rows.groupby(["solver", "status"]).cumcount() < LISTED
-        board = board_numbers(rows)
-        return rows[is_listed | (board.isin(board[is_listed]) & ~rows.duplicated([*BOARD_KEY, "solver"]))]
+    is_ok = rows["status"] == "ok"
+    rows = pd.concat([rows[~is_ok], smallest_first(rows[is_ok])])
+    is_listed = rows.groupby(["solver", "status"]).cumcount() < LISTED
+    board = board_numbers(rows)
+    return rows[is_listed | (board.isin(board[is_listed]) & ~rows.duplicated([*BOARD_KEY, "solver"]))]
 
 
 def measured(table: pa.Table, by: Iterable[str]) -> pa.Table:
@@ -64,18 +61,18 @@ def by_outcome(rows: pa.Table, *keys: str) -> pa.Table:
 
     The rows of a group agree in all that is counted, so it is asked of the few groups and not of the many rows.
     """
-    groups = grouped(rows, [*_OUTCOME, *keys], ["nodes", "seconds", "timed", "worst_seconds", "peak_mb"])
+    groups = grouped(rows, [*_OUTCOME, *keys], _MEASURES)
     columns = dict(zip(groups.column_names, groups.columns))
     truths = {status: pc.equal(groups["status"], status) for status in STATUSES}
     truths |= {
-        "right": groups["correct"].fill_null(False),
-        "wrong": pc.invert(groups["correct"]).fill_null(False),
+        "right": groups["correct"],
+        "wrong": pc.invert(groups["correct"]),
         "unchecked": pc.and_not(truths["ok"], groups["correct"].is_valid()),
         "with_length": groups["length"].is_valid(),
         "reached": groups["reached"],
         "missed": pc.invert(groups["reached"]),
     }
-    columns |= {name: pc.if_else(truth, groups["rows"], 0).cast(COUNT) for name, truth in truths.items()}
+    columns |= {name: pc.if_else(truth.fill_null(False), groups["rows"], 0).cast(COUNT) for name, truth in truths.items()}
     return pa.table(columns | {"total_length": pc.multiply(groups["length"], groups["rows"])})
 
 
@@ -95,9 +92,7 @@ def seconds_in(table: pa.Table) -> Array:
 
 def optional(table: pa.Table, name: str, kind: pa.DataType) -> pa.ChunkedArray | pa.Array:
     """A column that only some options write, or empty cells. One of that name and another type is a kept one."""
-    if name in table.column_names and table[name].type == kind:
-        return table[name]
-    return pa.nulls(len(table), kind)
+    return table[name] if pa.field(name, kind) in table.schema else pa.nulls(len(table), kind)
 
 
 def without_blanks(texts: pa.ChunkedArray | pa.Array) -> pa.ChunkedArray | pa.Array:
@@ -108,8 +103,7 @@ def without_blanks(texts: pa.ChunkedArray | pa.Array) -> pa.ChunkedArray | pa.Ar
 
 def smallest_first(rows: pd.DataFrame) -> pd.DataFrame:
     """By the board's size, and then by its number of tiles."""
-    tiles = rows["board"].str.count("[1-9][0-9]*")
-    return rows.assign(tiles=tiles).sort_values(["size", "tiles"], na_position="first").drop(columns="tiles")
+    return rows.assign(tiles=rows["board"].str.count("[1-9][0-9]*")).sort_values(["size", "tiles"], na_position="first")
 
 
 def board_numbers(rows: pd.DataFrame) -> pd.Series:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 import pandas as pd
 import pyarrow as pa
@@ -21,7 +22,7 @@ def tally_of(tables: Iterable[pa.Table], by: Sequence[str] = ()) -> Tally:
     columns: dict[str, None] = {}
     gathered = []
     gathered_bytes = Counter[str]()
-    for table in _whole_boards(tables):
+    for table in filter(len, _whole_boards(tables)):
         tally.add(table)
         columns |= dict.fromkeys([*table.column_names, "length"])
         solvers = solver_keys(table).unique().to_pylist()
@@ -52,19 +53,17 @@ def columns_to_keep(by: Sequence[str], per_move: bool, repeat: int, moves: str) 
 
 def _whole_boards(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     """Holds back the rows of a table's last id, which may go on in the next."""
-    held = None
+    held = result_schema().empty_table()
     for table in filter(len, tables):
-        if held and held.schema == table.schema and held["id"][0] == table["id"][0]:
+        if held.schema == table.schema:
             table = pa.concat_tables([held, table])
-        elif held:
+        else:
             yield held
-        ids = table["id"][-_MOST_SOLVERS:].to_pylist()[::-1]
-        cut = len(table) - next((count for count, name in enumerate(ids) if name != ids[0]), len(ids))
+        _, last_rows = next(groupby(reversed(table["id"][-_MOST_SOLVERS:])))
+        cut = len(table) - len(list(last_rows))
         held = table[cut:]
-        if cut:
-            yield table[:cut]
-    if held:
-        yield held
+        yield table[:cut]
+    yield held
 
 
 def _is_one_run(tally: Tally) -> bool:

@@ -24,7 +24,7 @@ COMMANDS = {
 
 def everywhere(text):
     table = Table(text, [[text, "x"]], [text, "y"], note=text)
-    return Document(text, [table, Lines(text, [text]), Cases(text, [Case(text, "", text, text, text)], True)])
+    return Document(text, [table, Lines(text, [text]), Cases(text, [Case(text, "", text, [text], [text])], True)])
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -85,7 +85,7 @@ def test_files_are_written_though_nobody_reads_the_summary(cli):
 def test_markup_in_users_text_goes_into_code_spans(text):
     markdown = as_markdown(everywhere(text), text)
     spans = [span for _, span in re.findall(r"(`+)(?!`)(.+?)(?<!`)\1(?!`)", markdown)]
-    assert len(spans) == 12
+    assert len(spans) == 13
     assert all(text.replace("\n", "\\n") in span.replace("\\|", "|") for span in spans)
     assert {len(re.findall(r"(?<!\\)\|", line)) for line in markdown.splitlines() if line.startswith("|")} == {3}
 

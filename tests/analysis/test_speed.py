@@ -7,7 +7,7 @@ import pytest
 from batch2048.analysis.document.terminal import as_text
 from batch2048.analysis.speed import STRETCHES, Speed
 from batch2048.analysis.summary import summarize
-from batch2048.tally.pairs import Laps
+from batch2048.tally.pairs import joined_laps
 from batch2048.tally.stored import tally_of
 from tests.analysis.tables import compared, table
 
@@ -27,7 +27,7 @@ def speeds(*arguments):
     times = np.concatenate([drifting_times(rng, *arguments) for _ in range(400)])
     trials = np.arange(400).repeat(arguments[0])
     laps = pd.DataFrame(times, columns=["first_seconds", "seconds"]).assign(against=0, solver=1, value=trials)
-    stretches = Laps(STRETCHES).shrunk(laps).set_index("value")[["first_seconds", "seconds"]]
+    stretches = joined_laps(STRETCHES, laps).set_index("value")[["first_seconds", "seconds"]]
     return [
         Speed(some.to_numpy(), np.zeros((0, 2)), arguments[0], 0, 0, True, False)
         for _, some in stretches.groupby("value")

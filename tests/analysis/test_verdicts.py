@@ -65,9 +65,9 @@ def test_a_board_is_shown_once_with_all_who_failed_on_it():
         cases, *slowest = [part.content for part in parts if isinstance(part, Cases)]
         assert not any(case.board for listed in slowest for case in listed)
         assert len({case.id for case in cases}) == len(cases)
-        assert (cases[0].id, cases[0].board) == ("e", "")
-        assert cases[-1].story.endswith("a, c say 8; the true answer is 4, by L")
-        assert cases[-1].more == (f"b, d, {timeout}: too slow",)
+        assert (cases[0].id, cases[0].board) == ("e", None)
+        assert cases[-1].stories[0].endswith("a, c say 8; the true answer is 4, by L")
+        assert cases[-1].stories[1:] == [f"b, d, {timeout}: too slow"]
 
 
 @pytest.mark.parametrize(

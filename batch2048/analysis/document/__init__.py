@@ -3,19 +3,23 @@
 All text in here is raw, users' text included: making it safe is the job of each format.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any, Generic, Literal, TypeVar
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 import pandas as pd
 
+from batch2048.analysis.document.wording import short
 from batch2048.boards import Array
 
 Content = TypeVar("Content")
 Only = Literal["page", "text"] | None  # for a part that is not shown everywhere
 
+_DETAILED_UP_TO = 3  # cases in a list
+_LONGEST_BOARD = 200  # characters
 
-@dataclass(frozen=True)
+
+@dataclass
 class Part(Generic[Content]):
     title: str
     content: Content  # a part with none is left out
@@ -24,75 +28,79 @@ class Part(Generic[Content]):
     only: Only = None
 
 
-@dataclass(frozen=True)
+class Lines(Part[Sequence[str]]):
+    """Sentences, or the items of a list."""
+
+    def items(self) -> Iterator[Sequence[str]]:
+        """The lines of each item, for the formats that are text."""
+        return zip(self.content)
+
+
+@dataclass
 class Table(Part[Sequence[Sequence[str]]]):
     header: Sequence[str]
 
     def capped(self, most: int) -> "Table":
-        if len(self.content) <= most:
-            return self
-        note = f"{len(self.content) - most:,} more rows are left out. {self.note}"
-        return replace(self, content=self.content[:most], note=note.strip())
+        if len(self.content) > most:
+            self.note += f" {len(self.content) - most:,} more rows are left out."
+            self.content = self.content[:most]
+        return self
 
 
-class Lines(Part[Sequence[str]]):
-    """Sentences, or the items of a list."""
-
-
-@dataclass(frozen=True)
-class Case:
+class Case(NamedTuple):
     """A board that deserves a look."""
 
     id: str
-    depth: str
-    board: str  # as in a result file
-    story: str
-    detail: str = ""  # lines, such as a traceback
-    more: Sequence[str] = ()  # the stories of others that failed on it
-
-    @property
-    def first_line(self) -> str:
-        name = f"{self.id} (depth {self.depth})" if self.depth else self.id
-        return f"{name}: {self.story}"
+    depth: str | None
+    board: str | None  # as in a result file
+    stories: list[str]  # what happened on it, and to whom
+    detail: Sequence[str] = ()  # such as a traceback
 
 
-@dataclass(frozen=True)
+@dataclass
 class Cases(Part[Sequence[Case]]):
     spell_boards: bool = False  # the page draws them in any case
 
+    def items(self) -> Iterator[Sequence[str]]:
+        for name, depth, board, (story, *below), detail in self.content:
+            if self.spell_boards and board:
+                below.append(board if len(board) <= _LONGEST_BOARD else f"(a board of {board.count('/') + 1} rows)")
+            if len(self.content) <= _DETAILED_UP_TO:
+                below += detail
+            at_depth = f" (depth {depth})" if depth else ""
+            yield [f"{short(name, 80)}{at_depth}: {story}", *below]
 
-@dataclass(frozen=True)
+
+@dataclass
 class Chart(Part[Content]):
     x_label: str
     y_label: str
     only: Only = field(default="page", kw_only=True)
 
 
+@dataclass
 class Bars(Chart[pd.DataFrame]):
     """A row for each place on the x axis, and a column for each colour."""
 
-
-class Steps(Chart[Mapping[str, pd.Series]]):
-    """For each colour, counts that rise from 0 over a logarithmic axis of seconds."""
+    margins: Array | None = None  # for each colour, how far the intervals reach below the bars, and how far above
 
 
-class Ranges(Chart[Mapping[str, pd.DataFrame]]):
-    """For each colour, a row for each place on the y axis: a percentage, and the low and high end of its interval."""
+class Steps(Chart[pd.DataFrame]):
+    """A row for each time, in seconds, and for each colour a column of counts that rise."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Scatter(Chart[Array]):
     """Pairs of seconds, logarithmic both ways, with the line where x and y are equal."""
 
     colour: int = 0
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(NamedTuple):
     headline: str
     parts: Sequence[Part]
-    data: Mapping[str, Any] = field(default_factory=dict)  # for the JSON
-    frames: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # for `batch2048.report`
+    data: Mapping[str, Any] = {}  # for the JSON
+    frames: Mapping[str, pd.DataFrame] = {}  # for `batch2048.report`
 
     def parts_for(self, medium: Only) -> list[Part]:
         return [part for part in self.parts if len(part.content) and part.only in (None, medium)]

@@ -6,52 +6,38 @@ A word that could be markup goes into a code span. Backslashes would not do: Git
 
 import re
 
-from batch2048.analysis.document import Cases, Document, Part, Table
-from batch2048.analysis.document.wording import short_board
-from batch2048.errors import printable
+from batch2048.analysis.document import Document, Table
+from batch2048.analysis.document.wording import visible
 
 _PLAIN_WORD = re.compile(r"(?!.*(?i:www\.|gh-))(?:[^\W_]|(?<=[^\W_])_(?=[^\W_])|[-+=/(),.;?%'×…])*:?|->")
-_BLOCK_START = re.compile(r"[-+=]|\d+[.)]( |$)")
+_BLOCK_START = re.compile(r"[-+=]|\d+[.)]$")
 
 
 def as_markdown(document: Document, title: str) -> str:
-    blocks = [f"## {_text(title)}", _block(document.headline)]
+    blocks = ["## " + _text(title), _block(document.headline)]
     for part in document.parts_for("text"):
-        blocks += [f"### {_text(part.title)}", "\n".join(_lines(part))]
-        if part.note:
-            blocks.append(_block(part.note))
-    return "\n\n".join(blocks) + "\n"
+        lines = _rows(part) if isinstance(part, Table) else ["- " + "\n  - ".join(map(_block, item)) for item in part.items()]
+        blocks += ["### " + _text(part.title), "\n".join(lines), _block(part.note)]
+    return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _lines(part: Part) -> list[str]:
-    if isinstance(part, Table):
-        header, *rows = ([_text(cell).replace("|", r"\|") for cell in row] for row in [part.header, *part.content])
-        return [f"| {' | '.join(row)} |" for row in [header, ["--:"] * len(header), *rows]]
-    if not isinstance(part, Cases):
-        return [f"- {_block(line)}" for line in part.content]
-    lines = []
-    for case in part.content:
-        board = f": {_code(printable(short_board(case.board)))}" if part.spell_boards and case.board else ""
-        lines.append(f"- {_block(case.first_line)}{board}")
-        lines += [f"  - {_block(story)}" for story in case.more]
-    return lines
+def _rows(table: Table) -> list[str]:
+    header, *rows = ([_text(cell).replace("|", r"\|") for cell in row] for row in [table.header, *table.content])
+    return [f"| {' | '.join(row)} |" for row in [header, ["--:"] * len(header), *rows]]
 
 
 def _block(text: str) -> str:
     """For the start of a line, where more is markup."""
-    text = printable(text).lstrip()
-    if not _BLOCK_START.match(text):
-        return _text(text)
-    first, space, rest = text.partition(" ")
-    return _code(first) + space + _text(rest)
+    first, space, rest = _text(text).lstrip().partition(" ")
+    return (_code(first) if _BLOCK_START.match(first) else first) + space + rest
 
 
 def _text(text: str) -> str:
-    return " ".join(word if _PLAIN_WORD.fullmatch(word) else _code(word) for word in printable(text).split(" "))
+    return " ".join(word if _PLAIN_WORD.fullmatch(word) else _code(word) for word in visible(text).split(" "))
 
 
 def _code(text: str) -> str:
     if "`" not in text:
         return f"`{text}`"
-    fence = "`" * (max(map(len, re.findall("`+", text))) + 1)
+    fence = max(re.findall("`+", text)) + "`"  # longer than any in the text
     return f"{fence} {text} {fence}"
