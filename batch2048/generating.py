@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from batch2048.cli.generate import add_arguments, made_set
+from batch2048.cli.generate import add_arguments
 from batch2048.errors import UserError
+from batch2048.puzzles import sets
+from batch2048.puzzles.wishes import Wishes
 from batch2048.results.columns import to_frame, to_pandas
 from batch2048.values.reading import BoardsLike, ShapeLike
 
@@ -57,8 +59,8 @@ def generate(
     if not isinstance(exclude, list | tuple) or not all(map(_is_dataset, exclude)):
         exclude = [] if exclude is None else [exclude]
     arguments.exclude = exclude or None
-    with made_set(arguments) as (schema, tables):
-        return to_frame(tables) if "depth" in schema.names else to_pandas(pa.concat_tables(tables))
+    table = pa.concat_tables(sets.tables(Wishes(**vars(arguments)), exclude))
+    return to_frame([table]) if "depth" in table.column_names else to_pandas(table)
 
 
 def _word(name: str, value: object) -> str:

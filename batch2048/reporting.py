@@ -17,7 +17,7 @@ from batch2048.analysis.summary import summarize
 from batch2048.errors import UserError, each_notice_once, excerpt
 from batch2048.inputs.result_files import read_tables
 from batch2048.puzzles.grading import judge
-from batch2048.puzzles.grading.models import PassAt, models_for
+from batch2048.puzzles.grading.models import PassAt, draws_of
 from batch2048.puzzles.grading.scores import Scores
 from batch2048.results.columns import result_schema
 from batch2048.solvers.interface import STATUSES
@@ -88,7 +88,7 @@ def report(
     if isinstance(results, pd.DataFrame) and set(judge.COLUMNS) <= set(results):
         check_columns([*names, model or "id"], list(map(str, results)))
         table = _table(results, pa.schema(judge.COLUMNS), "verdict", judge.VERDICTS)
-        scores = Scores(names, models_for(model, results.attrs.get("pass_at") if pass_at is None else pass_at))
+        scores = Scores(names, model, draws_of(results.attrs.get("pass_at") if pass_at is None else pass_at))
         scores.add(table, table)
         return Report(scores.document())
     if model or pass_at:

@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from batch2048.api import BoardLike, board_of, solution_of
-from batch2048.puzzles.playing import tiles_after
+from batch2048.puzzles.playing import play
 from batch2048.puzzles.replies import find_answer
 from batch2048.rules import DEFAULT_DEPTH
 from batch2048.values.reading import ShapeLike
@@ -41,6 +39,6 @@ def score(
     moves = find_answer(reply).moves if isinstance(reply, str) else None
     if moves is None or len(moves) > boards.depths[0]:
         return Score("unreadable" if moves is None else "too_long", False, moves, None, best.max_tile, best.moves)
-    made = int(tiles_after(boards.cells.ravel(), np.zeros(1, np.int64), boards.sizes, [moves])[0])
+    made = int(play(boards, [moves])[0])
     verdict = "worse" if made < best.max_tile else "longer" if len(moves) > len(best.moves) else "optimal"
     return Score(verdict, verdict == "optimal", moves, made, best.max_tile, best.moves)

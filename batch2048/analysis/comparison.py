@@ -51,7 +51,7 @@ class Comparison:
             groups[key].append(place)
         for key, places in groups.items():
             has_failed = self._has_failed[key[0]]
-            speed = Speed(times[places], runs[places].sum(0), *counts[places].sum(0), self._pairs.one_run, has_failed)
+            speed = Speed(times[places], runs[places].sum(0), counts[places].sum(0), self._pairs.one_run, has_failed)
             fields = {"against": self._first, **vars(speed), "low": speed.low or None}
             cells = fields | {"measured": speed, "fields": fields, "own_seconds": speed.seconds, "speed": speed.ratio}
             cells["interval"] = _interval(speed)
@@ -90,9 +90,13 @@ class Comparison:
 
     def charts(self) -> Iterator[Scatter]:
         if len(self._speeds):
-            for solver, points in list(self._against_first(self._pairs.points).groupby("solver", sort=False))[:_MOST_CHARTS]:
+            for solver, points in list(self._against_first(self._pairs.points).groupby("solver", sort=False))[
+                :_MOST_CHARTS
+            ]:
                 shown = points[_TIMES].to_numpy()[: _POINTS_PER_PAGE // len(self._speeds)]
-                yield Scatter(f"{solver} against {self._first}", shown, self._first, solver, self._figures.names.index(solver))
+                yield Scatter(
+                    f"{solver} against {self._first}", shown, self._first, solver, self._figures.names.index(solver)
+                )
 
     def gate(self, percent: float, others_passed: bool) -> tuple[Lines, Record]:
         """For people, and for the JSON. A solver before the first finished no board, and is not judged."""

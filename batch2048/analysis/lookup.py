@@ -41,7 +41,9 @@ def solution_drawn(dataset: Dataset, wanted: str, nth: int | None, depth: float 
         raise UserError(f"{records.block.place(row)}: the search gave up")
     if isinstance(target, int) and tile < target:
         remark += f" (the target {target} was missed)"
-    return f"{printable(str(records.ids[row]))}: {tile}, {describe_moves(moves)}{remark}\n\n{draw_solution(board, moves)}"
+    return (
+        f"{printable(str(records.ids[row]))}: {tile}, {describe_moves(moves)}{remark}\n\n{draw_solution(board, moves)}"
+    )
 
 
 def _rows_of_the_board(dataset: Dataset, given: str, nth: int | None, depth: float | None) -> Rows:
@@ -53,7 +55,9 @@ def _rows_of_the_board(dataset: Dataset, given: str, nth: int | None, depth: flo
         wanted = wanted or str(ids[0])
         found = rows_where(pc.equal(ids, wanted))
         if not given and len(found) < len(ids):
-            raise UserError(f"{block.origin}: there are several boards; pick one with --id, such as {excerpt(wanted, 80)}")
+            raise UserError(
+                f"{block.origin}: there are several boards; pick one with --id, such as {excerpt(wanted, 80)}"
+            )
         if found:
             records = reader.read(block)
             for row in found:

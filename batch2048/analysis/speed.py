@@ -6,6 +6,7 @@ far the ratio moves when each stretch in turn is left out.
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -30,35 +31,25 @@ _LEAST_TASKS = 0.05  # a shorter run is noisier still, with cold caches, but not
 class Speed:
     """Its attributes are the fields of the JSON."""
 
-    def __init__(
-        self,
-        stretches: Array,
-        runs: Array,
-        boards: int,
-        first_timeouts: int,
-        timeouts: int,
-        one_run: bool,
-        has_failed: bool,
-    ) -> None:
+    def __init__(self, stretches: Array, runs: Array, counts: Sequence[int], one_run: bool, has_failed: bool) -> None:
         """`stretches` has the seconds for each stretch, and `runs` those for all boards in each run of --repeat.
 
-        Both have two columns, the first solver's first. Timeouts count on boards that the other of the two finished.
+        Both have two columns, the first solver's first. `counts` are those of the boards, and of each solver's
+        timeouts on boards that the other finished.
         A solver that `has_failed` on any board is never the faster, since it may have left out the work.
         """
-        self.boards = boards
+        self.boards, self.first_timeouts, self.timeouts = counts
         self.first_seconds, self.seconds = stretches.sum(axis=0)
         self.low = 0.0  # the 95% interval of `ratio`; from 0 to infinity if there is too little data
         self.high = math.inf
         self.at_most = math.inf  # with 95% confidence: a gate asks only about this side, so it is below `high`
-        self.first_timeouts = first_timeouts
-        self.timeouts = timeouts
         self.ratio = self.first_seconds / self.seconds if self.seconds else math.nan  # higher is faster
         if one_run and self.ratio > 0:
             spread = _spread(stretches, runs, _TWO_SIDED)
             # A timeout counts with the time that it was given, and might have taken any time more.
-            if not timeouts:
+            if not self.timeouts:
                 self.low = self.ratio / spread
-            if not first_timeouts:
+            if not self.first_timeouts:
                 self.high = self.ratio * spread
                 self.at_most = self.ratio * _spread(stretches, runs, _ONE_SIDED)
         self.verdict = "faster" if self.low > 1 and not has_failed else "slower" if self.high < 1 else "can't tell"

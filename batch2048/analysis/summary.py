@@ -1,6 +1,6 @@
 """From a tally to the document that `solve`, `compare` and `report` show. It leads with what went wrong."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import pandas as pd
@@ -11,7 +11,7 @@ from batch2048.analysis.document import Bars, Document, Lines, Part, Steps, Tabl
 from batch2048.analysis.document.wording import count, counted, duration, figure, short
 from batch2048.analysis.figures import ENOUGH_BOARDS, PERCENTILES, TOTALS, Figures
 from batch2048.analysis.scoreboard import Scoreboard
-from batch2048.analysis.tables import MOST_BARS, crossed, groups_tabled, records, tabled
+from batch2048.analysis.tables import crossed, groups_tabled, records, tabled
 from batch2048.errors import printable
 from batch2048.results.columns import result_schema, to_pandas
 from batch2048.solvers.interface import STATUSES
@@ -74,7 +74,7 @@ def summarize(
     parts += _charts(figures, tiles)
     if shows_speed:
         parts += comparison.charts()
-    statistics = _statistics(figures, tiles, lengths) if figures.enough_boards and not judging else []
+    statistics: Iterable[Part] = _statistics(figures, tiles, lengths) if figures.enough_boards and not judging else []
     parts += [replace(part, only="page" if comparing or by else None) for part in [*statistics, *slowest]]
 
     # For programs.
@@ -117,7 +117,7 @@ def _headline(figures: Figures, wall_seconds: float | None) -> str:
 
 def _groups(figures: Figures, name: str, groups: pd.DataFrame, *most: int) -> Table:
     solver = ["solver"] if figures.several and name != "solver" else []
-    grades = [grade for grade in GRADES if grade != "unchecked" and figures.overall[grade]]
+    grades = [grade for grade in GRADES if grade != "unchecked" and groups[grade].any()]
     names = [*solver, "rows", "ok", *grades, "reached", "max_tile", "mean_length", "mean_seconds", "speed", "verdict"]
     return groups_tabled(name, groups, names, *most, rows="boards")
 
@@ -145,7 +145,9 @@ def _statistics(figures: Figures, tiles: pd.DataFrame, lengths: pd.DataFrame) ->
     boards = figures.totals.dropna(subset="size")  # other records are no boards
     for name in "size", "depth":
         if boards[name].nunique() > 1:
-            yield _groups(figures, name, figures.grouped(boards.assign(value=boards[name]), "value"), _MOST_UNASKED_ROWS)
+            yield _groups(
+                figures, name, figures.grouped(boards.assign(value=boards[name]), "value"), _MOST_UNASKED_ROWS
+            )
     timed = figures.solvers.dropna(subset="p50_seconds")
     yield tabled("Time per solved board", timed, ["solver", *PERCENTILES, "p100_seconds"])
 
@@ -155,8 +157,9 @@ def _charts(figures: Figures, tiles: pd.DataFrame) -> Iterator[Part]:
     which = f", of the first {_MOST_COLOURS} solvers" if solvers != figures.names else ""
     yield Bars("Largest tile" + which, tiles[solvers], "max_tile", "boards")
     solved = figures.times.pivot(index="time", columns="solver", values="rows").reindex(columns=solvers)
-    yield Steps("Boards solved against time" + which, solved.fillna(0).cumsum(), "time allowed per board", "boards solved")
+    yield Steps(
+        "Boards solved against time" + which, solved.fillna(0).cumsum(), "time allowed per board", "boards solved"
+    )
     for name, groups in figures.by.items():
         heights = crossed(groups["value"], groups["solver"], groups["mean_seconds"] * 1000)
-        if len(heights) <= MOST_BARS:
-            yield Bars(f"Mean time by {name}{which}", heights.reindex(columns=solvers), name, "milliseconds")
+        yield Bars(f"Mean time by {name}{which}", heights.reindex(columns=solvers), name, "milliseconds")

@@ -1,7 +1,7 @@
 """From DataFrames of numbers to a document's tables and bars, and to the records of its JSON."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -12,8 +12,6 @@ from batch2048.analysis.document.wording import count, duration, figure, percent
 from batch2048.tally import piles
 
 Record = dict[str, Any]
-
-MOST_BARS = 44
 
 _EMPTY = "(empty)"
 

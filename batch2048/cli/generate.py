@@ -8,27 +8,18 @@ examples:
   batch2048 generate --tricky -o tests/
 """
 
-import math
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from batch2048.cli.arguments import add_jobs, depth, output, shape, tile, whole
 from batch2048.errors import UserError, notice
 from batch2048.rules import DEFAULT_DEPTH, MAX_DEPTH, MAX_SIZE
 from batch2048.values.names import RESULT_FORMATS
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
 FORMATS = (*RESULT_FORMATS, "judge")
-# The options that say which boards to make: those with a default, and the others.
-_DEFAULTS = {"count": 100, "size": (4, 4), "seed": 0, "fill": 0.7, "min_tile": 2, "max_tile": 1024}
-_CHOOSING = ("shape", "played", "length", "distinct", "unique_first_move", "exclude")
-_DEEPEST_TRICKY = 10
 
 
 def span(least: int, most: int) -> Callable[[str], tuple[int, int]]:
@@ -95,8 +86,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from batch2048.puzzles import sets
+    from batch2048.puzzles.wishes import Wishes
     from batch2048.results.files import check_writable, output_format, whole_file
-    from batch2048.results.tests_folder import check_tests_folder, write_tests
+    from batch2048.results.tests_folder import write_tests
 
     to_folder = arguments.output.endswith(("/", os.sep))
     path = output(arguments.output)
@@ -106,63 +98,19 @@ def run(arguments: Namespace) -> int:
     as_judge = file_format.kind == "judge"
     if as_judge:
         _refuse_what_judge_format_lacks(arguments, to_folder)
-    if to_folder:
-        check_tests_folder(Path(arguments.output))
-        arguments.answers = True
-    else:
-        check_writable(path, inputs=[Path(name) for name in arguments.exclude or () if os.path.exists(name)])
+    arguments.answers |= to_folder
+    wishes = Wishes(**vars(arguments))
 
-    with made_set(arguments) as (schema, tables):
+    with closing(sets.tables(wishes, arguments.exclude)) as tables:  # no work starts before the first is asked for
         if to_folder:
             write_tests(Path(arguments.output), sets.tests(tables))
         else:
+            check_writable(path, inputs=map(Path, filter(os.path.exists, arguments.exclude or ())))
             with whole_file(path) as stream:
-                file_format.write(stream, schema, tables)
-    if as_judge and "expected" in schema.names and _depth(arguments) != DEFAULT_DEPTH:
-        notice(f"judge format has no place for the depth; solve these boards with --depth {_depth(arguments)}")
+                file_format.write(stream, sets.schema(wishes), tables)
+    if as_judge and wishes.answers and wishes.moves != DEFAULT_DEPTH:
+        notice(f"judge format has no place for the depth; solve these boards with --depth {wishes.moves}")
     return 0
-
-
-@contextmanager
-def made_set(given: Namespace) -> "Iterator[tuple[pa.Schema, Iterator[pa.Table]]]":
-    """The set that the options ask for. `batch2048.generate` comes this way too."""
-    from batch2048.boards import depth_number
-    from batch2048.inputs.sources import sources_of
-    from batch2048.puzzles import sets
-    from batch2048.puzzles.choose import Wishes
-    from batch2048.puzzles.draw import Recipe
-
-    named = {name: value for name, value in vars(given).items() if value is not None and value is not False}
-    options = Namespace(**vars(given) | _DEFAULTS | named)
-    moves = _depth(options)
-    if options.tricky and (other := next(filter(named.__contains__, [*_DEFAULTS, *_CHOOSING]), None)):
-        raise UserError(f"--tricky makes one fixed set for each depth; drop --{other.replace('_', '-')}")
-    if options.played is not None and named.keys() & {"fill", "min_tile", "max_tile"}:
-        notice("--played takes its tiles from the game, so --fill, --min-tile and --max-tile have no effect")
-    _refuse_contradictions(options, moves)
-
-    with_answers = options.answers or options.tricky or options.length is not None
-    recipe = Recipe(
-        sizes=(max(options.shape),) * 2 if options.shape else options.size,
-        shape=options.shape,
-        fill=options.fill,
-        codes=(options.min_tile.bit_length(), options.max_tile.bit_length()),
-        played=options.played,
-        depth=depth_number(moves) if with_answers or options.unique_first_move else 0,
-    )
-    excluded = {key for dataset in options.exclude or () for key in sets.keys_of(sources_of(dataset))}
-    wishes = Wishes(recipe, options.seed, options.length, options.distinct, options.unique_first_move, bool(excluded))
-    if options.tricky:
-        batches = sets.tricky(recipe.depth)
-    else:
-        batches = sets.make(wishes, options.count, with_answers, excluded, options.jobs, options.quiet)
-    schema = sets.schema(with_answers or "depth" in named, with_answers, "length" in named, options.prompt)
-    with closing(batches):
-        yield schema, sets.tables(batches, schema, str(moves), options.id_prefix)
-
-
-def _depth(arguments: Namespace) -> float:
-    return max([DEFAULT_DEPTH, *(arguments.length or ())]) if arguments.depth is None else arguments.depth
 
 
 def _refuse_what_judge_format_lacks(arguments: Namespace, to_folder: bool) -> None:
@@ -175,17 +123,3 @@ def _refuse_what_judge_format_lacks(arguments: Namespace, to_folder: bool) -> No
     if arguments.prompt or len(set(arguments.shape or ())) > 1:
         lacking = "--prompt" if arguments.prompt else "a rectangle"
         raise UserError(f"judge format has no place for {lacking}; write a file such as -o boards.csv")
-
-
-def _refuse_contradictions(arguments: Namespace, moves: float) -> None:
-    shortest, longest = arguments.length or (math.inf, 0)
-    if arguments.min_tile > arguments.max_tile:
-        raise UserError("--min-tile is larger than --max-tile")
-    if arguments.tricky and not 1 <= moves <= _DEEPEST_TRICKY:
-        raise UserError(f"--tricky has sets for --depth 1 to {_DEEPEST_TRICKY}")
-    if longest > moves:
-        raise UserError(f"no solution at --depth {moves} has {longest} moves; lower --length, or raise --depth")
-    # Opposite moves merge the same tiles, so the last move of a solution always has a twin.
-    if arguments.unique_first_move and min(shortest, moves) < 2:
-        advice = "start --length at 2" if shortest < 2 else "raise --depth"
-        raise UserError(f"no puzzle of fewer than 2 moves has a unique first move; {advice}")

@@ -59,7 +59,7 @@ def run(arguments: Namespace) -> int:
     from batch2048.inputs.dataset import Dataset
     from batch2048.inputs.sources import sources_of
     from batch2048.puzzles.grading.answers import AnswerFile
-    from batch2048.puzzles.grading.models import models_for
+    from batch2048.puzzles.grading.models import draws_of
     from batch2048.puzzles.grading.rows import graded_rows
     from batch2048.puzzles.grading.scores import Scores
     from batch2048.results.files import check_writable, output_format, whole_file
@@ -70,7 +70,7 @@ def run(arguments: Namespace) -> int:
         raise UserError("standard input can be read only once")
     reading, path = reading_of(arguments), output(arguments.output or "-")
     file_format = output_format(path, RESULT_FORMATS)
-    models = models_for(arguments.model, arguments.pass_at)
+    scores = Scores(arguments.by, arguments.model, draws_of(arguments.pass_at))
     boards = Dataset(sources_of(arguments.boards, reading.format), replace(reading, keep=arguments.by))
     columns = dict(arguments.answer_column)
     answers = AnswerFile(
@@ -83,7 +83,6 @@ def run(arguments: Namespace) -> int:
         depth=arguments.depth, target=arguments.target, time_limit=arguments.time_limit, jobs=arguments.jobs
     )
     blocks = graded_rows(boards, answers, options, arguments.by, arguments.model, arguments.quiet)
-    scores = Scores(arguments.by, models)
     # The rows wait on disk, since any JSON record may bring a new column, and a file's header must name them all.
     with closing(blocks), TemporaryDirectory() as folder:
         schema = pa.schema([])

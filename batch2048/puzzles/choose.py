@@ -5,10 +5,9 @@ Each batch has a seed of its own and is taken in its turn, so the set does not d
 
 import itertools
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from functools import partial
+from textwrap import shorten
 
 import numpy as np
 import pyarrow as pa
@@ -16,8 +15,9 @@ import pyarrow.compute as pc
 
 from batch2048.boards import Boards
 from batch2048.errors import UserError
-from batch2048.puzzles.draw import Recipe, Span
+from batch2048.puzzles.draw import draw
 from batch2048.puzzles.symmetry import symmetry_keys
+from batch2048.puzzles.wishes import Wishes
 from batch2048.rules import MOVES
 from batch2048.runner.in_order import in_order
 from batch2048.runner.progress import ProgressBar
@@ -27,23 +27,12 @@ from batch2048.solvers.on_the_spot import solve_now
 from batch2048.values.board_format import format_boards
 
 _MOST_CELLS = 2**16  # in a batch
-_ANY_LENGTH = -1
 
 # A length is given up after this much effort and this many boards without a find. Effort is counted in
 # nodes of a 4 × 4 search, not in seconds, so that a busy machine makes the same set. It comes to a few seconds.
 _PATIENCE = 60_000_000
 _FEWEST_TRIES = 200
 _EFFORT_PER_BOARD = 40
-
-
-@dataclass(frozen=True)
-class Wishes:
-    recipe: Recipe
-    seed: int
-    lengths: Span | None
-    distinct: bool
-    unique_first_move: bool
-    excluding: bool
 
 
 def spelled(boards: Boards) -> pa.Table:
@@ -59,19 +48,21 @@ def solved(boards: Boards) -> pa.Table:
             "board": spelled(boards)[0],
             "expected": outcomes["tile"],
             "expected_moves": outcomes["moves"],
-            "length": np.fromiter(map(len, outcomes["moves"]), np.int64),
+            "length": list(map(len, outcomes["moves"])),
             "nodes": outcomes["nodes"],
         }
     )
 
 
-def chosen(wishes: Wishes, count: int, ruled_out: set[bytes], jobs: int | None, bar: ProgressBar) -> pa.Table:
+def chosen(wishes: Wishes, ruled_out: set[bytes], bar: ProgressBar) -> pa.Table:
     """Solved boards whose keys are not `ruled_out`. Raises UserError if some are too rare.
 
-    A group is the boards of one length. Groups take turns, so the start of a set is as balanced as the whole.
+    A group is the boards of one length, or all boards if any will do. Groups take turns, so the start of a set is as
+    balanced as the whole.
     """
-    groups = range(wishes.lengths[0], wishes.lengths[1] + 1) if wishes.lengths else [_ANY_LENGTH]
-    wanted = Counter({group: len(range(turn, count, len(groups))) for turn, group in enumerate(groups)})
+    shortest, longest = wishes.length or (0, 0)
+    groups = range(shortest, longest + 1)
+    wanted = Counter(itertools.islice(itertools.cycle(groups), wishes.count))
     found = Counter[int]()
     drawn = Counter[int]()  # the lengths of all boards
     effort = 0
@@ -79,7 +70,7 @@ def chosen(wishes: Wishes, count: int, ruled_out: set[bytes], jobs: int | None, 
     parts = []
     places = []  # of their rows in the set
     orders = ((number, list(wanted - found)) for number in itertools.count())
-    with closing(in_order(partial(_draw_batch, wishes), orders, jobs)) as batches:
+    with closing(in_order(partial(_draw_batch, wishes), orders, wishes.jobs)) as batches:
         while found != wanted:
             puzzles, fitting, batch_effort = next(batches)
             effort += batch_effort
@@ -96,7 +87,7 @@ def chosen(wishes: Wishes, count: int, ruled_out: set[bytes], jobs: int | None, 
                     last_find[group] = effort, tries
             if rows:
                 parts.append(puzzles.take(rows))
-            bar.advance(len(rows), count)
+            bar.advance(len(rows), wishes.count)
             for group in wanted - found:
                 effort_then, tries_then = last_find[group]
                 if effort - effort_then > _PATIENCE and tries - tries_then >= _FEWEST_TRIES:
@@ -110,17 +101,16 @@ def _draw_batch(wishes: Wishes, order: tuple[int, list[int]]) -> tuple[pa.Table,
     The first batches are small, since a few slow boards may be all that is wanted.
     """
     number, wanted_groups = order
-    recipe = wishes.recipe
-    side = recipe.sizes[1]
+    side = wishes.size[1]
     area = side**2
     count = min(4 << min(number // 2, 16), _MOST_CELLS // area)
-    boards = recipe.draw(np.random.default_rng([wishes.seed, number]), count)
-    drawing_effort = count * (_EFFORT_PER_BOARD + area * (1 + (recipe.played or 0) // 2))
+    boards = draw(wishes, np.random.default_rng([wishes.seed, number]), count)
+    drawing_effort = count * (_EFFORT_PER_BOARD + area * (1 + (wishes.played or 0) // 2))
 
     puzzles = solved(boards)
     tiles, lengths, nodes = map(np.array, puzzles.select(["expected", "length", "nodes"]))
     solving_effort = int(nodes.sum()) * max(side, 4) // 4
-    groups = lengths if wishes.lengths else np.full(count, _ANY_LENGTH)
+    groups = lengths if wishes.length else np.zeros(count, int)
     rows = np.flatnonzero(np.isin(groups, wanted_groups))
     if wishes.unique_first_move:
         rows = rows[np.isin(first_moves(boards[rows], tiles[rows], lengths[rows]), list(MOVES))]
@@ -129,32 +119,22 @@ def _draw_batch(wishes: Wishes, order: tuple[int, list[int]]) -> tuple[pa.Table,
 
 
 def _shortage(wishes: Wishes, wanted: Counter[int], found: Counter[int], drawn: Counter[int]) -> str:
-    counts = []
-    for group in wanted - found:
-        share = f"{found[group]:,} of {wanted[group]:,}"
-        counts.append(share if group == _ANY_LENGTH else f"{share} of length {group}")
-    if len(counts) > 8:
-        counts[6:-1] = ["…"]
-    remedies = ", or ".join(_remedies(wishes, wanted - found, found, drawn))
-    return f"too few puzzles among {drawn.total():,} boards: only {', '.join(counts)}; try {remedies}"
+    missing = wanted - found
+    form = "{:,} of {:,} of length {}" if wishes.length else "{:,} of {:,}"
+    counts = shorten(", ".join(form.format(found[group], wanted[group], group) for group in missing), 200)
 
-
-def _remedies(wishes: Wishes, missing: Counter[int], found: Counter[int], drawn: Counter[int]) -> Iterator[str]:
-    if missing & found:
-        yield "a lower --count"
-    if not wishes.lengths or missing & drawn:
-        if wishes.distinct:
-            yield "without --distinct"
-        if wishes.excluding:
-            yield "another --seed than that of the boards of --exclude"
-        if wishes.unique_first_move:
-            yield "without --unique-first-move"
-    if wishes.lengths:
-        yield f"another --length (those drawn had {min(drawn)} to {max(drawn)} moves)"
-    size = "--shape" if wishes.recipe.shape else "--size"
-    usual_length = max(drawn, key=drawn.__getitem__)
-    if wishes.lengths and max(missing) < usual_length:
-        yield f"shorter solutions, with a smaller {size} or --depth"
-    else:
-        source = "--fill, or another --max-tile" if wishes.recipe.played is None else "more moves after --played"
-        yield f"richer boards, with a larger {size} or {source}"
+    were_drawn = missing & drawn or not wishes.length  # so that another wish ruled them out
+    are_too_long = wishes.length and max(missing) < drawn.most_common()[0][0]
+    size = "--shape" if wishes.shape else "--size"
+    source = "--fill, or another --max-tile" if wishes.played is None else "more moves after --played"
+    remedies = {
+        "a lower --count": missing & found,
+        "without --distinct": were_drawn and wishes.distinct,
+        "another --seed than that of the boards of --exclude": were_drawn and wishes.excluding,
+        "without --unique-first-move": were_drawn and wishes.unique_first_move,
+        f"another --length (those drawn had {min(drawn)} to {max(drawn)} moves)": wishes.length,
+        f"shorter solutions, with a smaller {size} or --depth": are_too_long,
+        f"richer boards, with a larger {size} or {source}": not are_too_long,
+    }
+    advice = ", or ".join(filter(remedies.get, remedies))
+    return f"too few puzzles among {drawn.total():,} boards: only {counts}; try {advice}"

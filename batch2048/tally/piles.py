@@ -68,7 +68,8 @@ class Pile:
         frames: list[pd.DataFrame] = []
         # Arrow joins small tables far more quickly than pandas does.
         for schema, alike in groupby(self.parts, lambda part: getattr(part, "schema", None)):
-            frames += [to_pandas(pa.concat_tables(alike))] if schema else alike
+            parts = list(alike)
+            frames += [to_pandas(pa.concat_tables(parts))] if schema else parts
         merged = self._shrunk(pd.concat(frames, ignore_index=True))
         self.parts = [merged]
         self._waiting_rows = 0

@@ -72,7 +72,9 @@ def by_outcome(rows: pa.Table, *keys: str) -> pa.Table:
         "reached": groups["reached"],
         "missed": pc.invert(groups["reached"]),
     }
-    columns |= {name: pc.if_else(truth.fill_null(False), groups["rows"], 0).cast(COUNT) for name, truth in truths.items()}
+    columns |= {
+        name: pc.if_else(truth.fill_null(False), groups["rows"], 0).cast(COUNT) for name, truth in truths.items()
+    }
     return pa.table(columns | {"total_length": pc.multiply(groups["length"], groups["rows"])})
 
 

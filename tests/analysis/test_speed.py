@@ -29,7 +29,7 @@ def speeds(*arguments):
     laps = pd.DataFrame(times, columns=["first_seconds", "seconds"]).assign(against=0, solver=1, value=trials)
     stretches = joined_laps(STRETCHES, laps).set_index("value")[["first_seconds", "seconds"]]
     return [
-        Speed(some.to_numpy(), np.zeros((0, 2)), arguments[0], 0, 0, True, False)
+        Speed(some.to_numpy(), np.zeros((0, 2)), (arguments[0], 0, 0), True, False)
         for _, some in stretches.groupby("value")
     ]
 
@@ -106,7 +106,7 @@ def test_separate_runs_get_a_figure_but_no_verdict():
 def test_time_that_is_mostly_a_start_is_named():
     tally = tally_of([compared({"quick": [0.002] * 9, "slow": [0.1] * 9, "own": [0.002] * 9})])
     text = as_text(summarize(tally, start_seconds={"quick": 0.0015, "slow": 0.0015, "own": None}))
-    assert "\n  quick: about 1.5 ms of 2 ms a board\n  That hides differences in speed. NAME=stream:" in text
+    assert "\n  quick: about 1.5 ms of 2 ms a board\n  That hides differences in speed.\n  NAME=stream:" in text
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def test_more_boards_get_statistics_after_what_went_wrong(cli):
         "differ",
         "max_tile boards 2 5 16 10",
         "moves boards 0 5 1 10",
-        "3 10 10 5 5 0 16 1",
+        "3 10 10 5 5 16 1",
         "99%",
     ]
     assert sorted(parts, key=text.index) == parts

@@ -12,6 +12,7 @@ from batch2048.boards import Boards
 from batch2048.mistakes.standard import standard_set
 from batch2048.puzzles import choose, draw
 from batch2048.puzzles.symmetry import symmetry_keys
+from batch2048.puzzles.wishes import Wishes
 from batch2048.runner import in_order
 from tests.support import breadth_first, rows_of, write_jsonl
 
@@ -156,8 +157,7 @@ def test_rectangles(cli, shape, kind):
 
 @pytest.mark.parametrize("shape", [(2, 5), (5, 2), (1, 3)])
 def test_a_game_on_a_rectangle_keeps_within_it(shape):
-    recipe = draw.Recipe((max(shape),) * 2, shape, 0, (0, 0), played=40, depth=0)
-    cells = recipe.draw(np.random.default_rng(0), 200).cells
+    cells = draw.draw(Wishes(shape=shape, played=40), np.random.default_rng(0), 200).cells
     assert cells.any(axis=0).sum() == cells[:, : shape[0], : shape[1]].any(axis=0).sum() == np.prod(shape)
 
 

@@ -16,6 +16,7 @@ Content = TypeVar("Content")
 Only = Literal["page", "text"] | None  # for a part that is not shown everywhere
 
 _DETAILED_UP_TO = 3  # cases in a list
+_MOST_BARS = 44
 _LONGEST_BOARD = 200  # characters
 
 
@@ -27,13 +28,13 @@ class Part(Generic[Content]):
     note: str = ""
     only: Only = None
 
+    def items(self: "Part[Any]") -> Iterator[Sequence[str]]:
+        """Of a list, for the formats that are text: the lines of each item."""
+        return zip(self.content)
+
 
 class Lines(Part[Sequence[str]]):
     """Sentences, or the items of a list."""
-
-    def items(self) -> Iterator[Sequence[str]]:
-        """The lines of each item, for the formats that are text."""
-        return zip(self.content)
 
 
 @dataclass
@@ -83,6 +84,10 @@ class Bars(Chart[pd.DataFrame]):
     """A row for each place on the x axis, and a column for each colour."""
 
     margins: Array | None = None  # for each colour, how far the intervals reach below the bars, and how far above
+
+    def __post_init__(self) -> None:
+        if len(self.content) > _MOST_BARS:
+            self.content = pd.DataFrame()  # so the chart is left out
 
 
 class Steps(Chart[pd.DataFrame]):

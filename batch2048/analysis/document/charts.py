@@ -20,9 +20,10 @@ from batch2048.analysis.document.wording import duration, visible
 # The import itself fails on a notebook's backend that is not installed here, or on an unreadable
 # matplotlibrc. It looks for that file in the current folder first.
 with patch.dict(os.environ, MPLBACKEND="svg", MATPLOTLIBRC=os.devnull), chdir(Path(__file__).parent):
-    import matplotlib.style
+    from matplotlib import rcParamsDefault, style
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.rcsetup import cycler
 
 _FEW_SERIES = 8  # more get a wide chart
 _POINTS_PER_CHART = 2400
@@ -31,7 +32,7 @@ _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "",  # or each run gives other ids
     "text.parse_math": False,  # solver names are text, whatever they hold
-    "axes.prop_cycle": matplotlib.cycler(linestyle=_DASHES) * matplotlib.rcParamsDefault["axes.prop_cycle"],
+    "axes.prop_cycle": cycler(linestyle=_DASHES) * rcParamsDefault["axes.prop_cycle"],
     "axes.autolimit_mode": "round_numbers",  # so that an axis of times has ticks at both ends
     "font.size": 8,
     "axes.spines.top": False,
@@ -46,7 +47,7 @@ _label = partial(visible, length=30)
 
 def as_svg(chart: Chart) -> str:
     # matplotlib warns of missing glyphs, but the browser draws the text, with its own fonts.
-    with matplotlib.style.context(_STYLE, after_reset=True), warnings.catch_warnings(action="ignore"):
+    with style.context(_STYLE, after_reset=True), warnings.catch_warnings(action="ignore"):
         figure = Figure(figsize=(3.75, 2.7), layout="constrained")
         axes = figure.subplots()
         _DRAW[type(chart)](axes, chart)
@@ -63,9 +64,9 @@ def as_svg(chart: Chart) -> str:
     return svg.getvalue()[svg.getvalue().index("<svg") :]
 
 
-def _plot(axes: Axes, frame: pd.DataFrame, **style: object) -> None:
+def _plot(axes: Axes, frame: pd.DataFrame, **options: object) -> None:
     """The space keeps a name that starts with `_` in the legend."""
-    frame.rename(columns=_label).add_prefix(" ").plot(ax=axes, legend=False, **style)
+    frame.rename(columns=_label).add_prefix(" ").plot(ax=axes, legend=False, **options)
 
 
 def _bars(axes: Axes, chart: Bars) -> None:
@@ -95,7 +96,7 @@ def _scatter(axes: Axes, chart: Scatter) -> None:
     axes.yaxis.set_major_formatter(_time_label)
 
 
-def _time_label(seconds: float, _: int) -> str:
+def _time_label(seconds: float, _: float) -> str:
     return duration(seconds)
 
 

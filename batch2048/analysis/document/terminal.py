@@ -12,7 +12,9 @@ _SENTENCE = re.compile(r"\S.*?(?:\.(?= )|$)")
 def as_text(document: Document) -> str:
     sections = [visible(document.headline)]
     for part in document.parts_for("text"):
-        lines = _aligned(part) if isinstance(part, Table) else ["\n    ".join(map(visible, item)) for item in part.items()]
+        lines = (
+            _aligned(part) if isinstance(part, Table) else ["\n    ".join(map(visible, item)) for item in part.items()]
+        )
         sections.append("\n  ".join([visible(part.title), *lines, *_SENTENCE.findall(visible(part.note))]))
     return "\n\n".join(sections)
 

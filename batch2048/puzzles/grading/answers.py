@@ -14,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from batch2048.analysis.document.wording import visible
 from batch2048.errors import UserError, excerpt, notice
 from batch2048.inputs.block import Block
 from batch2048.inputs.layout.columns import no_such_column
@@ -85,13 +86,13 @@ class AnswerFile:
 
     def look_for(self, name: str, beside_the_answers: Sequence[str], complaint: str) -> None:
         """Refuses an unknown column, unless a later file or record may yet bring it."""
-        known = list(dict.fromkeys([*self.names, *beside_the_answers]))
+        known = dict.fromkeys([*self.names, *beside_the_answers])
         if plain_name(name) not in map(plain_name, known):
-            choices = ", ".join(excerpt(choice, 20) for choice in known[:20])
+            complaint += f" column {excerpt(name)}; there are {visible(', '.join(known), 400)}"
             may_name_more = len(self._head) > 1 and (len(self.sources) > 1 or sheet_of(self._head[0]).keys)
             if not may_name_more:
-                raise UserError(f"{complaint} column {excerpt(name)}; there are {choices}")
-            notice(f"{complaint} column {excerpt(name)} so far; there are {choices}")
+                raise UserError(complaint)
+            notice(complaint + ", so far")
 
     def _checked_blocks(self) -> Iterator[Block]:
         for source in self.sources:

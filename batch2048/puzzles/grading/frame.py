@@ -9,7 +9,7 @@ from batch2048.errors import each_notice_once
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.sources import sources_of
 from batch2048.puzzles.grading.answers import AnswerFile
-from batch2048.puzzles.grading.models import PassAt, models_for
+from batch2048.puzzles.grading.models import PassAt, draws_of
 from batch2048.puzzles.grading.rows import graded_rows
 from batch2048.results.columns import to_pandas
 from batch2048.runner.options import Options
@@ -56,7 +56,7 @@ def grade(
     """
     names = [by] if isinstance(by, str) else list(map(str, by or ()))
     reading = Reading(format, encoding, log2, board_columns, columns or {}, shape, hex, keep=names, records=records)
-    models = models_for(model, pass_at)
+    draws = draws_of(pass_at)
     options = Options(
         depth=None if depth is None else parse_depth(str(depth)),
         target=None if target is None else parse_target(str(target)),
@@ -68,6 +68,6 @@ def grade(
         answer_file = AnswerFile(answers, answer_format, answer_columns or {}, answer_records, extract, reading)
         tables = [graded.table for graded in graded_rows(dataset, answer_file, options, names, model, quiet)]
     frame = to_pandas(pa.concat_tables(tables, promote_options="default"))
-    if models and pass_at:
-        frame.attrs["pass_at"] = models.draws
+    if draws:
+        frame.attrs["pass_at"] = draws
     return frame

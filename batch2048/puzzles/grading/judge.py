@@ -4,9 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from batch2048.boards import Array
 from batch2048.puzzles.grading.answers import Answers
-from batch2048.puzzles.grading.key import Columns, Key
-from batch2048.results.columns import TEXT, TRUTH, WHOLE
+from batch2048.puzzles.grading.key import Columns
+from batch2048.results.columns import REAL, TEXT, TRUTH, WHOLE
 
 VERDICTS = ("optimal", "longer", "worse", "too_long", "unreadable", "missing", "ungraded")
 COLUMNS = {
@@ -25,17 +26,19 @@ _ONLY_A_TILE = pa.scalar(None, TEXT)  # has no verdict
 _WITHIN_THE_DEPTH = pa.array(VERDICTS[:3])
 
 
-def judge(answers: Answers, boards: Columns, key: Key, strays: pa.Array) -> Columns:
-    """`boards` are those of the answers' ids. `strays` has the cause where an answer is meant for another."""
+def judge(answers: Answers, boards: Columns, made: Array, strays: pa.Array) -> Columns:
+    """`boards` are those of the answers' ids, and `made` is the largest tile on each after the moves.
+
+    `strays` has the cause where an answer is meant for another board.
+    """
     causes = pc.coalesce(answers.causes, strays)
     lengths = pc.binary_length(answers.moves)
-    made = key.tiles_after(boards, answers.moves)
     gives_only_a_tile = pc.and_(answers.may_be_tile_only, pc.greater(boards["length"], 0))
     first_that_holds = {
         "unreadable": causes.is_valid(),
         "ungraded": boards["best_tile"].is_null(),
         _ONLY_A_TILE: pc.or_kleene(lengths.is_null(), gives_only_a_tile),
-        "too_long": pc.greater(lengths, boards["depth"].cast(pa.float64())),
+        "too_long": pc.greater(lengths, boards["depth"].cast(REAL)),
         "worse": pc.less(made, boards["best_tile"]),  # with a target, they may make more
         "longer": pc.greater(lengths, boards["length"]),
     }

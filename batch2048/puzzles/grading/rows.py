@@ -51,14 +51,14 @@ def graded_rows(
 
     # Without --model, any column that only the answers have may name models.
     of_answers = [name for name in by if BY + name not in key.columns and plain_name(name) not in types]
-    no_marks = partial(np.zeros, len(key.ids), bool)
+    no_marks = partial(np.zeros, len(key.rows), bool)
     is_answered = no_marks()
     answered: dict[str, Marks] = {name: defaultdict(no_marks) for name in ([model] if model else of_answers)}
     with closing(answer_file.read(options.jobs)) as blocks:
         for answers in blocks:
             rows = read_each(key.row_of, answers.ids, WHOLE)
             boards = key.boards(rows)
-            judged = judge(answers, boards, key, strays(answers, boards, key, dataset))
+            judged = judge(answers, boards, key.tiles_after(rows, answers.moves), strays(answers, boards, key, dataset))
             graded = rows_from(judged, boards, answers.others)
             is_answered[rows.drop_null()] = True
             for name, marks in answered.items():

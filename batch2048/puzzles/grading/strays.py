@@ -9,7 +9,7 @@ from batch2048.errors import UserError, excerpt, notice
 from batch2048.inputs.dataset import Dataset
 from batch2048.puzzles.grading.answers import Answers, read_each
 from batch2048.puzzles.grading.key import Columns, Key
-from batch2048.results.columns import TEXT, WHOLE
+from batch2048.results.columns import REAL, TEXT, WHOLE
 from batch2048.tally.rows import without_blanks
 from batch2048.values.board_format import format_boards
 from batch2048.values.board_text import parse_tiles
@@ -37,8 +37,8 @@ def strays(answers: Answers, boards: Columns, key: Key, dataset: Dataset) -> pa.
     causes[is_unknown] = [f"no board has the id {excerpt(name)}" for name in unknown]
 
     # If one file counts from 0 and the other from 1, all answers but one meet a neighbour of their board.
-    first = key.ids[0]
-    if {"1": 0, "0": len(key.ids)}.get(first, -1) in map(whole_number, unknown):
+    first = next(iter(key.rows))
+    if {"1": 0, "0": len(key.rows)}.get(first, -1) in map(whole_number, unknown):
         if first == "1" and plain_name(reading.name_of("id")) not in map(plain_name, dataset.names):
             advice = "give the boards an `id` that counts from 0"
             raise UserError(f"these boards have no ids and count from 1, and the answers count from 0; {advice}")
@@ -50,13 +50,13 @@ def _differs(texts: pa.Array, log2: bool, boards: Columns) -> Array:
     """1 or 0, by the tiles alone, since a board may be written flat. NaN for what is no board, or only one number."""
     held = arrange(parse_tiles(texts, log2), ANY_SHAPE, np.zeros(len(texts), int))
     tiles = (pc.replace_substring(rows, "/", " ") for rows in (format_boards(held), boards["board"].cast(TEXT)))
-    return np.where(held.sizes > 1, pc.not_equal(*tiles).cast(pa.float64()), np.nan)
+    return np.where(held.sizes > 1, pc.not_equal(*tiles).cast(REAL), np.nan)
 
 
 def _is_other_target(texts: pa.Array, boards: Columns) -> Array:
     """A target that the search did not get past sets the same task as none. Logs also call the right answer so."""
     stated = read_each(whole_number, texts, WHOLE).fill_null(0).to_numpy()
     asked = np.array(boards["target"])
-    best = np.array(boards["tile_so_far"])
+    best = np.array(boards["best_tile"])
     is_tile = (stated > 0) & (stated & (stated - 1) == 0)
     return is_tile & (stated != asked) & ((stated < best) | (asked > 0) & (asked <= best))
