@@ -6,10 +6,12 @@ from functools import reduce
 from typing import Any, BinaryIO
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from batch2048.errors import UserError
 from batch2048.inputs.block import Block, Layout, blocks_of_batches
 from batch2048.inputs.layout.columns import unused
+from batch2048.inputs.layout.refusal import Refusal
+from batch2048.inputs.lines import BLOCK_BYTES
 from batch2048.inputs.sheet import LISTS, as_texts
 from batch2048.values.reading import Reading
 
@@ -18,11 +20,11 @@ ROWS = Layout("row", bulk=4)  # as a number, a tile takes about four times its t
 _ROWS_AT_ONCE = 2000
 
 
-def read_parquet(stream: BinaryIO, origin: str, reading: Reading) -> Iterator[Block]:
+def read_parquet(stream: BinaryIO, reading: Reading) -> Iterator[Block]:
     import pyarrow.parquet as pq
 
     try:
-        file = pq.ParquetFile(stream, pre_buffer=False, buffer_size=2**20)
+        file = pq.ParquetFile(stream, pre_buffer=False, buffer_size=BLOCK_BYTES)
         schema = file.schema_arrow
         unread = _unread(schema, reading)
         columns = [name for name in schema.names if name not in unread] if unread else None
@@ -31,7 +33,7 @@ def read_parquet(stream: BinaryIO, origin: str, reading: Reading) -> Iterator[Bl
         batches = (batch for group in groups for batch in file.iter_batches(_ROWS_AT_ONCE, [group], columns, False))
         yield from _blocks(batches, schema, file.metadata.num_rows, reading)
     except (pa.ArrowException, OSError, UnicodeError) as error:
-        raise UserError(f"{origin}: not a readable Parquet file: {error}") from None
+        raise Refusal(f"not a readable Parquet file: {error}") from None
 
 
 def read_stream(table: Any, count: int, reading: Reading) -> Iterator[Block]:
@@ -68,19 +70,18 @@ def _lean(batch: pa.RecordBatch, unread: list[str]) -> pa.RecordBatch:
 
     A slice of string views or of categories would take all their text along, to whichever worker gets it.
     """
-    used = batch.select([index for index, name in enumerate(batch.schema.names) if name not in unread])
+    used = batch.select([index for index, name in enumerate(batch.column_names) if name not in unread])
     columns = [
         values if pa.types.is_primitive(values.type) or isinstance(values, LISTS) else as_texts(values)
         for values in used.columns
     ]
-    lean = pa.record_batch(columns + [pa.nulls(len(batch))] * len(unread), used.schema.names + unread)
+    lean = pa.record_batch(columns + [pa.nulls(len(batch))] * len(unread), used.column_names + unread)
     return pa.concat_batches([lean])  # a copy, of just these rows
 
 
 def _with_field(columns: pa.RecordBatch, path: str) -> pa.RecordBatch:
-    table = pa.table(columns)
-    for _ in range(path.count(".")):
-        table = table.flatten()
-    if path in columns.schema.names or path not in table.column_names:
-        return columns
-    return columns.append_column(path, table[path].combine_chunks())
+    """The values at a path such as `final.cells` become a column of their own."""
+    with suppress(pa.ArrowException):
+        if path not in columns.column_names:
+            return columns.append_column(path, pc.struct_field(columns.to_struct_array(), path.split(".")))
+    return columns

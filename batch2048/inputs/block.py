@@ -12,16 +12,18 @@ import numpy as np
 import pyarrow as pa
 
 from batch2048.boards import Array
-from batch2048.inputs.lines import BLOCK_BYTES, Line, Plain, Stretch, line_bounds, stretches_of
+from batch2048.inputs.lines import BLOCK_BYTES, Line, Stretch, line_bounds, lines_of, stretches_of, with_line_feeds
+from batch2048.results.columns import TEXT, WHOLE
 from batch2048.values.faults import Broken, with_hint
+from batch2048.values.names import MAX_LINE, MAX_RECORD
 
 if TYPE_CHECKING:
     from batch2048.inputs.sheet import Sheet
 
 SAMPLE = 1000  # so many records settle a layout, or as many as fit in BLOCK_BYTES
-MOST_ROWS = 2**16  # of a block: beside one large board, each small one takes that board's room
+MOST_ROWS = 64_000  # of a block: beside one large board, each small one takes that board's room
 
-_WHOLE_TEXTS = pa.schema({"record": pa.string()})
+_WHOLE_TEXTS = pa.schema({"record": TEXT})
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Layout:
     unit: str = "line"  # what its places count
     split: "Callable[[Block], Sheet] | None" = None  # into columns, where a batch holds each record's whole text
     has_sizes: bool = False  # whether the last column says each board's size
-    is_table: bool = False  # CSV or the like, where a result file guards its text against spreadsheets
+    is_table: bool = False  # CSV or the like, which can't tell an empty text from none
     board: Sequence[int] = ()  # its columns
     bulk: int = 1  # about how many times the room of their text its records take
 
@@ -67,6 +69,10 @@ class Block:
         return replace(self, batch=self.batch[:SAMPLE], places=self.places[:SAMPLE])
 
 
+class Plain(str):
+    """A passage whose every line is a record. It stays whole, since Python would be slow to look at each."""
+
+
 def joined(blocks: Iterator[Block], size: int, fewest: int) -> Block | None:
     """The next, up to about that many bytes; but the `fewest` records, if they fit in BLOCK_BYTES."""
     batches = []
@@ -84,35 +90,41 @@ def joined(blocks: Iterator[Block], size: int, fewest: int) -> Block | None:
     return Block(pa.concat_batches(batches), faults, np.concatenate(places), block.layout) if rows else None
 
 
+def lines_or_plain(passages: Iterable[Line], needs_a_look: Callable[[str], object]) -> Iterator[Line]:
+    """`needs_a_look` gets a passage with a line feed before each line, and after it."""
+    for number, text in passages:
+        is_fed = text.endswith("\n") and with_line_feeds(text) == text
+        if is_fed and len(text) < MAX_RECORD and not needs_a_look("\n" + text):
+            yield number, Plain(text)
+        else:
+            yield from lines_of([(number, text)], MAX_LINE)
+
+
 def blocks_of_texts(records: Iterable[Line], layout: Layout) -> Iterator[Block]:
     """For a layout that splits each record's whole text."""
     for is_plain, group in groupby(records, lambda record: type(record[1]) is Plain):
         if is_plain:
             for number, text in group:
                 data = text.encode()
-                bounds = line_bounds(data)
-                batch = pa.record_batch([texts_between(bounds, data)], _WHOLE_TEXTS)
-                yield Block(batch, {}, number + np.arange(len(batch)), layout)
+                bounds = line_bounds(data).astype(np.int32)
+                lines = pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(data))
+                yield Block(pa.record_batch([lines], _WHOLE_TEXTS), {}, number + np.arange(len(lines)), layout)
         else:
             yield from _blocks_of_stretches(stretches_of(group), _WHOLE_TEXTS, layout)
 
 
-def blocks_of_boards(stretches: Iterable[Stretch], names: Sequence[str]) -> Iterator[Block]:
+def blocks_of_boards(stretches: Iterable[Stretch], *names: str) -> Iterator[Block]:
     """After the places come the boards and other texts, which have those names, and then the boards' sizes."""
-    schema = pa.schema([*((name, pa.string()) for name in names), ("", pa.int64())])
+    schema = pa.schema([*((name, TEXT) for name in names), ("", WHOLE)])
     return _blocks_of_stretches(stretches, schema, Layout(has_sizes=True, board=[0]))
 
 
 def blocks_of_batches(batches: Iterable[pa.RecordBatch], layout: Layout) -> Iterator[Block]:
     """For a source that has columns already."""
-    count = 0
+    number = 1
     for batch in batches:
-        yield Block(batch, {}, np.arange(len(batch)) + count + 1, layout)
-        count += len(batch)
-
-
-def texts_between(bounds: Array, data: bytes) -> pa.Array:
-    return pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds.astype(np.int32)), pa.py_buffer(data))
+        yield Block(batch, {}, number + np.arange(len(batch)), layout)
+        number += len(batch)
 
 
 def _blocks_of_stretches(stretches: Iterable[Stretch], schema: pa.Schema, layout: Layout) -> Iterator[Block]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, filterfalse
+from itertools import chain, filterfalse, islice
 
 import pyarrow as pa
 
@@ -13,12 +13,12 @@ from batch2048.inputs.lines import BLOCK_BYTES
 from batch2048.inputs.records import RecordReader
 from batch2048.inputs.result_files import schema_of
 from batch2048.inputs.settling import check_board
-from batch2048.inputs.sheet import Sheet, sheet_of
+from batch2048.inputs.sheet import sheet_of
 from batch2048.inputs.sources import Source
 from batch2048.results.columns import is_result_column, kept_names
 from batch2048.values.reading import Reading
 
-_GLANCE_BYTES = 2**15
+_GLANCE_BYTES = 32_000
 
 
 class Dataset:
@@ -27,7 +27,7 @@ class Dataset:
     def __init__(self, sources: Sequence[Source], reading: Reading, keep: Sequence[str] | None = None) -> None:
         """Given `keep`, columns that neither it nor a role names may be left unread."""
         self.sources = sources
-        self.reading = reading if keep is None else replace(reading, keep=keep)
+        self.reading = replace(reading, keep=keep)
         self.keep = list(keep or ())
         self.schemas: dict[str, pa.Schema] = {}  # of the inputs that are result files
         self.all_are_results = True
@@ -35,15 +35,15 @@ class Dataset:
         self.earlier_solvers: set[str | None] = set()
         self._opened: dict[Source, Iterator[Block]] = {}  # the first, and those that can't be read again
         self._unseen = set(self.keep)
-        self._records_read = 0
-        self._size_read = 0.0
+        self._has_records = False
+        self._records_read = self._size_read = 0
         self._size = sum(source.size for source in sources)
 
-        have_records = list(map(self._glance, sources))
-        if len(sources) > 1 and not any(have_records):
-            raise _empty(sources[-1])
-        if self._unseen:
-            name = min(self._unseen)
+        for source in sources:
+            self._glance(source, stays_open=source is sources[0] or not source.rereadable)
+        if len(sources) > 1 and not self._has_records:
+            raise _empty(source)
+        for name in sorted(self._unseen):
             cause = f"--by or --keep: the input has no column {excerpt(name)}"
             if "," in name:
                 raise UsageError(f"{cause}; for several, write --keep {name.replace(',', ' --keep ')}")
@@ -75,7 +75,7 @@ class Dataset:
                 yield block
         self._size_read = self._size = 1
 
-    def count(self, records: int, size: float) -> None:
+    def count(self, records: int, size: int) -> None:
         """Notes that so many records were read from so much of the sources' size."""
         self._records_read += records
         self._size_read += size
@@ -90,43 +90,38 @@ class Dataset:
             if name not in names_seen:
                 notice(f"{option}: no record had a column {excerpt(name)}")
 
-    def _glance(self, source: Source) -> bool:
-        """Returns whether it has records."""
-        stays_open = source is self.sources[0] or not source.rereadable
-        blocks = source.blocks(self.reading, BLOCK_BYTES if stays_open else _GLANCE_BYTES)
-        head = []
-        absent = {role: name for role, name in self.reading.columns.items() if role != "board"}
-        for block in blocks:
-            head.append(block)
-            sheet = sheet_of(block.sample())
-            if block.first == 0:
-                self._inspect(sheet)
-            if sheet.keys and (self._unseen or absent):  # only records that name their own columns can bring more
-                sheet = sheet_of(block)
-            self.names.update(sheet.names)
-            self._unseen = set(filterfalse(sheet.find, self._unseen))
-            absent = {role: name for role, name in absent.items() if not sheet.find(name)}
-            if sheet.keys and sum(seen.batch.nbytes for seen in head) > BLOCK_BYTES:
-                # They may yet come. If they don't, `finish` says so.
-                self._unseen = set()
-                absent = {}
-            if not sheet.keys or not (self._unseen or absent):
-                break
-        if not head and not source.may_be_empty:
-            raise _empty(source)
-        if head and absent:
-            raise no_such_column(source.origin, sheet.names, self.reading, next(iter(absent)))
+    def _glance(self, source: Source, stays_open: bool, looks_far: bool = False) -> None:
+        """At its first block."""
+        looks_far |= stays_open
+        blocks = source.blocks(self.reading, BLOCK_BYTES if looks_far else _GLANCE_BYTES)
+        head = list(islice(blocks, 1))
         if stays_open:
             self._opened[source] = chain(head, blocks)
-        return bool(head)
-
-    def _inspect(self, sample: Sheet) -> None:
-        check_board(sample, self.reading)
-        if sample.block.layout.result_version:
-            self.schemas[sample.block.origin] = schema_of(sample)
-            self.earlier_solvers.update(sample.named("solver").unique().to_pylist())
+        if not head:
+            if source.may_be_empty:
+                return
+            raise _empty(source)
+        self._has_records = True
+        sheet = sheet_of(head[0].sample())
+        check_board(sheet, self.reading)
+        if sheet.layout.result_version:
+            self.schemas[source.origin] = schema_of(sheet)
+            self.earlier_solvers.update(sheet.named("solver").to_pylist())
         else:
             self.all_are_results = False
+
+        # Records that name their own columns may bring more later on. If they don't, `finish` says so.
+        roles = {role: name for role, name in self.reading.columns.items() if role != "board"}
+        if sheet.keys and not all(map(sheet.find, [*self._unseen, *roles.values()])):
+            if not looks_far:
+                return self._glance(source, stays_open, looks_far=True)
+            sheet = sheet_of(*head)
+            head += islice(blocks, 1)
+        self.names.update(sheet.names)
+        self._unseen = set() if head[1:] else set(filterfalse(sheet.find, self._unseen))
+        for role, name in roles.items():
+            if not sheet.find(name) and not head[1:]:
+                raise no_such_column(source.origin, sheet.names, self.reading, role)
 
 
 def _empty(source: Source) -> UserError:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import filterfalse
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -12,19 +13,13 @@ WORK_FOLDER = ".partial"  # ends the name of a run's saved work
 
 
 def shards_in(folder: Path, format: str | None) -> Iterator[Path]:
-    others = []
-    for path in listed(folder):
-        if is_hidden(path):
-            continue
+    for path in filterfalse(is_hidden, listed(folder)):
         if path.is_dir() and ("=" in path.name or format_of(path)):  # as Spark and Dask nest them
             yield from shards_in(path, format)
         elif not path.is_dir() and (format_of(path) or (format and path.suffix.lower() != ".md")):
             yield path
         else:
-            others.append(path)
-    if others:
-        more = f", and so are {len(others) - 1} more" if len(others) > 1 else ""
-        notice(f"{printable(str(others[0]))} is no data file by its name, and is passed over{more}")
+            notice(f"{printable(str(path))} is no data file by its name, and is passed over with all such", str(folder))
 
 
 def partitions_of(folder: Path) -> dict[str, str | None]:

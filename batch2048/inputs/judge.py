@@ -9,19 +9,18 @@ from itertools import chain, dropwhile, tee
 
 import numpy as np
 
+from batch2048.boards import Array
 from batch2048.errors import excerpt, notice
 from batch2048.inputs.judge_scan import NO_SIZE, find_boards
 from batch2048.inputs.layout.judge_text import LINES_SAMPLED, Head, is_title
-from batch2048.inputs.lines import LONE_RETURN, Line, Paused, Stretch, from_line, line_bounds, lines_of, passages_of
+from batch2048.inputs.lines import Line, Paused, Stretch, from_line, line_bounds, lines_of, passages_of, with_line_feeds
 from batch2048.rules import MAX_SIZE
 from batch2048.values.faults import TOO_LONG, Broken
 from batch2048.values.names import MAX_RECORD
 from batch2048.values.notation import narrowed
 from batch2048.values.reading import Reading
 
-_ODD_SPACE = re.compile(r"[^\S\r\n]|\ufeff")
 _REMARK_STARTS = "#/`~"
-_REMARK = re.compile(rf"(?m)^[^\S\n]*[{_REMARK_STARTS}].*")
 
 
 def judge_stretches(pieces: Iterable[str], origin: str, reading: Reading) -> Iterator[Stretch]:
@@ -36,32 +35,33 @@ def judge_stretches(pieces: Iterable[str], origin: str, reading: Reading) -> Ite
         sample[number] = text
         if len(sample) == LINES_SAMPLED or (type(text) is Paused and Head(sample.values()).holds_a_board(header_words)):
             break
-    del ahead  # or it would keep all the text
     head = Head(sample.values())
     if not head.rows:
-        return
+        return iter([])
     if header_words == 1:
         head.refuse_other_layouts(origin)
     count = head.count(header_words)
-    stretches = _stretches(from_line(passages, min(sample) + (count is not None)), header_words)
-    yield from stretches if count is None else counted(stretches, count, min(sample), origin, other_columns=1)
+    first = min(sample)
+    return counted(_stretches(from_line(passages, first + (count is not None)), header_words), count, first, origin, 1)
 
 
-def counted(stretches: Iterable[Stretch], count: int, line: int, origin: str, other_columns: int) -> Iterator[Stretch]:
-    """Under a line that says how many boards follow. Those that are missing make one invalid row."""
+def counted(
+    stretches: Iterable[Stretch], count: int | None, line: int, origin: str, other_columns: int
+) -> Iterator[Stretch]:
+    """Under a line that may say how many boards follow. Those that are missing make one invalid row."""
     found = 0
     for stretch in stretches:
-        found += len(stretch[0]) if stretch else 0
+        found += len(stretch and stretch[0])
         yield stretch
     cause = f"the count of boards is {count}, but the file has {found}"
-    if found < count:
+    if count and found < count:
         yield [line], [Broken(f"{cause}; is it truncated?")], *[[""]] * other_columns, [0]
-    elif found > count:
+    elif count not in (None, found):
         notice(f"{origin}, line {line}: {cause}; all are solved")
 
 
 def _plain(piece: str) -> str:
-    return piece if piece.isascii() else type(piece)(_ODD_SPACE.sub(" ", narrowed(piece)))
+    return piece if piece.isascii() else type(piece)(re.sub(r"[^\S\r\n]|\ufeff", " ", narrowed(piece)))
 
 
 def _stretches(passages: Iterable[Line], header_words: int) -> Iterator[Stretch]:
@@ -69,45 +69,48 @@ def _stretches(passages: Iterable[Line], header_words: int) -> Iterator[Stretch]
     held = ""
     held_line = 0
     for number, passage in chain(passages, [(0, "")]):
-        text = held + LONE_RETURN.sub("\n", passage) + "\n"
+        text = f"{held}{with_line_feeds(passage)}\n"
         if any(start in text for start in _REMARK_STARTS):
-            text = _REMARK.sub("", text)
+            text = re.sub(rf"(?m)^[^\S\n]*[{_REMARK_STARTS}].*", "", text)
         data = text.encode("ascii", "replace")  # a byte to a character
         bounds = line_bounds(data)
         found = np.empty((5, len(bounds)), np.int64)
         count = find_boards(np.frombuffer(data, np.uint8), bounds, header_words, *found)
         headers, starts, ends, sizes, heights = found[:, :count]
+        tops = bounds[headers]
 
         lines = number + headers - held.count("\n")
         if held:
             lines[0] = held_line
-        boards = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist())]
-        tops = bounds[headers]
-        for row in np.flatnonzero((sizes < 1) | (sizes > MAX_SIZE) | (heights < sizes) | (ends - tops > MAX_RECORD)):
-            boards[row] = _fault(text[tops[row] : ends[row]], sizes[row], heights[row], header_words)
+        boards = _parts(text, starts, ends)
         depths = [""] * count
         if header_words == 2:
-            depths = [" ".join(text[top:start].split()[1:]) for top, start in zip(tops.tolist(), starts.tolist())]
+            depths = [" ".join(header.split()[1:]) for header in _parts(text, tops, starts)]
+        for row in np.flatnonzero((sizes < 1) | (sizes > MAX_SIZE) | (heights != sizes) | (ends - tops > MAX_RECORD)):
+            boards[row] = _fault(text[tops[row] : ends[row]], sizes[row], heights[row], header_words)
 
         held = ""
         is_paused = type(passage) is Paused
         if passage and count and (not is_paused or type(boards[-1]) is Broken):
             count -= 1
-            held = text[tops[-1] : ends[-1]][: MAX_RECORD + 1] + "\n"  # enough to tell that it is too long
-            held_line = lines[-1]
+            held = text[tops[count] : ends[count]][: MAX_RECORD + 1] + "\n"  # enough to tell that it is too long
+            held_line = lines[count]
         if count:
             yield lines[:count], boards[:count], depths[:count], sizes[:count]
         if is_paused:
             yield ()
 
 
+def _parts(text: str, starts: Array, ends: Array) -> list[str]:
+    return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist())]
+
+
 def _fault(text: str, size: int, height: int, header_words: int) -> Broken:
-    header = text.partition("\n")[0]
-    if len(header) > MAX_RECORD:
+    header = text.partition("\n")[0].strip()
+    if len(text) > MAX_RECORD:
         return TOO_LONG
     if size == NO_SIZE:
-        wanted = "size and depth" if header_words == 2 else "size"
-        return Broken(f"expected a board's {wanted}, not {excerpt(header.strip())}")
-    if not 1 <= size <= MAX_SIZE:
-        return Broken(f"board size {excerpt(header.split()[0], 20)} is outside the limits of 1 to {MAX_SIZE}")
-    return TOO_LONG if len(text) > MAX_RECORD else Broken(f"the size is {size}, but {height} rows follow")
+        return Broken(f"expected a board's {'size' if header_words == 1 else 'size and depth'}, not {excerpt(header)}")
+    if 1 <= size <= MAX_SIZE:
+        return Broken(f"the size is {size}, but {height} rows follow")
+    return Broken(f"board size {excerpt(header, 20)} is outside the limits of 1 to {MAX_SIZE}")

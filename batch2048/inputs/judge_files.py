@@ -1,6 +1,7 @@
 """A file in judge format, and a folder of tests: NAME.in holds a board, and NAME.out or NAME.ans its answer."""
 
 from collections.abc import Iterator
+from itertools import chain, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,27 +16,24 @@ if TYPE_CHECKING:
     from batch2048.inputs.sources import FileSource
 
 
-def read_judge(pieces: Iterator[str], origin: str, reading: Reading) -> Iterator[Block]:
-    return judge_blocks(judge_stretches(pieces, origin, reading), reading)
-
-
 def judge_blocks(stretches: Iterator[Stretch], reading: Reading) -> Iterator[Block]:
-    return blocks_of_boards(stretches, ["board", _depth_column(reading)])
+    return blocks_of_boards(stretches, "board", _depth_column(reading))
 
 
 def test_files(files: list[Path]) -> list[tuple[Path, Path | None]]:
     """Each NAME.in among a folder's files, with its answer."""
     answers = {file.stem: file for suffix in (".ans", ".out") for file in files if file.suffix.lower() == suffix}
     inputs = [file for file in files if file.suffix.lower() == ".in" and not file.name.startswith("._")]
-    unanswered = {file.stem for file in inputs} - answers.keys()
-    if others := [file for file in files if file.stem in unanswered and file.suffix.lower() != ".in"]:
-        notice(f"{printable(str(others[0]))} is passed over: answers are read from NAME.out or NAME.ans")
+    unanswered = {file.stem for file in inputs}.difference(answers)
+    for file in files:
+        if file.stem in unanswered and file.suffix.lower() != ".in":
+            notice(f"{printable(str(file))} is passed over: answers are read from NAME.out or NAME.ans", "answers")
     return [(file, answers.get(file.stem)) for file in inputs]
 
 
 def read_tests(pairs: "list[tuple[FileSource, FileSource | None]]", reading: Reading) -> Iterator[Block]:
     tests = (_read_test(test, answer, reading) for test, answer in pairs)
-    return blocks_of_boards(stretches_of(tests), ["board", "id", _depth_column(reading), "expected"])
+    return blocks_of_boards(stretches_of(tests), "board", "id", _depth_column(reading), "expected")
 
 
 def _depth_column(reading: Reading) -> str:
@@ -46,13 +44,12 @@ def _read_test(test: "FileSource", answer: "FileSource | None", reading: Reading
     expected = None
     if answer:
         with answer.open() as stream:
-            expected = next(decoded(stream, answer.origin, reading.encoding)).strip()[:100]
+            expected = next(decoded(stream, answer.origin, reading.encoding), "").strip()[:100]
     with test.open() as stream:
         stretches = judge_stretches(decoded(stream, test.origin, reading.encoding), test.origin, reading)
-        cases = (case for stretch in stretches for case in zip(*stretch))
+        cases = chain.from_iterable(starmap(zip, stretches))
         line, board, depth, size = next(cases, (1, Broken("the file holds no board"), "", 0))
         if second := next(cases, None):
             line = second[0]
             board = Broken("more follows the board, but a folder's test holds just one")
-            depth = ""
     return f"{test.origin}, line {line}", board, printable(test.relative.stem), depth, expected, size

@@ -6,7 +6,8 @@ import io
 import re
 import select
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,19 +21,16 @@ Line = tuple[int, str]  # its number, and its text with the line end
 Record = tuple[Any, ...]  # its place, its text, and perhaps more cells
 Stretch = Sequence[Any]  # some records, as a column for each of those
 
-BLOCK_BYTES = 3 * 2**19
-LONE_RETURN = re.compile("\r(?!\n)")
+BLOCK_BYTES = 1_500_000
 
-_PIECE_BYTES = 2**16
-_BULK_BYTES = 2**15
+_PIECE_BYTES = 64_000
+_BULK_BYTES = 32_000
 _BULK_PAUSE = 0.05  # seconds; after so many bytes at once, a shorter pause is none
-_LINE_END = re.compile(r"[\r\n]")
 _GZIP_MAGIC = b"\x1f\x8b"
-_UNPACK = "unpack it first, or use gzip, which is read as it is"
 _NO_TEXT = {
-    rb"BZh[1-9](1AY&SY|\x17rE8P)": f"it is compressed with bzip2 (bz2); {_UNPACK}",
-    rb"\xfd7zXZ\x00": f"it is compressed with xz; {_UNPACK}",
-    rb"\x28\xb5\x2f\xfd": f"it is compressed with zstd; {_UNPACK}",
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": "it is compressed with bzip2 (bz2); unpack it first, or use gzip",
+    rb"\xfd7zXZ\x00": "it is compressed with xz; unpack it first, or use gzip",
+    rb"\x28\xb5\x2f\xfd": "it is compressed with zstd; unpack it first, or use gzip",
     rb"7z\xbc\xaf": "it is a 7z archive; unpack it first",
     rb"PK(\x03\x04|\x05\x06)": "it is a zip archive; unpack it first, or save an Excel workbook as CSV",
     rb"PAR1\x15": "it is a Parquet file; use --format parquet",
@@ -41,10 +39,6 @@ _NO_TEXT = {
 
 class Paused(str):
     """Text of a live stream, after which nothing more has arrived."""
-
-
-class Plain(str):
-    """A passage whose every line is a record. It stays whole, since Python would be slow to look at each."""
 
 
 def refuse_what_is_no_text(stream: io.BufferedReader, origin: str) -> None:
@@ -56,23 +50,19 @@ def refuse_what_is_no_text(stream: io.BufferedReader, origin: str) -> None:
 def decoded(stream: io.BufferedReader, origin: str, encoding: str | None, live: bool = False) -> Iterator[str]:
     """The text in pieces. If `live`, they come as they arrive."""
     encoding = encoding or "utf-8"
+    read = stream.read1 if live else stream.read
+    if stream.peek(2).startswith(_GZIP_MAGIC):
+        read = gzip.GzipFile(fileobj=stream).read
     line = 1
     try:
-        codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-        "".encode(codec)  # some codecs are not for text
-        decoder = codecs.getincrementaldecoder(codec)("surrogateescape")
-        read = stream.read1 if live else stream.read
-        if stream.peek(2).startswith(_GZIP_MAGIC):
-            read = gzip.GzipFile(fileobj=stream).read
-        data = None
-        while data != b"":
-            data = read(_PIECE_BYTES)
-            piece = decoder.decode(data, not data)
-            breaks = _count_line_feeds(piece)  # fails on an escaped byte, and says where
-            if line == 1 and "\0" in piece[:4]:  # UTF-16 with no byte-order mark
-                raise UnicodeError
-            yield Paused(piece) if live and not _has_more(stream, len(data)) else piece
-            line += breaks
+        "".encode(encoding)  # some codecs are not for text
+        for piece in codecs.iterdecode(iter(partial(read, _PIECE_BYTES), b""), encoding, "surrogateescape"):
+            if line == 1:
+                piece = piece.removeprefix("\ufeff")
+                if "\0" in piece[:4]:  # UTF-16 with no byte-order mark
+                    raise UnicodeError
+            line += _count_line_feeds(piece)  # fails on an escaped byte, and says where
+            yield Paused(piece) if live and not _has_more(stream, len(piece)) else piece
     except LookupError:
         raise UserError(f"unknown encoding {encoding!r}") from None
     except UnicodeError as error:
@@ -90,55 +80,45 @@ def passages_of(pieces: Iterable[str]) -> Iterator[Line]:
     """A passage is some whole lines, with the number of the first."""
     number = 1
     unfinished = ""
-    for piece in filter(None, pieces):
-        if len(unfinished) > MAX_LINE and not _LINE_END.search(unfinished[-1] + piece):
+    for piece in pieces:
+        if len(unfinished) > MAX_LINE and not re.search(r"[\r\n]", unfinished[-1] + piece):
             continue  # enough is kept to tell that it is too long
         text = unfinished + piece
         end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1  # a last CR may be half a CRLF
         unfinished = text[end:]
         if text := type(piece)(text[:end]):
             yield number, text
-            number += _count_line_feeds(LONE_RETURN.sub("\n", text) if "\r" in text else text)
+            number += _count_line_feeds(with_line_feeds(text))
     if unfinished:
         yield number, unfinished
 
 
 def from_line(passages: Iterable[Line], first: int) -> Iterator[Line]:
     for number, text in passages:
-        if number < first:
-            text = type(text)("".join(io.StringIO(text, newline="").readlines()[first - number :]))
-        if text:
-            yield max(number, first), text
+        if number >= first:
+            yield number, text
+        elif rest := _lines_in(text)[first - number :]:
+            yield first, type(text)("".join(rest))
 
 
 def lines_of(passages: Iterable[Line], limit: int = MAX_RECORD) -> Iterator[Line]:
     """A line past the limit is `TOO_LONG`, and the last line before a pause is `Paused`."""
     for number, text in passages:
-        lines = io.StringIO(text, newline="").readlines()
+        lines = _lines_in(text)
         lines[-1] = type(text)(lines[-1])
         if len(lines[0].rstrip("\r\n")) > limit:  # the others fit in one piece
             lines[0] = TOO_LONG
         yield from enumerate(lines, number)
 
 
-def lines_or_plain(passages: Iterable[Line], is_plain: Callable[[str], bool]) -> Iterator[Line]:
-    """`is_plain` is asked only about a passage whose lines all end in a line feed."""
-    for number, text in passages:
-        is_fed = text.endswith("\n") and not ("\r" in text and LONE_RETURN.search(text))
-        if is_fed and len(text) < MAX_RECORD and is_plain(text):
-            yield number, Plain(text)
-        else:
-            yield from lines_of([(number, text)], MAX_LINE)
+def with_line_feeds(text: str) -> str:
+    """In place of lone carriage returns."""
+    return re.sub("\r(?!\n)", "\n", text) if "\r" in text else text
 
 
 def line_bounds(data: bytes) -> Array:
     """0, and the end of each whole line."""
-    return np.flatnonzero(np.frombuffer(b"\n" + data, np.uint8) == ord("\n"))
-
-
-def _count_line_feeds(text: str) -> int:
-    """Several times as quick as `str.count`."""
-    return int(np.count_nonzero(np.frombuffer(text.encode(), np.uint8) == ord("\n")))
+    return np.flatnonzero(_is_line_feed(b"\n" + data))
 
 
 def stretches_of(records: Iterator[Record]) -> Iterator[Stretch]:
@@ -147,14 +127,26 @@ def stretches_of(records: Iterator[Record]) -> Iterator[Stretch]:
 
 
 def take(records: Iterator[Record], size: int) -> list[Record]:
-    """The next, until they have that much text."""
+    """The next, until they have more than that much text."""
     some = []
-    for record in records:
+    while size >= 0 and (record := next(records, None)):
         some.append(record)
         size -= len(record[1])
-        if size <= 0:
-            break
     return some
+
+
+def _lines_in(text: str) -> list[str]:
+    """`str.splitlines` knows more line ends than any format does."""
+    return io.StringIO(text, newline="").readlines()
+
+
+def _count_line_feeds(text: str) -> int:
+    """Several times as quick as `str.count`."""
+    return int(np.count_nonzero(_is_line_feed(text.encode())))
+
+
+def _is_line_feed(data: bytes) -> Array:
+    return np.frombuffer(data, np.uint8) == ord("\n")
 
 
 def _has_more(stream: io.BufferedReader, just_read: int) -> bool:

@@ -14,10 +14,10 @@ from batch2048.boards import Array
 from batch2048.errors import UserError
 from batch2048.inputs.arrow import ROWS, read_stream
 from batch2048.inputs.block import MOST_ROWS, Block, Layout, blocks_of_batches
-from batch2048.inputs.json_records import json_blocks
+from batch2048.inputs.json_records import add_paths, json_blocks
 from batch2048.inputs.layout.columns import unused
 from batch2048.inputs.lines import Line
-from batch2048.inputs.sheet import dig
+from batch2048.results.columns import TEXT
 from batch2048.rules import MAX_SIZE
 from batch2048.values.notation import plain_name
 from batch2048.values.python_objects import text_of
@@ -26,7 +26,7 @@ from batch2048.values.reading import Reading
 if TYPE_CHECKING:
     import pandas as pd
 
-_FRAME_ROWS_AT_ONCE = 2**13
+_FRAME_ROWS_AT_ONCE = 8000
 _MISSING = ("nan", "<NA>", "NaT")  # as Python spells what pandas calls so
 
 
@@ -34,9 +34,9 @@ def refuse_foreign_frame(boards: object) -> None:
     """Asks its class, since a lazy frame may start work to answer."""
     kind = type(boards)
     if hasattr(kind, "columns") and hasattr(kind, "dtypes") and not hasattr(kind, "__arrow_c_stream__"):
-        way_out = ".compute()" if hasattr(kind, "compute") else ".collect()" if hasattr(kind, "lazy") else "Arrow table"
         raise UserError(
-            f"this {kind.__name__} offers no Arrow stream; give its {way_out}, or write it to Parquet and give the path"
+            f"this {kind.__name__} offers no Arrow stream; give its .collect() or .compute() if it is lazy, "
+            "or write it to Parquet and give the path"
         )
 
 
@@ -84,23 +84,24 @@ def _frame_batches(frame: "pd.DataFrame", reading: Reading) -> Iterator[pa.Recor
     names = list(map(str, frame.columns))
     unread = set(unused(names, reading))
     for start in range(0, len(frame), _FRAME_ROWS_AT_ONCE):
-        columns = []
-        for name, (_, values) in zip(names, frame.iloc[start : start + _FRAME_ROWS_AT_ONCE].items()):
-            if name in unread:
-                first = _column(values.iloc[:1])
-                columns.append(pa.concat_arrays([first, pa.nulls(len(values) - 1, first.type)]))
-            else:
-                columns.append(_column(values))
+        part = frame.iloc[start : start + _FRAME_ROWS_AT_ONCE]
+        columns = [
+            _first_cell(values) if name in unread else _column(values) for name, (_, values) in zip(names, part.items())
+        ]
         yield pa.record_batch(columns, names)
+
+
+def _first_cell(values: "pd.Series") -> pa.Array:
+    return pa.array([text_of(values.iloc[0])] + [None] * (len(values) - 1), TEXT)
 
 
 def _column(values: "pd.Series") -> pa.Array:
     """Numbers stay numbers, and all else becomes text."""
     if values.dtype.kind in "iuf" or str(values.dtype) in ("str", "string"):
         with suppress(pa.ArrowException, TypeError):
-            return pa.table([pa.array(values)], ["values"])["values"].combine_chunks()
+            return pa.chunked_array(pa.array(values)).combine_chunks()
     texts = [None if missing else text_of(value) for value, missing in zip(values.tolist(), values.isna().tolist())]
-    return pa.array(texts, pa.string())
+    return pa.array(texts, TEXT)
 
 
 def _as_json(items: Iterable[Any], reading: Reading) -> Iterator[Line]:
@@ -111,9 +112,7 @@ def _as_json(items: Iterable[Any], reading: Reading) -> Iterator[Line]:
             texts = {"board": text_of(item)}
         else:
             record = {text_of(name) or "": value for name, value in item.items()} or {"board": None}
-            for path in reading.paths:
-                if (found := dig(record, path, lambda value: value)) is not None:
-                    record[path] = found
+            add_paths(record, reading.paths)
             skipped = unread(tuple(record)) if number > 1 else ()
             texts = {name: None if name in skipped else _cell(value) for name, value in record.items()}
         yield number, msgspec.json.encode(texts).decode()

@@ -1,12 +1,12 @@
 """Settles a source's layout, once, from its first records."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from statistics import mode
 
 from batch2048.errors import UserError
 from batch2048.inputs.block import Block, Layout
-from batch2048.inputs.layout.columns import by_position, cell_families, filled, is_square, named_board, no_such_column
+from batch2048.inputs.layout.columns import by_position, cell_families, is_square, named_board, no_such_column
 from batch2048.inputs.layout.header import holds_tiles, is_number
 from batch2048.inputs.sheet import Sheet, per_value, sheet_of
 from batch2048.values.notation import plain_name
@@ -32,31 +32,28 @@ def settle(sample: Block, reading: Reading, partitions: Mapping[str, str | None]
 def check_board(sample: Sheet, reading: Reading) -> None:
     """Raises UserError unless the layout gives boards."""
     origin = sample.block.origin
-    layout = sample.block.layout
+    layout = sample.layout
     count = len(layout.board)
     if count == 0 and sample.names:
         raise no_such_column(origin, sample.names, reading)
     if count > 1 and not (layout.column_for_each_row or reading.exact_shape or is_square(count)):
         raise UserError(f"{origin}: {count} columns don't make a square board")
-    is_guessed = count == 1 and reading.board is None and not reading.hex and not layout.has_sizes
-    if is_guessed and _counts_the_boards(sample):
+    if count == 1 and not (reading.board or reading.hex or layout.has_sizes) and _counts_the_boards(sample):
         raise UserError(f"{origin}: the column `board` holds single numbers; pick another with --board-columns")
 
 
-def _find_board(sheet: Sheet, reading: Reading) -> list[int]:
-    origin = sheet.block.origin
-    [(usual, _)] = Counter(map(tuple, sheet.keys or [()])).most_common(1)
-    board = [sheet.names.index(usual[index]) for index in named_board(usual, origin, reading)]
-    board = board or named_board(sheet.names, origin, reading)
-    if not board and reading.board and sheet.names:
-        return by_position(reading.board, len(sheet.names), origin)
-    return board
+def _find_board(sheet: Sheet, reading: Reading) -> Sequence[int]:
+    names = sheet.names
+    usual = mode(map(tuple, sheet.keys or [names]))
+    board = [names.index(usual[index]) for index in named_board(usual, reading)]
+    return board or named_board(names, reading) or (by_position(reading, len(names)) if names else [])
 
 
 def _holds_rows(sheet: Sheet, board: Sequence[int], reading: Reading) -> bool:
     """Whether the board's columns hold a row each, and not a tile."""
-    widths = [len(cell.split()) for index in board[:2] for cell in filled(sheet.texts(index).fill_null("").to_pylist())]
-    rows = sum(width > 1 for width in widths) if reading.shape else widths.count(len(board))
+    cells = [cell.split() for index in board[:2] for cell in sheet.texts(index).drop_null().to_pylist()]
+    widths = list(map(len, filter(None, cells)))
+    rows = len(widths) - widths.count(1) if reading.shape else widths.count(len(board))
     return 2 * rows > len(widths)
 
 
@@ -70,8 +67,7 @@ def _result_version(sheet: Sheet) -> int:
 
 def _counts_the_boards(sheet: Sheet) -> bool:
     """A column `board` that counts 1, 2, 3 would pass for boards of one cell."""
-    boards = sheet.column(sheet.block.layout.board[0])
-    if sheet.find("max_tile") or not all(is_number(str(board.as_py())) for board in boards):
+    if sheet.find("max_tile") or not all(is_number(str(board.as_py())) for board in sheet.column(*sheet.layout.board)):
         return False
-    others = [index for index, name in enumerate(sheet.names) if plain_name(name) != "id"][:100]
-    return bool(cell_families(sheet.names)) or any(holds_tiles(sheet.texts(index)[0].as_py() or "") for index in others)
+    others = (sheet.texts(index)[0] for index, name in enumerate(sheet.names[:100]) if plain_name(name) != "id")
+    return any(cell_families(sheet.names)) or holds_tiles(*map(str, others))

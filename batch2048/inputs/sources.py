@@ -6,10 +6,11 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sized
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -19,8 +20,10 @@ from batch2048.inputs.block import SAMPLE, Block, joined
 from batch2048.inputs.delimited import read_table
 from batch2048.inputs.folders import WORK_FOLDER, listed, partitions_of, shards_in
 from batch2048.inputs.json_records import read_json, read_jsonl
-from batch2048.inputs.judge_files import read_judge, read_tests, test_files
+from batch2048.inputs.judge import judge_stretches
+from batch2048.inputs.judge_files import judge_blocks, read_tests, test_files
 from batch2048.inputs.layout.format import by_first_lines
+from batch2048.inputs.layout.refusal import Refusal
 from batch2048.inputs.lines import BLOCK_BYTES, decoded, passages_of, refuse_what_is_no_text
 from batch2048.inputs.memory import read_memory, refuse_foreign_frame
 from batch2048.inputs.settling import settle
@@ -28,7 +31,6 @@ from batch2048.values.names import INPUT_FORMATS, format_of, refuse_url
 from batch2048.values.pictures import is_framed, is_picture, undrawn
 from batch2048.values.reading import Reading
 
-_TEXT_READERS = {"jsonl": read_jsonl, "json": read_json, "judge": read_judge, "judge-depth": read_judge}
 _A_BOARD = re.compile(r"[\[(\s]*\d+[\s,;|/\]][\d\s,;|/\[\]()]*")
 
 
@@ -42,23 +44,30 @@ class Source:
     known_digest = ""
     size = 0  # in bytes or items, if that is known
     rereadable = may_be_empty = False
+    _parts: "Sequence[FileSource]" = ()  # the files of a source that has several
 
     def blocks(self, reading: Reading, size: int = BLOCK_BYTES) -> Iterator[Block]:
         """Of about that many bytes each. The size changes no record, since the first ones settle the layout."""
-        count = 0
-        self.check_unchanged()
         small_blocks = self._read(reading)
-        while block := joined(small_blocks, size, 0 if count else SAMPLE):
-            self.check_unchanged(while_read=True)
-            block.origin = self.origin
-            block.first = count
-            if count == 0:
-                layout = settle(block.sample(), reading, self.partitions)
+        count = 0
+        while True:
+            self.check_unchanged()
+            try:
+                block = joined(small_blocks, size, 0 if count else SAMPLE)
+                if not block:
+                    return
+                block.origin = self.origin
+                block.first = count
+                if count == 0:
+                    layout = settle(block.sample(), reading, self.partitions)
+            except Refusal as refusal:
+                place = f"{self.origin}, line {refusal.line}" if refusal.line else self.origin
+                raise UserError(f"{place}: {refusal.cause}") from None
+            finally:
+                self.check_unchanged(while_read=True)  # that would be the real cause of any other error
             block.layout = layout
             count += len(block)
             yield block
-            self.check_unchanged()
-        self.check_unchanged(while_read=True)
 
     def size_read(self, records: int) -> int:
         """How much of its size is read, once so many records are."""
@@ -66,14 +75,16 @@ class Source:
 
     def files(self) -> list[Path | None]:
         """None stands for standard input."""
-        return []
+        return [part.path for part in self._parts]
 
     def digest(self) -> str:
         """A hash of the content."""
-        raise NotImplementedError
+        parts = [f"{part.relative.name!r} {part.digest()}" for part in self._parts]
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
 
     def check_unchanged(self, while_read: bool = False) -> None:
-        pass
+        for part in self._parts:
+            part.check_unchanged(while_read)
 
     def _read(self, reading: Reading) -> Iterator[Block]:
         raise NotImplementedError
@@ -108,7 +119,7 @@ class FileSource(Source):
     """Or standard input, whose name is `-`."""
 
     origin = "standard input"
-    _stamp = None  # of a plain file
+    _stamp: tuple[int, ...] = ()
     _copy: BinaryIO | None = None  # of a pipe
     _position = 0
 
@@ -119,11 +130,9 @@ class FileSource(Source):
         if name != "-":
             self.origin = printable(os.fspath(name))
             self.path = Path(name).absolute()
-            stamp = _stamp(name)
-            if self.path.is_file():
-                self.rereadable = True
-                self.size = stamp[0]
-                self._stamp = stamp
+            self.size = os.stat(name).st_size
+            self._stamp = _stamp(self.path)
+            self.rereadable = bool(self._stamp)
 
     def size_read(self, records: int) -> int:
         return self._position
@@ -134,57 +143,51 @@ class FileSource(Source):
     def digest(self) -> str:
         """A pipe is copied to a temporary file first, as it can be read only once."""
         self._keep_copy()
-        digest = self._hashed()
+        self.known_digest = self._hashed()
         self.check_unchanged(while_read=True)
-        self.known_digest = digest
-        return digest
+        return self.known_digest
 
     def check_unchanged(self, while_read: bool = False) -> None:
-        if not self._stamp or not self.path:
-            return
-        stamp = _stamp(self.path) if self.path.exists() else None
-        if stamp != self._stamp:
+        if self.path and self._stamp and (stamp := _stamp(self.path)) != self._stamp:
             # A backup tool may change the times alone, and that is harmless between two reads.
-            is_same = not while_read and stamp and self.known_digest == self._hashed() and stamp == _stamp(self.path)
-            if not is_same:
+            if while_read or not stamp or self.known_digest != self._hashed() or stamp != _stamp(self.path):
                 raise UserError(f"{self.origin}: the input changed during the run")
-        self._stamp = stamp
+            self._stamp = stamp
 
     def _hashed(self) -> str:
         with self.open() as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
 
     def _read(self, reading: Reading) -> Iterator[Block]:
-        kind = reading.format or (format_of(self.path) if self.path else None)
+        kind = reading.format or format_of(self.path or Path())
         if reading.records and kind not in (None, "json"):
-            raise UserError(f"{self.origin}: {reading.records_option} is for a .json file, or with --format json")
+            raise Refusal(f"{reading.records_option} is for a .json file, or with --format json")
         if kind == "parquet":
             self._keep_copy()  # its index is at the end
         with self.open() as stream:
-            try:
-                for block in self._read_stream(stream, kind, reading):
-                    self._position = stream.tell() if self.rereadable else 0
-                    yield block
-            except UserError:
-                self.check_unchanged(while_read=True)  # that would be the real cause
-                raise
+            for block in read_parquet(stream, reading) if kind == "parquet" else self._read_text(stream, kind, reading):
+                self._position = stream.tell() if self.rereadable else 0
+                yield block
 
-    def _read_stream(self, stream: Any, kind: str | None, reading: Reading) -> Iterator[Block]:
-        if kind == "parquet":
-            return read_parquet(stream, self.origin, reading)
-        refuse_what_is_no_text(stream, self.origin)
-        if kind is None and self._stamp:
-            raise UserError(
-                f"{self.origin}: can't tell the format from the extension; use --format {'|'.join(INPUT_FORMATS)}"
-            )
-        pieces = decoded(stream, self.origin, reading.encoding)
-        start = next(pieces)
-        read = _TEXT_READERS.get(reading.format or by_first_lines(kind, start, reading), read_table)
+    def _read_text(self, stream: Any, kind: str | None, reading: Reading) -> Iterator[Block]:
+        origin = self.origin
+        refuse_what_is_no_text(stream, origin)
+        if self._stamp and not kind:
+            raise Refusal(f"can't tell the format from the extension; use --format {'|'.join(INPUT_FORMATS)}")
+        pieces = decoded(stream, origin, reading.encoding)
+        start = next(pieces, "")
         pieces = chain([start], pieces)
-        if read is read_table and is_picture(start):
+        match reading.format or by_first_lines(kind, start, reading):
+            case "jsonl":
+                return read_jsonl(pieces, reading)
+            case "json":
+                return read_json(start, pieces, origin, reading)
+            case "judge" | "judge-depth":
+                return judge_blocks(judge_stretches(pieces, origin, reading), reading)
+        if is_picture(start):
             pieces = (undrawn(text) for _, text in passages_of(chain(pieces, "\n")))
             reading = replace(reading, format="grid") if is_framed(start) else reading
-        return read(pieces, self.origin, reading)
+        return read_table(pieces, origin, reading)
 
     def open(self) -> AbstractContextManager[Any]:
         if self._copy:
@@ -211,19 +214,8 @@ class TestsSource(Source):
         self.relative = Path(self.path.name)
         self.partitions = partitions_of(folder)
         self.size = len(pairs)
-        self._pairs = [(FileSource(file), answer and FileSource(answer)) for file, answer in pairs]
-        self._files = list(filter(None, chain(*self._pairs)))
-
-    def files(self) -> list[Path | None]:
-        return [source.path for source in self._files]
-
-    def digest(self) -> str:
-        parts = [f"{source.relative.name!r} {source.digest()}" for source in self._files]
-        return hashlib.sha256(repr(parts).encode()).hexdigest()
-
-    def check_unchanged(self, while_read: bool = False) -> None:
-        for source in self._files:
-            source.check_unchanged(while_read)
+        self._pairs = [(FileSource(file), FileSource(answer) if answer else None) for file, answer in pairs]
+        self._parts = list(filter(None, chain(*self._pairs)))
 
     def _read(self, reading: Reading) -> Iterator[Block]:
         return read_tests(self._pairs, reading)
@@ -233,25 +225,26 @@ def sources_of(given: Any, format: str | None = None) -> list[Source]:
     """A path, or Python objects. A folder is its tests, or else its shards."""
     if not isinstance(given, str | os.PathLike):
         return [MemorySource(given)]
-    refuse_url(os.fspath(given))
-    if given == "-" or not os.path.isdir(given):
+    name = os.fspath(given)
+    refuse_url(name)
+    if given == "-" or not os.path.isdir(name):
         try:
             return [FileSource(given)]
         except OSError as error:
-            if _A_BOARD.fullmatch(os.fspath(given)):
-                error.add_note(f"to solve this board, pipe it in: echo {os.fspath(given)!r} | batch2048 solve -")
+            if _A_BOARD.fullmatch(name):
+                error.add_note(f"to solve this board, pipe it in: echo {name!r} | batch2048 solve -")
             raise
-    folder = Path(given)
+    folder = Path(name)
     if pairs := test_files(listed(folder)):
         return [TestsSource(folder, pairs)]
     if (folder / WORK_FOLDER).exists():
-        notice(f"{printable(str(folder))} holds an unfinished run, so some of its files may be missing")
+        notice(f"{printable(name)} holds an unfinished run, so some of its files may be missing")
     shards = list(shards_in(folder, format))
     if not shards:
         raise UserError(f"{folder}: the folder has no NAME.in files, and no data files such as NAME.csv")
     return [FileSource(shard, len(shards) > 1, shard.relative_to(folder)) for shard in shards]
 
 
-def _stamp(path: str | os.PathLike[str]) -> tuple[int, int, int]:
-    found = os.stat(path)
-    return found.st_size, found.st_mtime_ns, found.st_ctime_ns
+def _stamp(path: Path) -> tuple[int, ...]:
+    """Empty unless it is a plain file."""
+    return attrgetter("st_size", "st_mtime_ns", "st_ctime_ns")(path.stat()) if path.is_file() else ()

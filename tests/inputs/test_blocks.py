@@ -67,7 +67,7 @@ def read(given, size, reading=None, fewest_blocks=1):
     assert len(cut) >= fewest_blocks
     rows = []
     for block in cut:
-        records = RecordReader(reading).read(block)
+        records = RecordReader(reading, None, None, {}, False, {}).read(block)
         found = zip(records.ids.to_pylist(), block.places.tolist(), format_boards(records.boards).to_pylist())
         rows += [(*cells, records.faults.get(row)) for row, cells in enumerate(found)]
     return rows
@@ -108,7 +108,8 @@ def test_one_large_board_pads_only_a_limited_block(tmp_path):
     large = "/".join(["2 " * 32] * 32)
     (tmp_path / "in.csv").write_text("board\n" + "2 2/0 4\n" * 250_000 + f"{large}\n" + "2 2/0 4\n" * 250_000)
     cut = sources_of(tmp_path / "in.csv")[0].blocks(Reading(), 2**24)
-    assert max(RecordReader(Reading()).read(block).boards.cells.nbytes for block in cut) < 100 * 2**20
+    reader = RecordReader(Reading(), None, None, {}, False, {})
+    assert max(reader.read(block).boards.cells.nbytes for block in cut) < 100 * 2**20
 
 
 def test_finding_a_column_does_not_look_at_the_others(tmp_path, monkeypatch):

@@ -5,10 +5,10 @@ import re
 from batch2048.inputs.layout.judge_text import is_judge_text
 from batch2048.values.reading import Reading
 
-_REMARKS = re.compile(r"(\s*(#|//|```|~~~)[^\r\n]*)*\s*")
+_REMARKS = re.compile(r"\A(\s*(#|//|```|~~~)[^\r\n]*)*\s*")
 _JSON_DOCUMENT = re.compile(r"\s*(\[\s*\{|\[\s*\[\s*\[|[\[{][ \t]*[\r\n]|\[\s*\]\s*$)")
-_LIST_UNDER_A_KEY = re.compile(r'\{(?=.*?": ?\[\{).*')
-_NUMPY_PRINT = re.compile(r"[\[\s]+[\d.]+ +\d")
+_LIST_UNDER_A_KEY = re.compile(r'\{(?=.*?": ?\[\{).*+\s*$')
+_JSON = re.compile(r"(?![\[\s]+[\d.]+ +\d)[\[{]")  # but not as NumPy prints
 _JSON_LINES = re.compile(r"[^\r\n]*[\]}][ \t]*[\r\n]\s*[\[{]")
 
 
@@ -18,10 +18,10 @@ def by_first_lines(kind: str | None, start: str, reading: Reading) -> str:
         return kind
     if reading.records:
         return "json"
-    start = _REMARKS.sub("", start, count=1)
-    if kind in ("json", "jsonl") or (kind is None and start[:1] in ("[", "{") and not _NUMPY_PRINT.match(start)):
-        if _JSON_DOCUMENT.match(start) or (kind is None and _LIST_UNDER_A_KEY.fullmatch(start.rstrip())):
+    start = _REMARKS.sub("", start)
+    if kind in ("json", "jsonl") or (kind is None and _JSON.match(start)):
+        if _JSON_DOCUMENT.match(start) or (kind is None and _LIST_UNDER_A_KEY.match(start)):
             return "json"
         return "jsonl" if _JSON_LINES.match(start) else kind or "jsonl"
-    is_judge = is_judge_text(start[: 2**16].splitlines(), reading.shape is not None)
+    is_judge = is_judge_text(start.splitlines(), bool(reading.shape))
     return "judge" if is_judge and not reading.hex else "csv"

@@ -1,12 +1,15 @@
 """Whether a table is bare grids of numbers, with a line for each row of a board."""
 
-from collections.abc import Iterable, Sequence
+import math
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby, product
+from itertools import pairwise, product
 
-from batch2048.errors import UserError
-from batch2048.inputs.layout.columns import Row, filled, is_square, positions, spans_of
-from batch2048.inputs.layout.header import mostly_numbers, numbers_its_columns, refuse_if_grid_or_flat
+from batch2048.inputs.layout.columns import Row, cells_at, filled, is_square, positions, spans_of
+from batch2048.inputs.layout.header import Heading, is_number, mostly_numbers, numbers_its_columns
+from batch2048.inputs.layout.judge_text import leading_number
+from batch2048.inputs.layout.refusal import Refusal
 from batch2048.values.reading import Reading
 
 
@@ -19,69 +22,94 @@ class Grids:
     count: int | None = None  # of the grids, if the line above them gives it
 
 
-def find_grids(rows: Sequence[Row], origin: str, reading: Reading) -> Grids | None:
-    shape = reading.exact_shape
-    fewest = min(shape[1], 2) if shape else 2
-    numeric = [number for number, row in enumerate(rows) if len(row) >= fewest and mostly_numbers(row)]
+def find_grids(rows: Sequence[Row], reading: Reading) -> Grids | None:
+    is_said = reading.format == "grid"
+    height, width = reading.exact_shape or (0, 2)
+    numeric = [number for number, row in enumerate(rows) if len(row) >= min(width, 2) and mostly_numbers(row)]
     if not numeric:
-        if reading.format == "grid":
-            raise UserError(f"{origin}: no line is a row of numbers")
+        if is_said:
+            raise Refusal("no line is a row of numbers")
         return None
     start = numeric[0]
     end = numeric[-1] + 1
     top = rows[start]
     spans = spans_of(rows[start:end])
-    names = positions(rows[start:end])
-    if numbers_its_columns(top, origin, reading):
+    names: Row = positions(rows[start:end])
+    if numbers_its_columns(top, reading):
         start += 1
         spans = [range(not top[0].strip(), len(top))]
-        names = list(top)
-    elif filled(top) == [top[0]] == names[-1:] and end - start == len(names) + 1:  # judge format, saved as a table
+        names = top
+    elif filled(top) == top[:1] == names[-1:] and end - start == len(names) + 1:  # judge format, saved as a table
         start += 1
 
-    is_said = reading.format == "grid"
-    if shape:
-        return next((stacked(rows, start, span, shape[0]) for span in spans if len(span) == shape[1]), None)
+    if height:
+        return next((_stacked(rows, start, span, height) for span in spans if len(span) == width), None)
     if reading.shape:
-        if not is_said and any(len(span) > 4 and is_square(len(span)) for span in spans):
+        if not is_said and any(map(_may_be_flat, map(len, spans))):
             return None
         return Grids(start, spans[0] if len(spans) == 1 else (), None, count=_count_above(rows, start))
-    # An empty row of a grid has separators and a blank line has none, but Excel gives it some too.
-    readings = [(start, end, filled), (start, end, len), (*_with_empty_rows(rows, start, end), len)]
-    for span, (first, last, is_row) in product(spans, readings):
+    for span, (first, heights) in product(spans, _ways_to_group(rows, start, end)):
         side = len(span)
-        heights = _heights(map(is_row, rows[first:last]))
         if side > 1 and side in (*heights, sum(heights)):
             if not is_said:
-                flat = f"--board-columns {names[span[0]]}:{names[span[-1]]}"
-                refuse_if_grid_or_flat(origin, side, "--format grid", flat)
+                refuse_if_grid_or_flat(side, "--format grid", f"--board-columns {names[span[0]]}:{names[span[-1]]}")
             return Grids(first, span, side, sum(heights) != side)
     return Grids(start, spans[0], len(spans[0])) if is_said else None
 
 
-def stacked(rows: Sequence[Row], start: int, columns: Sequence[int], height: int) -> Grids:
+def grids_under(heading: Heading, rows: Sequence[Row], reading: Reading) -> Grids | None:
+    """If the board's columns hold one row of a board on each line."""
+    height, width = reading.exact_shape or (1, 0)
+    first = next(filter(filled, rows[heading.first_row :]), [])
+    if height > 1 and len(heading.board) == width and all(map(is_number, filled(cells_at(first, heading.board)))):
+        return _stacked(rows, heading.first_row, heading.board, height)
+    return None
+
+
+def rows_to_a_board(widths: list[int], reading: Reading) -> int:
+    """Of lists with so many numbers each: how many make a board, if they are its rows; or else 0."""
+    width = widths[0] if widths else 0
+    if shape := reading.exact_shape:
+        return shape[0] if shape[1] == width and shape[0] > 1 else 0
+    fits = len(widths) == width or (reading.shape and not _may_be_flat(width))
+    return len(widths) if fits and len(widths) > 1 and set(widths) == {width} != {0} else 0
+
+
+def refuse_if_grid_or_flat(width: int, for_grid: str, for_flat: str) -> None:
+    if is_square(width):
+        side = math.isqrt(width)
+        raise Refusal(
+            f"{width} lines of {width} numbers are either one board ({for_grid}) "
+            f"or flat boards of {side} × {side} ({for_flat})"
+        )
+
+
+def _may_be_flat(width: int) -> bool:
+    return width > 4 and is_square(width)
+
+
+def _ways_to_group(rows: Sequence[Row], start: int, end: int) -> list[tuple[int, list[int]]]:
+    """The first row, and the heights of the grids.
+
+    An empty row of a grid has separators and a blank line has none, but Excel gives it some too. So such rows may
+    part the grids, or lie inside them, or at their outer edges too.
+    """
+    marks = "".join("x" if filled(row) else "," if len(row) > 1 else " " for row in rows)
+    inside = marks[start:end]
+    top = len(marks[:start].rstrip(","))
+    with_edges = marks[top:end] + re.split("[^,]", marks[end:])[0]
+    ways = (start, inside.replace(",", " ")), (start, inside), (top, with_edges)
+    return [(first, list(map(len, grids.split()))) for first, grids in ways]
+
+
+def _stacked(rows: Sequence[Row], start: int, columns: Sequence[int], height: int) -> Grids:
     """Grids of a known height, from that row on."""
-    has_runs = max(_heights(rows[start:]), default=0) > 1
-    return Grids(start, columns, height, has_runs, _count_above(rows, start))
+    return Grids(start, columns, height, any(map(all, pairwise(rows[start:]))), _count_above(rows, start))
 
 
 def _count_above(rows: Sequence[Row], start: int) -> int | None:
     """A number that is the side of the one square below it is no count."""
-    above = next(filter(None, map(filled, reversed(rows[:start]))), [])
-    count = int(above[0]) if len(above) == 1 and above[0].strip().isdecimal() and len(above[0]) < 19 else None
-    widths = [len(row) for row in rows[start:] if filled(row)]
+    above = next(filter(filled, reversed(rows[:start])), [])
+    count = leading_number(" ".join(above).split(), 1)
+    widths = list(map(len, filter(filled, rows[start:])))
     return None if {len(widths), *widths} == {count} else count
-
-
-def _heights(rows: Iterable[object]) -> list[int]:
-    """The lengths of the runs of true ones."""
-    return [len(list(run)) for is_row, run in groupby(rows, bool) if is_row]
-
-
-def _with_empty_rows(rows: Sequence[Row], start: int, end: int) -> tuple[int, int]:
-    empty = {number for number, row in enumerate(rows) if len(row) > 1 and not filled(row)}
-    while start - 1 in empty:
-        start -= 1
-    while end in empty:
-        end += 1
-    return start, end

@@ -21,75 +21,80 @@ def is_title(line: str) -> bool:
 
 
 def is_judge_text(lines: list[str], has_shape: bool) -> bool:
-    first = next(filterfalse(is_title, lines[:20]), "").strip()
-    if not first or any(map(_HEADER.search, lines[:20])):
-        return False
+    first = next(filterfalse(is_title, lines[:20]), "").split()
     head = Head(lines)
-    if has_shape and _equally_long(head.rows[1:]) and head.fit(head.rows, 1) < len(head.rows):
-        return False  # grids under their count
-    return first.isdecimal() or _is_whole_board(first.split())
+    are_grids = has_shape and _equally_long(head.rows[1:]) and not head.fits_all(0, 1)  # under their count
+    is_table = any(map(_HEADER.search, lines[:20]))
+    return not (are_grids or is_table) and ((len(first) == 1 and first[0].isdecimal()) or _is_whole_board(first))
 
 
 class Head:
     """The first lines of numbers, each as its words. Titles and remarks are passed over."""
 
     def __init__(self, lines: Collection[str]) -> None:
-        sample = dropwhile(is_title, islice(lines, LINES_SAMPLED))
-        self.rows = [_WORD.findall(line) for line in sample if line.strip() and not REMARK.match(line)]
+        sample = filterfalse(REMARK.match, dropwhile(is_title, islice(lines, LINES_SAMPLED)))
+        self.rows = list(map(_WORD.findall, filter(str.strip, sample)))
         self.is_whole = len(lines) < LINES_SAMPLED
-        self.lone_number = _size(self.rows[0], 1) if self.rows else None  # on the first line: a size or a count
 
     def count(self, header_words: int) -> int | None:
         """A lone first number is a count if the boards fit better without it."""
-        after = self.fit(self.rows[1:], header_words)
-        is_count = header_words > 1 or (after > 0 and 1 + after > self.fit(self.rows, 1))
-        return self.lone_number if is_count else None
+        is_count = header_words > 1 or self.fit(1, 1) >= max(self.fit(0, 1), 1)
+        return leading_number(self.rows[0], 1) if is_count else None
 
     def holds_a_board(self, header_words: int) -> bool:
-        return any(self.fit(self.rows[skipped:], header_words) for skipped in (0, 1))
+        return self.fit(0, header_words) + self.fit(1, header_words) > 0
 
     def refuse_other_layouts(self, origin: str) -> None:
         """Those of other judges, where reading on would only give wrong or puzzling rows."""
-        count = self.lone_number
-        rest = self.rows if count is None else self.rows[1:]
-        if not rest or self.fit(self.rows, 1) == len(self.rows) or self.fit(rest, 1):
+        if self.fits_all(0, 1):
             return
-        if self.fit(rest, 2) == len(rest) or (self.fit(rest, 2) and len(rest[1]) > 2):
-            is_depth = rest[0][1].isdecimal() or rest[0][1].lower() == "inf"
+        count = leading_number(self.rows[0], 1)
+        start = count is not None
+        rest = self.rows[start:]
+        if not rest or self.fit(start, 1):
+            return
+        if self.fits_all(start, 2) or (self.fit(start, 2) and len(rest[1]) > 2):
+            line = " ".join(rest[0])
+            is_depth = re.fullmatch(r"(?i)\d+ (\d+|inf)", line)
             advice = "if it is SIZE DEPTH, use --format judge-depth" if is_depth else "a size stands alone on its line"
-            raise UserError(f"{origin}: the line {printable(' '.join(rest[0]))[:40]} is not a size; {advice}")
+            raise UserError(f"{origin}: the line {printable(line)[:40]} is not a size; {advice}")
         side = len(rest[0])
-        lines = (count or 0) * side
-        if side > 1 and _equally_long(rest) and (len(rest) == lines or (not self.is_whole and len(rest) < lines)):
+        missing = (count or 0) * side - len(rest)
+        if side > 1 and _equally_long(rest) and (missing == 0 or (missing > 0 and not self.is_whole)):
             raise UserError(
                 f"{origin}: {count} is not the size of one board; "
-                f"if it counts the {side} × {side} grids below it, use --shape {side}x{side}"
+                f"if it counts the grids below it, use --shape {side}x{side}"
             )
 
-    def fit(self, rows: list[list[str]], header_words: int) -> int:
-        """How many of the rows are whole boards, one after another."""
-        at = 0
-        while at < len(rows):
-            size = _size(rows[at], header_words)
-            widths = list(map(len, rows[at + 1 :][: size or 0]))
-            if header_words == 1 and _is_whole_board(rows[at]):
-                at += 1
-            elif size and widths[:1] == [size * size]:
-                at += 2
+    def fits_all(self, start: int, header_words: int) -> bool:
+        return start + self.fit(start, header_words) == len(self.rows)
+
+    def fit(self, start: int, header_words: int) -> int:
+        """How many of the rows from there on are whole boards, one after another."""
+        rows = self.rows[start:]
+        while rows:
+            size = leading_number(rows[0], header_words) or 0
+            widths = list(map(len, rows[1 : size + 1]))
+            if header_words == 1 and _is_whole_board(rows[0]):
+                del rows[0]
+            elif widths[:1] == [size * size]:
+                del rows[:2]
             elif size and set(widths) <= {size} and (len(widths) == size or not self.is_whole):
-                at += 1 + len(widths)
+                del rows[: size + 1]
             else:
                 break
-        return at
+        return len(self.rows[start:]) - len(rows)
 
 
-def _size(words: list[str], header_words: int) -> int | None:
-    is_header = len(words) == header_words and words[0].isdecimal() and len(words[0]) < 19
-    return int(words[0]) if is_header else None
+def leading_number(words: list[str], count: int) -> int | None:
+    """Of a line that has so many words."""
+    return int(words[0]) if len(words) == count and re.fullmatch(r"\d{1,18}", words[0]) else None
 
 
 def _is_whole_board(words: list[str]) -> bool:
-    return len(words) > 1 and len(words[0]) <= 2 and words[0].isdecimal() and len(words) == 1 + int(words[0]) ** 2
+    """Its size, and then its tiles."""
+    size = leading_number(words[:1], 1)
+    return bool(size and len(words) == 1 + size * size)
 
 
 def _equally_long(rows: list[list[str]]) -> bool:
