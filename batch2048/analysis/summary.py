@@ -35,10 +35,12 @@ def summarize(
     allowed_percent: float | None = None,
     start_seconds: Mapping[str, float | None] = {},
     not_run: Mapping[str, str] = {},
+    text_only: bool = False,
 ) -> Document:
     """When `comparing`, the statistics of the boards are left to the page. `allowed_percent` sets a speed gate.
 
-    `not_run` has the reason for each path in a folder of solvers that is none.
+    `not_run` has the reason for each path in a folder of solvers that is none. `text_only` saves the time for charts,
+    data and frames.
     """
     figures = Figures(tally)
     comparison = Comparison(figures)
@@ -71,11 +73,14 @@ def summarize(
         lines, gate = comparison.gate(allowed_percent, passed)
         parts.insert(len(parts) if gate["passed"] and failures else 0, lines)
         passed &= gate["passed"]
-    parts += _charts(figures, tiles)
+    if not text_only:
+        parts += _charts(figures, tiles)
     if shows_speed:
         parts += comparison.charts()
     statistics: Iterable[Part] = _statistics(figures, tiles, lengths) if figures.enough_boards and not judging else []
     parts += [replace(part, only="page" if comparing or by else None) for part in [*statistics, *slowest]]
+    if text_only:
+        return Document(headline, parts)
 
     # For programs.
     solvers = figures.solvers[["solver", "version", *TOTALS, *PERCENTILES]]

@@ -6,13 +6,13 @@ example:
 
 from argparse import ArgumentParser, Namespace
 
-from batch2048.cli.arguments import add_encoding
+from batch2048.cli.arguments import add_encoding, add_option
 from batch2048.cli.documents import add_documents, deliver, document_paths
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("old", metavar="OLD", help="a file written by solve or compare, or a folder of them")
-    parser.add_argument("new", metavar="NEW", help="another")
+    add_option(parser, "old OLD", "a file written by solve or compare, or a folder of them")
+    add_option(parser, "new NEW", "another")
     add_documents(parser)
     add_encoding(parser)
 

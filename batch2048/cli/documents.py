@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from batch2048.cli.arguments import add_option, add_repeatable
 from batch2048.cli.streams import say
 from batch2048.errors import UserError
 
@@ -22,12 +23,12 @@ _FORMATS = {
 
 def add_documents(parser: ArgumentParser) -> None:
     for name, purpose in _FORMATS.items():
-        parser.add_argument(f"--{name}", metavar="FILE", type=file_or_standard_output, help=purpose)
+        add_option(parser, f"--{name} FILE", purpose, file_or_standard_output)
 
 
 def add_by(parser: ArgumentParser, other_column: str) -> None:
     meaning = f"a table with a row for each value of a result column, {other_column} or length; repeatable"
-    parser.add_argument("--by", metavar="COLUMN", action="append", default=[], help=meaning)
+    add_repeatable(parser, "--by COLUMN", meaning)
 
 
 def file_or_standard_output(text: str) -> Path:

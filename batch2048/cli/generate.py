@@ -12,9 +12,11 @@ import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from batch2048.cli.arguments import add_jobs, depth, output, shape, tile, whole
+from batch2048.cli.arguments import add_jobs, add_option, add_switch, depth, output, shape, tile, whole
 from batch2048.errors import UserError, notice
 from batch2048.rules import DEFAULT_DEPTH, MAX_DEPTH, MAX_SIZE
 from batch2048.values.names import RESULT_FORMATS
@@ -46,42 +48,41 @@ def chance(text: str) -> float:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--count", metavar="N", type=whole(1), help="how many boards (default: 100)")
-    add_one = parser.add_mutually_exclusive_group().add_argument
-    add_one("--size", metavar="N[-M]", type=span(1, MAX_SIZE), help="or a range of sizes (default: 4)")
-    add_one("--shape", metavar="RxC", type=exact_shape, help="rectangles of R rows and C columns")
-    add("--seed", metavar="S", type=whole(0), help="the same seed gives the same boards (default: 0)")
-    add("--fill", metavar="P", type=chance, help="the chance that a cell holds a tile (default: 0.7)")
-    add("--min-tile", metavar="T", type=tile, help="(default: 2)")
-    add("--max-tile", metavar="T", type=tile, help="(default: 1024)")
+    add = partial(add_option, parser)
+    switch = partial(add_switch, parser)
+    add("--count N", "how many boards (default: 100)", whole(1))
+    one_of: Any = parser.add_mutually_exclusive_group()
+    add_option(one_of, "--size N[-M]", "or a range of sizes (default: 4)", span(1, MAX_SIZE))
+    add_option(one_of, "--shape RxC", "rectangles of R rows and C columns", exact_shape)
+    add("--seed S", "the same seed gives the same boards (default: 0)", whole(0))
+    add("--fill P", "the chance that a cell holds a tile (default: 0.7)", chance)
+    add("--min-tile T", "(default: 2)", tile)
+    add("--max-tile T", "(default: 1024)", tile)
     add(
-        "--played",
-        metavar="MOVES",
+        "--played MOVES",
+        "positions of the real game instead, after up to MOVES random moves (default: 150)",
+        whole(0),
         nargs="?",
-        type=whole(0),
         const=150,
-        help="positions of the real game instead, after up to MOVES random moves (default: 150)",
     )
-    add("--depth", metavar="K", type=depth, help="add a depth column")
-    add("--answers", action="store_true", help="add the columns depth and expected")
+    add("--depth K", "add a depth column", depth)
+    switch("--answers", "add the columns depth and expected")
     add(
-        "--length",
-        metavar="A[-B]",
-        type=span(0, MAX_DEPTH),
-        help="equally many boards whose shortest solution has each of A to B moves, with their answers;"
+        "--length A[-B]",
+        "equally many boards whose shortest solution has each of A to B moves, with their answers;"
         " the depth is B unless that is below 5 or --depth says otherwise",
+        span(0, MAX_DEPTH),
     )
-    add("--distinct", action="store_true", help="no two boards are rotations or mirror images of each other")
-    add("--unique-first-move", action="store_true", help="only one first move starts a shortest solution")
-    add("--exclude", metavar="FILE", action="append", help="no board of that dataset, nor an image of one; repeatable")
-    add("--prompt", action="store_true", help="add the column prompt, which asks a model for the solution")
-    add("--id-prefix", metavar="TEXT", default="b", help="what stands before the number in an id (default: b)")
-    add("--tricky", action="store_true", help="the standard test set for the depth, which fails the known mistakes")
+    switch("--distinct", "no two boards are rotations or mirror images of each other")
+    switch("--unique-first-move", "only one first move starts a shortest solution")
+    add("--exclude FILE", "no board of that dataset, nor an image of one; repeatable", action="append")
+    switch("--prompt", "add the column prompt, which asks a model for the solution")
+    add("--id-prefix TEXT", "what stands before the number in an id (default: b)", default="b")
+    switch("--tricky", "the standard test set for the depth, which fails the known mistakes")
     add_jobs(parser)
-    add("--quiet", action="store_true", help="no progress bar")
-    add("--format", choices=FORMATS, help="(default: by the extension of FILE, else csv)")
-    add("-o", "--output", metavar="FILE|DIR/", default="-", help="DIR/ gets NAME.in and NAME.out pairs")
+    switch("--quiet", "no progress bar")
+    parser.add_argument("--format", choices=FORMATS, help="(default: by the extension of FILE, else csv)")
+    add("-o --output FILE|DIR/", "DIR/ gets NAME.in and NAME.out pairs", default="-")
 
 
 def run(arguments: Namespace) -> int:
@@ -100,12 +101,13 @@ def run(arguments: Namespace) -> int:
         _refuse_what_judge_format_lacks(arguments, to_folder)
     arguments.answers |= to_folder
     wishes = Wishes(**vars(arguments))
+    exclude = arguments.exclude or []
 
-    with closing(sets.tables(wishes, arguments.exclude)) as tables:  # no work starts before the first is asked for
+    with closing(sets.tables(wishes, exclude)) as tables:  # no work starts before the first is asked for
         if to_folder:
             write_tests(Path(arguments.output), sets.tests(tables))
         else:
-            check_writable(path, inputs=map(Path, filter(os.path.exists, arguments.exclude or ())))
+            check_writable(path, inputs=map(Path, filter(os.path.exists, exclude)))
             with whole_file(path) as stream:
                 file_format.write(stream, sets.schema(wishes), tables)
     if as_judge and wishes.answers and wishes.moves != DEFAULT_DEPTH:

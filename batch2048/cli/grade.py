@@ -11,42 +11,55 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
-from batch2048.cli.arguments import add_jobs, add_reading, column, depth, output, reading_of, seconds, target
+from batch2048.cli.arguments import (
+    add_jobs,
+    add_option,
+    add_reading,
+    add_repeatable,
+    add_switch,
+    column,
+    depth,
+    output,
+    reading_of,
+    seconds,
+    target,
+)
 from batch2048.cli.documents import add_documents, deliver, document_paths
 from batch2048.errors import UserError
 from batch2048.values.names import ANSWER_ROLES, RESULT_FORMATS
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("boards", metavar="BOARDS", help="any input of solve")
-    add("answers", metavar="ANSWERS", help="records with an id, and moves, max_tile or both; a folder of them; or -")
-    add("-o", "--output", metavar="FILE", help="write a row for each answer: .csv, .tsv, .jsonl, .json or .parquet")
-    add(
-        "--by",
-        metavar="COLUMN",
-        action="append",
-        default=[],
-        help="the accuracy for each value of a column of either file, or of length, size or depth; repeatable",
+    add = partial(add_option, parser)
+    add("boards BOARDS", "any input of solve")
+    add("answers ANSWERS", "records with an id, and moves, max_tile or both; a folder of them; or -")
+    add("-o --output FILE", "write a row for each answer: .csv, .tsv, .jsonl, .json or .parquet")
+    add_repeatable(
+        parser,
+        "--by COLUMN",
+        "the accuracy for each value of a column of either file, or of length, size or depth; repeatable",
     )
-    add("--extract", action="store_true", help="moves holds a model's whole reply, or a list of replies")
-    add("--model", metavar="COLUMN", help="grade each value of that column of ANSWERS on all boards, and compare them")
-    add("--pass-at", metavar="K[,K...]", help="the chance that one of K samples for a board is right (default: 1)")
+    add_switch(parser, "--extract", "moves holds a model's whole reply, or a list of replies")
+    add("--model COLUMN", "grade each value of that column of ANSWERS on all boards, and compare them")
+    add("--pass-at K[,K...]", "the chance that one of K samples for a board is right (default: 1)")
     add_documents(parser)
-    add("--depth", metavar="K", type=depth, help="moves allowed, 0 to 1000 or inf (default: the record's, else 5)")
-    add("--target", metavar="T|all", type=target, help="the task is to make that tile, or to merge all into one")
-    add("--time-limit", metavar="SECONDS", type=seconds, help="for solving each board (default: none)")
+    add("--depth K", "moves allowed, 0 to 1000 or inf (default: the record's, else 5)", depth)
+    add("--target T|all", "the task is to make that tile, or to merge all into one", target)
+    add("--time-limit SECONDS", "for solving each board (default: none)", seconds)
     add_jobs(parser)
-    add("--quiet", action="store_true", help="no progress bar and no summary")
-    add("--answer-format", choices=RESULT_FORMATS, type=str.lower, help="(default: by the extension of ANSWERS)")
-    add("--answer-records", metavar="PATH", help="in a .json file, the answers are the list at that path")
+    add_switch(parser, "--quiet", "no progress bar and no summary")
     add(
-        "--answer-column",
-        metavar="ROLE=NAME",
-        type=partial(column, roles=ANSWER_ROLES, example="moves=reply"),
-        action="append",
-        default=[],
-        help=f"that column of ANSWERS is the {' or '.join(ANSWER_ROLES)}; in JSON, NAME may be a path; repeatable",
+        "--answer-format FORMAT",
+        "csv, tsv, jsonl, json or parquet (default: by the extension of ANSWERS)",
+        str.lower,
+        choices=RESULT_FORMATS,
+    )
+    add("--answer-records PATH", "in a .json file, the answers are the list at that path")
+    add_repeatable(
+        parser,
+        "--answer-column ROLE=NAME",
+        "that column of ANSWERS is the id, moves or max_tile; in JSON, NAME may be a path; repeatable",
+        partial(column, roles=ANSWER_ROLES, example="moves=reply"),
     )
     add_reading(parser)
 
@@ -68,10 +81,11 @@ def run(arguments: Namespace) -> int:
 
     if arguments.boards == arguments.answers == "-":
         raise UserError("standard input can be read only once")
-    reading, path = reading_of(arguments), output(arguments.output or "-")
+    reading = replace(reading_of(arguments), keep=arguments.by)
+    path = output(arguments.output or "-")
     file_format = output_format(path, RESULT_FORMATS)
     scores = Scores(arguments.by, arguments.model, draws_of(arguments.pass_at))
-    boards = Dataset(sources_of(arguments.boards, reading.format), replace(reading, keep=arguments.by))
+    boards = Dataset(sources_of(arguments.boards, reading.format), reading)
     columns = dict(arguments.answer_column)
     answers = AnswerFile(
         arguments.answers, arguments.answer_format, columns, arguments.answer_records, arguments.extract, reading

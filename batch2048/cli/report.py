@@ -7,14 +7,12 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from batch2048.cli.arguments import add_encoding
+from batch2048.cli.arguments import add_encoding, add_option
 from batch2048.cli.documents import add_by, add_documents, deliver, document_paths
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "inputs", metavar="RESULTS", nargs="+", help="a file written by solve or compare, or a folder of them"
-    )
+    add_option(parser, "inputs RESULTS", "a file written by solve or compare, or a folder of them", nargs="+")
     add_by(parser, "a kept one")
     add_documents(parser)
     add_encoding(parser)

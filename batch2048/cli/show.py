@@ -6,15 +6,14 @@ example:
 
 from argparse import ArgumentParser, Namespace
 
-from batch2048.cli.arguments import add_reading, depth, reading_of, whole
+from batch2048.cli.arguments import add_option, add_reading, depth, reading_of, whole
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("file", metavar="FILE", help="a result file, or a dataset (the board is then solved)")
-    add("--id", default="", help="the board's id, unless the file has only one")
-    add("--nth", metavar="N", type=whole(1), help="which of the boards that share this id, from 1")
-    add("--depth", metavar="K", type=depth, help="solve it at this depth instead")
+    add_option(parser, "file FILE", "a result file, or a dataset (the board is then solved)")
+    add_option(parser, "--id ID", "the board's id, unless the file has only one", default="")
+    add_option(parser, "--nth N", "which of the boards that share this id, from 1", whole(1))
+    add_option(parser, "--depth K", "solve it at this depth instead", depth)
     add_reading(parser)
 
 

@@ -34,5 +34,5 @@ def run(arguments: Namespace) -> int:
     tally = None if arguments.quiet else Tally()
     batch, seconds = run_batch(arguments, [arguments.solver], tally)
     if tally:
-        print(as_text(summarize(tally, seconds)), file=sys.stderr)
+        print(as_text(summarize(tally, seconds, text_only=True)), file=sys.stderr)
     return 0 if batch.all_is_well else 1

@@ -7,13 +7,13 @@ example:
 import sys
 from argparse import ArgumentParser, Namespace
 
-from batch2048.cli.arguments import add_encoding
+from batch2048.cli.arguments import add_encoding, add_option
 from batch2048.cli.streams import say
 from batch2048.errors import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("results", metavar="RESULTS", help="a file written by solve or compare, or a folder of them")
+    add_option(parser, "results RESULTS", "a file written by solve or compare, or a folder of them")
     add_encoding(parser)
 
 

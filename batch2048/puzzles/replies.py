@@ -98,7 +98,7 @@ def _last_answer(said: str) -> re.Match[str] | None:
 
 
 def _on_the_last_line(said: str) -> Found:
-    end = "\n".join(said.rstrip().split("\n")[-_FEW_LINES:])
+    end = "\n".join(said.rstrip().rsplit("\n", _FEW_LINES)[-_FEW_LINES:])
     before, _, line = _without_markup(end).rpartition("\n")
     found = _read(line.strip())
     is_end_of_a_list = _END_OF_A_LIST.fullmatch(before.rstrip().rpartition("\n")[-1] + "\n" + line)

@@ -53,11 +53,11 @@ def schema(wishes: Wishes) -> pa.Schema:
     return pa.schema((name, kind) for name, kind, is_wanted in columns if is_wanted)
 
 
-def tables(wishes: Wishes, exclude: Iterable[BoardsLike] | None) -> Generator[pa.Table, None, None]:
+def tables(wishes: Wishes, exclude: Iterable[BoardsLike]) -> Generator[pa.Table, None, None]:
     """The set, with no board of the datasets to `exclude`. Close the generator to end early."""
     ids = (f"{wishes.id_prefix}{number}" for number in itertools.count(1))
     limit = {1: "at most 1 move", math.inf: "any number of moves"}.get(wishes.moves, f"at most {wishes.moves} moves")
-    with closing(_batches(wishes, _keys_of(exclude or ()))) as batches:
+    with closing(_batches(wishes, _keys_of(exclude))) as batches:
         for batch in batches:
             columns = dict(zip(batch.column_names, batch.columns))
             columns["id"] = list(itertools.islice(ids, len(batch)))

@@ -13,7 +13,7 @@ from batch2048.rules import MOVES
 _WORDS = ("left", "right", "up", "down")
 _SIGNS = ("←⇐⇦⬅◀", "→⇒⇨➡⮕▶", "↑⇑⇧⬆▲", "↓⇓⇩⬇▼")
 _NAMES = dict(zip([*_WORDS, *MOVES.lower()], MOVES * 2))
-_OTHER_TOKENS = {arrow: move for move, arrows in zip(MOVES, _SIGNS) for arrow in arrows} | {"then": "", "and": ""}
+_TOKENS = {arrow: move for move, arrows in zip(MOVES, _SIGNS) for arrow in arrows} | _NAMES | {"then": "", "and": ""}
 _NAME = re.compile("|".join(_NAMES))  # the words before the letters
 _WRAPPING = " \t\r\n*`\"'“”‘’[](){}\ufe0e\ufe0f"  # noqa: RUF001  # the last two choose an arrow's look
 _FILLER = _WRAPPING + ",;./|-–—•、。"
@@ -68,8 +68,9 @@ def read_moves(written: str | Iterable[str]) -> str:
 
 
 def _sequence(text: str) -> str:
-    chain = [step.strip(_WRAPPING) for step in _LINK.split(text.strip(_FILLER))]
-    if all(step in _NAMES for step in chain):  # in `left → up`, the arrow means "then"
+    inner = text.strip(_FILLER)
+    chain = [step.strip(_WRAPPING) for step in (inner.split(",") if "," in inner else _LINK.split(inner))]
+    if _NAMES.keys() >= set(chain):  # in `left → up`, the arrow means "then"
         return _spelled(chain)
     text = _BESIDE_ITS_WORD.sub(" ", text)
     if _LINK_BY_A_NAME.search(text) and not _OTHER_ARROW.search(text):
@@ -78,8 +79,8 @@ def _sequence(text: str) -> str:
 
 
 def _letters(token: str) -> str:
-    if token in _OTHER_TOKENS:
-        return _OTHER_TOKENS[token]
+    if token in _TOKENS:
+        return _TOKENS[token]
     names = _NAME.findall(token)
     if "".join(names) != token:
         raise _refusal(token)

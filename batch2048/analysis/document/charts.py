@@ -77,7 +77,7 @@ def _bars(axes: Axes, chart: Bars) -> None:
         _plot(axes, heights, kind="bar", width=0.8, yerr=chart.margins)
     slant: Any = {"rotation": 60, "ha": "right"} if len(" ".join(heights.index)) >= 36 else {"rotation": 0}
     axes.set_xticks(range(len(heights)), heights.index, **slant)
-    axes.locator_params("y", integer=heights.mod(1).eq(0).all(axis=None))
+    axes.locator_params("y", integer=True)  # if there is room for two
 
 
 def _steps(axes: Axes, chart: Steps) -> None:
