@@ -10,7 +10,7 @@ from itertools import chain, groupby, islice
 import numpy as np
 
 from batch2048.boards import depth_number
-from batch2048.errors import UserError
+from batch2048.errors import UserError, naming
 from batch2048.inputs.judge import judge_stretches
 from batch2048.inputs.lines import Stretch, decoded, refuse_what_is_no_text
 from batch2048.rules import DEFAULT_DEPTH
@@ -78,4 +78,5 @@ def _answer_in_a_run(stretches: Iterator[Stretch], reading: Reading, arguments: 
 
 
 def _print(tiles: Iterable[int]) -> None:
-    print("".join(f"{tile}\n" for tile in tiles), end="", flush=True)
+    with naming("standard output"):
+        print("".join(f"{tile}\n" for tile in tiles), end="", flush=True)

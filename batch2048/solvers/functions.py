@@ -14,7 +14,7 @@ import cloudpickle  # type: ignore[import-untyped]
 from batch2048.rules import Board
 from batch2048.solvers.external import host
 from batch2048.solvers.external.building.cache import digest
-from batch2048.solvers.external.faults import exception_in
+from batch2048.solvers.external.faults import error_of, exception_in
 from batch2048.solvers.external.warden.link import run_once
 from batch2048.solvers.external.warden.messages import GREETING_LIMITS, Ending, Program
 from batch2048.solvers.users import UsersSolver
@@ -49,8 +49,7 @@ class Function(UsersSolver):
         program = self.program(0)
         ending = self.understood(run_once(program._replace(greeting=b""), program.greeting, GREETING_LIMITS))
         if ending.how != "returned":
-            errors = ending.errors.strip()
-            cause = exception_in(errors) or errors.rpartition("\n")[2] or "it ended while it was being imported"
+            cause = exception_in(ending.errors) or error_of(ending, GREETING_LIMITS)
             raise self.refusal(f"can't load its function: {cause}")
         self.version = digest(ending.output, self.function)  # the output names the function's file
 

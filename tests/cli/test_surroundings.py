@@ -54,8 +54,8 @@ def test_the_page_is_written_though_nobody_reads_the_summary(cli):
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 def test_a_failed_write_names_its_path(cli):
     assert cli("solve", DATA, "-o", "/dev/full") == (2, "", "batch2048: /dev/full: No space left on device\n")
-    done = in_shell(["solve", DATA], ">/dev/full")
-    assert (done.returncode, done.stderr) == (2, "batch2048: standard output: No space left on device\n")
+    for done in (in_shell(["solve", DATA], ">/dev/full"), in_shell(["judge"], f"<'{ROOT}/data/sample.txt' >/dev/full")):
+        assert (done.returncode, done.stderr) == (2, "batch2048: standard output: No space left on device\n")
 
 
 def test_an_unexpected_error_is_status_2(cli, monkeypatch):

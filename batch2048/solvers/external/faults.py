@@ -8,6 +8,17 @@ from batch2048.solvers.external.warden.messages import Ending, Limits
 
 NUMBER = re.compile(r"[+-]?[0-9]{1,18}")
 NORMAL = ("answered", "returned", "exited")  # ways to end that are no fault by themselves
+_CAUSES = {
+    "unstarted": "could not start",
+    "died": "exit status {ending.status}",
+    "exited": "exit status 0, but {printed}",
+    "answered": "{printed}",
+    "timeout": "no answer in {limits.seconds:g} s",
+    "memory": "used more than {limits.megabytes:g} MB",
+    "flood": "stopped for flooding its output, which began {output}",
+    "returned": "returned {output}, which is not a whole number",
+    "raised": "raised an exception",
+}
 _ERRORS_SHOWN = 500
 _EXCEPTIONS = (
     r'(?m)^  File ".*\n(?: .*\n)*([\w.<>]+(?::.*)?)$',  # Python
@@ -41,18 +52,8 @@ def exception_in(errors: str) -> str | None:
 
 
 def _cause(ending: Ending, limits: Limits) -> str:
+    if ending.status < 0 and ending.how == "died":
+        return f"killed by signal {-ending.status} ({signal.strsignal(-ending.status)})"
     output = excerpt(ending.output)
     printed = f"printed {output}, which is not one number" if ending.output else "printed nothing"
-    if ending.how == "died" and ending.status < 0:
-        return f"killed by signal {-ending.status} ({signal.strsignal(-ending.status)})"
-    causes = {
-        "died": f"exit status {ending.status}",
-        "exited": f"exit status 0, but {printed}",
-        "answered": printed,
-        "timeout": f"no answer in {limits.seconds:g} s",
-        "memory": f"used more than {limits.megabytes:g} MB",
-        "flood": f"stopped for flooding its output, which began {output}",
-        "returned": f"returned {output}, which is not a whole number",
-        "raised": "raised an exception",
-    }
-    return causes.get(ending.how, "could not start")
+    return _CAUSES[ending.how].format(ending=ending, limits=limits, output=output, printed=printed)

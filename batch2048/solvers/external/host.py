@@ -79,7 +79,7 @@ def main() -> None:
         module = load(sys.argv[1])
         function = getattr(module, sys.argv[2])
     if not callable(function):
-        sys.exit(f"{sys.argv[2]} is not a function")
+        raise TypeError(f"{sys.argv[2]} is not a function")
     reply({"how": "returned", "output": getattr(module, "__file__", None) or ""})
     for line in requests:
         reply(call(function, json.loads(line)))

@@ -13,7 +13,7 @@ from time import perf_counter
 
 from batch2048.solvers.external.warden import family
 from batch2048.solvers.external.warden.messages import START_SECONDS, Ending, Limits, Program
-from batch2048.solvers.external.warden.waiting import pipe, running, wait
+from batch2048.solvers.external.warden.waiting import pipe, reap, running, wait
 
 _MOST_OUTPUT = 2**20
 _ERRORS_KEPT = 2**16  # enough for the first line of a stack overflow in Java
@@ -74,11 +74,8 @@ class Child:
                 self.is_starting = False
             seconds = now - began
             has_answered = self.answer and self.output.endswith(b"\n") and not self.output.isspace()
-            if limits.megabytes < math.inf and self.status is None:
-                if now >= self.next_weighing:
-                    self._weigh_family(now)
-                elif has_answered and now - sent > _MOMENT:  # after each quick answer, that would triple its cost
-                    self._count(family.highest_megabytes(self.pid))  # or a peak would be blamed on the next input
+            if limits.megabytes < math.inf:
+                self.used_mb = max(self.used_mb, self._weight(now, has_answered and now - sent > _MOMENT))
 
             if self.used_mb > limits.megabytes:
                 how = "memory"
@@ -108,15 +105,14 @@ class Child:
         if self.status is None:
             family.kill(self.pid)
             self.exited(*os.wait4(self.pid, 0))
-        family.end_orphans(spared=running)
+        if reap():
+            family.end_orphans(spared=running)
 
     def exited(self, pid: int, status: int, usage: resource.struct_rusage) -> None:
         del running[pid]
         family.kill(-pid)  # now, since its number is free for another process once its group is empty
         self.status = os.waitstatus_to_exitcode(status)
         self.peak_mb = usage.ru_maxrss / _RSS_PER_MB
-        if self.peak_mb > family.highest_megabytes(os.getpid()) + 1:  # or it is only what we passed on
-            self._count(self.peak_mb)
 
     def _send(self) -> None:
         """As much as the pipe takes. A process that is not kept then sees the end of its input."""
@@ -140,13 +136,16 @@ class Child:
         peak_mb = math.nan if self.answer and how != "memory" else round(max(self.peak_mb, self.used_mb), 1)
         return Ending(how, output, errors, self.status or 0, seconds, peak_mb, has_read)
 
-    def _weigh_family(self, now: float) -> None:
-        self._count(family.megabytes_used(self.pid, spared=running.keys() - {self.pid}))
+    def _weight(self, now: float, has_worked: object) -> float:
+        """In MB, or 0 if no reading is due. One after each quick answer would triple what that costs."""
+        if self.status is not None:  # its highest mark starts at ours
+            return self.peak_mb if self.peak_mb > family.highest_megabytes(os.getpid()) + 1 else 0
+        if now < self.next_weighing:  # a peak since the last reading must not be blamed on the next input
+            return family.highest_megabytes(self.pid) if has_worked else 0
+        megabytes = family.megabytes_used(self.pid, spared=running.keys() - {self.pid})
         cost = perf_counter() - now
         self.next_weighing = now + max(_WEIGH_EVERY, 5 * cost)
-
-    def _count(self, megabytes: float) -> None:
-        self.used_mb = max(self.used_mb, megabytes)
+        return megabytes
 
 
 def _allow_stack(megabytes: float) -> None:

@@ -42,9 +42,11 @@ def wait(readers: Sequence[IO[bytes]], writers: Sequence[IO[bytes]], seconds: fl
     return readable
 
 
-def reap() -> None:
-    """Adopted children too."""
+def reap() -> bool:
+    """Returns whether any child is left, of ours or adopted."""
     with suppress(ChildProcessError):
         while (exited := os.wait4(-1, os.WNOHANG))[0]:
             if child := running.get(exited[0]):
                 child.exited(*exited)
+        return True
+    return False
