@@ -69,10 +69,6 @@ class Block:
         return replace(self, batch=self.batch[:SAMPLE], places=self.places[:SAMPLE])
 
 
-class Plain(str):
-    """A passage whose every line is a record. It stays whole, since Python would be slow to look at each."""
-
-
 def joined(blocks: Iterator[Block], size: int, fewest: int) -> Block | None:
     """The next, up to about that many bytes; but the `fewest` records, if they fit in BLOCK_BYTES."""
     batches = []
@@ -90,27 +86,29 @@ def joined(blocks: Iterator[Block], size: int, fewest: int) -> Block | None:
     return Block(pa.concat_batches(batches), faults, np.concatenate(places), block.layout) if rows else None
 
 
-def lines_or_plain(passages: Iterable[Line], needs_a_look: Callable[[str], object]) -> Iterator[Line]:
-    """`needs_a_look` gets a passage with a line feed before each line, and after it."""
+def lines_or_columns(passages: Iterable[Line], needs_a_look: Callable[[str, bytes], object]) -> Iterator[Line]:
+    """A passage whose every line is a record becomes one Arrow array, since Python would be slow to look at each.
+
+    `needs_a_look` gets a passage, and the first byte of each of its lines.
+    """
     for number, text in passages:
-        is_fed = text.endswith("\n") and with_line_feeds(text) == text
-        if is_fed and len(text) < MAX_RECORD and not needs_a_look("\n" + text):
-            yield number, Plain(text)
+        data = np.frombuffer(text.encode(), np.uint8)
+        bounds = line_bounds(data).astype(np.int32)
+        is_fed = bounds[-1] == len(data) < MAX_RECORD and with_line_feeds(text) == text
+        if is_fed and not needs_a_look(text, bytes(data[bounds[:-1]])):
+            yield number, pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(data))
         else:
             yield from lines_of([(number, text)], MAX_LINE)
 
 
 def blocks_of_texts(records: Iterable[Line], layout: Layout) -> Iterator[Block]:
     """For a layout that splits each record's whole text."""
-    for is_plain, group in groupby(records, lambda record: type(record[1]) is Plain):
-        if is_plain:
-            for number, text in group:
-                data = text.encode()
-                bounds = line_bounds(data).astype(np.int32)
-                lines = pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(data))
-                yield Block(pa.record_batch([lines], _WHOLE_TEXTS), {}, number + np.arange(len(lines)), layout)
-        else:
+    for are_single, group in groupby(records, lambda record: isinstance(record[1], str)):
+        if are_single:
             yield from _blocks_of_stretches(stretches_of(group), _WHOLE_TEXTS, layout)
+        else:
+            for number, lines in group:
+                yield Block(pa.record_batch([lines], _WHOLE_TEXTS), {}, number + np.arange(len(lines)), layout)
 
 
 def blocks_of_boards(stretches: Iterable[Stretch], *names: str) -> Iterator[Block]:

@@ -56,7 +56,7 @@ class Dataset:
         kept: dict[str, str] = {}
         for name in dict.fromkeys([*chain.from_iterable(map(kept_names, self.schemas.values())), *self.keep]):
             column = name
-            while is_result_column(column, extras) or kept.get(column, name) != name:
+            while is_result_column(column, extras) or column in kept:
                 column = "input_" + column
             kept[column] = name
         reading = self.reading

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.inputs.block import Block, Layout, Plain, blocks_of_boards, blocks_of_texts, lines_or_plain
+from batch2048.inputs.block import Block, Layout, blocks_of_boards, blocks_of_texts, lines_or_columns
 from batch2048.inputs.grids import grid_records
 from batch2048.inputs.judge import counted
 from batch2048.inputs.layout.columns import Row, cells_at, count_filled, filled
@@ -57,25 +57,21 @@ def read_table(pieces: Iterator[str], origin: str, reading: Reading) -> Iterator
     grids = None
     if (not heading or all(map(is_number, filled(heading.names)))) and reading.board is None:
         grids = find_grids(rows, reading)
-    if not grids:
-        if not heading:
-            if dialect.separator == SPACES:
-                Head(records.values()).refuse_other_layouts(origin)
-            heading = without_header(rows, origin, reading)
-            heading.first_row = min([heading.first_row, *_broken_records(records, dict(head))])
-        grids = grids_under(heading, rows, reading)
+    if not (heading or grids):
+        if dialect.separator == SPACES:
+            Head(records.values()).refuse_other_layouts(origin)
+        heading = without_header(rows, origin, reading)
+        heading.first_row = min([heading.first_row, *_broken_records(records, dict(head))])
 
-        # 3. A record for each board,
-        if not grids:
-            return _read_records(from_line(passages, starts[heading.first_row]), dialect, heading)
-
-    # or for each row of one.
+    # 3. A record for each board, or else for each row of one.
+    if heading and not (grids := grids or grids_under(heading, rows, reading)):
+        return _read_records(from_line(passages, starts[heading.first_row]), dialect, heading)
+    assert grids
     header = heading.names if heading and heading.has_header else []
     lines = dialect.records(lines_of(from_line(passages, starts[grids.first_row])), {})
     stretches = stretches_of(grid_records(lines, dialect, grids, header, reading))
-    return blocks_of_boards(
-        counted(stretches, grids.count, starts[grids.first_row - 1], origin, len(header)), "", *header
-    )
+    stretches = counted(stretches, grids.count, starts[grids.first_row - 1], origin, len(header))
+    return blocks_of_boards(stretches, "", *header)
 
 
 def _broken_records(records: dict[int, str], lines: dict[int, str]) -> Iterator[int]:
@@ -101,18 +97,19 @@ def _read_records(passages: Iterator[Line], dialect: Dialect, heading: Heading) 
         return any(filled(cells)) and not is_header and not _is_remark(cells, heading)
 
     # Few lines need that look: those with no word, those that start as a remark, and those that start as the header.
-    header_start = r"\W*".join(re.findall(r"(?a)\w+", " ".join(header))[:3])
-    doubtful = re.compile(rf"(?a)\n[^\w#/`~\n]*+(?:[#/`~\n]|{header_start or '#'})")
+    header_start = r"\W*".join(re.findall(r"(?a)\w+", " ".join(header))[:3]) or "#"
+    doubtful = re.compile(rf"(?a)\n[^\w#/`~\n]*+(?:[#/`~\n]|{header_start})")
     held: dict[int, str] = {}
 
-    def needs_a_look(text: str) -> object:
+    def needs_a_look(text: str, starts: bytes) -> object:
         has_odd_quotes = '"' in text and not pc.match_substring_regex(text, dialect.whole_records).as_py()
-        return held or has_odd_quotes or doubtful.search(text)
+        may_be_doubtful = not starts.isalnum() or ord(header_start[0]) in starts
+        return held or has_odd_quotes or (may_be_doubtful and doubtful.search("\n" + text))
 
     records = (
         (number, text)
-        for number, text in dialect.records(lines_or_plain(passages, needs_a_look), held)
-        if type(text) is Plain or not doubtful.search(f"\n{text.rstrip()}\n") or is_data(text)
+        for number, text in dialect.records(lines_or_columns(passages, needs_a_look), held)
+        if not isinstance(text, str) or not doubtful.search(f"\n{text.rstrip()}\n") or is_data(text)
     )
     return blocks_of_texts(records, Layout(split=partial(_split, dialect, heading), is_table=True, board=heading.board))
 
@@ -141,18 +138,19 @@ def _split(dialect: Dialect, heading: Heading, block: Block) -> Sheet:
     sheet.bare = len(heading.board) == 4 and not re.search(r"\d.*\d", names[heading.board[0]])
     sheet.bare |= width == 1 and not heading.has_header
 
+    # Lines that don't fit the header.
     last = len(block) - 1
     is_unfinished = records[last] == lines[last]  # the file ends here, with no line break
     if is_unfinished and heading.has_header and counts[last] < count_filled(names):
         sheet.blame(last, f"the last line has {counts[last]} of {width} columns; is the file truncated?")
-    fewest = max(heading.board) + 1 if len(heading.board) > 1 else 0
-    for row in rows_where((counts > width) | (counts < fewest)):
-        misfit = f"{counts[row]} columns where {width} are expected"
-        if counts[row] < fewest:
-            sheet.blame(row, misfit)
-        elif filled(rows[row].as_py()[width:]):
-            sheet.blame(row, f"{misfit}; a cell that holds the separator needs quotes")
     sheet.may_be_cut = is_unfinished and heading.board[0] == width - 1
+    fewest = max(heading.board) + 1 if len(heading.board) > 1 else 0
+    for row in rows_where(counts < fewest):
+        sheet.blame(row, f"{counts[row]} columns where {width} are expected")
+    for row in rows_where(counts > width):
+        if filled(rows[row].as_py()[width:]):
+            advice = "a cell that holds the separator needs quotes"
+            sheet.blame(row, f"{counts[row]} columns where {width} are expected; {advice}")
     return sheet
 
 

@@ -13,10 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Raw
 
-from batch2048.errors import excerpt, notice
-from batch2048.inputs.block import Block, Layout, blocks_of_texts, lines_or_plain
+from batch2048.errors import excerpt
+from batch2048.inputs.block import Block, Layout, blocks_of_texts, lines_or_columns
 from batch2048.inputs.json_values import TOO_DEEP, json_values
-from batch2048.inputs.layout.columns import is_square, named_board
+from batch2048.inputs.layout.columns import named_board
 from batch2048.inputs.layout.grids import refuse_if_grid_or_flat, rows_to_a_board
 from batch2048.inputs.layout.refusal import Refusal
 from batch2048.inputs.lines import Line, lines_of, passages_of, take
@@ -47,22 +47,19 @@ def read_jsonl(pieces: Iterator[str], reading: Reading) -> Iterator[Block]:
     height = _height([text for _, text in head], reading)
     if height and not reading.shape:
         refuse_if_grid_or_flat(height, "put the rows in one list", 'write each as {"board": ...}')
-    lines = lines_or_plain(passages, lambda text: height or re.search(r"\n[^{[]", text))
+    lines = lines_or_columns(passages, lambda _, starts: height or starts.strip(b"{["))
     return json_blocks(_stacked(filter(_is_record, lines), height), reading.paths)
 
 
-def read_json(start: str, pieces: Iterator[str], origin: str, reading: Reading) -> Iterator[Block]:
+def read_json(start: str, pieces: Iterator[str], reading: Reading) -> Iterator[Block]:
     """`start` is the first of the pieces."""
     if reading.records or (start.lstrip().startswith("{") and not re.search(r"}\s*{", start)):
         pieces = iter([_records_in_object(pieces, reading)])
     values = json_values(pieces)
     head = list(islice(values, MAX_SIZE**2 + 1))
     texts = [text for _, text in head]
-    height = _height(texts, reading)
-    if is_square(height) and not reading.shape:
-        notice(f'{origin}: read as one board; for {height} flat boards, write each as {{"board": ...}}')
-    if not any(text[0] in '[{"' or text is TOO_LONG for text in texts):  # the tiles of one flat board
-        height = len(head)
+    are_tiles = not any(text[0] in '[{"' or text is TOO_LONG for text in texts)  # of one flat board
+    height = len(head) if are_tiles else _height(texts, reading)
     return json_blocks(_stacked(chain(head, values), height), reading.paths)
 
 
@@ -130,7 +127,8 @@ def _largest_list(inside: Any) -> str:
 
 
 def _is_record(line: Line) -> bool:
-    return not (line[1].isspace() or REMARK.match(line[1]))
+    text = line[1]
+    return not isinstance(text, str) or not (text.isspace() or REMARK.match(text))
 
 
 def _height(head: list[str], reading: Reading) -> int:

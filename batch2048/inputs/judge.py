@@ -9,7 +9,6 @@ from itertools import chain, dropwhile, tee
 
 import numpy as np
 
-from batch2048.boards import Array
 from batch2048.errors import excerpt, notice
 from batch2048.inputs.judge_scan import NO_SIZE, find_boards
 from batch2048.inputs.layout.judge_text import LINES_SAMPLED, Head, is_title
@@ -72,20 +71,21 @@ def _stretches(passages: Iterable[Line], header_words: int) -> Iterator[Stretch]
         text = f"{held}{with_line_feeds(passage)}\n"
         if any(start in text for start in _REMARK_STARTS):
             text = re.sub(rf"(?m)^[^\S\n]*[{_REMARK_STARTS}].*", "", text)
-        data = text.encode("ascii", "replace")  # a byte to a character
+        data = np.frombuffer(text.encode("ascii", "replace"), np.uint8)  # a byte to a character
         bounds = line_bounds(data)
         found = np.empty((5, len(bounds)), np.int64)
-        count = find_boards(np.frombuffer(data, np.uint8), bounds, header_words, *found)
+        count = find_boards(data, bounds, header_words, *found)
         headers, starts, ends, sizes, heights = found[:, :count]
         tops = bounds[headers]
 
         lines = number + headers - held.count("\n")
         if held:
             lines[0] = held_line
-        boards = _parts(text, starts, ends)
+        boards = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist())]
         depths = [""] * count
         if header_words == 2:
-            depths = [" ".join(header.split()[1:]) for header in _parts(text, tops, starts)]
+            depths = [board.partition("\n")[0].strip() for board in boards]
+            boards = [board.partition("\n")[2] for board in boards]
         for row in np.flatnonzero((sizes < 1) | (sizes > MAX_SIZE) | (heights != sizes) | (ends - tops > MAX_RECORD)):
             boards[row] = _fault(text[tops[row] : ends[row]], sizes[row], heights[row], header_words)
 
@@ -99,10 +99,6 @@ def _stretches(passages: Iterable[Line], header_words: int) -> Iterator[Stretch]
             yield lines[:count], boards[:count], depths[:count], sizes[:count]
         if is_paused:
             yield ()
-
-
-def _parts(text: str, starts: Array, ends: Array) -> list[str]:
-    return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist())]
 
 
 def _fault(text: str, size: int, height: int, header_words: int) -> Broken:

@@ -26,7 +26,7 @@ def find_boards(
     heights: Annotated[Array, writes(np.int64)],
 ) -> int:
     """Takes ASCII and the bounds of its lines, and returns the count of boards. For each, it writes which line is its
-    header, where its tiles start and end, the size that it states, and how many rows it has.
+    header, where the text after its size starts and ends, the size that it states, and how many rows it has.
 
     A header starts a board unless it may be a row of the last, so one bad board never shifts those after it.
     """
@@ -54,7 +54,7 @@ def find_boards(
             height = size if is_whole_board else 0
             lines = 1 if is_whole_board else 0
             headers[count] = index
-            starts[count] = bounds[index] + (digits_end if is_whole_board else len(line))
+            starts[count] = bounds[index] + digits_end
             sizes[count] = size
             count += 1
         ends[count - 1] = bounds[index + 1]

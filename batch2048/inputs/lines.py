@@ -116,9 +116,9 @@ def with_line_feeds(text: str) -> str:
     return re.sub("\r(?!\n)", "\n", text) if "\r" in text else text
 
 
-def line_bounds(data: bytes) -> Array:
+def line_bounds(data: Array) -> Array:
     """0, and the end of each whole line."""
-    return np.flatnonzero(_is_line_feed(b"\n" + data))
+    return np.flatnonzero(np.append(True, data == ord("\n")))
 
 
 def stretches_of(records: Iterator[Record]) -> Iterator[Stretch]:
@@ -142,11 +142,7 @@ def _lines_in(text: str) -> list[str]:
 
 def _count_line_feeds(text: str) -> int:
     """Several times as quick as `str.count`."""
-    return int(np.count_nonzero(_is_line_feed(text.encode())))
-
-
-def _is_line_feed(data: bytes) -> Array:
-    return np.frombuffer(data, np.uint8) == ord("\n")
+    return int(np.count_nonzero(np.frombuffer(text.encode(), np.uint8) == ord("\n")))
 
 
 def _has_more(stream: io.BufferedReader, just_read: int) -> bool:

@@ -181,7 +181,7 @@ class FileSource(Source):
             case "jsonl":
                 return read_jsonl(pieces, reading)
             case "json":
-                return read_json(start, pieces, origin, reading)
+                return read_json(start, pieces, reading)
             case "judge" | "judge-depth":
                 return judge_blocks(judge_stretches(pieces, origin, reading), reading)
         if is_picture(start):

@@ -44,7 +44,7 @@ class Dialect:
     def records(self, lines: Iterable[Line], held: dict[int, str], limit: float = MAX_LINE) -> Iterator[Line]:
         """Quotes are strict, or a stray one would join all rows up to the next. A broken record costs one line.
 
-        `held` starts empty, and has the lines of a record while its quote is open. A `Plain` passage just passes.
+        `held` starts empty, and has the lines of a record while its quote is open. What is no text just passes.
         """
         length = 0.0
         for number, text in lines:
