@@ -139,11 +139,11 @@ def _height(head: list[str], reading: Reading) -> int:
 
 
 def _stacked(records: Iterator[Line], height: int) -> Iterator[Line]:
-    """Each so many as one, if they are a board's parts."""
-    if not height:
-        return records
-    boards = iter(lambda: list(islice(records, height)), [])
-    return ((board[0][0], "[" + ",".join(text for _, text in board) + "]") for board in boards)
+    """Each so many as one board. With a height of 0, they stay as they are."""
+    while board := list(islice(records, height)):
+        numbers, texts = zip(*board)
+        yield numbers[0], f"[{','.join(texts)}]"
+    yield from records
 
 
 def _split(paths: Sequence[str], block: Block) -> Sheet:

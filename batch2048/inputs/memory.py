@@ -69,8 +69,9 @@ def read_memory(boards: Any, count: int, reading: Reading) -> Iterator[Block]:
 
 
 def _array_batches(boards: Array) -> Iterator[pa.RecordBatch]:
-    bits = -1 if boards.dtype.kind == "f" else np.bitwise_or.reduce(boards, axis=None)
-    kind = boards.dtype.newbyteorder("=") if bits < 0 else np.min_scalar_type(bits)  # there is less to send
+    kind = boards.dtype.newbyteorder("=")
+    if kind.kind != "f" and (bits := np.bitwise_or.reduce(boards, axis=None)) >= 0:
+        kind = np.min_scalar_type(bits)  # there is less to send
     count = MOST_ROWS // boards.shape[1] + 1
     for start in range(0, len(boards), count):
         lists = pa.array(boards[start : start + count].astype(kind).ravel())
