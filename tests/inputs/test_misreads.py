@@ -202,6 +202,28 @@ def test_the_column_may_be_named_first(cli, names):
     assert found(solved(cli, "in.csv", f"{header}\n2,4,8,16\n"), "board") == ["2 4/8 16"]
 
 
+def test_a_small_board_in_the_first_columns_is_not_taken_for_a_large_one(cli):
+    header = "size," + ",".join(f"c{cell}" for cell in range(9))
+    ended = solved(cli, "in.csv", f"{header}\n2,2,2,0,4,,,,,\n3,2,2,0,4,,,,,\n")
+    assert found(ended, "board") == ["", "2 2 0/4 0 0/0 0 0"]
+    assert "the size is 2" in ended.rows[0]["error"]
+
+
+@pytest.mark.parametrize("odd", ["id,board", "#", "", ",", '"id","board"', "\ufeffid,board"])
+def test_one_line_that_is_no_record_is_found_among_many(cli, odd):
+    records = f"a,{SMALL}\n" * 100
+    assert found(solved(cli, "in.csv", f"id,board\n{records}{odd}\n{records}"), "board") == [SMALL] * 200
+
+
+@pytest.mark.parametrize("before", [[], ["first.csv"]])
+def test_a_named_key_may_come_late_but_must_come(cli, before):
+    Path("first.csv").write_text(f"board,answer\n{SMALL},8\n")
+    write_jsonl("late.jsonl", [{"board": SMALL}] * 9000 + [{"board": SMALL, "answer": 8}])
+    write_jsonl("never.jsonl", [{"board": SMALL}] * 9000)
+    assert cli("solve", *before, "late.jsonl", "--column", "expected=answer").rows[-1]["correct"] == "true"
+    assert "never.jsonl: no column matches" in cli("solve", *before, "never.jsonl", "--column", "expected=answer").err
+
+
 def test_hex_boards(cli):
     text = "id,board\na,0000000000000011\nb,0xA000000000000001\nc,12g4\n"
     for options in ([], ["--log2"]):

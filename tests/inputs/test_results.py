@@ -105,6 +105,17 @@ def test_a_damaged_result_file_names_its_line(cli):
     assert "not a result file" in cli("report", write_jsonl("in.jsonl", [{"board": SAMPLE}])).err
 
 
+@pytest.mark.parametrize(
+    ("column", "cell"), [("depth", "-1"), ("status", "fine"), ("correct", "yes"), ("seconds", "1s")]
+)
+def test_a_cell_that_its_column_cannot_hold_is_named(cli, column, cell):
+    frame = pd.DataFrame(cli("solve", "-", stdin="1\n2\n1\n4\n").rows)
+    frame.loc[1, column] = cell
+    frame.to_csv("out.csv", index=False)
+    with pytest.raises(ValueError, match=f"line 3: '{cell}' can't be the {column}"):
+        read_results("out.csv")
+
+
 def test_an_ok_row_needs_an_answer(cli):
     assert (
         "no max_tile" in cli("report", "-", stdin=cli("solve", "-", stdin="1\n4\n").out.replace(",ok,4,", ",ok,,")).err
