@@ -140,7 +140,7 @@ def inlined(function: Function) -> Function:
 def operation(result: Any = None) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Makes `emit(builder, *values)`, which writes LLVM code, callable from compiled functions.
 
-    `result` is a name in `numba.types`, or an LLVM vector type.
+    `result` is a type as numba spells it in signatures, or an LLVM vector type.
     Without it, the operation returns the type of its first argument.
     """
     return cast(Any, functools.partial(_Operation, result))

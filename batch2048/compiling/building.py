@@ -14,7 +14,7 @@ import llvmlite.binding as llvm
 import numba
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, sigutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
@@ -72,7 +72,7 @@ def _dispatcher(function: Callable[..., Any], inline: bool) -> Any:
 
 @cache
 def _intrinsic(emit: Callable[..., Any], result: Any) -> Any:
-    result_type = getattr(types, result) if isinstance(result, str) else result and VectorType(result)
+    result_type = sigutils.normalize_signature(f"{result}()")[1] if isinstance(result, str) else result and VectorType(result)
 
     def generate(target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         value = emit(builder, *cgutils.unpack_tuple(builder, arguments[0]))

@@ -75,8 +75,13 @@ def _reduced(builder: Any, how: str, value: Any) -> Any:
 
 
 def picking(lanes: Sequence[int]) -> Callable[..., Vector]:
-    """An operation that fills each half with those lanes of that half, of one vector or of two."""
-    return operation()(lambda builder, first, second=None: shuffle_halves(builder, first, second or first, lanes))
+    """An operation that fills each half with those bytes of that half, of one vector or of two."""
+
+    def emit(builder: Any, *values: Any) -> Any:
+        first, second = builder.bitcast(values[0], BYTES), builder.bitcast(values[-1], BYTES)
+        return builder.bitcast(shuffle_halves(builder, first, second, lanes), values[0].type)
+
+    return operation()(emit)
 
 
 def constant(lanes: Sequence[int]) -> Callable[[], Vector]:
@@ -142,9 +147,16 @@ def largest(builder: Any, value: Any) -> Any:
     return _reduced(builder, "umax", value)
 
 
-@operation(integer)
-def total(builder: Any, value: Any) -> Any:
-    return _reduced(builder, "add", builder.zext(value, ir.VectorType(INDEX, value.type.count)))
+@operation("UniTuple(int64, 2)")
+def half_totals(builder: Any, value: Any) -> Any:
+    """The sum of each half's lanes."""
+    count = value.type.count // 2
+    totals = ir.ArrayType(WORD, 2)(None)
+    for side in range(2):
+        half = shuffle(builder, value, value, range(side * count, (side + 1) * count))
+        total = _reduced(builder, "add", builder.zext(half, ir.VectorType(INDEX, count)))
+        totals = builder.insert_value(totals, total, side)
+    return totals
 
 
 @operation()

@@ -10,7 +10,7 @@ from batch2048 import rules
 from batch2048.boards import TILE_OF_CODE, Array, Boards, codes_of
 from batch2048.compiling import entry_point, writes
 from batch2048.solvers.fast.axis_test import look_ahead
-from batch2048.solvers.fast.marks import count_pairs, count_unmerged
+from batch2048.solvers.fast.marks import by_kind, count_pairs
 from batch2048.solvers.fast.play import PLAY, facing, take_branch
 from batch2048.solvers.scalar import after
 from tests.support import needs_shared, random_board, shared_cases
@@ -22,9 +22,8 @@ def branch_out(
 ):
     take_branch(plays[0], branch, plays[1], scratch)
     grid, heights, widths = facing(plays[0], branch & 1)
-    look_ahead(grid, heights, code, scratch)
-    foreseen[0] = count_unmerged(scratch, branch >> 1)
-    foreseen[1], foreseen[2], foreseen[3] = count_pairs(scratch, branch >> 1, heights, widths)
+    foreseen[0] = look_ahead(grid, heights, code, scratch)[branch >> 1]
+    foreseen[1], foreseen[2], foreseen[3] = by_kind(count_pairs(scratch, heights, widths)[branch >> 1])
 
 
 def heights_of(tiles):

@@ -18,14 +18,14 @@ threshold tile, and then all its places are marked, unless it is a single tile o
 """
 
 from batch2048.compiling import inlined
-from batch2048.compiling.vectors import bits, load, store, zeros32
+from batch2048.compiling.vectors import bits, half_totals, load, store, zeros32
 from batch2048.solvers.fast.grid import BLOCK, ROW, of_block
-from batch2048.solvers.fast.marks import ROWS_PER_BYTE, UNMERGED
+from batch2048.solvers.fast.marks import ROWS_PER_BYTE, in_groups
 
 
 @inlined
-def look_ahead(grid: int, heights: int, threshold: int, found: int) -> None:
-    """Writes to `found` the marks, and how many tiles of the threshold a move leaves unmerged."""
+def look_ahead(grid: int, heights: int, threshold: int, found: int) -> tuple[int, int]:
+    """Writes the marks to `found`. Returns for each side how many tiles of the threshold a move leaves unmerged."""
     zero = unmerged = zeros32()
     half = threshold - 1
     top = 0
@@ -47,11 +47,11 @@ def look_ahead(grid: int, heights: int, threshold: int, found: int) -> None:
                     staying = staying - stays
                     after_half = is_half | (after_half & ~filled)
                     row += ROW
-            store(found + start, marks)
-            store(found + start + ROW, staying)
+            store(found + start, in_groups(marks))
+            store(found + start + ROW, in_groups(staying))
         unmerged = unmerged - whole_waits
         top, heights = top + BLOCK, heights >> 8
-    store(found + UNMERGED, unmerged)
+    return half_totals(unmerged)
 
 
 @inlined

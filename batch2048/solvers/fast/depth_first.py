@@ -17,7 +17,7 @@ from batch2048.solvers.common.clock import Record, out_of_time
 from batch2048.solvers.common.mass import slack_for
 from batch2048.solvers.fast.axis_test import look_ahead, merges_vertically
 from batch2048.solvers.fast.grid import GRID
-from batch2048.solvers.fast.marks import count_pairs, count_unmerged
+from batch2048.solvers.fast.marks import by_kind, count_pairs
 from batch2048.solvers.fast.plan import NO_PATH, OUT_OF_TIME
 from batch2048.solvers.fast.play import ALL_BRANCHES, FIRST_AXIS, FIRST_SIDE, facing, take_branch, upward
 from batch2048.solvers.fast.seen import met_before
@@ -73,6 +73,7 @@ def ask(entry: Record, target: int, retrace: int, search: Record) -> int:
                 if to_visit >> 2 * side & FIRST_SIDE and met_before(search, play, side, level):
                     to_visit &= ~(FIRST_SIDE << 2 * side)
         play.to_visit, play.untested, play.spare = to_visit, ALL_BRANCHES, spare
+        play.spares[:], play.onward[:] = spare, ALL_BRANCHES  # where there is nothing to test
 
         # 4. Find the next branch, here or further up. Test each axis when its turn comes, for both boards at once.
         while True:
@@ -88,7 +89,9 @@ def ask(entry: Record, target: int, retrace: int, search: Record) -> int:
             search.nodes += 2 * bit_count(branches & ~play.kept)
             if out_of_time(search):
                 return OUT_OF_TIME
-            search.limit_mattered |= _test_axis(play, branches, target, limit - level - 1, scratch)
+            threshold = target - limit + level + 1
+            if 0 < threshold < target:
+                search.limit_mattered |= _test_axis(play, branch & 1, threshold, scratch)
             play.untested -= branches
 
         # 5. Take it.
@@ -109,34 +112,26 @@ def ask(entry: Record, target: int, retrace: int, search: Record) -> int:
 
 
 @inlined
-def _test_axis(play: Record, branches: int, target: int, moves_left: int, scratch: int) -> bool:
-    """Sets `spares` and `onward` for these branches, drops the dead ones, and returns whether it ruled anything out.
+def _test_axis(play: Record, axis: int, threshold: int, scratch: int) -> bool:
+    """Sets `spares` and `onward` for the branches of this axis, and drops the dead ones.
 
-    `moves_left` counts after their move.
+    The threshold is that of their boards. Returns whether any of those must merge tiles.
     """
-    has_cut = False
-    axis = lowest_bit(branches) & 1
-    threshold = target - moves_left
-    is_bounded = threshold > 0 and moves_left > 0
     grid, heights, widths = facing(play, axis)
-    if is_bounded:
-        look_ahead(grid, heights, threshold, scratch)
-    while branches:
-        branch = lowest_bit(branches)
-        branches -= 1 << branch
-        spare, onward = play.spare, ALL_BRANCHES
-        if is_bounded:
-            spare -= count_unmerged(scratch, branch >> 1) << (threshold - 1)
-        if is_bounded and spare < 0:
-            needed = -(spare >> threshold)  # merges, rounded up
-            in_columns, in_rows_up, in_rows_down = count_pairs(scratch, branch >> 1, heights, widths)
-            up = 2 * upward(play, branch)
-            across = (in_rows_up >= needed) << up | (in_rows_down >= needed) << (up ^ 2)
-            onward = FIRST_AXIS * (in_columns >= needed) << axis | across << (axis ^ 1)
-            has_cut |= onward != ALL_BRANCHES
-            play.to_visit -= (onward == 0) << branch
-        play.spares[unsigned(branch)], play.onward[unsigned(branch)] = spare, onward
-    return has_cut
+    first, second = look_ahead(grid, heights, threshold, scratch)
+    spares = play.spare - (first << threshold - 1), play.spare - (second << threshold - 1)
+    must_merge = min(spares) < 0
+    pairs = count_pairs(scratch, heights, widths) if must_merge else (int64(0), int64(0))
+    for side in range(2):
+        branch = 2 * side + axis
+        needed = -(spares[side] >> threshold)  # merges, rounded up
+        in_columns, in_rows_up, in_rows_down = by_kind(pairs[side])
+        up = 2 * upward(play, branch)
+        across = (in_rows_up >= needed) << up | (in_rows_down >= needed) << (up ^ 2)
+        onward = FIRST_AXIS * (in_columns >= needed) << axis | across << (axis ^ 1)
+        play.to_visit &= ~((onward == 0) << branch)
+        play.spares[unsigned(branch)], play.onward[unsigned(branch)] = spares[side], onward
+    return must_merge
 
 
 @inlined

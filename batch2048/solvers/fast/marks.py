@@ -9,54 +9,54 @@ or in a row with only gaps between them:
                    o x . x          one pair in the second column, and one in the third row
 
 Bytes are far cheaper to work on, so the axis test finds the marks for eight rows at a time. It writes them like a
-grid: the marks in the first of those rows, and in the second how many of their tiles stay.
+grid: the marks in the first of those rows, and in the second how many of their tiles stay. As 32 bits, the marks of a
+*group* of four columns fill a vector, with a half for each side.
 """
 
 from typing import Any
 
 from batch2048.compiling import inlined, operation
 from batch2048.compiling.vectors import (
-    NUMBERS,
+    Vector,
     as_numbers,
     bit_counts,
-    load_halves,
+    half_totals,
     load_widened,
+    picking,
     shuffle,
-    total,
     zeros32,
 )
 from batch2048.solvers.fast.grid import BLOCK, COLUMNS, ROW, of_block
 
 ROWS_PER_BYTE = 8
-UNMERGED = 2 * ROW  # a row that the marks leave free
 _BITS = 32
+_GROUP = 4
 _COUNT_BITS = 10  # three counts share a number
 _COUNT = 2**_COUNT_BITS - 1
-_GROUP = 8  # columns whose marks fill a vector
+
+# The columns of the second vector move on by one or two, and the last of the first vector come in.
+_one_on, _two_on = picking(range(12, 28)), picking(range(8, 24))
+
+
+@operation()
+def in_groups(builder: Any, row: Any) -> Any:
+    """Puts the two sides of each group together."""
+    return shuffle(builder, row, row, sorted(range(ROW), key=lambda lane: lane % COLUMNS // _GROUP))
 
 
 @inlined
-def count_unmerged(found: int, side: int) -> int:
-    counts = found + UNMERGED + side * COLUMNS
-    return total(load_halves(counts, counts)) // 2
-
-
-@inlined
-def count_pairs(found: int, side: int, heights: int, widths: int) -> tuple[int, int, int]:
-    """How many marks follow a mark: in a column, in a row after "up", and in a row after "down".
-
-    Every merge of marked tiles is such a pair, so no move makes more.
-    """
+def count_pairs(found: int, heights: int, widths: int) -> tuple[int, int]:
+    """For each side, how many marks follow a mark. Every merge of marked tiles is such a pair, so no move makes more."""
     zero = counts = last_up = last_down = as_numbers(zeros32())
     column = 0
     while column < max(of_block(widths, 0), of_block(widths, 1)):
         block = column // COLUMNS
-        row = found + block * BLOCK + side * COLUMNS + column % COLUMNS
+        row = found + block * BLOCK + 2 * (column % COLUMNS)
         end = row + of_block(heights, block) * ROW
         down = lengths = zero
         while row < end:
             staying = load_widened(row + ROW)
-            down = down << staying | load_widened(row)
+            down = down << (staying & 2 * ROWS_PER_BYTE - 1) | load_widened(row)  # LLVM then knows that bits remain
             lengths = lengths + staying
             row += ROWS_PER_BYTE * ROW
         up = down << (zero + _BITS - lengths)
@@ -66,22 +66,22 @@ def count_pairs(found: int, side: int, heights: int, widths: int) -> tuple[int, 
         in_rows = bit_counts(up & seen_up) | bit_counts(down & seen_down) << _COUNT_BITS
         counts = counts + (bit_counts(down & down << 1) | in_rows << _COUNT_BITS)
         column += _GROUP
-    pairs = total(counts)
+    return half_totals(counts)
+
+
+@inlined
+def by_kind(pairs: int) -> tuple[int, int, int]:
+    """Those in a column, in a row after "up", and in a row after "down"."""
     return pairs & _COUNT, pairs >> _COUNT_BITS & _COUNT, pairs >> 2 * _COUNT_BITS
 
 
-@operation()
-def _in_sight(builder: Any, marks: Any, gaps: Any, last: Any) -> Any:
+@inlined
+def _in_sight(marks: Vector, gaps: Vector, last: Vector) -> Vector:
     """For each cell, whether the nearest tile before it in its row is marked. Each step sees twice as far.
 
     The end of `last` says that for the first column.
     """
-
-    def from_before(value: Any, distance: int, start: Any = None) -> Any:
-        return shuffle(builder, start or NUMBERS(0), value, range(_GROUP - distance, 2 * _GROUP - distance))
-
-    marks, gaps = from_before(marks, 1, last), from_before(gaps, 1)
-    for distance in (1, 2, 4):
-        marks = builder.or_(marks, builder.and_(gaps, from_before(marks, distance)))
-        gaps = builder.and_(gaps, from_before(gaps, distance))
-    return marks
+    zero = as_numbers(zeros32())
+    marks, gaps = _one_on(last, marks), _one_on(zero, gaps)
+    marks = marks | (gaps & _one_on(zero, marks))
+    return marks | (gaps & _one_on(zero, gaps) & _two_on(zero, marks))

@@ -96,8 +96,8 @@ def ask_small(target: int, limit: int, slack: int, search: Record) -> int:
             parents = load_halves(boards + CELLS * low, boards + CELLS * high)
             children, effect, largest, unmerged, twins = play(parents, threshold)
             slack_left = two_numbers(slacks[low], slacks[high]) - (as_numbers(unmerged) * _ADDS_BYTES >> 24)
-            demanded = _spread(as_bytes(two_numbers(demands[low], demands[high])), zeros32())
-            alive = bits((effect > as_numbers(demanded)) & ~slack_left)
+            demanded = _spread(two_numbers(demands[low], demands[high]), zeros32())
+            alive = bits((effect > demanded) & ~slack_left)
 
             first = 4 * place
             for move in range(4):
