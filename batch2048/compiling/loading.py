@@ -44,8 +44,6 @@ def cpu() -> tuple[str, str]:
     features = ""
     with suppress(RuntimeError):  # LLVM can't list them on every system, and then goes by the name
         features = llvm.get_host_cpu_features().flatten()
-    if "+avx512bw" in features:  # its masks of bytes would triple the time that a row waits for the one before
-        features += ",-avx512bw"
     return llvm.get_host_cpu_name(), features
 
 

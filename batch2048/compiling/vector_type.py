@@ -8,7 +8,9 @@ from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from batch2048.compiling.vectors import repeat
+from batch2048.compiling.vectors import call, repeat
+
+_FLOATS = ir.VectorType(ir.FloatType(), 8)
 
 
 class VectorType(types.Type):
@@ -38,7 +40,12 @@ def _define(symbol: Any, emit: Callable[..., Any]) -> None:
 
 
 def _comparison(relation: str) -> Callable[..., Any]:
-    return lambda builder, left, right: builder.sext(builder.icmp_signed(relation, left, right), left.type)
+    def emit(builder: Any, left: Any, right: Any) -> Any:
+        """The fence costs nothing, and hides that this is a mask. LLVM would rewrite its uses as slower choices."""
+        mask = builder.sext(builder.icmp_signed(relation, left, right), left.type)
+        return builder.bitcast(call(builder, "arithmetic.fence.v8f32", builder.bitcast(mask, _FLOATS)), left.type)
+
+    return emit
 
 
 def _shift(emit: Callable[..., Any]) -> Callable[..., Any]:
@@ -55,7 +62,6 @@ for _name in ("add", "sub", "mul", "and_", "or_", "xor"):
 _define(operator.lshift, _shift(ir.IRBuilder.shl))
 _define(operator.rshift, _shift(ir.IRBuilder.lshr))
 _define(operator.eq, _comparison("=="))
-_define(operator.ne, _comparison("!="))
 _define(operator.gt, _comparison(">"))
 
 type_callable(operator.invert)(lambda _context: lambda value: value if isinstance(value, VectorType) else None)

@@ -63,15 +63,10 @@ def for_each_size(builder: Any, needed: Any, sizes: Iterable[int]) -> Iterator[i
     builder.position_at_end(done)
 
 
-def _is_set(builder: Any, mask: Any) -> Any:
-    return builder.icmp_signed("<", mask, mask.type(None))
-
-
-def _reduced(builder: Any, how: str, value: Any) -> Any:
-    kind = value.type
-    name = f"llvm.vector.reduce.{how}.v{kind.count}{kind.element}"
-    reduce = builder.module.declare_intrinsic(name, fnty=ir.FunctionType(kind.element, [kind]))
-    return builder.zext(builder.call(reduce, [value]), WORD)
+def call(builder: Any, name: str, value: Any, result: Any = None) -> Any:
+    """A function that LLVM has built in. Its result has the type of the value, if no other is given."""
+    kind = ir.FunctionType(result or value.type, [value.type])
+    return builder.call(builder.module.declare_intrinsic(f"llvm.{name}", fnty=kind), [value])
 
 
 def picking(lanes: Sequence[int]) -> Callable[..., Vector]:
@@ -131,20 +126,21 @@ def larger(builder: Any, first: Any, second: Any) -> Any:
     return builder.select(builder.icmp_signed(">", first, second), first, second)
 
 
-@operation()
-def where(builder: Any, mask: Any, if_set: Any, if_clear: Any) -> Any:
-    return builder.select(_is_set(builder, mask), if_set, if_clear)
+@inlined
+def where(mask: Vector, if_set: Vector, if_clear: Vector) -> Vector:
+    return (if_set & mask) | (if_clear & ~mask)
 
 
 @operation(integer)
 def bits(builder: Any, mask: Any) -> Any:
     """Bit i says that lane i is negative, as a mask is where it holds."""
-    return builder.zext(builder.bitcast(_is_set(builder, mask), ir.IntType(mask.type.count)), WORD)
+    is_set = builder.icmp_signed("<", mask, mask.type(None))
+    return builder.zext(builder.bitcast(is_set, ir.IntType(mask.type.count)), WORD)
 
 
 @operation(integer)
 def largest(builder: Any, value: Any) -> Any:
-    return _reduced(builder, "umax", value)
+    return builder.zext(call(builder, "vector.reduce.umax.v32i8", value, BYTE), WORD)
 
 
 @operation("UniTuple(int64, 2)")
@@ -154,16 +150,15 @@ def half_totals(builder: Any, value: Any) -> Any:
     totals = ir.ArrayType(WORD, 2)(None)
     for side in range(2):
         half = shuffle(builder, value, value, range(side * count, (side + 1) * count))
-        total = _reduced(builder, "add", builder.zext(half, ir.VectorType(INDEX, count)))
-        totals = builder.insert_value(totals, total, side)
+        total = call(builder, f"vector.reduce.add.v{count}i32", builder.zext(half, ir.VectorType(INDEX, count)), INDEX)
+        totals = builder.insert_value(totals, builder.zext(total, WORD), side)
     return totals
 
 
 @operation()
 def bit_counts(builder: Any, value: Any) -> Any:
     """Of each pair of numbers, in one of the two."""
-    counter = builder.module.declare_intrinsic("llvm.ctpop.v4i64", fnty=ir.FunctionType(_WORDS, [_WORDS]))
-    return builder.bitcast(builder.call(counter, [builder.bitcast(value, _WORDS)]), NUMBERS)
+    return builder.bitcast(call(builder, "ctpop.v4i64", builder.bitcast(value, _WORDS)), NUMBERS)
 
 
 # Operations on integers.

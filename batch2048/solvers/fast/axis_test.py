@@ -39,7 +39,7 @@ def look_ahead(grid: int, heights: int, threshold: int, found: int) -> tuple[int
                 for _ in range(2):  # a row past an odd height is empty
                     cell = load(zero, grid + row)
                     filled = cell > 0
-                    stays = filled & (cell != waiting)
+                    stays = filled & ~(cell == waiting)
                     unmerged = unmerged - (whole_waits & stays)
                     waiting = (waiting & ~stays) ^ cell
                     whole_waits, is_half = waiting == threshold, cell == half

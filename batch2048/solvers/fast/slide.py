@@ -44,21 +44,24 @@ def slide(board: int, heights: int, upward: int, play: Record, scratch: int) -> 
         # 1. Merge. Hops 1 and 2 trail behind in registers, and spill junk into the rows before `tiles`.
         latest = zero + MERGED
         distance = moved = hopped = hopped_before = zero
+        has_1 = has_2 = zero  # masks of the distance's lowest bits
         row = 0
         while row < end:
             cell = load_halves(low, high)
             empty, merges, merged = cell == 0, cell == latest, cell + (MERGED + 1)
             triple = triple | (merged == latest)
-            new_latest = where(merges, merged, where(empty, latest, cell))
+            new_latest = where(merges, merged, cell | (latest & empty))
             made = larger(made, new_latest)
-            new_distance = distance - (empty | merges)
-            moved = where(empty, moved, new_distance)
-            new_hopped = where(new_distance & 1 != 0, new_latest, latest)
-            store(tiles + row - 3 * ROW, where(distance & 2 != 0, new_hopped, hopped_before))
-            store(distances + row, new_distance)
-            latest, distance, hopped, hopped_before = new_latest, new_distance, new_hopped, hopped
+            vanishes = empty | merges
+            distance = distance - vanishes
+            moved = moved | (distance & ~empty)
+            new_hopped = where(has_1 ^ vanishes, new_latest, latest)
+            store(tiles + row - 3 * ROW, where(has_2, new_hopped, hopped_before))
+            store(distances + row, distance)
+            has_1, has_2 = has_1 ^ vanishes, has_2 ^ (has_1 & vanishes)
+            latest, hopped, hopped_before = new_latest, new_hopped, hopped
             row, low, high = row + ROW, low + step, high - step
-        store(tiles + end - 3 * ROW, where(distance & 2 != 0, latest, hopped_before))
+        store(tiles + end - 3 * ROW, where(has_2, latest, hopped_before))
         store(tiles + end - 2 * ROW, hopped)
         store(tiles + end - ROW, latest)
         for past in range(BAND - 1):
