@@ -57,12 +57,13 @@ def look_ahead(grid: int, heights: int, threshold: int, found: int) -> tuple[int
 @inlined
 def merges_vertically(grid: int, heights: int) -> bool:
     """For a grid whose columns have no gaps."""
-    found = zero = zeros32()
+    zero = zeros32()
     while heights:
         row, end = grid + ROW, grid + of_block(heights, 0) * ROW
         while row < end:
             cells = load(zero, row)
-            found = found | ((cells == load(zero, row - ROW)) & (cells > 0))
+            if bits((cells == load(zero, row - ROW)) & (cells > 0)):
+                return True
             row += ROW
         grid, heights = grid + BLOCK, heights >> 8
-    return bits(found) != 0
+    return False
