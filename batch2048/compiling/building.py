@@ -72,7 +72,9 @@ def _dispatcher(function: Callable[..., Any], inline: bool) -> Any:
 
 @cache
 def _intrinsic(emit: Callable[..., Any], result: Any) -> Any:
-    result_type = sigutils.normalize_signature(f"{result}()")[1] if isinstance(result, str) else result and VectorType(result)
+    result_type = (
+        sigutils.normalize_signature(f"{result}()")[1] if isinstance(result, str) else result and VectorType(result)
+    )
 
     def generate(target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         value = emit(builder, *cgutils.unpack_tuple(builder, arguments[0]))

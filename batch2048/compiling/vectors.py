@@ -1,8 +1,8 @@
 """32 bytes as one value, for numba. Only generic LLVM operations, so any CPU will do.
 
 A vector has 32 lanes of a byte; or, as *numbers*, 8 lanes of 32 bits. `+ - * & | ^ ~ << >>` work lane by lane, and an
-integer on the right stands for itself in every lane. A comparison gives a *mask*: all bits (that is, -1) where it
-holds, else 0. Memory is reached by address, and nothing checks bounds.
+integer on the right stands for itself in every lane. `==` and `>` give a *mask*: all bits (that is, -1) where
+they hold, else 0. Memory is reached by address, and nothing checks bounds.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -157,7 +157,7 @@ def half_totals(builder: Any, value: Any) -> Any:
 
 @operation()
 def bit_counts(builder: Any, value: Any) -> Any:
-    """Of each pair of numbers, in one of the two."""
+    """For numbers, two at a time: one of the two gets the count of both, and the other 0."""
     return builder.bitcast(call(builder, "ctpop.v4i64", builder.bitcast(value, _WORDS)), NUMBERS)
 
 

@@ -11,11 +11,11 @@ from batch2048.solvers import workspace
 from batch2048.solvers.common.clock import TIMER, end_board, nanoseconds, now
 from batch2048.solvers.common.entries import ENTRY, LONGEST_PATH, open_entry
 from batch2048.solvers.fast.deepen import deepen
-from batch2048.solvers.interface import OK, TIMEOUT, Outcomes, Stop, Work
+from batch2048.solvers.interface import BLANKS, OK, TIMEOUT, Outcomes, Stop, Work
 from batch2048.solvers.plain import search_plainly
 
-_NUMBERS = [(name, np.int64) for name in ("tile", "bound", "searched", "nodes")]
-_OUTCOME = np.dtype([*_NUMBERS, ("seconds", np.float64), ("status", np.int8), ("shortest", np.bool_)], align=True)
+_FIELDS = "tile", "bound", "searched", "nodes", "seconds", "status", "shortest"
+_OUTCOME = np.dtype([(name, BLANKS[name].dtype) for name in _FIELDS], align=True)
 
 
 def solve(work: Work, stop: Stop, deepens: bool, backtracks: bool) -> Outcomes:
@@ -38,7 +38,7 @@ def solve(work: Work, stop: Stop, deepens: bool, backtracks: bool) -> Outcomes:
     moves = search["text"][0, : search["written"][0]].tobytes()
     workspace.spare.append(search)
     found = found[:count]
-    return Outcomes(count, {name: found[name] for name in _OUTCOME.fields or ()} | {"moves": moves})
+    return Outcomes(count, {name: found[name] for name in _FIELDS} | {"moves": moves})
 
 
 @entry_point
@@ -56,7 +56,9 @@ def solve_boards(
 ) -> int:
     """Returns how many boards it had time for, and room in the text. The first always starts."""
     search = searches[0]
-    search.timer, search.stop, search.per_board = timer, address_of(stop), per_board
+    search.timer = timer
+    search.stop = address_of(stop)
+    search.per_board = per_board
     search.written = 0
     search.board_began = began = now(timer)
     for index, entry in enumerate(entries):
@@ -71,9 +73,12 @@ def solve_boards(
 
         outcome = outcomes[index]
         outcome.status = OK if entry.searched >= entry.depth else TIMEOUT
-        outcome.tile, outcome.bound = TILE_OF_CODE[entry.tile], TILE_OF_CODE[entry.bound]
-        outcome.shortest, outcome.searched = entry.shortest, entry.searched
-        outcome.nodes, outcome.seconds = search.nodes, end_board(search) / 1e9
+        outcome.tile = TILE_OF_CODE[entry.tile]
+        outcome.bound = TILE_OF_CODE[entry.bound]
+        outcome.shortest = entry.shortest
+        outcome.searched = entry.searched
+        outcome.nodes = search.nodes
+        outcome.seconds = end_board(search) / 1e9
         search.written += entry.length + 1
         search.text[search.written - 1] = ord("\n")
     return len(entries)

@@ -157,7 +157,7 @@ def test_a_parent_that_is_held_up_costs_a_board_no_time(monkeypatch, impatient, 
     monkeypatch.setattr(time, "perf_counter", lambda: real() + 3600 * len(hours))
     monkeypatch.setattr(Scheduler, "_accept", lambda *arguments: hours.append(1) or accept(*arguments))
     impatient()
-    row = solve_many([ENDLESS["board"]], 12, time_limit=1000, jobs=jobs).iloc[0]
+    row = solve_many([ENDLESS["board"]], 14, time_limit=1000, jobs=jobs).iloc[0]
     assert (row["status"], row["seconds"] < 1000, len(hours) > 3) == ("ok", True, True)
 
 

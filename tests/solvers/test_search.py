@@ -163,7 +163,7 @@ def test_a_timeout_may_have_proven_the_tile():
     [
         (4, 0.8, 7, 10, False, 836),
         (6, 0.9, 10, UNLIMITED, False, 15_908),
-        (10, 1, 10, 14, False, 138_434),
+        (10, 1, 10, 14, False, 134_912),
         (20, 1, 10, 10, False, 68_690),
         (20, 0.1, 10, 10, False, 2_440),
         (20, 1, 3, 10, True, 39_406),

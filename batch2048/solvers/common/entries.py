@@ -3,7 +3,7 @@
 import numpy as np
 
 from batch2048.boards import Array
-from batch2048.compiling import inlined, int64
+from batch2048.compiling import inlined
 from batch2048.solvers.common.clock import NODES_PER_LOOK, Record
 from batch2048.solvers.common.mass import CODES, ceiling, count_tiles, weigh
 
@@ -36,18 +36,21 @@ _LETTERS = int.from_bytes(b"LRUD", "little")
 @inlined
 def open_entry(entry: Record, board: Array, search: Record) -> None:
     """Starts from the unmoved board."""
-    search.nodes, search.next_look = 0, NODES_PER_LOOK
+    search.nodes = 0
+    search.next_look = NODES_PER_LOOK
     search.masses[:] = 0
-    top = count_tiles(board, int64(entry.size), int64(entry.size), search.masses)
+    top = count_tiles(board, entry.size, entry.size, search.masses)
     weigh(search.masses, top)
-    entry.tile, entry.goal = max(entry.tile, top), max(entry.goal or CODES, top)
-    entry.bound = min(ceiling(search.masses, top, int64(entry.depth)), entry.goal, entry.bound or CODES)
+    entry.tile = max(entry.tile, top)
+    entry.goal = max(entry.goal or CODES, top)
+    entry.bound = min(ceiling(search.masses, top, entry.depth), entry.goal, entry.bound or CODES)
 
 
 @inlined
 def keep_solution(entry: Record, tile: int, length: int, search: Record) -> None:
     """The first moves of the search's path."""
     entry.tile = tile
-    entry.length, entry.first_within = length, 0
+    entry.length = length
+    entry.first_within = 0
     for step in range(length):
         search.text[search.written + step] = _LETTERS >> 8 * search.path[step]

@@ -30,7 +30,8 @@ def look_ahead(grid: int, heights: int, threshold: int, found: int) -> tuple[int
     half = threshold - 1
     top = 0
     while heights:
-        waiting = whole_waits = after_half = zero  # the latest tile, but 0 once it has merged
+        waiting = zero  # the latest tile, but 0 once it has merged
+        whole_waits = after_half = zero  # masks: that tile is the threshold; the latest tile was its half
         row, end = top, top + of_block(heights, 0) * ROW
         while row < end:
             marks = staying = zero
@@ -41,7 +42,7 @@ def look_ahead(grid: int, heights: int, threshold: int, found: int) -> tuple[int
                     filled = cell > 0
                     stays = filled & ~(cell == waiting)
                     unmerged = unmerged - (whole_waits & stays)
-                    waiting = (waiting & ~stays) ^ cell
+                    waiting = (waiting & ~stays) ^ cell  # a gap leaves it, and its equal cancels it
                     whole_waits, is_half = waiting == threshold, cell == half
                     marks = (marks + (marks & stays)) | ((whole_waits | (is_half & after_half)) & 1)
                     staying = staying - stays

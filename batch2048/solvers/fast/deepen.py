@@ -20,7 +20,9 @@ def deepen(entry: Record, board: Array, search: Record) -> None:
         _solve_small(entry, board, search)
     if is_open(entry):
         place_root(board, entry.size, search)
-    salt, search.prefix, search.look_ups = entry.salt or search.question + 1, entry.prefix, 0
+    salt = entry.salt or search.question + 1
+    search.prefix = entry.prefix
+    search.look_ups = 0
 
     while is_open(entry):
         if not entry.salt:

@@ -22,7 +22,7 @@ from batch2048.solvers.fast.plan import NO_PATH, OUT_OF_TIME
 from batch2048.solvers.fast.play import ALL_BRANCHES, FIRST_AXIS, FIRST_SIDE, facing, take_branch, upward
 from batch2048.solvers.fast.seen import met_before
 
-TABLE_FROM_MOVES_LEFT = 9  # the twin cut leaves few repeats, so nearer the leaves a look-up costs more than it saves
+_TABLE_FROM_MOVES_LEFT = 9  # the twin cut leaves few repeats, so nearer the leaves a look-up does not pay
 
 # Every question on a board starts with the same moves, so the plays of its first levels are kept: the branches of
 # place p lead to the places 4p + 1 to 4p + 4. The plays of a deeper level use one place in turn.
@@ -68,12 +68,12 @@ def ask(entry: Record, target: int, retrace: int, search: Record) -> int:
                 to_visit -= first_again
 
         # 3. Drop a board that a better path has reached.
-        if level >= entry.prefix_length and limit - level >= TABLE_FROM_MOVES_LEFT:
+        if level >= entry.prefix_length and limit - level >= _TABLE_FROM_MOVES_LEFT:
             for side in range(2):
                 if to_visit >> 2 * side & FIRST_SIDE and met_before(search, play, side, level):
                     to_visit &= ~(FIRST_SIDE << 2 * side)
-        play.to_visit, play.untested, play.spare = to_visit, ALL_BRANCHES, spare
-        play.spares[:], play.onward[:] = spare, ALL_BRANCHES  # where there is nothing to test
+        play.to_visit, play.untested = to_visit, ALL_BRANCHES
+        play.spares[:], play.onward[:] = spare, ALL_BRANCHES  # until a test knows better
 
         # 4. Find the next branch, here or further up. Test each axis when its turn comes, for both boards at once.
         while True:
@@ -89,7 +89,7 @@ def ask(entry: Record, target: int, retrace: int, search: Record) -> int:
             search.nodes += 2 * bit_count(branches & ~play.kept)
             if out_of_time(search):
                 return OUT_OF_TIME
-            threshold = target - limit + level + 1
+            threshold = target - limit + level + 1  # of the branches' boards
             if 0 < threshold < target:
                 search.limit_mattered |= _test_axis(play, branch & 1, threshold, scratch)
             play.untested -= branches
@@ -115,11 +115,12 @@ def ask(entry: Record, target: int, retrace: int, search: Record) -> int:
 def _test_axis(play: Record, axis: int, threshold: int, scratch: int) -> bool:
     """Sets `spares` and `onward` for the branches of this axis, and drops the dead ones.
 
-    The threshold is that of their boards. Returns whether any of those must merge tiles.
+    Returns whether any of their boards must merge tiles of the threshold.
     """
     grid, heights, widths = facing(play, axis)
     first, second = look_ahead(grid, heights, threshold, scratch)
-    spares = play.spare - (first << threshold - 1), play.spare - (second << threshold - 1)
+    spare = play.spares[unsigned(axis)]
+    spares = spare - (first << threshold - 1), spare - (second << threshold - 1)
     must_merge = min(spares) < 0
     pairs = count_pairs(scratch, heights, widths) if must_merge else (int64(0), int64(0))
     for side in range(2):

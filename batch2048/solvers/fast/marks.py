@@ -31,7 +31,7 @@ from batch2048.solvers.fast.grid import BLOCK, COLUMNS, ROW, of_block
 ROWS_PER_BYTE = 8
 _BITS = 32
 _GROUP = 4
-_COUNT_BITS = 10  # three counts share a number
+_COUNT_BITS = 10
 _COUNT = 2**_COUNT_BITS - 1
 
 # The columns of the second vector move on by one or two, and the last of the first vector come in.
@@ -46,7 +46,10 @@ def in_groups(builder: Any, row: Any) -> Any:
 
 @inlined
 def count_pairs(found: int, heights: int, widths: int) -> tuple[int, int]:
-    """For each side, how many marks follow a mark. Every merge of marked tiles is such a pair, so no move makes more."""
+    """For each side, how many marks follow a mark: three counts in one number, which `by_kind` takes apart.
+
+    Every merge of marked tiles is such a pair, so no move makes more.
+    """
     zero = counts = last_up = last_down = as_numbers(zeros32())
     column = 0
     while column < max(of_block(widths, 0), of_block(widths, 1)):
@@ -56,7 +59,7 @@ def count_pairs(found: int, heights: int, widths: int) -> tuple[int, int]:
         down = lengths = zero
         while row < end:
             staying = load_widened(row + ROW)
-            down = down << (staying & 2 * ROWS_PER_BYTE - 1) | load_widened(row)  # LLVM then knows that bits remain
+            down = down << (staying & 15) | load_widened(row)  # the 15 tells LLVM that no shift is too far
             lengths = lengths + staying
             row += ROWS_PER_BYTE * ROW
         up = down << (zero + _BITS - lengths)

@@ -50,7 +50,7 @@ def plan_step(entry: Record, nodes: int) -> None:
         return
 
     # The last answer is most often a "no", and that implies the ones before it.
-    leap = 4 if entry.any_moves else min(3, entry.depth // 3)
+    leap = min(4, entry.depth // 3)
     leaps = entry.depth - entry.searched <= leap and wanted(entry) > entry.tile
     entry.limit = entry.depth if leaps else entry.searched + 1
 

@@ -34,7 +34,6 @@ _FIELDS = (
     "to_visit",  # branches
     "untested",  # branches
     "kept",  # the branches whose plays are made already
-    "spare",
     # For the beam:
     "side",
     "score",
