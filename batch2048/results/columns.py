@@ -3,6 +3,8 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -71,9 +73,10 @@ def to_frame(tables: Iterable[pa.Table], schema: pa.Schema | None = None) -> Any
     """The DataFrame of the API, in which a depth is an integer or `math.inf`."""
     parts = list(tables) or [(schema or result_schema()).empty_table()]
     table = pa.concat_tables(parts, promote_options="default")
+    with_depths = partial(table.set_column, table.column_names.index("depth"), "depth")
+    with suppress(pa.ArrowInvalid):  # unless one is inf
+        return to_pandas(with_depths(table["depth"].cast(WHOLE)))
     unlimited = pc.equal(table["depth"], "inf").fill_null(False)
-    depths = pc.if_else(unlimited, None, table["depth"]).cast(WHOLE)
-    frame = to_pandas(table.set_column(table.column_names.index("depth"), "depth", depths))
-    if pc.any(unlimited).as_py():
-        frame["depth"] = frame["depth"].astype(object).mask(unlimited.to_numpy(), math.inf)
+    frame = to_pandas(with_depths(pc.if_else(unlimited, None, table["depth"]).cast(WHOLE)))
+    frame["depth"] = frame["depth"].astype(object).mask(unlimited.to_numpy(), math.inf)
     return frame

@@ -1,7 +1,5 @@
 """From records and their outcomes to rows of the result table."""
 
-from functools import reduce
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -34,12 +32,12 @@ def result_rows(plan: Plan, records: Records, outcomes: list[Outcomes]) -> pa.Ta
     tables = []
     for solver in plan.shown_solvers():
         repeats = [found for way, found in zip(plan.passes, outcomes) if way.solver.name == solver.name]
-        columns = asked | _answered(plan, repeats, truth)
+        columns = _of_repeats(plan, repeats, truth) if len(repeats) > 1 else _answered(plan, repeats[0], truth)
         columns["solver"] = pa.repeat(solver.name, len(records))
         columns["solver_version"] = pa.repeat(solver.version, len(records))
         if records.targets is not None:
             columns |= _against_targets(repeats[0], records.targets, columns["moves"])
-        columns |= records.kept
+        columns |= asked | records.kept
         tables.append(pa.table([columns[name] for name in plan.schema.names], schema=plan.schema))
     if len(tables) == 1:
         return tables[0]
@@ -64,15 +62,19 @@ def column_of(outcomes: Outcomes, name: str) -> pa.Array:
     return pa.array(values, pa.string() if values.dtype == np.object_ else None)
 
 
-def _answered(plan: Plan, runs: list[Outcomes], truth: Array) -> dict[str, pa.Array]:
-    """Of several runs, the first that went wrong stands for all, with their median time."""
-    outcomes, seconds = runs[0], runs[0]["seconds"]
-    if len(runs) > 1:
-        outcomes = runs[0].take(np.arange(len(truth)))
-        for run in reversed(runs):
-            failed = np.flatnonzero((run["status"] != OK) | ((truth != UNKNOWN) & (run["tile"] != truth)))
-            outcomes.put(failed, run.take(failed))
-        seconds = np.median([run["seconds"] for run in runs], axis=0).round(9)
+def _of_repeats(plan: Plan, runs: list[Outcomes], truth: Array) -> dict[str, pa.Array]:
+    """The first run that went wrong stands for all, with their median time."""
+    outcomes = runs[0].take(np.arange(len(truth)))
+    for run in reversed(runs):
+        failed = np.flatnonzero((run["status"] != OK) | ((truth != UNKNOWN) & (run["tile"] != truth)))
+        outcomes.put(failed, run.take(failed))
+    outcomes.fields["seconds"] = np.median([run["seconds"] for run in runs], axis=0).round(9)
+    outcomes.fields["peak_mb"] = np.fmax.reduce([run["peak_mb"] for run in runs])
+    times = {f"seconds_run_{number}": _real(run["seconds"]) for number, run in enumerate(runs, 1)}
+    return _answered(plan, outcomes, truth) | times
+
+
+def _answered(plan: Plan, outcomes: Outcomes, truth: Array) -> dict[str, pa.Array]:
     ok = outcomes["status"] == OK
     columns = {
         "status": _STATUSES.take(outcomes["status"]),
@@ -81,8 +83,8 @@ def _answered(plan: Plan, runs: list[Outcomes], truth: Array) -> dict[str, pa.Ar
         "upper_bound": _whole(outcomes["bound"]),
         "correct": pa.array(outcomes["tile"] == truth, mask=~ok | (truth == UNKNOWN)),
         "nodes": _whole(outcomes["nodes"]),
-        "seconds": _real(seconds),
-        "peak_mb": _real(reduce(np.fmax, [run["peak_mb"] for run in runs])),
+        "seconds": _real(outcomes["seconds"]),
+        "peak_mb": _real(outcomes["peak_mb"]),
         "error": column_of(outcomes, "error"),
     }
     if "shortest" in plan.schema.names:
@@ -91,7 +93,7 @@ def _answered(plan: Plan, runs: list[Outcomes], truth: Array) -> dict[str, pa.Ar
         columns |= {name: _whole(np.where(ok, outcomes[name], UNKNOWN)) for name in PER_MOVE}
     if plan.first_moves:
         columns["first_moves"] = pa.array(outcomes["first_moves"], pa.string(), ~ok)
-    return columns | {f"seconds_run_{number}": _real(run["seconds"]) for number, run in enumerate(runs, 1)}
+    return columns
 
 
 def _against_targets(outcomes: Outcomes, targets: Array, moves: pa.Array) -> dict[str, pa.Array]:
