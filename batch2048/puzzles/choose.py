@@ -7,12 +7,12 @@ import itertools
 from collections import Counter
 from contextlib import closing
 from functools import partial
-from textwrap import shorten
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from batch2048.analysis.document.wording import and_more
 from batch2048.boards import Boards
 from batch2048.errors import UserError
 from batch2048.puzzles.draw import draw
@@ -121,7 +121,7 @@ def _draw_batch(wishes: Wishes, order: tuple[int, list[int]]) -> tuple[pa.Table,
 def _shortage(wishes: Wishes, wanted: Counter[int], found: Counter[int], drawn: Counter[int]) -> str:
     missing = wanted - found
     form = "{:,} of {:,} of length {}" if wishes.length else "{:,} of {:,}"
-    counts = shorten(", ".join(form.format(found[group], wanted[group], group) for group in missing), 200)
+    counts = [form.format(found[group], wanted[group], group) for group in missing]
 
     were_drawn = missing & drawn or not wishes.length  # so that another wish ruled them out
     are_too_long = wishes.length and max(missing) < drawn.most_common()[0][0]
@@ -137,4 +137,4 @@ def _shortage(wishes: Wishes, wanted: Counter[int], found: Counter[int], drawn: 
         f"richer boards, with a larger {size} or {source}": not are_too_long,
     }
     advice = ", or ".join(filter(remedies.get, remedies))
-    return f"too few puzzles among {drawn.total():,} boards: only {counts}; try {advice}"
+    return f"too few puzzles among {drawn.total():,} boards: only {', '.join(and_more(counts[:6], len(counts)))}; try {advice}"

@@ -41,10 +41,11 @@ _MARKUP = re.compile(  # each choice starts with one fixed character, so that al
          (?![a-z])
        | \\ (?: begin | end ) \{{ [a-z*]++ \}}
        | \\ [][(){{}},;:!\\ ]                                          # LaTeX's brackets and spaces
-       | </? (?: b | i | em | strong | code | p ) > | </ (?: answer | s ) > | <\| \w++ \|>
+       | </? (?: b | i | em | strong | code | p ) > | </answer>
+       | < (?: /s | eos | end_of_turn | [|\uff5c] [\w▁]++ [|\uff5c] ) >   # a model's own tokens
        | \* (?![ ]) | \* (?<=\S\*)                                     # but not a list's bullet
        | ~ (?<!~~) (?!~)                                               # but not what is struck out
-       | \$ | _ | ` | \{{ | \}} | ! | ✅ | \r
+       | \$ | _ | ` | \{{ | \}} | ! | ✅ | \r | \u200b
        | \. (?<=\w\.) (?=[ *\r]*+$)
        | \( \d++ [ ] moves? \)
     """,
@@ -55,6 +56,7 @@ _ONE_MOVE = r"[ •*-]*+(?:left|right|up|down|[lrud←→↑↓])(?:[ ]?\(.{1,5}
 _FIRST_LINE = re.compile(  # with those that go on with it, since the first move of a list is not the answer
     rf"""(?: [ ]*+ (?:\d++[.)]|[-*•]) [ ] .*+ \n*+ )++
        | (?: {_ONE_MOVE} $ \n*+ )++
+       | (?: \[ [^]]*+ \] | " [^"]*+ " ) (?= , \s*+ " [\w ]++ ": )  # in JSON, up to the next key
        | \[ [^]]*+ \] .*+
        | (?: .* , [ ]*+ \n )*+ .*+
     """,

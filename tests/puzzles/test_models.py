@@ -110,11 +110,20 @@ def test_intervals_cover_about_95_percent(boards, samples, skill):
         chances = rng.beta(2 * skill, 2 * (1 - skill), boards)
         first, second = rng.binomial(samples, [chances, 0.8 * chances]) / samples
         estimates = {
-            skill: models._estimate("", first, 0, samples),
-            -0.2 * skill: models._estimate("", second - first, -1, samples),
+            skill: models._estimate("", first, 0),
+            -0.2 * skill: models._estimate("", second - first, -1),
         }
         covered.append([estimate["low"] <= truth <= estimate["high"] for truth, estimate in estimates.items()])
     assert np.mean(covered, axis=0) == pytest.approx(0.95, abs=0.025)
+
+
+def test_samples_that_are_all_alike_do_not_narrow_the_intervals():
+    """As at temperature 0."""
+    answers = [
+        {"id": name, "moves": moves, "m": model} for model in "xy" for name, moves in zip("abc", ["LU", "L", "L"])
+    ]
+    once, often = (batch2048.report(batch2048.grade(BOARDS, answers * n), model="m")["models"] for n in (1, 16))
+    assert often.equals(once)
 
 
 def test_models_in_folders_and_replies_in_an_arrow_table(cli):

@@ -40,6 +40,8 @@ READ_AS_LU = [
     "<think>Answer: RD</think>LU", "Answer: RD</think>\nLU", "Answer: LU\n<think>or Answer: RD",
     "<think><think></think>L</think>LU",
     "I would go right.\n\n**LU**\n\n", "The moves are:\n```\nleft, up\n```", "RD\nLU",
+    '{"answer": "LU", "why": "not RD"}', '{\n "answer": ["L", "U"],\n "max_tile": 8\n}', 'Answer: "L", "U"',
+    "Answer: LU<eos>", "Answer: LU<end_of_turn>", "Answer: LU<\uff5cend▁of▁sentence\uff5c>", "Answer: LU\u200b",
     '["L", "U"]', "So:\n$$\nLU\n$$\n---",
 ]  # fmt: skip
 NO_CLEAR_ANSWER = [

@@ -42,10 +42,10 @@ def compared(totals: pd.DataFrame, draws: list[int]) -> tuple[list[Record], pd.D
     for name, rows in totals[totals["model"] != ""].groupby("model", sort=False) if len(boards) else ():
         total, missing, right = rows[["rows", "missing", "right"]].reindex(boards, fill_value=0).to_numpy(int).T
         samples = total - missing
-        shares = {str(k): _estimate("value", _chances(samples, right, k), 0, samples.mean() / k) for k in draws}
+        shares = {str(k): _estimate("value", _chances(samples, right, k), 0) for k in draws}
         if not models:
             firsts = _chances(samples, right, 1)
-        lead = _estimate("difference", _chances(samples, right, 1) - firsts, -1, samples.mean()) if models else None
+        lead = _estimate("difference", _chances(samples, right, 1) - firsts, -1) if models else None
         skipped = (samples == 0).sum()
         models.append(
             {"model": name, "boards": len(boards), "missing": skipped, "pass_at": shares, "against_first": lead}
@@ -75,14 +75,16 @@ def _chance(samples: int, right: int, draws: int) -> float:
 _chances = np.vectorize(_chance, [float])
 
 
-def _estimate(name: str, values: Array, least: int, fineness: float) -> dict[str, float]:
+def _estimate(name: str, values: Array, least: int) -> dict[str, float]:
     """The mean of values from `least` to 1, and its interval.
 
     That is the normal one after both ends of the range are added to the values, in the way of Agresti and Coull.
     Without them, a model that is always right would have an interval of no width. They weigh less where the values
-    come in finer steps, by so many samples for each one drawn; the weights are those that cover 95% in simulations.
+    come in finer steps, which many samples make unless they are all alike. These weights cover 95% in simulations.
     """
-    weight = 1 / (1 - least) / math.sqrt(max(fineness, 1))
+    span = 1 - least
+    steps = len(np.unique(values.round(9))) - 1
+    weight = 1 / span / math.sqrt(max(steps / span, 1))
     weights = np.repeat([1, weight], [len(values), 2])
     padded = np.append(values, [least, 1])
     middle = np.average(padded, weights=weights)
