@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import TypeAlias
 
 import pandas as pd
@@ -86,21 +87,22 @@ def report(
     """
     names = [by] if isinstance(by, str) else list(map(str, by or ()))
     if isinstance(results, pd.DataFrame) and set(judge.COLUMNS) <= set(results):
-        check_columns([*names, model or "id"], list(map(str, results)))
         table = _table(results, pa.schema(judge.COLUMNS), "verdict", judge.VERDICTS)
+        check_columns([*names, model or "id"], table.column_names)
         scores = Scores(names, model, draws_of(results.attrs.get("pass_at") if pass_at is None else pass_at))
         scores.add(table, table)
         return Report(scores.document())
     if model or pass_at:
         raise UserError("model= and pass_at= are for the DataFrame that `grade` returns")
-    sources = results if isinstance(results, Iterable) and not isinstance(results, str | pd.DataFrame) else [results]
     with each_notice_once():
-        return Report(summarize(tally_of((table for source in sources for table in _tables(source)), names)))
+        return Report(summarize(tally_of(_tables(results), names)))
 
 
-def _tables(results: Results) -> Iterable[pa.Table]:
+def _tables(results: object) -> Iterable[pa.Table]:
     if isinstance(results, str | os.PathLike):
         return read_tables(results)
+    if isinstance(results, Iterable) and not isinstance(results, pd.DataFrame | Mapping):
+        return chain.from_iterable(map(_tables, results))
     if not isinstance(results, pd.DataFrame):
         raise UserError(f"results must be paths or DataFrames, not {type(results).__name__}")
     schema = result_schema()

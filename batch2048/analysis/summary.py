@@ -11,7 +11,7 @@ from batch2048.analysis.document import Bars, Document, Lines, Part, Steps, Tabl
 from batch2048.analysis.document.wording import count, counted, duration, figure, short
 from batch2048.analysis.figures import ENOUGH_BOARDS, PERCENTILES, TOTALS, Figures
 from batch2048.analysis.scoreboard import Scoreboard
-from batch2048.analysis.tables import crossed, groups_tabled, records, tabled
+from batch2048.analysis.tables import MOST_ROWS, crossed, groups_tabled, records, tabled
 from batch2048.errors import printable
 from batch2048.results.columns import result_schema, to_pandas
 from batch2048.solvers.interface import STATUSES
@@ -66,7 +66,8 @@ def summarize(
     if shows_speed:
         parts += comparison.parts(start_seconds)
     parts += failures
-    parts += [_groups(figures, name, groups) for name, groups in (by if shows_speed else figures.by).items()]
+    for name, groups in (by if shows_speed else figures.by).items():
+        parts.append(_groups(figures, name, groups).capped(MOST_ROWS))
     passed = not failures
     gate = None
     if allowed_percent is not None:
@@ -120,11 +121,11 @@ def _headline(figures: Figures, wall_seconds: float | None) -> str:
     return text + "."
 
 
-def _groups(figures: Figures, name: str, groups: pd.DataFrame, *most: int) -> Table:
+def _groups(figures: Figures, name: str, groups: pd.DataFrame) -> Table:
     solver = ["solver"] if figures.several and name != "solver" else []
     grades = [grade for grade in GRADES if grade != "unchecked" and groups[grade].any()]
     names = [*solver, "rows", "ok", *grades, "reached", "max_tile", "mean_length", "mean_seconds", "speed", "verdict"]
-    return groups_tabled(name, groups, names, *most, rows="boards")
+    return groups_tabled(name, groups, names, rows="boards")
 
 
 def _side_by_side(counts: pd.DataFrame, solvers: list[str]) -> pd.DataFrame:
@@ -150,9 +151,8 @@ def _statistics(figures: Figures, tiles: pd.DataFrame, lengths: pd.DataFrame) ->
     boards = figures.totals.dropna(subset="size")  # other records are no boards
     for name in "size", "depth":
         if boards[name].nunique() > 1:
-            yield _groups(
-                figures, name, figures.grouped(boards.assign(value=boards[name]), "value"), _MOST_UNASKED_ROWS
-            )
+            groups = figures.grouped(boards.assign(value=boards[name]), "value")
+            yield _groups(figures, name, groups).capped(_MOST_UNASKED_ROWS)
     timed = figures.solvers.dropna(subset="p50_seconds")
     yield tabled("Time per solved board", timed, ["solver", *PERCENTILES, "p100_seconds"])
 

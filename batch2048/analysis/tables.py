@@ -13,6 +13,8 @@ from batch2048.tally import piles
 
 Record = dict[str, Any]
 
+MOST_ROWS = 1000
+
 _EMPTY = "(empty)"
 
 # How people see a column, where that is not as a count under its own name.
@@ -56,13 +58,13 @@ def tabled(title: str, frame: pd.DataFrame, names: Sequence[str], **headings: st
     return Table(title, list(zip(*columns)), list(shown.rename(columns=_HEADINGS | headings)))
 
 
-def groups_tabled(name: str, groups: pd.DataFrame, names: Sequence[str], most: int = 1000, **headings: str) -> Table:
+def groups_tabled(name: str, groups: pd.DataFrame, names: Sequence[str], **headings: str) -> Table:
     """By the `value` of the column of that name."""
     groups = groups.assign(value=list(map(text_of, groups["value"])))
     table = tabled("By " + name, groups, ["value", *names], value=name, **headings)
     if len(groups) > piles.MOST_GROUPS:
         table.note = f"Only the first {piles.MOST_GROUPS:,} groups are told apart."
-    return table.capped(most)
+    return table
 
 
 def records(frame: pd.DataFrame) -> list[Record]:

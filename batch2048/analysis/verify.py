@@ -15,8 +15,7 @@ def verify(tables: Iterable[pa.Table]) -> Iterator[tuple[str, str | None]]:
     """Each row's id, with what is wrong: None if nothing is, or UNCHECKED if it has no moves."""
     for table in tables:
         boards, faults = boards_of(table)
-        claims = [field.name for field in pa.schema(WITH_TARGET) if field in table.schema]  # as text, they are kept
-        for number, row in enumerate(table.select(["id", "depth", "max_tile", "moves", *claims]).to_pylist()):
+        for number, row in enumerate(table.to_pylist()):
             if row["moves"] is None:
                 yield row["id"], UNCHECKED
             else:
@@ -33,9 +32,9 @@ def _fault(board: rules.Board, row: dict) -> str | None:
         return str(error)
     if made != row["max_tile"]:
         return f"its moves make {made}, not {row['max_tile']}"
-    target, reached, length = map(row.get, WITH_TARGET)
-    if target is not None and reached is not None and reached != (made >= target):
+    target, reached, length = map(row.get, WITH_TARGET)  # as text, they are kept columns and claim nothing
+    if isinstance(target, int) and isinstance(reached, bool) and reached != (made >= target):
         return f"its moves make {made} and its target is {target}, but reached is {str(reached).lower()}"
-    if length not in (None, len(moves)):
+    if isinstance(length, int) and length != len(moves):
         return f"its length is {length}, but that of its moves is {len(moves)}"
     return None

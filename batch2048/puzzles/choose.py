@@ -122,6 +122,7 @@ def _shortage(wishes: Wishes, wanted: Counter[int], found: Counter[int], drawn: 
     missing = wanted - found
     form = "{:,} of {:,} of length {}" if wishes.length else "{:,} of {:,}"
     counts = [form.format(found[group], wanted[group], group) for group in missing]
+    shown = ", ".join(and_more(counts[:6], len(counts)))
 
     were_drawn = missing & drawn or not wishes.length  # so that another wish ruled them out
     are_too_long = wishes.length and max(missing) < drawn.most_common()[0][0]
@@ -137,4 +138,4 @@ def _shortage(wishes: Wishes, wanted: Counter[int], found: Counter[int], drawn: 
         f"richer boards, with a larger {size} or {source}": not are_too_long,
     }
     advice = ", or ".join(filter(remedies.get, remedies))
-    return f"too few puzzles among {drawn.total():,} boards: only {', '.join(and_more(counts[:6], len(counts)))}; try {advice}"
+    return f"too few puzzles among {drawn.total():,} boards: only {shown}; try {advice}"

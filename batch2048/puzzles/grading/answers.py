@@ -140,7 +140,8 @@ def _read(reading: Reading, extract: bool, block: Block) -> Answers:
         records = records[verdicts != "missing"]
         written = written.take(pa.array(records, mask=np.isin(verdicts[records], ["", "unreadable"])))
     elif extract:
-        samples = list(map(_replies, written.to_pylist(), _are_lists(sheet, names["moves"])))
+        texts = written.to_pylist()
+        samples = list(map(_replies, texts, _are_lists(sheet, names["moves"], texts)))
         records = records.repeat(list(map(len, samples)))
         written = pa.array(chain.from_iterable(samples), TEXT)
     ids = ids.take(records)
@@ -162,19 +163,17 @@ def _read(reading: Reading, extract: bool, block: Block) -> Answers:
     return Answers(block, ids, written, extracted, moves, causes, tiles, tile_causes, may_be_tile_only, others)
 
 
-def _are_lists(sheet: Sheet, name: str) -> list[bool | None]:
-    """Lists come as text, like any cell. JSON and Arrow can tell them from text that looks so; None is no telling."""
+def _are_lists(sheet: Sheet, name: str, texts: list[str | None]) -> Sequence[object]:
+    """Lists come as text, like any cell. Only JSON and Arrow can tell them from text that looks like one."""
     for index in sheet.find(name):
         if sheet.keys and sheet.block.layout.unit != "item":
             return [bytes(record.get(sheet.names[index], b""))[:1] == b"[" for record in cast(list[dict], sheet.keys)]
         if pa.types.is_nested(sheet.column(index).type):
             return [True] * len(sheet)
-    return [None] * len(sheet)
+    return [text and _SPELLED_LIST.match(text) for text in texts]
 
 
-def _replies(text: str | None, is_list: bool | None) -> Sequence[str | None]:
-    if is_list is None:
-        is_list = bool(_SPELLED_LIST.match(text or ""))
+def _replies(text: str | None, is_list: object) -> Sequence[str | None]:
     for parse in (json.loads, ast.literal_eval) if is_list and text else ():
         with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
             return _flattened(parse(str(text))) or [None]

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from batch2048.analysis.document import Bars, Case, Cases, Document, Lines, Part
 from batch2048.analysis.document.wording import and_more, percent, short
-from batch2048.analysis.tables import Record, by_value, crossed, groups_tabled, records, tabled
+from batch2048.analysis.tables import MOST_ROWS, Record, by_value, crossed, groups_tabled, records, tabled
 from batch2048.puzzles.grading.answers import read_each
 from batch2048.puzzles.grading.judge import VERDICTS, are_right
 from batch2048.puzzles.grading.key import Columns, tidy_id
@@ -93,7 +93,7 @@ class Scores:
             groups = by_value(pile.frame(), "value")
             groups["accuracy"] = groups["right"] / groups["rows"]
             if not second:
-                parts.append(groups_tabled(name, groups, shown))
+                parts.append(groups_tabled(name, groups, shown).capped(MOST_ROWS))
                 frames["by_" + name] = groups[["value", *_FIELDS, *VERDICTS]]
                 by[name] = [{"value": group["value"], **_fields(group)} for group in records(groups)]
             if len(groups) <= _MOST_PLOTTED:
