@@ -1,7 +1,7 @@
-"""Finds boards that solvers get wrong, and shrinks them.
+"""Finds boards that solvers get wrong, and shrinks them. cli/hunting.py takes these steps, each in threads.py:
 
-    hunt.py      the steps, on all cores; the first looks in the standard set, and then among the boards of traps.py
     suspect.py   one solver's answers, against the truth
+    turns.py     its first failure, in the standard set or among the boards of traps.py
     shrink.py    from that failure to a small one, among the boards of smaller.py
     causes.py    the known mistake that fits its answers
     cover.py     a few boards on which all caught solvers fail

@@ -1,26 +1,33 @@
 """A few boards, such that every caught solver fails on one."""
 
+from collections.abc import Collection
+
 from batch2048.hunting.smaller import weight
 from batch2048.hunting.suspect import Suspect
+from batch2048.hunting.threads import in_threads
 from batch2048.rules import Grid
 
 
-def candidates(caught: list[Suspect]) -> list[Grid]:
-    """The lightest first. A board that was shrunk until it is barely over a limit would make a fickle test."""
-    boards = {suspect.found.board for suspect in caught}
-    boards |= {suspect.smallest.board for suspect in caught if not suspect.smallest.over_a_limit}
-    return sorted(boards, key=lambda board: (weight(board), board))
+def hunted_tests(caught: list[Suspect], jobs: int) -> dict[Grid, list[str]]:
+    """Each board with the solvers that are known to fail on it."""
+    failed = {suspect: {suspect.found.board} for suspect in caught}
+    # A board that was shrunk until it is barely over a limit would make a fickle test.
+    shrunk = {suspect.smallest.board for suspect in caught if not suspect.smallest.over_a_limit}
+    boards = sorted(shrunk.union(*failed.values()), key=lambda board: (weight(board), board))
+
+    def try_all(suspect: Suspect) -> None:
+        if not suspect.found.over_a_limit:  # or each board could cost the whole limit
+            failures = filter(None, map(suspect.failure_on, boards))
+            failed[suspect] |= {failure.board for failure in failures if not failure.over_a_limit}
+
+    in_threads(try_all, caught, jobs)
+    return {
+        board: [suspect.solver.name for suspect in caught if board in failed[suspect]]
+        for board in cover(failed.values(), boards)
+    }
 
 
-def failed_by(boards: list[Grid], suspect: Suspect) -> set[Grid]:
-    """Of a solver that went over a limit, only the board that caught it: each other one could cost the whole limit."""
-    failed = {suspect.found.board}
-    if not suspect.found.over_a_limit:
-        failed |= {failure.board for failure in map(suspect.failure_on, boards) if failure and not failure.over_a_limit}
-    return failed
-
-
-def cover(sets: list[set[Grid]], boards: list[Grid]) -> list[Grid]:
+def cover(sets: Collection[set[Grid]], boards: list[Grid]) -> list[Grid]:
     """Boards that meet every set, with none to spare. Of two equally good ones, the earlier is taken."""
     chosen: set[Grid] = set()
     while left := list(filter(chosen.isdisjoint, sets)):

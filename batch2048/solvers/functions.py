@@ -54,8 +54,8 @@ class Function(UsersSolver):
         self.version = digest(ending.output, self.function)  # the output names the function's file
 
     def program(self, depth: float) -> Program:
-        command = sys.executable, "-P", host.__file__, self.module, self.function
-        return Program(command, self.identity, r"\{.*\}", _line(list(map(str, sys.path)), self.pickled.hex()))
+        greeting = _line(list(map(str, sys.path)), self.module, self.function, self.pickled.hex())
+        return Program((sys.executable, "-P", host.__file__), self.identity, r"\{.*\}", greeting)
 
     def input(self, board: Board, depth: float) -> bytes:
         return _line(board, depth)

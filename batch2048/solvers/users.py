@@ -14,8 +14,8 @@ from batch2048.boards import UNLIMITED
 from batch2048.errors import UserError
 from batch2048.rules import Board
 from batch2048.solvers.external.faults import NORMAL, error_of, has_tile
-from batch2048.solvers.external.warden.link import ask_warden, dismiss_warden
-from batch2048.solvers.external.warden.messages import Ending, Limits, Program, Request
+from batch2048.solvers.external.warden.link import dismiss_warden, run_each, run_once
+from batch2048.solvers.external.warden.messages import Ending, Limits, Program
 from batch2048.solvers.interface import CRASHED, MEMORY, OK, TIMEOUT, Outcomes, Stop, Work
 
 _BOARDS_PER_REQUEST = 200
@@ -88,10 +88,10 @@ class UsersSolver:
         depths = [math.inf if depth == UNLIMITED else depth for depth in work.boards.depths.tolist()]
         waiting = ((program(depth), self.input(work.boards.as_list(row), depth)) for row, depth in enumerate(depths))
         while runs := list(islice(waiting, _BOARDS_PER_REQUEST)):
-            endings = ask_warden(Request(runs, limits, deadline - monotonic()), stop.is_set)
+            endings = run_each(runs, limits, deadline - monotonic(), stop.is_set)
             for run, ending in zip(runs, endings):
                 if ending.how == "died" and ending.status == -signal.SIGKILL and not stop.is_set():
-                    [ending] = ask_warden(Request([run], limits), stop.is_set)  # that may not have been its own doing
+                    ending = run_once(*run, limits, stop.is_set)  # that may not have been its own doing
                 yield self.understood(ending)
             if len(endings) < len(runs):
                 break

@@ -1,9 +1,10 @@
 """A script that loads a user's function once, and calls it for each line that the warden sends.
 
-    python -P host.py MODULE_OR_FILE FUNCTION     (-P keeps this folder off the import path)
+    python -P host.py   (-P keeps this folder off the import path)
 
-Lines are JSON. The first is `[import path, pickle]`, where the pickle, if any, is the function; the output of its reply
-is the function's file. Each further line is `[board, depth]`. A reply has fields of an `Ending`.
+Lines are JSON. The first is `[import path, module or file, function's name, pickle]`, where the pickle, if any, is the
+function. The output of its reply is the function's file. Each further line is `[board, depth]`.
+A reply has fields of an `Ending`.
 """
 
 import json
@@ -50,8 +51,14 @@ def call(function: Callable[..., object], arguments: list[object]) -> dict[str, 
             answer = int(answer)  # type: ignore[call-overload]
         return {"how": "returned", "output": repr(answer)[:100], "seconds": seconds}
     except Exception:
-        traceback.print_exc(file=sys.__stdout__)  # after what it printed
+        flush_prints()
+        os.write(2, traceback.format_exc().encode(errors="replace"))
         return {"how": "raised"}
+
+
+def flush_prints() -> None:
+    with suppress(OSError, ValueError):  # the function may have closed that stream
+        sys.stdout.flush()
 
 
 def main() -> None:
@@ -65,21 +72,20 @@ def main() -> None:
     def reply(message: dict[str, object]) -> None:
         if os.getpid() != host_pid:  # the function forked, and its child came back here
             os._exit(0)
-        with suppress(OSError, ValueError):
-            sys.__stdout__.flush()  # type: ignore[union-attr]
+        flush_prints()
         print(json.dumps(message), file=replies, flush=True)
 
-    path, pickled = json.loads(next(requests))
+    path, place, name, pickled = json.loads(next(requests))
     sys.path += path
     if pickled:
         function = pickle.loads(bytes.fromhex(pickled))
         home = getattr(function, "__module__", "__main__")
         module = home != "__main__" and sys.modules.get(home)
     else:
-        module = load(sys.argv[1])
-        function = getattr(module, sys.argv[2])
+        module = load(place)
+        function = getattr(module, name)
     if not callable(function):
-        raise TypeError(f"{sys.argv[2]} is not a function")
+        raise TypeError(f"{name} is not a function")
     reply({"how": "returned", "output": getattr(module, "__file__", None) or ""})
     for line in requests:
         reply(call(function, json.loads(line)))

@@ -40,6 +40,7 @@ pytestmark = posix_only
         ("stream", "print(flush=True); print('noise' * 10**5, file=sys.stderr)", "AC", None),
         ("py", "while True: pass", "TLE", "no answer"),
         ("py", "1 / 0", "RE", "ZeroDivisionError: division by zero; .*line 4"),
+        ("py", "print('so far'); sys.stdout.close(); 1 / 0", "RE", "ZeroDivisionError.*ends: so far\nTraceback"),
         ("py", "f(board, depth)", "RE", "RecursionError"),
         ("py", "os._exit(7)", "RE", "exit status 7"),
         ("py", "return '4'", "WA", ".*not a whole number"),

@@ -66,6 +66,21 @@ def test_a_line_too_many_is_not_taken_for_the_next_answer():
     assert tiles(misbehaving("stream", fault)) == [2, 4, 8]
 
 
+def test_a_stream_may_tidy_up_when_its_input_ends():
+    spec = stream("import sys\nfor _ in sys.stdin: print(input(), flush=True)\nopen('profile', 'w').close()")
+    for _ in range(20):  # it has only a moment, which a busy machine may not give it
+        assert tiles(spec) == [2, 4, 8]
+        if Path("profile").exists():
+            break
+    assert Path("profile").exists()
+
+
+def test_more_streams_than_can_be_kept():
+    records = [{"board": [[2]], "depth": depth} for depth in [*range(300), 0, 299]]
+    spec = "s=stream:sh -c 'while read size && read tile; do echo {depth}; done'"
+    assert list(solve_many(records, solver=spec, jobs=1)["max_tile"]) == [record["depth"] for record in records]
+
+
 def test_the_judge_command_is_a_stream():
     boards = [random_board(seed, 1 + seed % 6) for seed in range(50)]
     judged = tiles(f"j=stream:{shlex.join(COMMAND)} judge --depth {{depth}}", boards, depth=3)

@@ -73,7 +73,7 @@ class Child:
             else:
                 self.is_starting = False
             seconds = now - began
-            has_answered = self.answer and self.output.endswith(b"\n") and not self.output.isspace()
+            has_answered = bool(self.answer) and self.output.endswith(b"\n") and not self.output.isspace()
             if limits.megabytes < math.inf:
                 self.used_mb = max(self.used_mb, self._weight(now, has_answered and now - sent > _MOMENT))
 
@@ -136,7 +136,7 @@ class Child:
         peak_mb = math.nan if self.answer and how != "memory" else round(max(self.peak_mb, self.used_mb), 1)
         return Ending(how, output, errors, self.status or 0, seconds, peak_mb, has_read)
 
-    def _weight(self, now: float, has_worked: object) -> float:
+    def _weight(self, now: float, has_worked: bool) -> float:
         """In MB, or 0 if no reading is due. One after each quick answer would triple what that costs."""
         if self.status is not None:  # its highest mark starts at ours
             return self.peak_mb if self.peak_mb > family.highest_megabytes(os.getpid()) + 1 else 0

@@ -1,5 +1,6 @@
 """A worker's end of the pipe to its warden. Each thread has its own warden, started on first use."""
 
+import math
 import os
 import pickle
 import signal
@@ -14,24 +15,29 @@ from pathlib import Path
 import psutil
 
 import batch2048
-from batch2048.solvers.external.warden.messages import Ending, Limits, Program, Request
+from batch2048.solvers.external.warden.messages import Ending, Limits, Program
 
 _START = "import sys; sys.path.append(sys.argv[1]); from batch2048.solvers.external.warden.serve import main; main()"
 # What Python and joblib put into the environment by themselves.
-_NOT_THE_USERS = {"LC_CTYPE", "KMP_INIT_AT_FORK"}
+_NOT_THE_USERS = {"LC_CTYPE": ("C.UTF-8", "C.utf8", "UTF-8"), "KMP_INIT_AT_FORK": ("FALSE",)}
 _thread = threading.local()
 
 
-def run_once(program: Program, text: bytes, limits: Limits) -> Ending:
-    return ask_warden(Request([(program, text)], limits), lambda: False)[0]
+def run_once(program: Program, text: bytes, limits: Limits, is_stopped: Callable[[], bool] = lambda: False) -> Ending:
+    return run_each([(program, text)], limits, math.inf, is_stopped)[0]
 
 
-def ask_warden(request: Request, is_stopped: Callable[[], bool]) -> list[Ending]:
-    """If the warden is killed or told to stop, that counts as the death of the first run."""
+def run_each(
+    runs: list[tuple[Program, bytes]], limits: Limits, time_slice: float, is_stopped: Callable[[], bool]
+) -> list[Ending]:
+    """At least one ending, and one for each run unless the time slice ran out.
+
+    If the warden is killed or told to stop, that counts as the death of the first run.
+    """
     try:
         if getattr(_thread, "owner", None) != os.getpid():
             _start_warden()
-        _send(request)
+        _send((runs, limits, time_slice))
         while not is_stopped():
             if wait([_thread.warden.stdout], 0.1):
                 return list(map(Ending._make, pickle.load(_thread.warden.stdout)))
@@ -72,8 +78,14 @@ def _send(message: object) -> None:
 
 
 def _users_environment() -> dict[str, str]:
-    added = _NOT_THE_USERS.difference(psutil.Process().environ())
-    return {name: value for name, value in os.environ.items() if name not in added}
+    environment = dict(os.environ)
+    at_start = psutil.Process().environ()
+    for name, values in _NOT_THE_USERS.items():
+        if environment.get(name) in values:
+            del environment[name]
+            if name in at_start:
+                environment[name] = at_start[name]
+    return environment
 
 
 def _kill_session(leader: int) -> None:

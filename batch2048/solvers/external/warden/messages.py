@@ -25,14 +25,6 @@ class Limits(NamedTuple):
 GREETING_LIMITS = Limits(seconds=120)
 
 
-class Request(NamedTuple):
-    """The reply is a list of endings: at least one, and one for each run unless the time slice ran out."""
-
-    runs: list[tuple[Program, bytes]]
-    limits: Limits
-    time_slice: float = math.inf
-
-
 class Ending(NamedTuple):
     how: str  # answered, exited (with status 0), died, timeout, memory, flood or unstarted
     output: str = ""

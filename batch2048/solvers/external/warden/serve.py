@@ -1,4 +1,4 @@
-"""The warden's loop. It reads pickles on standard input: the user's environment, and then requests."""
+"""The warden's loop. It reads pickles on standard input: the user's environment, and then what `run_each` asks."""
 
 import atexit
 import os
@@ -16,7 +16,7 @@ _IDLE_SECONDS = 10  # then kept processes are ended: a cluster's workers outlive
 _FAREWELL_SECONDS = 0.3  # for a kept process to exit by itself
 _MOST_KEPT = 200  # each takes four files, and `select` can't watch past 1,024
 
-_kept: dict[Program, Child] = {}  # the oldest first
+_kept: dict[Program, Child] = {}  # those that wait for an input, the least recent first
 
 
 def main() -> None:
@@ -45,11 +45,12 @@ def main() -> None:
 
 def _run(program: Program, text: bytes, limits: Limits, environment: dict[str, str]) -> Ending:
     # A kept process is replaced if it exited or spoke before it read the text: that is no answer to it.
-    if child := _kept.get(program):
+    if child := _kept.pop(program, None):
         child.listen(0)  # to what it wrote since its last answer
         if not child.output.strip():
             ending = child.talk(text, limits)
             if ending.has_read or ending.how == "timeout":
+                _kept[program] = child
                 return ending
         child.end()
     elif len(_kept) >= _MOST_KEPT:
@@ -59,11 +60,12 @@ def _run(program: Program, text: bytes, limits: Limits, environment: dict[str, s
         child = Child(program, environment)
     except (OSError, ValueError) as error:
         return Ending("unstarted", errors=str(getattr(error, "strerror", error)))
-    if program.answer:
-        _kept[program] = child
     if program.greeting and (ending := child.talk(program.greeting, GREETING_LIMITS)).how != "answered":
         return ending
-    return child.talk(text, limits)
+    ending = child.talk(text, limits)
+    if program.answer:
+        _kept[program] = child
+    return ending
 
 
 def _end_all() -> None:
