@@ -5,6 +5,7 @@ A move at most doubles a tile, so smaller ones can't become part of T, and mergi
 
 from batch2048.boards import Array
 from batch2048.compiling import inlined, int64
+from batch2048.compiling.vectors import bit_length
 
 CODES = 48  # room for every code, and the one above the largest
 
@@ -12,13 +13,13 @@ CODES = 48  # room for every code, and the one above the largest
 @inlined
 def count_tiles(board: Array, height: int, width: int, counts: Array) -> int:
     """Adds to the count of each code, and returns the largest."""
-    top = 0
+    present = 1  # a bit for each code
     for row in range(height):
         for column in range(width):
             code = int64(board[row, column])
             counts[code] += 1
-            top = max(top, code)
-    return top
+            present |= 1 << code
+    return bit_length(present) - 1
 
 
 @inlined
