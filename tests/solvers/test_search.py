@@ -149,6 +149,16 @@ def test_a_call_ends_early_when_its_solutions_fill_the_text():
     assert set(outcomes["moves"]) == {"LLLUUU"}
 
 
+def test_more_questions_than_a_slot_can_number(monkeypatch):
+    dataset = [random_board(seed, 6, 0.9) for seed in range(8)]
+    expected = answers(solved(dataset, UNLIMITED))
+    search = workspace.borrow()
+    monkeypatch.setattr(workspace, "spare", [search])
+    search["question"] = 2**32 - 10
+    assert answers(solved(dataset, UNLIMITED)) == expected
+    assert search["question"] > 2**32
+
+
 def test_a_timeout_may_have_proven_the_tile():
     """The limit is raised until the beam has had its turn, however busy the machine."""
     board, seconds = random_board(1, 20), 0.1
