@@ -75,7 +75,9 @@ class Comparison:
             table.note += " " + SEPARATE_RUNS
         elif any(speed.is_open for speed in self._speeds):
             table.note += " With too little data, add boards or use --repeat 5."
-        unmeasured = ", ".join(self.solvers.index.drop([first, *self._speeds.index])) if first else ""
+        unmeasured = (
+            ", ".join(self.solvers.index.drop([first, *self._speeds.index])) if self._figures.overall["ok"] else ""
+        )
 
         starts = []
         for solver, ok, mean in self.solvers[["ok", "mean_seconds"]].itertuples():

@@ -9,7 +9,7 @@ import warnings
 from contextlib import chdir
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from unittest.mock import patch
 
 import pandas as pd
@@ -34,6 +34,8 @@ _STYLE: Any = {
     "text.parse_math": False,  # solver names are text, whatever they hold
     "axes.prop_cycle": cycler(linestyle=_DASHES) * rcParamsDefault["axes.prop_cycle"],
     "axes.autolimit_mode": "round_numbers",  # so that an axis of times has ticks at both ends
+    "axes.xmargin": 0,
+    "axes.ymargin": 0,
     "font.size": 8,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -55,7 +57,7 @@ def as_svg(chart: Chart) -> str:
         axes.minorticks_off()  # they take most of the time to draw
         labels = axes.get_legend_handles_labels()[1]
         if len(labels) > _FEW_SERIES:
-            figure.set_size_inches(12, 3.4 + 0.03 * len(labels))
+            figure.set_size_inches(12, figure.get_figheight() + 0.7 + 0.03 * len(labels))
         if len(labels) > 1:
             columns = figure.get_figwidth() * 15 // (max(map(len, labels)) + 7)  # 15 characters to the inch
             figure.legend(loc="outside lower center", ncols=int(columns), frameon=False, handlelength=2.8)
@@ -66,16 +68,19 @@ def as_svg(chart: Chart) -> str:
 
 def _plot(axes: Axes, frame: pd.DataFrame, **options: object) -> None:
     """The space keeps a name that starts with `_` in the legend."""
-    frame.rename(columns=_label).add_prefix(" ").plot(ax=axes, legend=False, **options)
+    frame.rename(columns=_label).add_prefix(" ").plot(ax=axes, legend=False, **options).set_ylim(0)
 
 
 def _bars(axes: Axes, chart: Bars) -> None:
     heights = chart.content.rename(index=_label)
-    if len(heights.columns) > _FEW_SERIES:  # so many bars would be hairs
+    if len(heights.columns) > _FEW_SERIES and chart.margins is None:  # so many bars would be hairs
         _plot(axes, heights, marker=".")
     else:
         _plot(axes, heights, kind="bar", width=0.8, yerr=chart.margins)
-    slant: Any = {"rotation": 60, "ha": "right"} if len(" ".join(heights.index)) >= 36 else {"rotation": 0}
+    slant: Any = {"rotation": 0}
+    if len(" ".join(heights.index)) >= 36:
+        slant = {"rotation": 60, "ha": "right"}
+        cast(Figure, axes.figure).set_figheight(2.5 + 0.06 * heights.index.str.len().max())  # room for the labels
     axes.set_xticks(range(len(heights)), heights.index, **slant)
     axes.locator_params("y", integer=True)  # if there is room for two
 
@@ -84,6 +89,7 @@ def _steps(axes: Axes, chart: Steps) -> None:
     """With many times, every so many are drawn, back from the last."""
     stride = chart.content.size // _POINTS_PER_CHART + 1
     _plot(axes, chart.content.iloc[::-stride], logx=True, drawstyle="steps-pre", marker=".", markevery=[0])
+    axes.locator_params("x", numticks=6)
     axes.xaxis.set_major_formatter(_time_label)
 
 
