@@ -3,11 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from batch2048.analysis.document import Lines, Part, Scatter
+from batch2048.analysis.document import Lines, Scatter, Table
 from batch2048.analysis.document.wording import and_more, counted, duration, figure
 from batch2048.analysis.figures import Figures
 from batch2048.analysis.speed import STRETCHES, Speed
@@ -52,19 +53,23 @@ class Comparison:
         for key, places in groups.items():
             has_failed = self._has_failed[key[0]]
             speed = Speed(times[places], runs[places].sum(0), counts[places].sum(0), self._pairs.one_run, has_failed)
-            fields = {"against": self._first, **vars(speed), "low": speed.low or None}
-            cells = fields | {"measured": speed, "fields": fields, "own_seconds": speed.seconds, "speed": speed.ratio}
-            cells["interval"] = _interval(speed)
-            cells["verdict"] = "failed" if has_failed else speed.verdict
-            if not self._pairs.one_run:
-                del cells["interval"], cells["verdict"]
+            cells = {
+                "measured": speed,
+                "fields": {"against": self._first, **vars(speed), "low": speed.low or None},
+                "boards": speed.boards,
+                "first_seconds": speed.first_seconds,
+                "own_seconds": speed.seconds,
+                "speed": speed.ratio,
+            }
+            if self._pairs.one_run:
+                cells |= {"interval": _interval(speed), "verdict": "failed" if has_failed else speed.verdict}
             yield key, cells
 
     def _against_first(self, pile: Pile) -> pd.DataFrame:
         rows = self._figures.named(pile)
         return rows[rows["against"].map(self._figures.labels) == self._first]
 
-    def parts(self, start_seconds: Mapping[str, float | None]) -> list[Part]:
+    def table(self) -> Table:
         first = self._first
         compared = self.solvers.loc[self._speeds.index]
         table = tabled("Speed against " + first, compared, ["solver", *_SHOWN], first_seconds=first)
@@ -75,30 +80,30 @@ class Comparison:
             table.note += " " + SEPARATE_RUNS
         elif any(speed.is_open for speed in self._speeds):
             table.note += " With too little data, add boards or use --repeat 5."
-        unmeasured = (
-            ", ".join(self.solvers.index.drop([first, *self._speeds.index])) if self._figures.overall["ok"] else ""
-        )
+        return table
 
-        starts = []
+    def unmeasured(self) -> Lines:
+        names = [name for name in self._figures.names if name != self._first and name not in self._speeds]
+        title = f"No speed: they finished no board that {self._first} did"
+        return Lines(title, [", ".join(names)] if names and self._figures.overall["ok"] else [])
+
+    def starts(self, start_seconds: Mapping[str, float | None]) -> Lines:
+        lines = []
         for solver, ok, mean in self.solvers[["ok", "mean_seconds"]].itertuples():
-            if ok and (start := start_seconds.get(solver) or 0) > mean / 2:
-                starts.append(f"{solver}: about {duration(min(start, mean))} of {duration(mean)} a board")
+            start = start_seconds.get(solver)
+            if ok and start and start > mean / 2:
+                lines.append(f"{solver}: about {duration(min(start, mean))} of {duration(mean)} a board")
         advice = "That hides differences in speed. NAME=stream:COMMAND starts one process for many boards."
-        return [
-            table,
-            Lines(f"No speed: they finished no board that {first} did", unmeasured.splitlines()),
-            Lines("Time that is mostly the start of a process", and_more(starts[:3], len(starts)), note=advice),
-        ]
+        return Lines("Time that is mostly the start of a process", and_more(lines[:3], len(lines)), note=advice)
 
     def charts(self) -> Iterator[Scatter]:
-        if len(self._speeds):
-            for solver, points in list(self._against_first(self._pairs.points).groupby("solver", sort=False))[
-                :_MOST_CHARTS
-            ]:
-                shown = points[_TIMES].to_numpy()[: _POINTS_PER_PAGE // len(self._speeds)]
-                yield Scatter(
-                    f"{solver} against {self._first}", shown, self._first, solver, self._figures.names.index(solver)
-                )
+        if self._speeds.empty:
+            return
+        first = self._first
+        samples = self._against_first(self._pairs.points).groupby("solver", sort=False)
+        for solver, points in islice(samples, _MOST_CHARTS):
+            shown = points[_TIMES].to_numpy()[: _POINTS_PER_PAGE // len(samples)]
+            yield Scatter(f"{solver} against {first}", shown, first, solver, self._figures.names.index(solver))
 
     def gate(self, percent: float, others_passed: bool) -> tuple[Lines, Record]:
         """For people, and for the JSON. A solver before the first finished no board, and is not judged."""

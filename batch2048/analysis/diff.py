@@ -51,22 +51,22 @@ def diff(*sides: Iterable[pa.Table]) -> Document:
 
     times = pd.DataFrame({"old_seconds": before["seconds"], "new_seconds": now["seconds"]})[both_ok].dropna()
     speeds = []
-    lines = []
     for solver, rows in times.groupby(before["solver"], sort=False) if by_solver else [(None, times)]:
-        was, is_now = totals = rows.sum()
-        if was and is_now:
-            ratio = was / is_now
-            speeds.append({"solver": solver, **totals, "ratio": ratio})
-            lines.append(f"{solver or 'in all'}: {duration(was)} -> {duration(is_now)}")
-            if not answers.any():  # or one side is wrong, and neither is called the faster
-                lines[-1] += f", {ratio:.2f}x faster" if ratio >= 1 else f", {1 / ratio:.2f}x slower"
+        totals = rows.sum()
+        if totals.all():
+            speeds.append({"solver": solver, **totals, "ratio": totals["old_seconds"] / totals["new_seconds"]})
+    lines = [_speed_line(not answers.any(), **speed) for speed in speeds]
 
     parts += [
-        Lines("Ambiguous ids, on more than one row, were matched by board and then by order", ambiguous),
+        Lines(
+            "Ambiguous ids, on more than one row, were matched by board and then by order", list(map(short, ambiguous))
+        ),
         Lines("Speed, on the boards that both solved", lines, note=SEPARATE_RUNS),
         Scatter("NEW against OLD", times.to_numpy()[:: len(times) // MOST_POINTS + 1], "OLD", "NEW"),
     ]
-    headline = f"{counted(len(before), 'row')} matched by {' and '.join(key)}{', and nothing changed' * passed}."
+    headline = f"{counted(len(before), 'row')} matched by {' and '.join(key)}" + (
+        ", and nothing changed." if passed else "."
+    )
     data = {"passed": passed, "matched": len(before), "changes": changes, "ambiguous_ids": ambiguous, "speed": speeds}
     return Document(headline, parts, data)
 
@@ -107,6 +107,13 @@ def _line(old: Record, new: Record, key: list[str]) -> str:
     field = next(name for name in [*_QUESTION, "status", *answer] if old[name] != new[name])
     before, now = ("none" if side[field] in (None, "") else side[field] for side in (old, new))
     return f"{label}: different boards" if field == "board" else f"{label}: {field} {before} -> {now}"
+
+
+def _speed_line(are_alike: bool, solver: str | None, old_seconds: float, new_seconds: float, ratio: float) -> str:
+    """Where answers differ, one side is wrong, and neither is called the faster."""
+    times = f"{solver or 'in all'}: {duration(old_seconds)} -> {duration(new_seconds)}"
+    change = f", {ratio:.2f}x faster" if ratio >= 1 else f", {1 / ratio:.2f}x slower"
+    return times + change if are_alike else times
 
 
 def _fields(old: Record, new: Record) -> Record:

@@ -64,7 +64,7 @@ def summarize(
         parts.append(replace(solvers, only="page" if judging else None))
     parts.append(Lines("Not run", [f"{path}: {reason}" for path, reason in not_run.items()]))
     if shows_speed:
-        parts += comparison.parts(start_seconds)
+        parts += [comparison.table(), comparison.unmeasured(), comparison.starts(start_seconds)]
     parts += failures
     for name, groups in (by if shows_speed else figures.by).items():
         parts.append(_groups(figures, name, groups).capped(MOST_ROWS))

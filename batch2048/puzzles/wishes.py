@@ -11,17 +11,8 @@ Span = tuple[int, int]  # both ends count
 
 _DEEPEST_TRICKY = 10
 _OF_TILES = {"fill", "min_tile", "max_tile"}
-_CHOOSING = _OF_TILES | {
-    "count",
-    "size",
-    "shape",
-    "seed",
-    "played",
-    "length",
-    "distinct",
-    "unique_first_move",
-    "exclude",
-}
+_OF_PUZZLES = {"length", "distinct", "unique_first_move", "exclude"}
+_CHOOSING = {"count", "size", "shape", "seed", "played"} | _OF_TILES | _OF_PUZZLES
 
 
 class Wishes:
@@ -47,7 +38,7 @@ class Wishes:
         vars(self).update((name, value) for name, value in given.items() if hasattr(self, name))
         self.excluding = "exclude" in given
         shortest, longest = self.length or (math.inf, 0)
-        self.moves = max(DEFAULT_DEPTH, longest) if self.depth is None else self.depth
+        self.moves = max(DEFAULT_DEPTH, longest) if self.depth is None else self.depth  # the depth of the puzzles
         self.answers |= self.tricky or "length" in given
         self.search_depth = depth_number(self.moves) if self.answers or self.unique_first_move else 0
         self.codes = self.min_tile.bit_length(), self.max_tile.bit_length()

@@ -89,7 +89,7 @@ class Tally:
         self.lengths.put(groups.select(["solver", "length", "rows"]).drop_null())
 
     def _add_times(self, rows: pa.Table) -> None:
-        """They keep three digits."""
+        """They keep three digits. Slow rows are listed as well."""
         seconds = rows["seconds"].to_numpy()
         clipped = seconds.clip(1e-9, 1e9)
         scale = 10.0 ** (2 - np.floor(np.log10(clipped)))

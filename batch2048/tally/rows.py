@@ -104,7 +104,7 @@ def without_blanks(texts: pa.ChunkedArray | pa.Array) -> pa.ChunkedArray | pa.Ar
 
 
 def smallest_first(rows: pd.DataFrame) -> pd.DataFrame:
-    """By the board's size, and then by its number of tiles."""
+    """By the board's size, and then by its number of `tiles`, which is added."""
     return rows.assign(tiles=rows["board"].str.count("[1-9][0-9]*")).sort_values(["size", "tiles"], na_position="first")
 
 

@@ -96,5 +96,10 @@ def test_markdown_leaves_plain_text_alone_unless_it_would_start_a_list():
     assert items == [f"- {lines[0]}", "- `1.` a", "- `-` a", "- `---`"]
 
 
+def test_no_text_is_endless():
+    document = everywhere("x" * 10**6)
+    assert len(as_text(document) + as_markdown(document, "")) < 200_000
+
+
 def test_the_terminal_gets_no_control_codes():
     assert "\x1b" not in as_text(everywhere("\x1b[2J"))

@@ -50,6 +50,17 @@ def test_only_boards_that_stand_out_are_the_slowest():
     assert words(table(2, seconds=[30, 0.1])).endswith("Slowest 0 (depth 5): 30 s")
 
 
+def test_the_text_alone_is_the_same_text():
+    tally = tally_of([table(50, seconds=[0.01] * 49 + [0.5], size=[2, 3], expected=[4, 8], moves="L")])
+    assert as_text(summarize(tally, text_only=True)) == as_text(summarize(tally))
+
+
+def test_sizes_and_depths_get_a_table_only_if_they_vary():
+    text = words(table(20, size=[2, 3], seconds=1.0))
+    assert "By size size boards ok largest tile mean time 2 10 10 4 1 s 3 10 10 4 1 s Time" in text
+    assert "By depth" in words(table(20, depth=["1", "inf"]))
+
+
 def test_no_rows():
     assert as_text(summarize(Tally(pairing=True, verdicts=True), 0.1, comparing=True)) == "No boards."
 

@@ -16,11 +16,10 @@ _BLOCK_START = re.compile(r"[-+=]|\d+[.)]$")
 def as_markdown(document: Document, title: str) -> str:
     blocks = ["## " + _text(title), _block(document.headline)]
     for part in document.parts_for("text"):
-        lines = (
-            _rows(part)
-            if isinstance(part, Table)
-            else ["- " + "\n  - ".join(map(_block, item)) for item in part.items()]
-        )
+        if isinstance(part, Table):
+            lines = _rows(part)
+        else:
+            lines = ["- " + "\n  - ".join(map(_block, item)) for item in part.items()]
         blocks += ["### " + _text(part.title), "\n".join(lines), _block(part.note)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 

@@ -12,9 +12,10 @@ _SENTENCE = re.compile(r"\S.*?(?:\.(?= )|$)")
 def as_text(document: Document) -> str:
     sections = [visible(document.headline)]
     for part in document.parts_for("text"):
-        lines = (
-            _aligned(part) if isinstance(part, Table) else ["\n    ".join(map(visible, item)) for item in part.items()]
-        )
+        if isinstance(part, Table):
+            lines = _aligned(part)
+        else:
+            lines = ["\n    ".join(map(visible, item)) for item in part.items()]
         sections.append("\n  ".join([visible(part.title), *lines, *_SENTENCE.findall(visible(part.note))]))
     return "\n\n".join(sections)
 

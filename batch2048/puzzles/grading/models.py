@@ -33,7 +33,7 @@ def draws_of(pass_at: Any) -> list[int]:
 
 def compared(totals: pd.DataFrame, draws: list[int]) -> tuple[list[Record], pd.DataFrame, list[Part]]:
     """From the totals for each model and id: for the JSON, for `batch2048.report`, and for people."""
-    totals = totals.set_index("id")
+    totals = totals.set_index(totals["id"].factorize()[0])  # numbers are much quicker to look up
     boards = totals.index[totals[OF_A_BOARD].any(axis=1)].unique()
     models: list[Record] = []
     cells = []
