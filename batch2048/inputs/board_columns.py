@@ -1,13 +1,17 @@
-"""Takes the boards out of a sheet's columns. Unless they are plain integers, they become text for the one parser."""
+"""Takes the boards out of a sheet's columns. Unless they are plain numbers, they become text for the one parser."""
 
 import math
 import re
+from contextlib import suppress
+from typing import Annotated
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.boards import Array
+from batch2048.compiling import entry_point, int64, reads, writes
+from batch2048.compiling.vectors import bit_count
 from batch2048.errors import excerpt
 from batch2048.inputs.sheet import LISTS, Sheet, as_texts, rows_where
 from batch2048.results.columns import REAL, TEXT
@@ -17,6 +21,7 @@ from batch2048.values.notation import tile_text
 from batch2048.values.reading import Reading
 from batch2048.values.shapes import FLAT, Tiles
 
+_LARGEST_EXPONENT = MAX_TILE.bit_length() - 1
 _EXPONENTS = {ord(f"{exponent:x}"): f"{exponent} " for exponent in range(16)}
 
 
@@ -46,21 +51,29 @@ def _from_plain_numbers(values: pa.Array, log2: bool) -> Tiles | None:
     count = len(values)
     sides = []
     while isinstance(values, LISTS):
-        shortest, longest = pc.min_max(values.value_lengths(), skip_nulls=False).as_py().values()
-        if not shortest or shortest < longest:
+        lengths = np.asarray(values.value_lengths())
+        if not 0 < lengths.min() == lengths.max():
             return None
-        sides.append(shortest)
+        sides.append(lengths[0])
         values = values.flatten()
-    if len(sides) > 2 or not isinstance(values, pa.lib.IntegerArray) or values.null_count:
-        return None
-    numbers = values.to_numpy()
-    below = numbers - 1
-    exponents = numbers if log2 else np.bitwise_count(below) * (numbers > 0)
-    if numbers.min() < 0 or exponents.max() >= MAX_TILE.bit_length() or (not log2 and (numbers & below).max()):
-        return None
-    counts = np.full(count, math.prod(sides))
-    heights = np.full(count, sides[0] if sides[1:] else FLAT)
-    return Tiles(exponents.astype(np.uint8) + (numbers > 0), np.arange(count) * counts, counts, heights, {})
+    codes = np.empty(len(values), np.uint8)
+    with suppress(pa.ArrowException):  # on a null, a fraction, or a number that does not fit
+        is_plain = len(sides) <= 2 and isinstance(values, pa.NumericArray)
+        if is_plain and not _encode(values.cast(pa.uint32()).to_numpy(), bool(log2), codes):
+            counts = np.full(count, math.prod(sides))
+            return Tiles(codes, np.arange(count) * counts, counts, np.full(count, sides[0] if sides[1:] else FLAT), {})
+    return None
+
+
+@entry_point
+def _encode(numbers: Annotated[Array, reads(np.uint32)], log2: bool, codes: Annotated[Array, writes(np.uint8)]) -> int:
+    """Returns 0 if all are tiles."""
+    flaws = 0
+    for at in range(len(numbers)):
+        number = int64(numbers[at])
+        flaws |= number > _LARGEST_EXPONENT if log2 else number & (number - 1)
+        codes[at] = number + (number > 0) if log2 else bit_count(2 * number - 1) % 64
+    return flaws
 
 
 def _spelled(values: pa.Array) -> pa.Array:

@@ -78,14 +78,16 @@ class RecordReader:
         return Records(block, ids, boards, expected, targets, faults, kept, names, earlier)
 
     def ids(self, sheet: Sheet) -> pa.Array:
-        given = sheet.named(self.reading.name_of("id"))
+        name = self.reading.name_of("id")
+        if not sheet.find(name):
+            return self._numbers(sheet.block)
+        given = sheet.named(name)
         is_given = np.asarray(pc.binary_length(given)) > 0
-        if is_given.all():
-            return given
-        numbers = pa.array(np.arange(len(sheet)) + sheet.block.first + 1).cast(TEXT)
-        if self.several_inputs:
-            numbers = pc.binary_join_element_wise(sheet.block.origin, numbers, ":")
-        return pc.if_else(is_given, given, numbers) if is_given.any() else numbers
+        return given if is_given.all() else pc.if_else(is_given, given, self._numbers(sheet.block))
+
+    def _numbers(self, block: Block) -> pa.Array:
+        numbers = pa.array(np.arange(len(block)) + block.first + 1).cast(TEXT)
+        return pc.binary_join_element_wise(block.origin, numbers, ":") if self.several_inputs else numbers
 
     def _boards(self, sheet: Sheet) -> Boards:
         shape = self.reading.shape
