@@ -24,8 +24,9 @@ from batch2048.values.reading import Reading
 _NUMBER = re.compile(r"(?i)\s*[-+]?\d[\d.,]*(e[-+]?\d+)?\s*")
 _TILE = r"(\d+\.?0*|null|None|[-._](?![\w.-]))"
 # Four tiles, or the start of nested lists. A date and time is no board, for its colon.
-_TILES = re.compile(rf"(?=[^:]*$)(\s*(array)?[\s\[({{]*({_TILE}[\s,/;|\[\](){{}}]+){{3}}{_TILE}|\s*\[\s*\[\s*\d)")
-_PART_OF_A_BOARD = re.compile(r"[\s\[]*-?\d+ +(\d[\d\s\[\]]*|[^/]*/.*\d[\s\]]*)")  # a faulty first record, not a title
+_TILES = re.compile(rf"(?=[^:]*$)(\s*+(array)?[\s\[({{]*+({_TILE}[\s,/;|\[\](){{}}]+){{3}}{_TILE}|\s*\[\s*\[\s*\d)")
+# A faulty first record, not a title.
+_PART_OF_A_BOARD = re.compile(r"[\s\[]*+-?\d++ ++(\d[\d\s\[\]]*|[^/]*/.*\d[\s\]]*)")
 
 
 @dataclass
