@@ -57,7 +57,9 @@ def link(code: bytes) -> Routine:
     """Uses the linker that numba itself uses, so it works wherever numba does."""
     import llvmlite.binding as llvm
 
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
+    empty = llvm.parse_assembly("")
+    engine = llvm.create_mcjit_compiler(empty, _target_machine())
+    engine.remove_module(empty)  # compiling even that would bring 5 MB of LLVM into memory
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     address = engine.get_function_address(ENTER)
