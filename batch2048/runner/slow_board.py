@@ -1,6 +1,7 @@
 """A board that outlasts its first try goes on in rounds, with its subtrees spread over the workers if that pays."""
 
 import time
+from itertools import chain
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class SlowBoard:
         self.board, self.way, self.start, self.place = board, way, start, place
         self.nodes = int(start["nodes"][0])
         self.seconds = float(start["seconds"][0])  # during which any worker was on it
-        self.spans: list[tuple[float, float]] = []  # of that time, in order
+        self.spans: set[tuple[float, float]] = set()  # of that time, in this round; none overlaps another
         self.has_crashed = False
 
     def finish(self) -> Job[Outcomes]:
@@ -43,6 +44,7 @@ class SlowBoard:
             tree = min(unsolved, key=lambda tree: tree.step.nodes)
             yield [self._deal(tree)]
             tree.end_round()
+            self.spans.clear()
         if self.has_crashed:
             return CRASHED_ROW
         outcome = trees[0].outcome()
@@ -93,9 +95,8 @@ class SlowBoard:
             yield from self._deal(tree)
 
     def _add_time(self, began: float, ended: float) -> None:
-        while self.spans and self.spans[-1][1] > began:
-            overlapped = self.spans.pop()
-            self.seconds -= overlapped[1] - overlapped[0]
-            began, ended = min(began, overlapped[0]), max(ended, overlapped[1])
-        self.spans.append((began, ended))
-        self.seconds += ended - began
+        """Replies come in any order. Time that several tasks share counts once, and time between tasks not at all."""
+        met = {(start, end) for start, end in self.spans if start < ended and began < end}
+        times = [began, ended, *chain(*met)]
+        self.spans = self.spans - met | {(min(times), max(times))}
+        self.seconds += max(times) - min(times) - sum(end - start for start, end in met)

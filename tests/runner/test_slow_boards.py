@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+from itertools import permutations
 
 import pytest
 
@@ -15,7 +16,7 @@ from batch2048.runner.scheduler import Scheduler
 from batch2048.runner.tasks import perform
 from batch2048.solvers import workspace
 from batch2048.solvers.built_in import FAST
-from batch2048.solvers.interface import OK, Stop, Work
+from batch2048.solvers.interface import OK, Outcomes, Stop, Work
 from tests.support import (
     ENDLESS,
     INF,
@@ -159,6 +160,14 @@ def test_a_parent_that_is_held_up_costs_a_board_no_time(monkeypatch, impatient, 
     impatient()
     row = solve_many([ENDLESS["board"]], 14, time_limit=1000, jobs=jobs).iloc[0]
     assert (row["status"], row["seconds"] < 1000, len(hours) > 3) == ("ok", True, True)
+
+
+def test_a_board_is_billed_for_the_time_that_any_task_ran_in_whatever_order_they_end():
+    for spans in permutations([(0, 2), (1, 3), (10, 14), (11, 12), (20, 21)]):
+        board = slow_board.SlowBoard(None, None, Outcomes.of(1, nodes=0, seconds=0.5), 0)
+        for span in spans:
+            board._add_time(*span)
+        assert board.seconds == 8.5
 
 
 @pytest.mark.parametrize(("size", "depth", "seed"), [(8, 40, 52), (7, UNLIMITED, 5), (7, UNLIMITED, 43), (10, 18, 5)])
