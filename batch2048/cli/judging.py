@@ -17,6 +17,7 @@ from batch2048.rules import DEFAULT_DEPTH
 from batch2048.solvers.built_in import BUILT_IN
 from batch2048.solvers.interface import OK, Stop, Work
 from batch2048.values.board_text import parse_tiles
+from batch2048.values.faults import MaybeExponent
 from batch2048.values.reading import Reading
 from batch2048.values.shapes import arrange
 
@@ -74,7 +75,7 @@ def _answer_in_a_run(stretches: Iterator[Stretch], reading: Reading, arguments: 
             sound = table["error"].index(errors[0]).as_py() if errors else None
             _print(table["max_tile"][:sound].to_pylist())
             if errors:
-                raise UserError(errors[0])
+                raise UserError(errors[0].as_py().removesuffix(MaybeExponent.hint))  # `judge` has no such option
 
 
 def _print(tiles: Iterable[int]) -> None:

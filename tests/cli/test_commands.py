@@ -37,7 +37,7 @@ def test_judge(cli):
     assert cli("judge", "--depth", 0, stdin=JUDGE).out == "8\n"
     stopped = cli("judge", stdin=JUDGE + "1\n3\n" + JUDGE)
     assert (stopped.status, stopped.out) == (2, "16\n")
-    assert "line 5" in stopped.err
+    assert stopped.err.endswith("line 5: '3' is not a power of two\n")  # with no hint of an option that it lacks
 
 
 @posix_only
