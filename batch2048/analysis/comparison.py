@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -30,8 +31,14 @@ class Comparison:
         solvers = figures.solvers
         self._first = next(iter(solvers.index[solvers["ok"] > 0]), "")
         self._has_failed = solvers[["wrong", "crashed", "memory"]].any(axis=1)
-        self.solvers = self.beside(solvers.assign(value=None), OVERALL)
-        self._speeds = self.solvers["measured"].dropna()
+
+    @cached_property
+    def solvers(self) -> pd.DataFrame:
+        return self.beside(self._figures.solvers.assign(value=None), OVERALL)
+
+    @cached_property
+    def _speeds(self) -> pd.Series:
+        return self.solvers["measured"].dropna()
 
     def beside(self, groups: pd.DataFrame, name: str) -> pd.DataFrame:
         """Adds to the groups of that column their `measured` Speed, its `fields` for the JSON, and what people see."""

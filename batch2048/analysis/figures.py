@@ -35,8 +35,9 @@ class Figures:
         self.overall = {name: self.totals[name].sum() for name in [*COUNTS, "seconds", "reached", "missed"]}
         self.has_targets = self.overall["reached"] or self.overall["missed"]
         self.by = {name: self.grouped(self.named(pile), "value") for name, pile in tally.by.items()}
-        self.tiles = by_value(self.named(tally.tiles), "tile").rename(columns={"tile": "max_tile"})
-        self.lengths = by_value(self.named(tally.lengths), "length")
+        solved = self.totals[self.totals["ok"] > 0]
+        self.tiles = _counted(solved, "tile").rename(columns={"tile": "max_tile"})
+        self.lengths = _counted(solved, "length").dropna()
         self.times = self.named(tally.times)
 
         percentiles = {
@@ -61,3 +62,8 @@ class Figures:
         groups["mean_seconds"] = groups["seconds"] / groups["timed"]
         groups["mean_length"] = groups["total_length"].astype(float) / groups["with_length"]
         return by_value(groups, *keys)
+
+
+def _counted(solved: pd.DataFrame, key: str) -> pd.DataFrame:
+    counts = solved.groupby(["solver", key], sort=False, dropna=False)["ok"].sum()
+    return by_value(counts.reset_index(name="rows"), key)

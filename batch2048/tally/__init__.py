@@ -32,13 +32,10 @@ class Tally:
         and needs every board to have a row of every solver.
         """
         self.solvers: dict[str, None] = {}  # their keys, in the order met
-        # For each solver, totals by size and depth, and by the values of each column.
-        self.totals = Pile()
+        # All piles tell the solvers apart.
+        self.totals = Pile()  # by size, depth, tile and length
         self.by = {name: Pile(totalled_with_others) for name in by}
-        # For each solver, how many of its solved boards have each tile, length and time.
-        self.tiles = Pile()
-        self.lengths = Pile()
-        self.times = Pile()
+        self.times = Pile()  # how many solved boards took each time
         self.failures = Pile(first_failures)
         self.slowest = Pile(slowest_of_each)
         self.pairing = pairing
@@ -50,14 +47,14 @@ class Tally:
 
     def add(self, table: pa.Table) -> None:
         rows = measured(table, self.by)
-        groups = by_outcome(rows, "size", "depth")
         solvers = rows["solver"].unique().to_pylist()
         self.solvers |= dict.fromkeys(solvers)
-        self.totals.put(groups.select(["size", "depth", *TOTALLED_COLUMNS]))
+        self.totals.put(
+            by_outcome(rows, "size", "depth").select(["size", "depth", "tile", "length", *TOTALLED_COLUMNS])
+        )
         for name, pile in self.by.items():
             by_value = by_outcome(rows.append_column("value", rows[BY + name]), "value")
             pile.put(by_value.select(["value", *TOTALLED_COLUMNS]))
-        self._add_solved(groups.filter(pc.equal(groups["status"], "ok")))
         self._add_times(rows)
         self.failures.offer(rows.select(LISTED_COLUMNS).filter(pc.invert(pc.and_kleene(rows["ok"], rows["correct"]))))
         if self.pairing and len(solvers) > 1:
@@ -80,13 +77,6 @@ class Tally:
     def _piles(self) -> list[Pile]:
         holders = vars(self), self.by, vars(self.pairs), self.pairs.laps
         return [member for holder in holders for member in holder.values() if isinstance(member, Pile)]
-
-    def _add_solved(self, groups: pa.Table) -> None:
-        """A wrong solver may say any number, so those that are no tile become one group."""
-        said = groups["max_tile"].fill_null(-1).to_numpy()
-        tiles = pa.array(said, mask=said & (said - 1) != 0)
-        self.tiles.put(groups.select(["solver", "rows"]).add_column(1, "tile", tiles))
-        self.lengths.put(groups.select(["solver", "length", "rows"]).drop_null())
 
     def _add_times(self, rows: pa.Table) -> None:
         """They keep three digits. Slow rows are listed as well."""

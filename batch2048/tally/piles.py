@@ -15,7 +15,7 @@ from batch2048.results.columns import is_constant, to_pandas
 # A table of totals has a row for each group. The names of its columns tell what they are.
 USERS_KEYS = ["value", "second_value"]  # these may have any number of values
 _KEYS = ("against", "solver", "model", "id", "size", "depth", "tile", "length", "time", "lap", *USERS_KEYS)
-_PEAKS = ("max_tile", "worst_seconds", "peak_mb")  # their total is their largest value; any other column's is its sum
+_PEAKS = {"max_tile", "worst_seconds", "peak_mb"}  # their total is their largest value; any other column's is its sum
 
 COUNT = pa.uint64()  # pandas totals it more quickly than int64, which becomes a type that may be empty
 MOST_GROUPS = 10_000
@@ -30,7 +30,7 @@ def totalled(rows: pd.DataFrame) -> pd.DataFrame:
     """The groups are in the order met. A total is empty if all its cells are."""
     groups = rows.groupby([name for name in rows if name in _KEYS], sort=False, dropna=False)
     totals = groups.sum(min_count=1)
-    for name in rows.filter(_PEAKS):
+    for name in _PEAKS.intersection(rows):
         totals[name] = groups[name].max().array
     return totals.reset_index()
 

@@ -75,7 +75,11 @@ def by_outcome(rows: pa.Table, *keys: str) -> pa.Table:
     columns |= {
         name: pc.if_else(truth.fill_null(False), groups["rows"], 0).cast(COUNT) for name, truth in truths.items()
     }
-    return pa.table(columns | {"total_length": pc.multiply(groups["length"], groups["rows"])})
+    columns["total_length"] = pc.multiply(groups["length"], groups["rows"])
+    # A wrong solver may say any number, so those that are no tile will become one group.
+    said = groups["max_tile"].fill_null(-1).to_numpy()
+    columns["tile"] = pa.array(said, mask=said & (said - 1) != 0)
+    return pa.table(columns)
 
 
 def solver_keys(table: pa.Table) -> pa.ChunkedArray | pa.Array:
