@@ -100,7 +100,7 @@ def _from_cells(sheet: Sheet, log2: bool, size: int) -> Tiles:
             sheet.blame(row, f"the record has no {min(missing)}; write 0 or null for an empty cell")
 
     # A smaller board in the first columns would pass for a large one with empty rows.
-    stated, _ = sheet.numbers("size" if sheet.find("size") else "n")
+    stated = sheet.numbers("size" if sheet.find("size") else "n", strict=False)
     for row in rows_where((stated > 0) & (stated < size)):
         if row not in tiles.faults and not tiles.codes[tiles.starts[row] :][stated[row] ** 2 : len(board)].any():
             sheet.blame(row, f"the size is {stated[row]}, but the board's columns make one of size {size}")

@@ -125,13 +125,13 @@ def _split(dialect: Dialect, heading: Heading, block: Block) -> Sheet:
         rows = pc.split_pattern(records, dialect.separator)
     offsets = rows.offsets.to_numpy()
     counts = np.diff(offsets)
-    cells = pa.concat_arrays([rows.values, pa.array([""])])
+    cells = rows.values
     if version := block.layout.result_version:  # its text is guarded against spreadsheets
         cells = unescape(cells, version)
         names = unescape(pa.array(names), version).to_pylist()
 
     def column(index: int) -> pa.Array:
-        return cells.take(np.where(index < counts, offsets[:-1] + index, offsets[-1]))
+        return cells.take(pa.array(offsets[:-1] + index, mask=counts <= index)).fill_null("")
 
     sheet = Sheet(block, names, column)
     # Names such as r1c1 leave no doubt about the shape.

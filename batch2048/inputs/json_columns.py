@@ -22,6 +22,7 @@ from batch2048.values.notation import plain_name
 
 _decode_record = msgspec.json.Decoder(dict[str, Raw] | list[Raw]).decode
 _NULL = Raw(b"null")
+_HOLDS_COLUMNS = re.compile(r'"id"\s*:\s*[{[]|"board"\s*:\s*{')  # in an outline, nested keys are left out
 
 # What Python's json module writes, and JSON does not allow.
 _STRING_OR_NON_NUMBER = re.compile(r'"(?:[^"\\]++|\\.)*+"?|(-?Infinity|NaN)')
@@ -30,9 +31,9 @@ _ESCAPE_OR_HALF_A_CHARACTER = re.compile(r"(?i)\\ud[89ab]..\\ud[c-f]..|(\\)ud[89
 
 def split_json(paths: Sequence[str], block: Block) -> Sheet:
     """A record that is a list is a board."""
-    given = records = block.batch[0]
+    [records] = block.batch.columns
     if paths:
-        records = pa.array([_with_paths(text, paths) for text in given.to_pylist()], TEXT)
+        records = pa.array([_with_paths(text, paths) for text in records.to_pylist()], TEXT)
     outlines, parts, firsts = outlined(records)
     different, which = per_value(outlines)
     decoded = list(map(decode, different))
@@ -40,8 +41,8 @@ def split_json(paths: Sequence[str], block: Block) -> Sheet:
 
     # The decoder's message about the record itself has the right position.
     broken = rows_where(np.array([type(value) is Broken for value in decoded])[which])
-    faults = {row: str(decode(given[row].as_py())) for row in broken}
-    if len(block) == 1 and block.first == 0 and not paths and _holds_columns(*objects):
+    faults = {row: str(decode(records[row].as_py())) for row in broken}
+    if len(block) == 1 and block.first == 0 and not paths and _HOLDS_COLUMNS.search(different[0]):
         faults[0] = 'this object holds columns, not one record; in pandas, use to_json(orient="records")'
 
     names = list(dict.fromkeys(chain(block.layout.names, *objects)))
@@ -102,10 +103,10 @@ def opened(value: Any) -> Any:
 
 
 def _with_paths(text: str, paths: Sequence[str]) -> str:
-    """With a key for each path, or empty if it is no JSON."""
+    """With a key for each path."""
     record = decode(text)
     if type(record) is not dict:
-        return text if type(record) is list else ""
+        return text
     add_paths(record, paths)
     return msgspec.json.encode(record).decode()
 
@@ -118,16 +119,11 @@ def _parts_by_key(outline: str, value: Any, key_count: int) -> dict[str, int]:
     return {key: 2 * number + 1 for number, (key, _) in enumerate(pairs) if value[key] != _NULL}
 
 
-def _holds_columns(record: dict[str, Any]) -> bool:
-    return bool(re.match(rb"[{[]", record.get("id", _NULL)) or re.match(rb"{", record.get("board", _NULL)))
-
-
 def _unquoted(values: pa.Array) -> pa.Array:
     """A string as what it means, and any other value as it was typed."""
     values = pc.ascii_trim_whitespace(values)
-    data = bytes(values.buffers()[2])
-    if b"\\" not in data:
-        return pc.ascii_trim(values, '"') if b'"' in data else values
+    if b"\\" not in bytes(values.buffers()[2]):
+        return pc.ascii_trim(values, '"')
     are_strings = pc.starts_with(values, '"')
     strings = decode(f"[{','.join(values.filter(are_strings).to_pylist())}]")
     return pc.replace_with_mask(values, are_strings, pa.array(map(msgspec.json.decode, strings), TEXT))

@@ -19,7 +19,6 @@ from batch2048.compiling.vectors import unsigned
 from batch2048.inputs.block import texts_between
 
 _QUOTE, _BACKSLASH, _COLON, _COMMA, _CLOSE, _ONE = b'"\\:,}1'
-_IS_PLAIN = ~np.isin(range(256), [*range(32), _QUOTE, _BACKSLASH])
 _OUTLINED = np.frombuffer(bytes.maketrans(b"023456789", b"111111111"), np.uint8)
 # A list counts twice, so that the depth is 1 only directly inside a record that is an object.
 _DEEPER = np.zeros(256, np.int64)
@@ -27,13 +26,16 @@ _DEEPER[list(b"{}[]")] = 1, -1, 2, -2
 
 
 def outlined(records: pa.Array) -> tuple[pa.Array, pa.Array, Array]:
-    """Their outlines, all their parts, and the index of each record's first part and of the end."""
+    """Their outlines, all their parts, and the index of each record's first part and of the end.
+
+    The records must be at the start of their buffers, as a block's are.
+    """
     _, offsets, buffer = records.buffers()
     text = np.frombuffer(buffer, np.uint8)
-    bounds = np.frombuffer(offsets, np.int32, len(records) + 1, 4 * records.offset)
+    bounds = np.frombuffer(offsets, np.int32, len(records) + 1)
     outlines = np.empty_like(text)
     outline_bounds, firsts = np.zeros((2, len(bounds)), np.int32)
-    cuts = np.empty(len(text) + len(bounds), np.int32)
+    cuts = np.zeros(len(text) + len(bounds), np.int32)
     _outline(text, bounds, outlines, outline_bounds, cuts, firsts)
     return texts_between(outline_bounds, outlines), texts_between(cuts[: firsts[-1] + 1], text), firsts
 
@@ -47,10 +49,8 @@ def _outline(
     cuts: Annotated[Array, writes(np.int32)],
     firsts: Annotated[Array, writes(np.int32)],
 ) -> None:
-    length = count = 0
-    cuts[0] = bounds[0]
+    at = length = count = 0
     for row in range(1, len(bounds)):
-        at = bounds[row - 1]
         end = bounds[row]
         depth = previous = 0
         in_value = False
@@ -63,15 +63,16 @@ def _outline(
             at += 1
             if byte == _QUOTE:
                 # The plain start of a value is left out. From an escape or a control character on, it needs checking.
-                while in_value and at < end and _IS_PLAIN[text[unsigned(at)]]:
-                    at += 1
-                is_escaped = is_closed = False
-                while at < end and not is_closed:
+                is_kept = not in_value
+                is_escaped = False
+                while at < end:
                     byte = outlines[unsigned(length)] = text[unsigned(at)]
-                    is_closed = byte == _QUOTE and not is_escaped
-                    is_escaped = byte == _BACKSLASH and not is_escaped
-                    length += 1
+                    is_kept |= byte < ord(" ") or byte in (_QUOTE, _BACKSLASH)
+                    length += is_kept
                     at += 1
+                    if byte == _QUOTE and not is_escaped:
+                        break
+                    is_escaped = byte == _BACKSLASH and not is_escaped
             elif depth <= 1 and (byte in (_COLON, _COMMA) or (byte == _CLOSE and depth == 0)):
                 in_value = byte == _COLON
                 count += 1

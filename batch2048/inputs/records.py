@@ -13,7 +13,7 @@ from batch2048.inputs.block import Block
 from batch2048.inputs.board_columns import board_tiles
 from batch2048.inputs.doubts import voice_doubts
 from batch2048.inputs.result_files import table_of
-from batch2048.inputs.sheet import Faults, Sheet, parse_answer, rows_where, sheet_of
+from batch2048.inputs.sheet import Sheet, parse_answer, rows_where, sheet_of
 from batch2048.results.columns import TEXT
 from batch2048.rules import DEFAULT_DEPTH
 from batch2048.solvers.interface import UNKNOWN
@@ -31,7 +31,7 @@ class Records:
     boards: Boards  # a depth is UNKNOWN where it could not be read
     expected: Array
     targets: Array | None  # as asked for, so perhaps no tile; `boards.targets` has those that are
-    faults: Faults  # with file and line
+    faults: dict[int, str]  # with file and line
     kept: dict[str, pa.Array]
     names: set[str]  # those of `RecordReader.wanted` that the block has
     earlier: pa.Table | None  # the results that the input holds, if they are wanted
@@ -64,9 +64,8 @@ class RecordReader:
         ids = self.ids(sheet)
         kept = {name: sheet.named(given, exact_first=True) for name, given in self.kept.items()}
         boards = self._boards(sheet)
-        expected, faults = sheet.numbers(self.reading.name_of("expected"))
+        expected = sheet.numbers(self.reading.name_of("expected"))
         boards.depths[:] = self._depths(sheet, expected)
-        sheet.faults = faults | sheet.faults
         targets = None
         if self.target or "target" in self.reading.columns:
             targets = self._targets(sheet, boards)
@@ -94,10 +93,11 @@ class RecordReader:
         tiles, sizes = board_tiles(sheet, self.reading)
         is_result = sheet.layout.result_version
         if is_result:  # it may hold rectangles
-            stated, _ = sheet.numbers("size")
+            stated = sheet.numbers("size", strict=False)
             shape = shape or ANY_SHAPE
             sizes = np.where(stated == tiles.counts, stated, 0)
-        tiles.faults |= _earlier_faults(sheet, "board") | sheet.faults
+            _keep_invalid(sheet, "board")
+        tiles.faults |= sheet.faults
         boards = arrange(tiles, shape, np.full(len(sheet), sizes))
         sheet.faults = tiles.faults
         used = list(self.kept.values())
@@ -109,24 +109,20 @@ class RecordReader:
     def _depths(self, sheet: Sheet, expected: Array) -> Array | int:
         name = self.reading.name_of("depth")
         usual = depth_number(DEFAULT_DEPTH if self.depth is None else self.depth)
-        depths, faults = sheet.numbers(name, lambda text: depth_number(parse_depth(text)), usual)
+        depths = sheet.numbers(name, lambda text: depth_number(parse_depth(text)), usual, strict=self.depth is None)
         if self.depth is not None:
             cause = f"--depth {self.depth} overrules the depth of some records, so their `expected` is set aside"
             _set_aside(expected, depths != usual, cause)
             return usual
-        faults |= _earlier_faults(sheet, name)
-        depths[list(faults)] = UNKNOWN
-        sheet.faults = faults | sheet.faults
+        if sheet.layout.result_version and sheet.find(name):
+            depths[_keep_invalid(sheet, name)] = UNKNOWN
         return depths
 
     def _targets(self, sheet: Sheet, boards: Boards) -> Array:
         if self.target:
             targets = np.full(len(sheet), self.target)
         else:  # a result's target may be any sum of tiles
-            targets, faults = sheet.numbers(
-                self.reading.columns["target"], parse_answer if self.earlier else parse_target
-            )
-            sheet.faults = faults | sheet.faults
+            targets = sheet.numbers(self.reading.columns["target"], parse_answer if self.earlier else parse_target)
         whole = targets == ALL_TILES
         targets[whole] = np.where(boards.sizes[whole], boards[whole].tile_sums(), UNKNOWN)
         return targets
@@ -151,10 +147,10 @@ def _within_limit(block: Block) -> Block:
     return replace(block, batch=emptied, faults=block.faults | dict.fromkeys(rows_where(is_long), TOO_LONG))
 
 
-def _earlier_faults(sheet: Sheet, name: str) -> Faults:
+def _keep_invalid(results: Sheet, name: str) -> list[int]:
     """An invalid row of a result file stays so, with its first cause, until its empty cell is filled in."""
-    if not sheet.layout.result_version or not sheet.find(name):
-        return {}
-    statuses, cells, errors = map(sheet.named, ("status", name, "error"))
-    invalid = rows_where(pc.equal(statuses, "invalid"))
-    return {row: error for row in invalid if not cells[row].as_py() and (error := errors[row].as_py())}
+    statuses, cells, errors = map(results.named, ("status", name, "error"))
+    rows = [row for row in rows_where(pc.equal(statuses, "invalid")) if errors[row].as_py() and not cells[row].as_py()]
+    for row in rows:
+        results.blame(row, errors[row].as_py())
+    return rows

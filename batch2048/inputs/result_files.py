@@ -44,8 +44,9 @@ def schema_of(sample: Sheet) -> pa.Schema:
     version = sample.layout.result_version
     if not version:
         missing = ", ".join(filterfalse(sample.find, RESULT_COLUMNS))
-        advice = "`batch2048 solve` makes one"
-        raise UserError(f"{sample.block.origin}: not a result file: it has no column {missing}; {advice}")
+        raise UserError(
+            f"{sample.block.origin}: not a result file: it has no column {missing}; `batch2048 solve` makes one"
+        )
     kept = [name for name in sample.names if name and not is_result_column(name)]
     extras: list[str] = []
     for group in WITH_ANY_MOVES, WITH_TARGET:

@@ -6,7 +6,7 @@ from statistics import mode
 
 from batch2048.errors import UserError
 from batch2048.inputs.block import Block, Layout
-from batch2048.inputs.layout.columns import by_position, cell_families, is_square, named_board, no_such_column
+from batch2048.inputs.layout.columns import by_position, cell_families, filled, is_square, named_board, no_such_column
 from batch2048.inputs.layout.header import holds_tiles, is_number
 from batch2048.inputs.sheet import Sheet, per_value, sheet_of
 from batch2048.values.notation import plain_name
@@ -51,8 +51,7 @@ def _find_board(sheet: Sheet, reading: Reading) -> Sequence[int]:
 
 def _holds_rows(sheet: Sheet, board: Sequence[int], reading: Reading) -> bool:
     """Whether the board's columns hold a row each, and not a tile."""
-    cells = [cell.split() for index in board[:2] for cell in sheet.texts(index).drop_null().to_pylist()]
-    widths = list(map(len, filter(None, cells)))
+    widths = [len(cell.split()) for index in board[:2] for cell in filled(sheet.texts(index).drop_null().to_pylist())]
     rows = len(widths) - widths.count(1) if reading.shape else widths.count(len(board))
     return 2 * rows > len(widths)
 

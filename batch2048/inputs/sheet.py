@@ -19,8 +19,6 @@ from batch2048.values.notation import plain_name, whole_number
 
 LISTS = pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray
 
-Faults = dict[int, str]  # by row
-
 _NO_VALUE = ("", "na", "n/a", "nan", "null", "none", "<na>")
 
 
@@ -84,11 +82,11 @@ class Sheet:
         return as_texts(self.values(name, exact_first))
 
     def numbers(
-        self, name: str, parse: Callable[[str], int] = parse_answer, blank: int = UNKNOWN
-    ) -> tuple[Array, Faults]:
-        """A number is UNKNOWN where `parse` raises ValueError."""
+        self, name: str, parse: Callable[[str], int] = parse_answer, blank: int = UNKNOWN, strict: bool = True
+    ) -> Array:
+        """A number is UNKNOWN where `parse` raises ValueError. If `strict`, that is its row's fault."""
         if not self.find(name):
-            return np.full(len(self), blank), {}
+            return np.full(len(self), blank)
         texts, indices = per_value(self.named(name))
         numbers = np.full(len(texts), UNKNOWN)
         causes = {}
@@ -97,7 +95,10 @@ class Sheet:
                 numbers[index] = blank if text.strip().casefold() in _NO_VALUE else parse(text)
             except ValueError as error:
                 causes[index] = str(error)
-        return numbers[indices], {row: causes[indices[row]] for row in rows_where(np.isin(indices, list(causes)))}
+        if strict:
+            for row in rows_where(np.isin(indices, list(causes))):
+                self.blame(row, causes[indices[row]])
+        return numbers[indices]
 
     def blame(self, row: int, fault: str) -> None:
         """A row keeps its first fault."""

@@ -1,6 +1,5 @@
 """Whether a table is bare grids of numbers, with a line for each row of a board."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -77,10 +76,8 @@ def rows_to_a_board(widths: list[int], reading: Reading) -> int:
 
 def refuse_if_grid_or_flat(width: int, for_grid: str, for_flat: str) -> None:
     if is_square(width):
-        side = math.isqrt(width)
         raise Refusal(
-            f"{width} lines of {width} numbers are either one board ({for_grid}) "
-            f"or flat boards of {side} × {side} ({for_flat})"
+            f"{width} lines of {width} numbers are either one board ({for_grid}) or a flat board each ({for_flat})"
         )
 
 

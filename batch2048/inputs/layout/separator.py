@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from importlib import util
 from itertools import filterfalse
 from typing import Any
@@ -72,7 +72,7 @@ class Dialect:
         texts = ("" if type(text) is Broken else text for text in records)
         if self.separator == SPACES:
             return map(_WORD.findall, texts)
-        rows = _csv.reader(texts, delimiter=self.separator, skipinitialspace=self.spaced)
+        rows = self._reader(texts)
         return ([cell.rstrip(" ") for cell in row] for row in rows) if self.padded else rows
 
     def sample(self, lines: list[Line], reading: Reading) -> tuple[dict[int, str], list[list[str]]]:
@@ -92,22 +92,18 @@ class Dialect:
         cell = f'("([^"\\n]|"")*"|[^{separator}"\\n]*)'
         return f"^({cell}({separator}{cell})*\\r?\\n)*$"
 
-    @cached_property
-    def _record(self) -> re.Pattern[str]:
-        """Matches a line with no stray quote. The group `open` is a last cell whose quote is still open."""
-        separator = re.escape(self.separator)
-        spaces = " *+" if self.spaced else ""
-        opened = '"(?:[^"]++|"")*+'
-        cell = f'{spaces}(?:{opened}"|(?!")[^{separator}]*+)'
-        return re.compile(f"(?:{cell}{separator})*+(?:{cell}[\r\n]*|{spaces}(?P<open>{opened}))")
-
     def _checked(self, line: str) -> str:
         """Itself, or what is wrong with its quotes."""
         if type(line) is not str or '"' not in line or self.separator == SPACES:
             return line
-        if found := self._record.fullmatch(line):
-            return _OPEN_QUOTE if found["open"] else line
-        return _STRAY_QUOTE
+        try:
+            next(self._reader([line], strict=True))
+        except _csv.Error as error:
+            return _OPEN_QUOTE if "end of data" in str(error) else _STRAY_QUOTE
+        return line
+
+    def _reader(self, records: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
+        return _csv.reader(records, delimiter=self.separator, skipinitialspace=self.spaced, strict=strict)
 
     def _each_alone(self, lines: dict[int, str]) -> Iterator[Line]:
         """The lines of a broken record. One that opens a quote would come to the same end."""
