@@ -12,6 +12,7 @@ import numpy as np
 from batch2048.boards import depth_number
 from batch2048.errors import UserError, naming
 from batch2048.inputs.judge import judge_stretches
+from batch2048.inputs.layout.refusal import about
 from batch2048.inputs.lines import Stretch, decoded, refuse_what_is_no_text
 from batch2048.rules import DEFAULT_DEPTH
 from batch2048.solvers.built_in import BUILT_IN
@@ -26,13 +27,14 @@ _FEW = 8  # stretches, each of the boards that came in one read
 _MOMENT = 0.2  # seconds
 
 
+@about(_ORIGIN)
 def answer_boards(stream: io.BufferedReader, arguments: Namespace) -> None:
     """Prints their tiles. A bad board raises UserError, since going on would put later answers on the wrong line."""
     reading = Reading(arguments.format, arguments.encoding)
     # This loads the compiled code now, so that a program which times its boards doesn't charge that to the first.
     _tiles_at_once([([1], ["2"], [""], [1])], arguments)
-    refuse_what_is_no_text(stream, _ORIGIN)
-    pieces = decoded(stream, _ORIGIN, arguments.encoding, live=arguments.solver in BUILT_IN)
+    refuse_what_is_no_text(stream)
+    pieces = decoded(stream, arguments.encoding, live=arguments.solver in BUILT_IN)
     first: list[Stretch] = []
     for has_come, group in groupby(judge_stretches(pieces, _ORIGIN, reading), bool):  # from pause to pause
         if has_come:

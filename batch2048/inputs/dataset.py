@@ -9,6 +9,7 @@ import pyarrow as pa
 from batch2048.errors import UsageError, UserError, excerpt, notice
 from batch2048.inputs.block import Block
 from batch2048.inputs.layout.columns import no_such_column
+from batch2048.inputs.layout.refusal import Refusal, about
 from batch2048.inputs.lines import BLOCK_BYTES
 from batch2048.inputs.records import RecordReader
 from batch2048.inputs.result_files import schema_of
@@ -19,6 +20,7 @@ from batch2048.results.columns import is_result_column, kept_names
 from batch2048.values.reading import Reading
 
 _GLANCE_BYTES = 32_000
+_EMPTY = "it is empty: no boards found"
 
 
 class Dataset:
@@ -40,9 +42,10 @@ class Dataset:
         self._size = sum(source.size for source in sources)
 
         for source in sources:
-            self._glance(source, stays_open=source is sources[0] or not source.rereadable)
+            with about(source.origin):
+                self._glance(source, stays_open=source is sources[0] or not source.rereadable)
         if len(sources) > 1 and not self._has_records:
-            raise _empty(source)
+            raise UserError(f"{source.origin}: {_EMPTY}")
         for name in sorted(self._unseen):
             cause = f"--by or --keep: the input has no column {excerpt(name)}"
             if "," in name:
@@ -100,7 +103,7 @@ class Dataset:
         if not head:
             if source.may_be_empty:
                 return
-            raise _empty(source)
+            raise Refusal(_EMPTY)
         self._has_records = True
         sheet = sheet_of(head[0].sample())
         check_board(sheet, self.reading)
@@ -121,8 +124,4 @@ class Dataset:
         self._unseen = set() if head[1:] else set(filterfalse(sheet.find, self._unseen))
         for role, name in roles.items():
             if not sheet.find(name) and not head[1:]:
-                raise no_such_column(source.origin, sheet.names, self.reading, role)
-
-
-def _empty(source: Source) -> UserError:
-    return UserError(f"{source.origin}: it is empty: no boards found")
+                raise no_such_column(sheet.names, self.reading, role)

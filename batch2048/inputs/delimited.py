@@ -59,7 +59,7 @@ def read_table(pieces: Iterator[str], origin: str, reading: Reading) -> Iterator
         grids = find_grids(rows, reading)
     if not (heading or grids):
         if dialect.separator == SPACES:
-            Head(records.values()).refuse_other_layouts(origin)
+            Head(records.values()).refuse_other_layouts()
         heading = without_header(rows, origin, reading)
         heading.first_row = min([heading.first_row, *_broken_records(records, dict(head))])
 

@@ -2,8 +2,6 @@
 
 import re
 
-import numpy as np
-
 from batch2048.errors import excerpt, notice
 from batch2048.inputs.sheet import Sheet
 from batch2048.values.faults import MaybeExponent, NotSquare
@@ -31,7 +29,7 @@ def voice_doubts(sheet: Sheet, tiles: Tiles, reading: Reading, kept: list[str]) 
             "each line of four numbers is read as a 2 × 2 board; "
             "if they are the rows of larger grids, use --shape 4x4 or the like (--shape 2x2 says that they are not)"
         )
-    if sheet.may_be_cut and tiles.heights[-1] == FLAT and any(np.diff(tiles.counts[-2:]) < 0):
+    if sheet.may_be_cut and tiles.heights[-1] == FLAT and 0 < tiles.counts[-1] < max(tiles.counts[-2:]):
         doubt("the last board is short and has no line break; is the file truncated?")
     if NotSquare in kinds:
         notice("some boards are not square; to allow rectangles, use --shape any or --shape ROWSxCOLUMNS")

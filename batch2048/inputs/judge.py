@@ -38,7 +38,7 @@ def judge_stretches(pieces: Iterable[str], origin: str, reading: Reading) -> Ite
     if not head.rows:
         return iter([])
     if header_words == 1:
-        head.refuse_other_layouts(origin)
+        head.refuse_other_layouts()
     count = head.count(header_words)
     first = min(sample)
     return counted(_stretches(from_line(passages, first + (count is not None)), header_words), count, first, origin, 1)

@@ -1,5 +1,6 @@
 """A file in judge format, and a folder of tests: NAME.in holds a board, and NAME.out or NAME.ans its answer."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain, starmap
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING
 from batch2048.errors import notice, printable
 from batch2048.inputs.block import Block, blocks_of_boards
 from batch2048.inputs.judge import judge_stretches
+from batch2048.inputs.layout.refusal import about
 from batch2048.inputs.lines import Record, Stretch, decoded, stretches_of
 from batch2048.values.faults import Broken
 from batch2048.values.reading import Reading
@@ -23,7 +25,7 @@ def judge_blocks(stretches: Iterator[Stretch], reading: Reading) -> Iterator[Blo
 def test_files(files: list[Path]) -> list[tuple[Path, Path | None]]:
     """Each NAME.in among a folder's files, with its answer."""
     answers = {file.stem: file for suffix in (".ans", ".out") for file in files if file.suffix.lower() == suffix}
-    inputs = [file for file in files if file.suffix.lower() == ".in" and not file.name.startswith("._")]
+    inputs = [file for file in files if re.fullmatch(r"(?is)(?!\._).+\.in", file.name)]
     unanswered = {file.stem for file in inputs}.difference(answers)
     for file in files:
         if file.stem in unanswered and file.suffix.lower() != ".in":
@@ -43,10 +45,10 @@ def _depth_column(reading: Reading) -> str:
 def _read_test(test: "FileSource", answer: "FileSource | None", reading: Reading) -> Record:
     expected = None
     if answer:
-        with answer.open() as stream:
-            expected = next(decoded(stream, answer.origin, reading.encoding), "").strip()[:100]
-    with test.open() as stream:
-        stretches = judge_stretches(decoded(stream, test.origin, reading.encoding), test.origin, reading)
+        with answer.open() as stream, about(answer.origin):
+            expected = next(decoded(stream, reading.encoding), "").strip()[:100]
+    with test.open() as stream, about(test.origin):
+        stretches = judge_stretches(decoded(stream, reading.encoding), test.origin, reading)
         cases = chain.from_iterable(starmap(zip, stretches))
         line, board, depth, size = next(cases, (1, Broken("the file holds no board"), "", 0))
         if second := next(cases, None):

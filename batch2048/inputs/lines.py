@@ -14,6 +14,7 @@ import numpy as np
 
 from batch2048.boards import Array
 from batch2048.errors import UserError
+from batch2048.inputs.layout.refusal import Refusal
 from batch2048.values.faults import TOO_LONG
 from batch2048.values.names import MAX_LINE, MAX_RECORD
 
@@ -41,13 +42,13 @@ class Paused(str):
     """Text of a live stream, after which nothing more has arrived."""
 
 
-def refuse_what_is_no_text(stream: io.BufferedReader, origin: str) -> None:
+def refuse_what_is_no_text(stream: io.BufferedReader) -> None:
     for magic, cause in _NO_TEXT.items():
         if re.match(magic, stream.peek(10)):
-            raise UserError(f"{origin}: {cause}")
+            raise Refusal(cause)
 
 
-def decoded(stream: io.BufferedReader, origin: str, encoding: str | None, live: bool = False) -> Iterator[str]:
+def decoded(stream: io.BufferedReader, encoding: str | None, live: bool = False) -> Iterator[str]:
     """The text in pieces. If `live`, they come as they arrive."""
     encoding = encoding or "utf-8"
     read = stream.read1 if live else stream.read
@@ -68,12 +69,12 @@ def decoded(stream: io.BufferedReader, origin: str, encoding: str | None, live: 
     except UnicodeError as error:
         if isinstance(error, UnicodeEncodeError):
             line += error.object.count("\n", 0, error.start)
-        raise UserError(
-            f"{origin}, line {line}: not {encoding} text; name its encoding, "
-            "as in --encoding cp949, --encoding cp1252 or --encoding utf-16"
+        raise Refusal(
+            f"not {encoding} text; name its encoding, as in --encoding cp949, --encoding cp1252 or --encoding utf-16",
+            line,
         ) from None
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise UserError(f"{origin}, from line {line}: the gzip data is truncated or damaged ({error})") from None
+        raise Refusal(f"from here on, the gzip data is truncated or damaged ({error})", line) from None
 
 
 def passages_of(pieces: Iterable[str]) -> Iterator[Line]:

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FRAME_ROWS_AT_ONCE = 8000
-_MISSING = ("nan", "<NA>", "NaT")  # as Python spells what pandas calls so
+_MISSING = ("nan", "NaN", "<NA>", "NaT")  # as Python spells what pandas calls so
 
 
 def refuse_foreign_frame(boards: object) -> None:
@@ -103,8 +103,7 @@ def _column(values: "pd.Series") -> pa.Array:
     if values.dtype.kind in "iuf" or str(values.dtype) in ("str", "string"):
         with suppress(pa.ArrowException, TypeError):
             return pa.chunked_array(pa.array(values)).combine_chunks()
-    texts = [None if missing else text_of(value) for value, missing in zip(values.tolist(), values.isna().tolist())]
-    return pa.array(texts, TEXT)
+    return pa.array(map(_cell, values.tolist()), TEXT)
 
 
 def _as_json(items: Iterable[Any], reading: Reading) -> Iterator[Line]:

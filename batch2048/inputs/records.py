@@ -64,8 +64,7 @@ class RecordReader:
         ids = self.ids(sheet)
         kept = {name: sheet.named(given, exact_first=True) for name, given in self.kept.items()}
         boards = self._boards(sheet)
-        expected = sheet.numbers(self.reading.name_of("expected"))
-        boards.depths[:] = self._depths(sheet, expected)
+        expected = self._depths_and_answers(sheet, boards.depths)
         targets = None
         if self.target or "target" in self.reading.columns:
             targets = self._targets(sheet, boards)
@@ -106,17 +105,19 @@ class RecordReader:
         voice_doubts(sheet, tiles, self.reading, used)
         return boards
 
-    def _depths(self, sheet: Sheet, expected: Array) -> Array | int:
+    def _depths_and_answers(self, sheet: Sheet, depths: Array) -> Array:
+        """Fills in the depths, and returns the expected answers."""
         name = self.reading.name_of("depth")
         usual = depth_number(DEFAULT_DEPTH if self.depth is None else self.depth)
-        depths = sheet.numbers(name, lambda text: depth_number(parse_depth(text)), usual, strict=self.depth is None)
+        depths[:] = sheet.numbers(name, lambda text: depth_number(parse_depth(text)), usual, self.depth is None)
+        expected = sheet.numbers(self.reading.name_of("expected"))
         if self.depth is not None:
             cause = f"--depth {self.depth} overrules the depth of some records, so their `expected` is set aside"
             _set_aside(expected, depths != usual, cause)
-            return usual
-        if sheet.layout.result_version and sheet.find(name):
+            depths[:] = usual
+        elif sheet.layout.result_version and sheet.find(name):
             depths[_keep_invalid(sheet, name)] = UNKNOWN
-        return depths
+        return expected
 
     def _targets(self, sheet: Sheet, boards: Boards) -> Array:
         if self.target:

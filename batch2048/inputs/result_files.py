@@ -41,17 +41,11 @@ _FORMS = {
 
 def schema_of(sample: Sheet) -> pa.Schema:
     """That of the run which wrote a result file."""
-    version = sample.layout.result_version
-    if not version:
-        missing = ", ".join(filterfalse(sample.find, RESULT_COLUMNS))
-        raise UserError(
-            f"{sample.block.origin}: not a result file: it has no column {missing}; `batch2048 solve` makes one"
-        )
     kept = [name for name in sample.names if name and not is_result_column(name)]
     extras: list[str] = []
     for group in WITH_ANY_MOVES, WITH_TARGET:
-        comes_next = kept[: len(group)] == list(group)
-        if version > 1 and comes_next and all(_is_extra(sample, field) for field in pa.schema(group)):
+        comes_next = sample.layout.result_version > 1 and kept[: len(group)] == list(group)
+        if comes_next and all(_is_extra(sample, field) for field in pa.schema(group)):
             extras += group
             del kept[: len(group)]
     runs = len(list(filter(REPEAT_COLUMN.fullmatch, sample.names)))
@@ -79,9 +73,15 @@ def read_tables(path: str | os.PathLike[str], encoding: str | None = None) -> It
 
 def source_tables(source: Source, encoding: str | None = None) -> Iterator[pa.Table]:
     for block in source.blocks(Reading(encoding=encoding)):
+        sheet = sheet_of(block)
+        if not block.layout.result_version:
+            missing = ", ".join(filterfalse(sheet.find, RESULT_COLUMNS))
+            raise UserError(
+                f"{block.origin}: not a result file: it has no column {missing}; `batch2048 solve` makes one"
+            )
         if block.first == 0:
             schema = schema_of(sheet_of(block.sample()))
-        yield table_of(sheet_of(block), schema)
+        yield table_of(sheet, schema)
 
 
 def table_of(sheet: Sheet, schema: pa.Schema) -> pa.Table:

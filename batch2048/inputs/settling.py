@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import mode
 
-from batch2048.errors import UserError
 from batch2048.inputs.block import Block, Layout
 from batch2048.inputs.layout.columns import by_position, cell_families, filled, is_square, named_board, no_such_column
 from batch2048.inputs.layout.header import holds_tiles, is_number
+from batch2048.inputs.layout.refusal import Refusal
 from batch2048.inputs.sheet import Sheet, per_value, sheet_of
 from batch2048.values.notation import plain_name
 from batch2048.values.reading import Reading
@@ -30,16 +30,15 @@ def settle(sample: Block, reading: Reading, partitions: Mapping[str, str | None]
 
 
 def check_board(sample: Sheet, reading: Reading) -> None:
-    """Raises UserError unless the layout gives boards."""
-    origin = sample.block.origin
+    """Refuses a layout that gives no boards."""
     layout = sample.layout
     count = len(layout.board)
     if count == 0 and sample.names:
-        raise no_such_column(origin, sample.names, reading)
+        raise no_such_column(sample.names, reading)
     if count > 1 and not (layout.column_for_each_row or reading.exact_shape or is_square(count)):
-        raise UserError(f"{origin}: {count} columns don't make a square board")
+        raise Refusal(f"{count} columns don't make a square board")
     if count == 1 and not (reading.board or reading.hex or layout.has_sizes) and _counts_the_boards(sample):
-        raise UserError(f"{origin}: the column `board` holds single numbers; pick another with --board-columns")
+        raise Refusal("the column `board` holds single numbers; pick another with --board-columns")
 
 
 def _find_board(sheet: Sheet, reading: Reading) -> Sequence[int]:

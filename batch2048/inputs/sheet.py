@@ -1,5 +1,6 @@
 """A block's columns by name. A sheet stays in the process that made it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
@@ -136,14 +137,12 @@ def as_texts(values: pa.Array) -> pa.Array:
 
 
 def _spelled(cell: pa.Scalar) -> str | None:
-    value = _python_value(cell)
+    value = msgspec.to_builtins(_python_value(cell), enc_hook=str)
     if isinstance(value, str | None):
         return value
-    text = msgspec.json.encode(value, enc_hook=str).decode()
+    text = msgspec.json.encode(value).decode()
     # JSON spells NaN as null, which would pass for an empty cell.
-    if "null" in text and ("nan" in (spelled := repr(value)) or "inf" in spelled):
-        return spelled
-    return msgspec.json.decode(text) if text[0] == '"' else text
+    return repr(value) if "null" in text and re.search("nan|inf", repr(value)) else text
 
 
 def _python_value(cell: pa.Scalar) -> Any:

@@ -23,7 +23,7 @@ from batch2048.inputs.json_records import read_json, read_jsonl
 from batch2048.inputs.judge import judge_stretches
 from batch2048.inputs.judge_files import judge_blocks, read_tests, test_files
 from batch2048.inputs.layout.format import by_first_lines
-from batch2048.inputs.layout.refusal import Refusal
+from batch2048.inputs.layout.refusal import Refusal, about
 from batch2048.inputs.lines import BLOCK_BYTES, decoded, passages_of, refuse_what_is_no_text
 from batch2048.inputs.memory import read_memory, refuse_foreign_frame
 from batch2048.inputs.settling import settle
@@ -52,19 +52,17 @@ class Source:
         count = 0
         while True:
             self.check_unchanged()
-            try:
-                block = joined(small_blocks, size, 0 if count else SAMPLE)
+            with about(self.origin):
+                try:
+                    block = joined(small_blocks, size, 0 if count else SAMPLE)
+                finally:
+                    self.check_unchanged(while_read=True)  # that would be the real cause of any other error
                 if not block:
                     return
                 block.origin = self.origin
                 block.first = count
                 if count == 0:
                     layout = settle(block.sample(), reading, self.partitions)
-            except Refusal as refusal:
-                place = f"{self.origin}, line {refusal.line}" if refusal.line else self.origin
-                raise UserError(f"{place}: {refusal.cause}") from None
-            finally:
-                self.check_unchanged(while_read=True)  # that would be the real cause of any other error
             block.layout = layout
             count += len(block)
             yield block
@@ -170,11 +168,10 @@ class FileSource(Source):
                 yield block
 
     def _read_text(self, stream: Any, kind: str | None, reading: Reading) -> Iterator[Block]:
-        origin = self.origin
-        refuse_what_is_no_text(stream, origin)
+        refuse_what_is_no_text(stream)
         if self._stamp and not kind:
             raise Refusal(f"can't tell the format from the extension; use --format {'|'.join(INPUT_FORMATS)}")
-        pieces = decoded(stream, origin, reading.encoding)
+        pieces = decoded(stream, reading.encoding)
         start = next(pieces, "")
         pieces = chain([start], pieces)
         match reading.format or by_first_lines(kind, start, reading):
@@ -183,11 +180,11 @@ class FileSource(Source):
             case "json":
                 return read_json(start, pieces, reading)
             case "judge" | "judge-depth":
-                return judge_blocks(judge_stretches(pieces, origin, reading), reading)
+                return judge_blocks(judge_stretches(pieces, self.origin, reading), reading)
         if is_picture(start):
             pieces = (undrawn(text) for _, text in passages_of(chain(pieces, "\n")))
             reading = replace(reading, format="grid") if is_framed(start) else reading
-        return read_table(pieces, origin, reading)
+        return read_table(pieces, self.origin, reading)
 
     def open(self) -> AbstractContextManager[Any]:
         if self._copy:

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain, product
 
-from batch2048.errors import UserError, excerpt
+from batch2048.errors import excerpt
 from batch2048.inputs.layout.refusal import Refusal
 from batch2048.values.notation import plain_name
 from batch2048.values.reading import Reading
@@ -90,22 +90,20 @@ def by_position(reading: Reading, width: int) -> Sequence[int]:
     return range(first - 1, last)
 
 
-def no_such_column(origin: str, names: Row, reading: Reading, role: str | None = None) -> UserError:
+def no_such_column(names: Row, reading: Reading, role: str | None = None) -> Refusal:
     role = role or reading.anchor
     wanted = reading.name_of(role)
     shown = textwrap.shorten(", ".join(excerpt(name, 20) for name in filled(names)), 120, placeholder=" …")
     if reading.anchor != "board":
-        cause = f"no column {excerpt(wanted)} among {shown}; name it with --answer-column {role}=NAME"
-    elif role in reading.columns:
-        cause = f"no column matches --column {role}={wanted}; found {shown}"
-    elif reading.board:
-        cause = f"no columns match --board-columns {reading.board}; found {shown}"
-    else:
-        cause = (
-            f"no board column among {shown}; name one `board`, or use --board-columns NAME or FIRST:LAST "
-            "(in nested JSON, --column board=OUTER.INNER)"
-        )
-    return UserError(f"{origin}: {cause}")
+        return Refusal(f"no column {excerpt(wanted)} among {shown}; name it with --answer-column {role}=NAME")
+    if role in reading.columns:
+        return Refusal(f"no column matches --column {role}={wanted}; found {shown}")
+    if reading.board:
+        return Refusal(f"no columns match --board-columns {reading.board}; found {shown}")
+    return Refusal(
+        f"no board column among {shown}; name one `board`, or use --board-columns NAME or FIRST:LAST "
+        "(in nested JSON, --column board=OUTER.INNER)"
+    )
 
 
 def cell_families(names: Row, shape: tuple[int, int] | None = None) -> list[Sequence[int]]:

@@ -47,7 +47,8 @@ def find_grids(rows: Sequence[Row], reading: Reading) -> Grids | None:
         if not is_said and any(map(_may_be_flat, map(len, spans))):
             return None
         return Grids(start, spans[0] if len(spans) == 1 else (), None, count=_count_above(rows, start))
-    for span, (first, heights) in product(spans, _ways_to_group(rows, start, end)):
+    for span, (first, marks) in product(spans, _ways_to_group(rows, start, end)):
+        heights = list(map(len, marks.split()))
         side = len(span)
         if side > 1 and side in (*heights, sum(heights)):
             if not is_said:
@@ -85,8 +86,8 @@ def _may_be_flat(width: int) -> bool:
     return width > 4 and is_square(width)
 
 
-def _ways_to_group(rows: Sequence[Row], start: int, end: int) -> list[tuple[int, list[int]]]:
-    """The first row, and the heights of the grids.
+def _ways_to_group(rows: Sequence[Row], start: int, end: int) -> list[tuple[int, str]]:
+    """The first row, and a mark for each row from there on, with spaces between the grids.
 
     An empty row of a grid has separators and a blank line has none, but Excel gives it some too. So such rows may
     part the grids, or lie inside them, or at their outer edges too.
@@ -95,8 +96,7 @@ def _ways_to_group(rows: Sequence[Row], start: int, end: int) -> list[tuple[int,
     inside = marks[start:end]
     top = len(marks[:start].rstrip(","))
     with_edges = marks[top:end] + re.split("[^,]", marks[end:])[0]
-    ways = (start, inside.replace(",", " ")), (start, inside), (top, with_edges)
-    return [(first, list(map(len, grids.split()))) for first, grids in ways]
+    return [(start, inside.replace(",", " ")), (start, inside), (top, with_edges)]
 
 
 def _stacked(rows: Sequence[Row], start: int, columns: Sequence[int], height: int) -> Grids:

@@ -88,7 +88,7 @@ def without_header(rows: Sequence[Row], origin: str, reading: Reading) -> Headin
     start = next((number for number, row in enumerate(rows) if _is_data(row, rows[number + 1 :])), None)
     above = list(filter(filled, rows[:start]))
     if start is None:
-        raise no_such_column(origin, max(above[:5], key=count_filled, default=[]), reading)
+        raise no_such_column(max(above[:5], key=count_filled, default=[]), reading)
     data = list(filter(filled, rows[start:]))
     names = positions(data)
     used = used_columns(data)
@@ -102,7 +102,7 @@ def without_header(rows: Sequence[Row], origin: str, reading: Reading) -> Headin
     if board := by_position(reading, len(names)):
         return Heading(header or names, board, start, bool(header))
     if header or reading.board is not None:
-        raise no_such_column(origin, header or data[0], reading)
+        raise no_such_column(header or data[0], reading)
 
     board = _unnamed_board(data, used, reading)
     others = set(used).difference(board)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection
 from itertools import dropwhile, filterfalse, islice
 
-from batch2048.errors import UserError, printable
+from batch2048.errors import printable
+from batch2048.inputs.layout.refusal import Refusal
 from batch2048.values.faults import Broken
 from batch2048.values.notation import REMARK
 
@@ -21,11 +22,11 @@ def is_title(line: str) -> bool:
 
 
 def is_judge_text(lines: list[str], has_shape: bool) -> bool:
-    first = next(filterfalse(is_title, lines[:20]), "").split()
+    first = next(filterfalse(is_title, lines[:20]), "").strip()
     head = Head(lines)
     are_grids = has_shape and _equally_long(head.rows[1:]) and not head.fits_all(0, 1)  # under their count
     is_table = any(map(_HEADER.search, lines[:20]))
-    return not (are_grids or is_table) and ((len(first) == 1 and first[0].isdecimal()) or _is_whole_board(first))
+    return not (are_grids or is_table) and (first.isdecimal() or _is_whole_board(first.split()))
 
 
 class Head:
@@ -44,7 +45,7 @@ class Head:
     def holds_a_board(self, header_words: int) -> bool:
         return self.fit(0, header_words) + self.fit(1, header_words) > 0
 
-    def refuse_other_layouts(self, origin: str) -> None:
+    def refuse_other_layouts(self) -> None:
         """Those of other judges, where reading on would only give wrong or puzzling rows."""
         if self.fits_all(0, 1):
             return
@@ -57,13 +58,12 @@ class Head:
             line = " ".join(rest[0])
             is_depth = re.fullmatch(r"(?i)\d+ (\d+|inf)", line)
             advice = "if it is SIZE DEPTH, use --format judge-depth" if is_depth else "a size stands alone on its line"
-            raise UserError(f"{origin}: the line {printable(line)[:40]} is not a size; {advice}")
+            raise Refusal(f"the line {printable(line)[:40]} is not a size; {advice}")
         side = len(rest[0])
         missing = (count or 0) * side - len(rest)
         if side > 1 and _equally_long(rest) and (missing == 0 or (missing > 0 and not self.is_whole)):
-            raise UserError(
-                f"{origin}: {count} is not the size of one board; "
-                f"if it counts the grids below it, use --shape {side}x{side}"
+            raise Refusal(
+                f"{count} is not the size of one board; if it counts the grids below it, use --shape {side}x{side}"
             )
 
     def fits_all(self, start: int, header_words: int) -> bool:
@@ -72,18 +72,19 @@ class Head:
     def fit(self, start: int, header_words: int) -> int:
         """How many of the rows from there on are whole boards, one after another."""
         rows = self.rows[start:]
-        while rows:
-            size = leading_number(rows[0], header_words) or 0
-            widths = list(map(len, rows[1 : size + 1]))
-            if header_words == 1 and _is_whole_board(rows[0]):
-                del rows[0]
+        at = 0
+        while at < len(rows):
+            size = leading_number(rows[at], header_words) or 0
+            widths = list(map(len, rows[at + 1 :][:size]))
+            if header_words == 1 and _is_whole_board(rows[at]):
+                at += 1
             elif widths[:1] == [size * size]:
-                del rows[:2]
+                at += 2
             elif size and set(widths) <= {size} and (len(widths) == size or not self.is_whole):
-                del rows[: size + 1]
+                at += 1 + len(widths)
             else:
                 break
-        return len(self.rows[start:]) - len(rows)
+        return at
 
 
 def leading_number(words: list[str], count: int) -> int | None:

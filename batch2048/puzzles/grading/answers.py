@@ -18,6 +18,7 @@ from batch2048.analysis.document.wording import visible
 from batch2048.errors import UserError, excerpt, notice
 from batch2048.inputs.block import Block
 from batch2048.inputs.layout.columns import no_such_column
+from batch2048.inputs.layout.refusal import about
 from batch2048.inputs.sheet import Sheet, sheet_of
 from batch2048.inputs.sources import MemorySource, sources_of
 from batch2048.puzzles.replies import Found, find_answer
@@ -108,7 +109,8 @@ class AnswerFile:
         claim = "max_tile" if sheet.find(names["max_tile"]) and not self.extract else "moves"
         for role in ("id", *self._named, claim):
             if not sheet.find(names[role]) and (sheet.names or not sheet.faults):  # broken JSON names nothing
-                raise no_such_column(sheet.block.origin, sheet.names, self._reading, role)
+                with about(sheet.block.origin):
+                    raise no_such_column(sheet.names, self._reading, role)
 
 
 def read_each(read: Callable[[str], object], texts: pa.Array, kind: pa.DataType) -> pa.Array:
