@@ -22,7 +22,7 @@ from batch2048.puzzles.grading.models import PassAt, draws_of
 from batch2048.puzzles.grading.scores import Scores
 from batch2048.results.columns import result_schema
 from batch2048.solvers.interface import STATUSES
-from batch2048.tally.stored import check_columns, tally_of
+from batch2048.tally.stored import check_columns, names_in, tally_of
 
 Results: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
@@ -85,7 +85,7 @@ def report(
     `str` of the report is the terminal's text, and a notebook shows it as the page.
     Raises ValueError for what holds no results or lacks a column of `by`, and OSError if a file can't be opened.
     """
-    names = [by] if isinstance(by, str) else list(map(str, by or ()))
+    names = names_in(by)
     if isinstance(results, pd.DataFrame) and set(judge.COLUMNS) <= set(results):
         table = _table(results, pa.schema(judge.COLUMNS), "verdict", judge.VERDICTS)
         check_columns([*names, model or "id"], table.column_names)

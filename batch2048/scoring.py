@@ -37,8 +37,12 @@ def score(
     boards = board_of(board, depth, target, shape)
     best = solution_of(boards)
     moves = find_answer(reply).moves if isinstance(reply, str) else None
-    if moves is None or len(moves) > boards.depths[0]:
-        return Score("unreadable" if moves is None else "too_long", False, moves, None, best.max_tile, best.moves)
-    made = int(play(boards, [moves])[0])
-    verdict = "worse" if made < best.max_tile else "longer" if len(moves) > len(best.moves) else "optimal"
+    made = None
+    if moves is None:
+        verdict = "unreadable"
+    elif len(moves) > boards.depths[0]:
+        verdict = "too_long"
+    else:
+        made = play(boards, [moves]).item()
+        verdict = "worse" if made < best.max_tile else "longer" if len(moves) > len(best.moves) else "optimal"
     return Score(verdict, verdict == "optimal", moves, made, best.max_tile, best.moves)

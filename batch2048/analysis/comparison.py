@@ -110,7 +110,7 @@ class Comparison:
         samples = self._against_first(self._pairs.points).groupby("solver", sort=False)
         for solver, points in islice(samples, _MOST_CHARTS):
             shown = points[_TIMES].to_numpy()[: _POINTS_PER_PAGE // len(samples)]
-            yield Scatter(f"{solver} against {first}", shown, first, solver, self._figures.names.index(solver))
+            yield Scatter(f"{solver} against {first}", shown, first, solver)
 
     def gate(self, percent: float, others_passed: bool) -> tuple[Lines, Record]:
         """For people, and for the JSON. A solver before the first finished no board, and is not judged."""

@@ -76,9 +76,8 @@ def _compared_part(table: pa.Table) -> pa.Table:
     is_shortest = optional(table, "shortest", pa.bool_()).fill_null(True)
     return pa.table(
         {
-            **{name: table[name] for name in ("id", "solver", "depth", "status")},
+            **{name: table[name] for name in ("id", "solver", "depth", "status", "max_tile")},
             "seconds": seconds_in(table),
-            "max_tile": table["max_tile"],
             "moves": pc.if_else(is_shortest, table["moves"], None),
             **{name: optional(table, name, pa.int64()) for name in ("target", *PER_MOVE)},
             "board": pa.array(map(hash, table["board"].to_numpy()), pa.int64()),

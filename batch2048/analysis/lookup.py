@@ -70,5 +70,4 @@ def _rows_of_the_board(dataset: Dataset, given: str, nth: int | None, depth: flo
     try:
         return boards[(nth or 1) - 1]
     except IndexError:
-        origin = dataset.sources[0].origin + (" and the others" if dataset.sources[1:] else "")
-        raise UserError(f"{origin}: {have_it}") from None
+        raise UserError(have_it) from None

@@ -19,7 +19,6 @@ from batch2048.tally import Tally
 from batch2048.tally.rows import GRADES, SHOWN_COLUMNS
 
 _MOST_UNASKED_ROWS = 64
-_MOST_SOLVER_COLUMNS = 8
 _MOST_COLOURS = 100
 _GROUP = ["value", "solver", *TOTALS, "speed"]
 _ALWAYS_SHOWN = ("right", "wrong", "timeout", "crashed")  # in the table of solvers
@@ -141,11 +140,11 @@ def _nonzero(counts: pd.DataFrame) -> list[dict[str, int]]:
 def _statistics(figures: Figures, tiles: pd.DataFrame, lengths: pd.DataFrame) -> Iterator[Table]:
     for title, heading, counts in ("Largest tile", "max_tile", tiles), ("Solution length", "moves", lengths):
         counts = counts.loc[:, counts.any()]
-        if len(counts.columns) > max(_MOST_SOLVER_COLUMNS, len(counts)):
+        if figures.several:
             title += f" ({heading} across)"
             heading = "solver"
             counts = counts.T
-        header = map(short, counts) if figures.several else ["boards"]
+        header = counts.columns if figures.several else ["boards"]
         rows = [[short(name), *map(count, numbers)] for name, *numbers in counts.itertuples()]
         yield Table(title, rows, [heading, *header]).capped(_MOST_UNASKED_ROWS)
     boards = figures.totals.dropna(subset="size")  # other records are no boards
@@ -159,12 +158,9 @@ def _statistics(figures: Figures, tiles: pd.DataFrame, lengths: pd.DataFrame) ->
 
 def _charts(figures: Figures, tiles: pd.DataFrame) -> Iterator[Part]:
     solvers = figures.names[:_MOST_COLOURS]
-    which = f", of the first {_MOST_COLOURS} solvers" if solvers != figures.names else ""
-    yield Bars("Largest tile" + which, tiles[solvers], "max_tile", "boards")
+    yield Bars("Largest tile", tiles[solvers], "max_tile", "boards")
     solved = figures.times.pivot(index="time", columns="solver", values="rows").reindex(columns=solvers)
-    yield Steps(
-        "Boards solved against time" + which, solved.fillna(0).cumsum(), "time allowed per board", "boards solved"
-    )
+    yield Steps("Boards solved against time", solved.fillna(0).cumsum(), "time allowed per board", "boards solved")
     for name, groups in figures.by.items():
         heights = crossed(groups["value"], groups["solver"], groups["mean_seconds"] * 1000)
-        yield Bars(f"Mean time by {name}{which}", heights.reindex(columns=solvers), name, "milliseconds")
+        yield Bars("Mean time by " + name, heights.reindex(columns=solvers), name, "milliseconds")

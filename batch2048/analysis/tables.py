@@ -61,10 +61,7 @@ def tabled(title: str, frame: pd.DataFrame, names: Sequence[str], **headings: st
 def groups_tabled(name: str, groups: pd.DataFrame, names: Sequence[str], **headings: str) -> Table:
     """By the `value` of the column of that name."""
     groups = groups.assign(value=list(map(text_of, groups["value"])))
-    table = tabled("By " + name, groups, ["value", *names], value=name, **headings)
-    if len(groups) > piles.MOST_GROUPS:
-        table.note = f"Only the first {piles.MOST_GROUPS:,} groups are told apart."
-    return table
+    return tabled("By " + name, groups, ["value", *names], value=name, **headings)
 
 
 def records(frame: pd.DataFrame) -> list[Record]:

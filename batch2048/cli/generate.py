@@ -107,7 +107,7 @@ def run(arguments: Namespace) -> int:
         if to_folder:
             write_tests(Path(arguments.output), sets.tests(tables))
         else:
-            check_writable(path, inputs=map(Path, filter(os.path.exists, exclude)))
+            check_writable(path, inputs=map(output, exclude))
             with whole_file(path) as stream:
                 file_format.write(stream, sets.schema(wishes), tables)
     if as_judge and wishes.answers and wishes.moves != DEFAULT_DEPTH:

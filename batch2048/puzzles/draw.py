@@ -1,7 +1,6 @@
 """Boards from a seed: random ones, and positions from the real game."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -58,7 +57,14 @@ def _uniform(rng: Generator, span: Span, shape: int | tuple[int, ...]) -> Array:
 
 def _play(rng: Generator, boards: Boards, inside: Array, most_moves: int) -> None:
     """Each empty board becomes a game of its own, with new tiles, stopped after up to `most_moves` key presses."""
-    spawn = partial(_spawn, rng, boards.cells.reshape(len(boards), -1), inside.reshape(len(boards), -1))
+    flat_cells, flat_inside = (cells.reshape(len(boards), -1) for cells in (boards.cells, inside))
+
+    def spawn(rows: Array) -> None:
+        """A 2, or one time in ten a 4, on a random empty cell of each of those boards."""
+        free = (flat_cells[rows] == 0) & flat_inside[rows]
+        cell = np.where(free, rng.random(free.shape), -1).argmax(axis=1)
+        flat_cells[rows, cell] = np.where(rng.random(len(rows)) < 0.9, 2, 3)
+
     for tiles in range(2):
         spawn(np.flatnonzero(boards.sizes > tiles))  # a board of one cell has no room for a second
     lengths = _uniform(rng, (0, most_moves), len(boards))
@@ -73,10 +79,3 @@ def _play(rng: Generator, boards: Boards, inside: Array, most_moves: int) -> Non
                 cells[went] = np.roll(cells[went], length, axis)
         boards.cells[playing] = cells
         spawn(playing[(cells != before.cells).any(axis=(1, 2))])
-
-
-def _spawn(rng: Generator, cells: Array, inside: Array, rows: Array) -> None:
-    """A 2, or one time in ten a 4, on a random empty cell. Here a board is one row of cells."""
-    free = (cells[rows] == 0) & inside[rows]
-    cell = np.where(free, rng.random(free.shape), -1).argmax(axis=1)
-    cells[rows, cell] = np.where(rng.random(len(rows)) < 0.9, 2, 3)

@@ -83,9 +83,7 @@ def _batches(wishes: Wishes, excluded: set[bytes]) -> Generator[pa.Table, None, 
             puzzles = chosen(wishes, excluded, bar)
         yield from puzzles.to_batches(_ROWS_AT_ONCE)
     else:
-        work, jobs = (
-            (solved, wishes.jobs) if wishes.answers else (spelled, 1)
-        )  # or workers would only copy boards around
+        work, jobs = (solved, wishes.jobs) if wishes.answers else (spelled, 1)  # or workers would only copy boards
         with closing(ProgressBar(wishes.quiet)) as bar, closing(in_order(work, draw.batches(wishes), jobs)) as batches:
             for batch in batches:
                 bar.advance(len(batch), wishes.count)

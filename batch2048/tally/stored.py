@@ -36,6 +36,11 @@ def tally_of(tables: Iterable[pa.Table], by: Sequence[str] = ()) -> Tally:
     return tally
 
 
+def names_in(by: str | Sequence[str]) -> list[str]:
+    """As the Python API takes `by`."""
+    return [by] if isinstance(by, str) else list(map(str, by or ()))
+
+
 def check_columns(by: Sequence[str], columns: Iterable[str]) -> None:
     for name in by:
         if name not in columns:

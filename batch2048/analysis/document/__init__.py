@@ -17,7 +17,6 @@ Only = Literal["page", "text"] | None  # for a part that is not shown everywhere
 
 _DETAILED_UP_TO = 3  # cases in a list
 _MOST_BARS = 44
-_LONGEST_BOARD = 200  # characters
 
 
 @dataclass
@@ -65,7 +64,7 @@ class Cases(Part[Sequence[Case]]):
     def items(self) -> Iterator[Sequence[str]]:
         for name, depth, board, (story, *below), detail in self.content:
             if self.spell_boards and board:
-                below.append(board if len(board) <= _LONGEST_BOARD else f"(a board of {board.count('/') + 1} rows)")
+                below.append(short(board, 200))
             if len(self.content) <= _DETAILED_UP_TO:
                 below += detail
             at_depth = f" (depth {depth})" if depth else ""
@@ -94,11 +93,8 @@ class Steps(Chart[pd.DataFrame]):
     """A row for each time, in seconds, and for each colour a column of counts that rise."""
 
 
-@dataclass
 class Scatter(Chart[Array]):
     """Pairs of seconds, logarithmic both ways, with the line where x and y are equal."""
-
-    colour: int = 0
 
 
 class Document(NamedTuple):

@@ -13,6 +13,7 @@ from typing import Any, cast
 from unittest.mock import patch
 
 import pandas as pd
+from markupsafe import Markup
 
 from batch2048.analysis.document import Bars, Chart, Scatter, Steps
 from batch2048.analysis.document.wording import duration, visible
@@ -47,7 +48,7 @@ _STYLE: Any = {
 _label = partial(visible, length=30)
 
 
-def as_svg(chart: Chart) -> str:
+def as_svg(chart: Chart) -> Markup:
     # matplotlib warns of missing glyphs, but the browser draws the text, with its own fonts.
     with style.context(_STYLE, after_reset=True), warnings.catch_warnings(action="ignore"):
         figure = Figure(figsize=(3.75, 2.7), layout="constrained")
@@ -63,7 +64,7 @@ def as_svg(chart: Chart) -> str:
             figure.legend(loc="outside lower center", ncols=int(columns), frameon=False, handlelength=2.8)
         svg = io.StringIO()
         figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-    return svg.getvalue()[svg.getvalue().index("<svg") :]
+    return Markup("<svg" + svg.getvalue().partition("<svg")[2])
 
 
 def _plot(axes: Axes, frame: pd.DataFrame, **options: object) -> None:
@@ -96,7 +97,7 @@ def _steps(axes: Axes, chart: Steps) -> None:
 def _scatter(axes: Axes, chart: Scatter) -> None:
     points = chart.content.clip(1e-9)
     axes.update_datalim(points[:, ::-1])  # both axes get the same span
-    axes.loglog(*points.T, ".", alpha=0.6, color=f"C{chart.colour}")
+    axes.loglog(*points.T, ".", alpha=0.6)
     axes.plot(axes.get_xlim(), axes.get_ylim(), color="#999999", linewidth=0.8, scalex=False, scaley=False)
     axes.xaxis.set_major_formatter(_time_label)
     axes.yaxis.set_major_formatter(_time_label)

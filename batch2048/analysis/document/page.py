@@ -14,10 +14,9 @@ from markupsafe import Markup
 from batch2048.analysis.document import Document
 from batch2048.analysis.document.charts import as_svg
 from batch2048.analysis.document.wording import visible
-from batch2048.rules import MAX_SIZE, Board
+from batch2048.rules import Board
 
-_ROW = rf"[0-9]{{1,18}}( [0-9]{{1,18}}){{0,{MAX_SIZE - 1}}}"
-_BOARD = re.compile(rf"{_ROW}(/{_ROW}){{0,{MAX_SIZE - 1}}}")
+_BOARD = re.compile(r"[0-9]{1,18}([ /][0-9]{1,18}){0,1023}")  # of up to 32 × 32 cells; an edited file may hold anything
 
 
 def as_html(document: Document, title: str) -> str:
@@ -27,7 +26,7 @@ def as_html(document: Document, title: str) -> str:
         title=title,
         document=document,
         kind=lambda part: type(part).__name__,
-        svg=lambda chart: Markup(as_svg(chart)),
+        svg=as_svg,
         tiles_of=_tiles_of,
     )
 

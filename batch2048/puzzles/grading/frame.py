@@ -13,6 +13,7 @@ from batch2048.puzzles.grading.models import PassAt, draws_of
 from batch2048.puzzles.grading.rows import graded_rows
 from batch2048.results.columns import to_pandas
 from batch2048.runner.options import Options
+from batch2048.tally.stored import names_in
 from batch2048.values.notation import parse_depth, parse_target
 from batch2048.values.reading import BoardsLike, Reading, ShapeLike
 
@@ -54,7 +55,7 @@ def grade(
     An answer that can't be read, or whose id no board has, becomes an `unreadable` row. Bad options and
     inputs that can't be understood raise ValueError; a file that can't be opened raises OSError.
     """
-    names = [by] if isinstance(by, str) else list(map(str, by or ()))
+    names = names_in(by)
     reading = Reading(format, encoding, log2, board_columns, columns or {}, shape, hex, keep=names, records=records)
     draws = draws_of(pass_at)
     options = Options(

@@ -125,11 +125,11 @@ def _flags(table: pa.Table) -> Columns:
 
 def _accuracy_bars(names: list[str], groups: pd.DataFrame) -> Bars:
     """Of two columns, the one with fewer values gives the colours."""
-    title = "Accuracy by " + " and ".join(names)
     heights = crossed(groups["value"], groups.get("second_value", repeat("right")), 100 * groups["accuracy"])
     if len(heights.columns) > len(heights):
-        return Bars(title, heights.T, names[-1], "right, %")
-    return Bars(title, heights, names[0], "right, %")
+        heights = heights.T
+        names.reverse()
+    return Bars("Accuracy by " + " and ".join(names), heights, names[0], "right, %")
 
 
 def _fields(counts: Record) -> Record:
