@@ -65,5 +65,5 @@ class Figures:
 
 
 def _counted(solved: pd.DataFrame, key: str) -> pd.DataFrame:
-    counts = solved.groupby(["solver", key], sort=False, dropna=False)["ok"].sum()
+    counts = solved.groupby(["solver", key], sort=False, dropna=False)["ok"].sum().astype("Int64")
     return by_value(counts.reset_index(name="rows"), key)

@@ -58,7 +58,7 @@ class Scoreboard:
 
     def tables(self) -> list[Part]:
         """One for the terminal, and one for the page, which has room for more boards."""
-        boards = np.argsort(-self._interest, kind="stable")[: min(np.count_nonzero(self._interest), _PAGE_BOARDS)]
+        boards = np.argsort(-self._interest, kind="stable")[:_PAGE_BOARDS]
         widths = np.cumsum([np.clip(len(name), 3, _ID_LENGTH) + 2 for name in self._ids[boards]])
         return [self._table(boards[widths <= _TEXT_WIDTH], "text"), self._table(boards, "page")]
 

@@ -8,7 +8,7 @@ import pandas as pd
 from batch2048.analysis import cases
 from batch2048.analysis.comparison import Comparison
 from batch2048.analysis.document import Bars, Document, Lines, Part, Steps, Table
-from batch2048.analysis.document.wording import count, counted, duration, figure, short
+from batch2048.analysis.document.wording import count, counted, duration, figure
 from batch2048.analysis.figures import ENOUGH_BOARDS, PERCENTILES, TOTALS, Figures
 from batch2048.analysis.scoreboard import Scoreboard
 from batch2048.analysis.tables import MOST_ROWS, crossed, groups_tabled, records, tabled
@@ -140,12 +140,13 @@ def _nonzero(counts: pd.DataFrame) -> list[dict[str, int]]:
 def _statistics(figures: Figures, tiles: pd.DataFrame, lengths: pd.DataFrame) -> Iterator[Table]:
     for title, heading, counts in ("Largest tile", "max_tile", tiles), ("Solution length", "moves", lengths):
         counts = counts.loc[:, counts.any()]
+        header = ["boards"]
         if figures.several:
             title += f" ({heading} across)"
             heading = "solver"
+            header = counts.index
             counts = counts.T
-        header = counts.columns if figures.several else ["boards"]
-        rows = [[short(name), *map(count, numbers)] for name, *numbers in counts.itertuples()]
+        rows = [[name, *map(count, numbers)] for name, *numbers in counts.itertuples()]
         yield Table(title, rows, [heading, *header]).capped(_MOST_UNASKED_ROWS)
     boards = figures.totals.dropna(subset="size")  # other records are no boards
     for name in "size", "depth":

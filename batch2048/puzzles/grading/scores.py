@@ -70,8 +70,8 @@ class Scores:
         overall = self._overall
         accuracy = overall["right"] / max(overall["rows"], 1)
         verdicts = list(filter(overall.get, VERDICTS))
-        kinds = [*verdicts, _ONLY_A_TILE] if verdicts and overall[_ONLY_A_TILE] else verdicts
-        shares = pd.DataFrame(zip(kinds, map(overall.get, kinds)), columns=["verdict", "rows"])
+        counts = [(kind, overall[kind]) for kind in [*verdicts, _ONLY_A_TILE] if verdicts and overall[kind]]
+        shares = pd.DataFrame(counts, columns=["verdict", "rows"])
         shares["share"] = shares["rows"] / overall["rows"]
 
         shown = ["rows", "right", "accuracy", *verdicts]
