@@ -33,7 +33,6 @@ class Figures:
 
         self.totals = self.named(tally.totals)
         self.overall = {name: self.totals[name].sum() for name in [*COUNTS, "seconds", "reached", "missed"]}
-        self.has_targets = self.overall["reached"] or self.overall["missed"]
         self.by = {name: self.grouped(self.named(pile), "value") for name, pile in tally.by.items()}
         solved = self.totals[self.totals["ok"] > 0]
         self.tiles = _counted(solved, "tile").rename(columns={"tile": "max_tile"})
@@ -57,7 +56,7 @@ class Figures:
     def grouped(self, totals: pd.DataFrame, *keys: str) -> pd.DataFrame:
         """A row for each solver and each value of the keys, in the order of the values."""
         groups = totalled(totals[[*keys, *TOTALLED_COLUMNS]])
-        if not self.has_targets:
+        if not self.tally.has_targets:
             groups["reached"] = np.nan
         groups["mean_seconds"] = groups["seconds"] / groups["timed"]
         groups["mean_length"] = groups["total_length"].astype(float) / groups["with_length"]

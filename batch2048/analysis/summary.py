@@ -111,7 +111,7 @@ def _headline(figures: Figures, wall_seconds: float | None) -> str:
     text = f"{counted(rows, noun)}: {statuses}"
     if overall["right"] or overall["wrong"]:
         text += "; {right:,} as expected, {wrong:,} not".format_map(overall)
-    if figures.has_targets:
+    if figures.tally.has_targets:
         text += "; {reached:,} reached the target, {missed:,} can't".format_map(overall)
     if seconds := wall_seconds or overall["seconds"]:
         text += f". {duration(seconds)} {'in all' if wall_seconds else 'in the solver'}"

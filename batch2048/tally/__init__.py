@@ -32,6 +32,7 @@ class Tally:
         and needs every board to have a row of every solver.
         """
         self.solvers: dict[str, None] = {}  # their keys, in the order met
+        self.has_targets = False
         # All piles tell the solvers apart.
         self.totals = Pile()  # by size, depth, tile and length
         self.by = {name: Pile(totalled_with_others) for name in by}
@@ -49,9 +50,9 @@ class Tally:
         rows = measured(table, self.by)
         solvers = rows["solver"].unique().to_pylist()
         self.solvers |= dict.fromkeys(solvers)
-        self.totals.put(
-            by_outcome(rows, "size", "depth").select(["size", "depth", "tile", "length", *TOTALLED_COLUMNS])
-        )
+        self.has_targets |= pa.field("reached", pa.bool_()) in table.schema
+        groups = by_outcome(rows, "size", "depth")
+        self.totals.put(groups.select(["size", "depth", "tile", "length", *TOTALLED_COLUMNS]))
         for name, pile in self.by.items():
             by_value = by_outcome(rows.append_column("value", rows[BY + name]), "value")
             pile.put(by_value.select(["value", *TOTALLED_COLUMNS]))
@@ -67,6 +68,7 @@ class Tally:
     def merge(self, other: "Tally") -> None:
         """`other` was made with the same arguments, and has the rows that follow."""
         self.solvers |= other.solvers
+        self.has_targets |= other.has_targets
         self.ids += other.ids
         self.verdicts += other.verdicts
         self.pairs.disputed_rows += other.pairs.disputed_rows

@@ -136,3 +136,8 @@ def test_a_notebook_gets_the_page_in_a_frame_and_keeps_its_matplotlib(solved, tm
     inside = {tag for tag, _ in Tags(attributes["srcdoc"]).found}
     assert {"svg", "style", "table"} <= inside
     assert "script" not in inside
+
+
+def test_reached_is_a_count_whenever_there_are_targets():
+    counts = [batch2048.report(batch2048.solve_many([[[3]]], target=tile))["solvers"]["reached"] for tile in (8, None)]
+    assert (counts[0].tolist(), counts[1].isna().tolist()) == ([0], [True])
