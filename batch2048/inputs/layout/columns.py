@@ -110,9 +110,9 @@ def cell_families(names: Row, shape: tuple[int, int] | None = None) -> list[Sequ
     """Columns named alike but for their numbers, that make a board or one of its rows. Each is in reading order."""
     groups = defaultdict(list)
     for index, name in enumerate(map(plain_name, names)):
-        numbers = tuple(map(int, re.findall(r"\d{1,9}", name)))
-        pattern = re.sub(r"\d+", "#", name)
-        groups[pattern].append((numbers[::-1] if _COLUMN_FIRST.fullmatch(pattern) else numbers, index))
+        if numbers := tuple(map(int, re.findall(r"\d{1,9}", name))):
+            pattern = re.sub(r"\d+", "#", name)
+            groups[pattern].append((numbers[::-1] if _COLUMN_FIRST.fullmatch(pattern) else numbers, index))
     in_order = (zip(*sorted(group)) for group in groups.values() if len(group) > 1)
     return [columns for numbering, columns in in_order if _count_cells(numbering, shape)]
 

@@ -54,13 +54,15 @@ def find_header(rows: Sequence[Row], reading: Reading) -> Heading | None:
     """Looks among the rows above the data. Of several that name a board, the fullest is the header."""
     best = None
     for below, row in enumerate(rows, 1):
+        if not filled(row):
+            continue
         has_cells = sum(map(is_number, row)) >= 4 and mostly_numbers(row)
         if holds_tiles(*row) or (has_cells and not numbers_its_columns(row, reading)):
             break
         board = named_board(row, reading)
         if board and (not best or count_filled(row) > count_filled(best.names)):
             best = Heading(row, board, below)
-        elif best and filled(row):
+        elif best:
             break
     return best
 
