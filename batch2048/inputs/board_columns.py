@@ -3,7 +3,7 @@
 import math
 import re
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import pyarrow as pa
@@ -38,11 +38,15 @@ def board_tiles(sheet: Sheet, reading: Reading) -> tuple[Tiles, Array | int]:
 
     name = sheet.names[layout.board[0]] if count else reading.board or "board"
     boards = sheet.values(name) if name else sheet.column(*layout.board)
-    sizes = sheet.block.batch[-1].to_numpy() if layout.has_sizes else 0
+    sizes: Any = sheet.block.batch[-1].to_numpy() if layout.has_sizes else 0
     if reading.hex:
         return _from_hex(sheet, as_texts(boards), reading), sizes
     if not isinstance(boards, LISTS):
-        return parse_tiles(as_texts(boards), reading.log2), sizes
+        tiles = parse_tiles(as_texts(boards), reading.log2)
+        for row, fault in tiles.faults.items() if layout.has_sizes else ():
+            if 0 < sizes[row] <= boards[row].as_py().strip().count("\n"):  # a line too many holds no exponents
+                tiles.faults[row] = str(fault)
+        return tiles, sizes
     return _from_plain_numbers(boards, reading.log2) or parse_tiles(_spelled(boards), reading.log2), sizes
 
 

@@ -86,14 +86,15 @@ def _stretches(passages: Iterable[Line], header_words: int) -> Iterator[Stretch]
         if header_words == 2:
             depths = [board.partition("\n")[0].strip() for board in boards]
             boards = [board.partition("\n")[2] for board in boards]
-        for row in np.flatnonzero((sizes < 1) | (sizes > MAX_SIZE) | (heights != sizes) | (ends - tops > MAX_RECORD)):
+        for row in np.flatnonzero((sizes < 1) | (sizes > MAX_SIZE) | (heights < sizes) | (ends - tops > MAX_RECORD)):
             boards[row] = _fault(text[tops[row] : ends[row]], sizes[row], heights[row], header_words)
 
         held = ""
         is_paused = type(passage) is Paused
         if passage and count and (not is_paused or type(boards[-1]) is Broken):
             count -= 1
-            held = text[tops[count] : ends[count]][: MAX_RECORD + 1] + "\n"  # enough to tell that it is too long
+            enough = text.find("\n", tops[count] + MAX_RECORD) + 1  # whole lines that tell that it is too long
+            held = text[tops[count] : min(ends[count], enough or len(text))]
             held_line = lines[count]
         if count:
             yield lines[:count], boards[:count], depths[:count], sizes[:count]

@@ -144,6 +144,7 @@ def test_answers_in_ans_files(cli):
         ("markdown.txt", f"| id | board |\n|---|---|\n|| {SMALL} |\n|| {OTHER} |\n".replace("||", "| |")),
         ("grids.txt", "```\n2 2\n0 4\n\n# next\n8 8\n0 0\n```\n"),
         ("fence.txt", f"```text\n{JUDGE}```\n"),
+        ("rule.txt", JUDGE.replace("2 2", "---\n2 2")),
         ("inside.txt", JUDGE.replace("0 4", "# the last row\n0 4")),
     ],
     ids=lambda value: value[:14],

@@ -38,7 +38,7 @@ AROUND = {
         ("jsonl", " " * 2**21 + RECORD, "1 MB"),
         ("txt", "1000000000\n2 2\n2 2", "outside the limits"),
         ("txt", "3\n2 2 2\n4 4 4", "2 rows follow"),
-        ("txt", "2\n2 2\n4 4\n8 8", "3 rows follow"),
+        ("txt", "2\n2 2\n4 4\n8 8", "3 × 2"),
         ("txt", "3\n2 2\n4 4", "2 rows follow"),
         ("txt", "done!", "expected a board's size"),
     ],
@@ -52,6 +52,12 @@ def test_a_bad_record_costs_one_row(cli, kind, bad, said):
     line = (head + good).count("\n") + 1
     assert ended.rows[1]["error"].startswith(f"in.{kind}, line {line}: ")
     assert said in ended.rows[1]["error"]
+
+
+def test_a_board_that_never_ends_costs_one_row(cli):
+    Path("in.txt").write_text("2\n2 2\n0 4\n4\n" + "16 2 0 16\n" * 130_000 + "1\n2\n")
+    rows = cli("solve", "in.txt").rows
+    assert [row["error"] for row in rows] == ["", "in.txt, line 4: the record is longer than the limit of 1 MB", ""]
 
 
 def test_two_stray_quotes_swallow_no_rows(cli):
