@@ -25,7 +25,7 @@ def pytest_sessionstart(session):
     """Fills the cache once, before the parallel test processes start."""
     if not hasattr(session.config, "workerinput"):
         batch2048.compare([SAMPLE], ["fast", "backtrack", "exhaustive"], per_move=True, quiet=True)
-        for name in ("sample.csv", "sample.txt", "sample.jsonl", "sample.parquet"):
+        for name in ("sample.csv", "sample.txt", "sample.parquet"):
             batch2048.solve_many(ROOT / "data" / name)
 
 

@@ -96,7 +96,7 @@ def lines_or_columns(passages: Iterable[Line], needs_a_look: Callable[[str, byte
         bounds = line_bounds(data).astype(np.int32)
         is_fed = bounds[-1] == len(data) < MAX_RECORD and with_line_feeds(text) == text
         if is_fed and not needs_a_look(text, bytes(data[bounds[:-1]])):
-            yield number, texts_between(bounds, data)
+            yield number, pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(data))
         else:
             yield from lines_of([(number, text)], MAX_LINE)
 
@@ -123,11 +123,6 @@ def blocks_of_batches(batches: Iterable[pa.RecordBatch], layout: Layout) -> Iter
     for batch in batches:
         yield Block(batch, {}, number + np.arange(len(batch)), layout)
         number += len(batch)
-
-
-def texts_between(bounds: Array, data: Array) -> pa.Array:
-    """`bounds` are int32."""
-    return pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(data))
 
 
 def _blocks_of_stretches(stretches: Iterable[Stretch], schema: pa.Schema, layout: Layout) -> Iterator[Block]:

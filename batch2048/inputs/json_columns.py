@@ -1,9 +1,9 @@
 """From JSON records to columns. Values stay the text that was typed, so no number is ever rounded."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from contextlib import suppress
+from itertools import chain, repeat
 from typing import Any
 
 import msgspec
@@ -13,16 +13,15 @@ import pyarrow.compute as pc
 from msgspec import Raw
 
 from batch2048.inputs.block import Block
-from batch2048.inputs.json_outlines import outlined
 from batch2048.inputs.json_values import TOO_DEEP
-from batch2048.inputs.sheet import Sheet, per_value, rows_where
+from batch2048.inputs.sheet import Sheet
 from batch2048.results.columns import TEXT
 from batch2048.values.faults import Broken
 from batch2048.values.notation import plain_name
 
 _decode_record = msgspec.json.Decoder(dict[str, Raw] | list[Raw]).decode
 _NULL = Raw(b"null")
-_HOLDS_COLUMNS = re.compile(r'"id"\s*:\s*[{[]|"board"\s*:\s*{')  # in an outline, nested keys are left out
+_decode_strings = msgspec.json.Decoder(list[str | None]).decode
 
 # What Python's json module writes, and JSON does not allow.
 _STRING_OR_NON_NUMBER = re.compile(r'"(?:[^"\\]++|\\.)*+"?|(-?Infinity|NaN)')
@@ -31,32 +30,39 @@ _ESCAPE_OR_HALF_A_CHARACTER = re.compile(r"(?i)\\ud[89ab]..\\ud[c-f]..|(\\)ud[89
 
 def split_json(paths: Sequence[str], block: Block) -> Sheet:
     """A record that is a list is a board."""
-    [records] = block.batch.columns
+    texts = np.asarray(block.batch[0]).tolist()
+    records: list[Any] = []
+    rest = map(_decode_record, texts)
+    while len(records) < len(texts):
+        try:
+            records += rest  # up to one that fails
+        except (msgspec.DecodeError, RecursionError):
+            records.append(decode(texts[len(records)]))
+
+    kinds = set(map(type, records))
+    faults: dict[int, str] = {}
+    if kinds != {dict}:
+        for row, record in enumerate(records):
+            if type(record) is list:
+                records[row] = {"board": Raw(texts[row].strip())}
+            elif type(record) is Broken:
+                records[row] = {}
+                faults[row] = record
     if paths:
-        records = pa.array([_with_paths(text, paths) for text in records.to_pylist()], TEXT)
-    outlines, parts, firsts = outlined(records)
-    different, which = per_value(outlines)
-    decoded = list(map(decode, different))
-    objects = [{"board": _NULL} if type(value) is list else value if type(value) is dict else {} for value in decoded]
-
-    # The decoder's message about the record itself has the right position.
-    broken = rows_where(np.array([type(value) is Broken for value in decoded])[which])
-    faults = {row: str(decode(records[row].as_py())) for row in broken}
-    if len(block) == 1 and block.first == 0 and not paths and _HOLDS_COLUMNS.search(different[0]):
+        for record in records:
+            add_paths(record, paths)
+    elif len(records) == 1 and block.first == 0 and _holds_columns(*records):
         faults[0] = 'this object holds columns, not one record; in pandas, use to_json(orient="records")'
-
-    names = list(dict.fromkeys(chain(block.layout.names, *objects)))
-    key_counts = np.empty(len(decoded), int)
-    key_counts[which] = np.diff(firsts) // 2
-    places = list(map(_parts_by_key, different, decoded, key_counts))
+    names = block.layout.names
+    if not set().union(*records) <= set(names):
+        names = list(dict.fromkeys(chain(names, *records)))
 
     def column(index: int) -> pa.Array:
-        place = np.array([by_key.get(names[index], -1) for by_key in places])[which]
-        return _unquoted(parts.take(pa.array(firsts[:-1] + place, mask=place < 0)))
+        return _texts(list(map(dict.get, records, repeat(names[index]), repeat(_NULL))))
 
     sheet = Sheet(block, names, column)
-    sheet.keys = np.array(objects)[which].tolist()
-    sheet.bare = set(map(type, decoded)) == {list}
+    sheet.keys = records
+    sheet.bare = kinds == {list}
     sheet.faults = faults | sheet.faults
     return sheet
 
@@ -102,28 +108,15 @@ def opened(value: Any) -> Any:
     return _decode_record(value) if type(value) is Raw and bytes(value)[0] in b"[{" else value
 
 
-def _with_paths(text: str, paths: Sequence[str]) -> str:
-    """With a key for each path."""
-    record = decode(text)
-    if type(record) is not dict:
-        return text
-    add_paths(record, paths)
-    return msgspec.json.encode(record).decode()
+def _holds_columns(record: dict[str, Any]) -> object:
+    return re.match(rb"[{[]", record.get("id", _NULL)) or re.match(rb"{", record.get("board", _NULL))
 
 
-def _parts_by_key(outline: str, value: Any, key_count: int) -> dict[str, int]:
-    """Which of a record's parts holds each value that is not null. Of two equal keys, the last counts."""
-    if type(value) is not dict:
-        return {"board": 0} if type(value) is list else {}
-    pairs = value.items() if len(value) == key_count else json.loads(mended(outline), object_pairs_hook=list)
-    return {key: 2 * number + 1 for number, (key, _) in enumerate(pairs) if value[key] != _NULL}
-
-
-def _unquoted(values: pa.Array) -> pa.Array:
-    """A string as what it means, and any other value as it was typed."""
-    values = pc.ascii_trim_whitespace(values)
-    if b"\\" not in bytes(values.buffers()[2]):
-        return pc.ascii_trim(values, '"')
-    are_strings = pc.starts_with(values, '"')
-    strings = decode(f"[{','.join(values.filter(are_strings).to_pylist())}]")
-    return pc.replace_with_mask(values, are_strings, pa.array(map(msgspec.json.decode, strings), TEXT))
+def _texts(values: list[Any]) -> pa.Array:
+    """A string without its quotes, null for null, and any other value as it was typed."""
+    typed = b"\0".join(values)  # JSON never holds that byte
+    if b'"' not in typed and b"n" not in typed:
+        return pc.split_pattern(pa.scalar(typed, TEXT), "\0").values
+    with suppress(msgspec.ValidationError):
+        return pa.array(_decode_strings(b"[%b]" % typed.replace(b"\0", b",")), TEXT)
+    return pa.array([msgspec.json.decode(text) if text[0] in b'"n' else text for text in map(bytes, values)], TEXT)

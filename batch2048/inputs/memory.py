@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
-from itertools import chain
+from functools import lru_cache, partial
 from numbers import Number
 from typing import TYPE_CHECKING, Any
 
@@ -15,10 +14,9 @@ from batch2048.boards import Array
 from batch2048.errors import UserError
 from batch2048.inputs.arrow import ROWS, read_stream
 from batch2048.inputs.block import MOST_ROWS, Block, Layout, blocks_of_batches, blocks_of_texts
-from batch2048.inputs.json_columns import add_paths
+from batch2048.inputs.json_columns import add_paths, split_json
 from batch2048.inputs.layout.columns import unused
 from batch2048.inputs.lines import Line
-from batch2048.inputs.sheet import Sheet
 from batch2048.results.columns import TEXT
 from batch2048.rules import MAX_SIZE
 from batch2048.values.notation import plain_name
@@ -67,7 +65,7 @@ def read_memory(boards: Any, count: int, reading: Reading) -> Iterator[Block]:
     is_short = isinstance(boards, Sequence) and len(boards) <= MAX_SIZE
     if is_short and all(isinstance(row, list | tuple | np.ndarray) for row in boards):
         _refuse_one_board(boards, reading)
-    return blocks_of_texts(_as_json(boards, reading), Layout("item", _split))
+    return blocks_of_texts(_as_json(boards, reading), Layout("item", partial(split_json, [])))
 
 
 def _array_batches(boards: Array) -> Iterator[pa.RecordBatch]:
@@ -118,15 +116,6 @@ def _as_json(items: Iterable[Any], reading: Reading) -> Iterator[Line]:
             skipped = unread(tuple(record)) if number > 1 else ()
             texts = {name: None if name in skipped else _cell(value) for name, value in record.items()}
         yield number, msgspec.json.encode(texts).decode()
-
-
-def _split(block: Block) -> Sheet:
-    """Of what `_as_json` wrote."""
-    records = list(map(msgspec.json.decode, block.batch[0].to_pylist()))
-    names = list(dict.fromkeys(chain(block.layout.names, *records)))
-    sheet = Sheet(block, names, lambda index: pa.array([record.get(names[index]) for record in records], TEXT))
-    sheet.keys = records
-    return sheet
 
 
 def _cell(value: Any) -> str | None:

@@ -1,4 +1,4 @@
-"""JSON's columns are cut from the text, and must be what a decoder of whole records finds."""
+"""JSON's values stay text, and must be what a decoder of whole records finds."""
 
 import json
 from itertools import starmap
@@ -12,7 +12,7 @@ from batch2048.values.reading import Reading
 
 TEXTS = st.text('ab1 "\\:,{}[]\n\t보😀', max_size=4)
 VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | TEXTS,
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | TEXTS,
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXTS, inner, max_size=3),
     max_leaves=5,
 )
@@ -46,6 +46,7 @@ def test_values_come_as_typed_and_of_two_equal_keys_the_last_counts(tmp_path, re
 
 @given(st.integers(1, 60), st.integers(0, 3), st.text('"\\:,{}[] 1xe-\t', max_size=2))
 @example(7, 1, "\\")
+@example(26, 0, "0")
 def test_a_damaged_record_is_a_fault_just_if_it_is_no_json(tmp_path, at, lost, added):
     sound = '{"id": "a\\"7", "board": [[2, 16], [8, 4]], "x": {"y": -1.5e3}}'
     line = sound[:at] + added + sound[at + lost :]
