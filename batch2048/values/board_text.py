@@ -156,8 +156,9 @@ def _scan_board(
             count += 1
             previous = _COMMA if kind == _COMMA else _DIGIT
             nesting = brackets
-            at += kind <= _COMMA  # a space or a comma after a tile needs no more checks
-            continue
+            if kind <= _COMMA:  # a space or a comma after a tile needs no more checks
+                at += 1
+                continue
         if kind == _COMMA and previous != _DIGIT and previous != _CLOSE:
             return _NO_TILE, count + 1
         if (kind == _CLOSE and previous == _OPEN) or (kind == previous == _ROW_END and at < end):
