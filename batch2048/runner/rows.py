@@ -8,7 +8,7 @@ from batch2048.boards import Array
 from batch2048.inputs.records import Records
 from batch2048.rules import MAX_DEPTH
 from batch2048.runner.plan import Plan
-from batch2048.solvers.interface import OK, PER_MOVE, STATUSES, UNKNOWN, Outcomes
+from batch2048.solvers.interface import OK, PER_MOVE, STATUSES, UNKNOWN, Outcomes, Texts
 from batch2048.values.board_format import format_boards
 
 _STATUSES = pa.array(STATUSES)
@@ -57,8 +57,8 @@ def column_of(outcomes: Outcomes, name: str) -> pa.Array:
     values = outcomes.fields.get(name)
     if values is None:
         return pa.nulls(len(outcomes), pa.string())
-    if isinstance(values, bytes):
-        return pc.split_pattern(values.decode(), "\n").values[:-1]
+    if isinstance(values, Texts):
+        return pa.StringArray.from_buffers(len(outcomes), *map(pa.py_buffer, values))
     return pa.array(values, pa.string() if values.dtype == np.object_ else None)
 
 

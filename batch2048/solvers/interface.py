@@ -3,7 +3,8 @@
 import math
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Protocol
+from itertools import pairwise
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -27,16 +28,23 @@ BLANKS = {
 }
 
 
+class Texts(NamedTuple):
+    """ASCII texts end to end, as Arrow keeps them."""
+
+    bounds: Array  # int32
+    data: bytes
+
+
 @dataclass
 class Outcomes:
     """How each of some boards ended, as one array per field.
 
     An array is made only when it is asked for, which for most is never. Until then a blank field is left out, and a
-    field of text may be bytes, with a line for each board.
+    field of text may be `Texts`.
     """
 
     count: int
-    fields: dict[str, Array | bytes] = field(default_factory=dict)
+    fields: dict[str, Array | Texts] = field(default_factory=dict)
 
     @classmethod
     def of(cls, count: int, **values: object) -> "Outcomes":
@@ -50,8 +58,10 @@ class Outcomes:
         values = self.fields.get(name)
         if values is None:
             values = self.fields[name] = BLANKS[name].repeat(self.count)
-        elif isinstance(values, bytes):
-            values = self.fields[name] = np.fromiter(values.decode().split("\n"), object, self.count)
+        elif isinstance(values, Texts):
+            text = values.data.decode()
+            texts = [text[start:end] for start, end in pairwise(values.bounds.tolist())]
+            values = self.fields[name] = np.array(texts, object)
         return values
 
     def take(self, rows: Array | slice) -> "Outcomes":

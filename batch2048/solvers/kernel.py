@@ -11,7 +11,7 @@ from batch2048.solvers import workspace
 from batch2048.solvers.common.clock import TIMER, end_board, nanoseconds, now
 from batch2048.solvers.common.entries import ENTRY, LONGEST_PATH, open_entry
 from batch2048.solvers.fast.deepen import deepen
-from batch2048.solvers.interface import BLANKS, OK, TIMEOUT, Outcomes, Stop, Work
+from batch2048.solvers.interface import BLANKS, OK, TIMEOUT, Outcomes, Stop, Texts, Work
 from batch2048.solvers.plain import search_plainly
 
 _FIELDS = "tile", "bound", "searched", "nodes", "seconds", "status", "shortest"
@@ -32,10 +32,11 @@ def solve(work: Work, stop: Stop, deepens: bool, backtracks: bool) -> Outcomes:
             entries[name] = value
 
     found = np.empty(len(boards), _OUTCOME)
+    bounds = np.zeros(len(boards) + 1, np.int32)
     search = workspace.borrow()
     limits = nanoseconds(work.per_board), nanoseconds(work.time_slice)
-    count = solve_boards(boards.cells, entries, found, search, stop.flag, TIMER, *limits, deepens, backtracks)
-    moves = search["text"][0, : search["written"][0]].tobytes()
+    count = solve_boards(boards.cells, entries, found, bounds, search, stop.flag, TIMER, *limits, deepens, backtracks)
+    moves = Texts(bounds[: count + 1], search["text"][0, : bounds[count]].tobytes())
     workspace.spare.append(search)
     found = found[:count]
     return Outcomes(count, {name: found[name] for name in _FIELDS} | {"moves": moves})
@@ -46,6 +47,7 @@ def solve_boards(
     cells: Annotated[Array, reads(np.uint8, 3)],
     entries: Annotated[Array, writes(ENTRY)],
     outcomes: Annotated[Array, writes(_OUTCOME)],
+    bounds: Annotated[Array, writes(np.int32)],
     searches: Annotated[Array, writes(workspace.SEARCH)],
     stop: Annotated[Array, writes(np.bool_)],
     timer: int,
@@ -79,6 +81,6 @@ def solve_boards(
         outcome.searched = entry.searched
         outcome.nodes = search.nodes
         outcome.seconds = end_board(search) / 1e9
-        search.written += entry.length + 1
-        search.text[search.written - 1] = ord("\n")
+        search.written += entry.length
+        bounds[index + 1] = search.written
     return len(entries)
