@@ -8,7 +8,7 @@ import pandas as pd
 from batch2048.analysis import cases
 from batch2048.analysis.comparison import Comparison
 from batch2048.analysis.document import Bars, Document, Lines, Part, Steps, Table
-from batch2048.analysis.document.wording import count, counted, duration, figure
+from batch2048.analysis.document.wording import count, counted, duration, figure, short
 from batch2048.analysis.figures import ENOUGH_BOARDS, PERCENTILES, TOTALS, Figures
 from batch2048.analysis.scoreboard import Scoreboard
 from batch2048.analysis.tables import MOST_ROWS, crossed, groups_tabled, records, tabled
@@ -19,6 +19,7 @@ from batch2048.tally import Tally
 from batch2048.tally.rows import GRADES, SHOWN_COLUMNS
 
 _MOST_UNASKED_ROWS = 64
+_MOST_SOLVER_COLUMNS = 8
 _MOST_COLOURS = 100
 _GROUP = ["value", "solver", *TOTALS, "speed"]
 _ALWAYS_SHOWN = ("right", "wrong", "timeout", "crashed")  # in the table of solvers
@@ -140,13 +141,12 @@ def _nonzero(counts: pd.DataFrame) -> list[dict[str, int]]:
 def _statistics(figures: Figures, tiles: pd.DataFrame, lengths: pd.DataFrame) -> Iterator[Table]:
     for title, heading, counts in ("Largest tile", "max_tile", tiles), ("Solution length", "moves", lengths):
         counts = counts.loc[:, counts.any()]
-        header = ["boards"]
-        if figures.several:
+        if len(counts.columns) > max(_MOST_SOLVER_COLUMNS, len(counts)):
             title += f" ({heading} across)"
             heading = "solver"
-            header = counts.index
             counts = counts.T
-        rows = [[name, *map(count, numbers)] for name, *numbers in counts.itertuples()]
+        header = map(short, counts) if figures.several else ["boards"]
+        rows = [[short(name), *map(count, numbers)] for name, *numbers in counts.itertuples()]
         yield Table(title, rows, [heading, *header]).capped(_MOST_UNASKED_ROWS)
     boards = figures.totals.dropna(subset="size")  # other records are no boards
     for name in "size", "depth":
@@ -159,6 +159,8 @@ def _statistics(figures: Figures, tiles: pd.DataFrame, lengths: pd.DataFrame) ->
 
 def _charts(figures: Figures, tiles: pd.DataFrame) -> Iterator[Part]:
     solvers = figures.names[:_MOST_COLOURS]
+    if solvers != figures.names:
+        yield Lines("Charts", [f"They show the first {_MOST_COLOURS} solvers."], only="page")
     yield Bars("Largest tile", tiles[solvers], "max_tile", "boards")
     solved = figures.times.pivot(index="time", columns="solver", values="rows").reindex(columns=solvers)
     yield Steps("Boards solved against time", solved.fillna(0).cumsum(), "time allowed per board", "boards solved")

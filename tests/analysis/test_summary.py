@@ -95,3 +95,11 @@ def test_a_traceback_shows_its_last_line_first():
 
 def test_a_number_that_is_no_time_is_left_out():
     assert "3 boards: 3 ok. 2 s in the solver." in words(table(3, seconds=[np.inf, -1, 2]))
+
+
+def test_the_longer_list_of_a_distribution_runs_downward():
+    lengths = ["L" * (row // 2 + 1) for row in range(80)]
+    assert "Solution length moves a b 1 1 1 2 1 1" in words(table(80, solver=["a", "b"], moves=lengths))
+    many = summarize(tally_of([table(1010, solver=[f"s{number}" for number in range(101)], moves="L")]))
+    assert "Solution length (moves across) solver 1 s0 10" in " ".join(as_text(many).split())
+    assert ["They show the first 100 solvers."] in [part.content for part in many.parts if part.title == "Charts"]
