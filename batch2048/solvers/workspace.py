@@ -56,7 +56,7 @@ SEARCH = np.dtype(
         ("masses", np.int64, CODES),
         ("beam_masses", np.int64, CODES),
         ("constants", np.int64, GRID // 8),  # of the table's hash
-        ("path", np.int8, LONGEST_PATH + 1),
+        ("path", np.int8, LONGEST_PATH + _CACHE_LINE),  # more than it needs, which keeps the later fields aligned
         ("text", np.uint8, 2**22),  # the solutions, a line for each board
         ("plays", PLAY, _PLAYS),
         ("copies", np.uint8, (_PLAIN_LEVELS, BLOCK)),  # of the board, for each level of a plain search
@@ -78,6 +78,6 @@ def borrow() -> Array:
         memory = np.zeros(SEARCH.itemsize + _CACHE_LINE, np.uint8)
         search = np.frombuffer(memory, SEARCH, 1, -memory.ctypes.data % _CACHE_LINE)
         search["constants"] = np.frombuffer(hashlib.shake_128(b"2048").digest(GRID), np.int64)
-        for name in ("grids", "plays", "seen"):  # the first touch of a page is slow; bill no board for it
+        for name in ("grids", "scratch", "plays", "seen"):  # the first touch of a page is slow; bill no board for it
             search[name][0, 0] = 0
         return search
