@@ -47,9 +47,9 @@ CALLS = [  # a name, the call, how often a turn makes it, and its answer
         for name in SETS
         for moves, columns in (("shortest", ["max_tile", "moves"]), ("any", ["max_tile"]))
     ),
-    ("move", "batch2048.move(board, 'L')", 50, "result"),
-    ("solve", "batch2048.solve(board)", 100, "result.moves"),
-    ("solve_many on one board", "batch2048.solve_many([board])", 10, "result['moves'][0]"),
+    ("move", "batch2048.move(board, 'L')", 200, "result"),
+    ("solve", "batch2048.solve(board)", 1000, "result.moves"),
+    ("solve_many on one board", "batch2048.solve_many([board])", 30, "result['moves'][0]"),
 ]
 
 Measurement = tuple[str, float, object]  # what was measured, the figure, and the answer
