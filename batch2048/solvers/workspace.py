@@ -56,7 +56,7 @@ SEARCH = np.dtype(
         ("masses", np.int64, CODES),
         ("beam_masses", np.int64, CODES),
         ("constants", np.int64, GRID // 8),  # of the table's hash
-        ("path", np.int8, LONGEST_PATH + _CACHE_LINE),  # more than it needs, which keeps the later fields aligned
+        ("path", np.int8, LONGEST_PATH + 1),
         ("text", np.uint8, 2**22),  # the solutions, a line for each board
         ("plays", PLAY, _PLAYS),
         ("copies", np.uint8, (_PLAIN_LEVELS, BLOCK)),  # of the board, for each level of a plain search

@@ -39,7 +39,9 @@ _FIELDS = (
     "score",
 )
 # What the axis test found for each branch: its play's spare, and that play's branches that could go on.
-PLAY = np.dtype([(name, np.int64) for name in _FIELDS] + [(name, np.int64, 4) for name in ("spares", "onward")])
+PLAY = np.dtype(
+    [(name, np.int64) for name in _FIELDS] + [(name, np.int64, 4) for name in ("spares", "onward")], align=True
+)
 
 
 @compiled

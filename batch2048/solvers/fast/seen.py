@@ -17,7 +17,8 @@ from batch2048.solvers.common.clock import Record
 from batch2048.solvers.fast.grid import BLOCK, COLUMNS, ROW, blocks_in, of_block
 
 SLOT = np.dtype(
-    [("low", np.int64), ("high", np.int64), ("question", np.int32), ("level", np.uint16), ("prefix", np.uint16)]
+    [("low", np.int64), ("high", np.int64), ("question", np.int32), ("level", np.uint16), ("prefix", np.uint16)],
+    align=True,
 )
 MOST_SLOTS = 2**22
 _FIRST_SLOT_BITS = 13
