@@ -29,6 +29,12 @@ def test_a_runaway_is_ended_and_costs_one_row(kind):
     assert 100 < runaway.peak_mb < 1900
 
 
+def test_a_peak_one_kilobyte_over_the_limit_reads_as_over_it():
+    from batch2048.solvers.external.warden.child import rounded_up  # that module needs POSIX
+
+    assert (rounded_up(100), rounded_up(100 + 1 / 1024)) == (100, 100.1)
+
+
 @linux_only
 @pytest.mark.parametrize("kind", TEMPLATES)
 def test_a_short_peak_counts_for_its_own_board(kind):

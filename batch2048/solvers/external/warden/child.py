@@ -133,7 +133,7 @@ class Child:
             self.end()
             output = output[:4096]  # no message shows more, and a reply holds many floods
         # The peak of a kept process belongs to no one input.
-        peak_mb = math.nan if self.answer and how != "memory" else round(max(self.peak_mb, self.used_mb), 1)
+        peak_mb = math.nan if self.answer and how != "memory" else rounded_up(max(self.peak_mb, self.used_mb))
         return Ending(how, output, errors, self.status or 0, seconds, peak_mb, has_read)
 
     def _weight(self, now: float, has_worked: bool) -> float:
@@ -146,6 +146,11 @@ class Child:
         cost = perf_counter() - now
         self.next_weighing = now + max(_WEIGH_EVERY, 5 * cost)
         return megabytes
+
+
+def rounded_up(megabytes: float) -> float:
+    """To a tenth, so that a peak just over a limit still reads as over it."""
+    return math.ceil(10 * megabytes) / 10
 
 
 def _allow_stack(megabytes: float) -> None:
