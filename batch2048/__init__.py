@@ -3,7 +3,7 @@
 The names in `__all__` are the public API. Every submodule is private.
 """
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Score",
     "Solution",
@@ -22,16 +22,16 @@ __all__ = [
 # Nothing is imported here, not even `typing`: see __main__.py. It also keeps `--help` quick.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from batch2048.api import Solution, compare, move, read_results, solve, solve_batches, solve_many
-    from batch2048.generating import generate
-    from batch2048.puzzles.grading.frame import grade
-    from batch2048.reporting import report
-    from batch2048.scoring import Score, score
+    from batch2048.api.generating import generate
+    from batch2048.api.grading import grade
+    from batch2048.api.reporting import report
+    from batch2048.api.scoring import Score, score
+    from batch2048.api.solving import Solution, compare, move, read_results, solve, solve_batches, solve_many
 
-# The other names are in `api`.
+# The other names are in api/solving.py.
 _MODULES = {
     "generate": "generating",
-    "grade": "puzzles.grading.frame",
+    "grade": "grading",
     "report": "reporting",
     "score": "scoring",
     "Score": "scoring",
@@ -43,7 +43,7 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module 'batch2048' has no attribute {name!r}")
     from importlib import import_module
 
-    globals()[name] = getattr(import_module(f"batch2048.{_MODULES.get(name, 'api')}"), name)
+    globals()[name] = getattr(import_module(f"batch2048.api.{_MODULES.get(name, 'solving')}"), name)
     return globals()[name]
 
 

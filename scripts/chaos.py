@@ -24,7 +24,7 @@ import psutil
 import pyarrow as pa
 
 import batch2048
-from batch2048.runner.worker import is_alive
+from batch2048.pool.worker import is_alive
 
 COMMAND = [sys.executable, "-m", "batch2048"]
 MEASUREMENTS = ["nodes", "seconds", "peak_mb"]

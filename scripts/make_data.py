@@ -8,9 +8,9 @@ import players
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from batch2048.board.values.names import RESULT_FORMATS
 from batch2048.cli import main
 from batch2048.results.tables import FileFormat
-from batch2048.values.names import RESULT_FORMATS
 
 DATA = Path(__file__).parent.parent / "data"
 SAMPLE = {"id": "sample", "depth": "5", "board": "2 2 2/4 4 4/8 8 8", "expected": 16}

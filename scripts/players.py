@@ -13,7 +13,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parent.parent))  # the rules are plain Python, so nothing need be installed
 
-from batch2048.rules import DEFAULT_DEPTH, MOVES, Board, largest_tile, move, replay, tile_count
+from batch2048.board.rules import DEFAULT_DEPTH, MOVES, Board, largest_tile, move, replay, tile_count
 
 TRIES = 30
 SAMPLES = 4

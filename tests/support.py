@@ -17,7 +17,7 @@ import psutil
 import pytest
 from hypothesis import strategies as st
 
-from batch2048 import rules
+from batch2048.board import rules
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"

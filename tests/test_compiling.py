@@ -150,7 +150,7 @@ def test_code_that_needs_numba_to_run_is_refused(function):
 def test_the_bitcode_names_no_cpu():
     import llvmlite.binding as llvm
 
-    from batch2048.solvers.kernel import solve_boards
+    from batch2048.solvers.built_in.kernel import solve_boards
 
     text = str(llvm.parse_bitcode(solve_boards.bitcode()))
     assert not [word for word in ("target-cpu", "target-features", "llvm.x86", "llvm.aarch64") if word in text]

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given
 
-from batch2048 import rules
+from batch2048.board import rules
 from tests.support import boards, needs_shared, shared_cases
 
 

@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from batch2048.board.rules import MAX_TILE
+from batch2048.board.values.names import HEX_ORDERS, INPUT_FORMATS, ROLES
+from batch2048.board.values.notation import parse_depth, parse_shape, parse_target, whole_number
 from batch2048.errors import UsageError
-from batch2048.rules import MAX_TILE
+from batch2048.inputs.layout.reading import Reading
 from batch2048.solvers import SOLVER_HELP as SOLVER_HELP
-from batch2048.values.names import HEX_ORDERS, INPUT_FORMATS, ROLES
-from batch2048.values.notation import parse_depth, parse_target, whole_number
-from batch2048.values.reading import Reading, parse_shape
 
 
 def explaining(parse: Callable[[str], object]) -> Callable[[str], Any]:

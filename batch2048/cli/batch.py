@@ -10,11 +10,11 @@ from batch2048.cli.arguments import output, reading_of
 from batch2048.errors import UserError
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.sources import Source, sources_of
+from batch2048.reports.tally import Tally
 from batch2048.results.files import check_writable
 from batch2048.runner.options import Options
 from batch2048.runner.output import Output
 from batch2048.runner.run import Run
-from batch2048.tally import Tally
 
 
 def open_inputs(names: list[str], *outputs: Path | None, format: str | None = None) -> list[Source]:

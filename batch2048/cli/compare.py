@@ -38,13 +38,13 @@ def percent(text: str) -> float:
 
 
 def run(arguments: Namespace) -> int:
-    from batch2048.analysis.scoreboard import Scoreboard
-    from batch2048.analysis.summary import summarize
     from batch2048.cli.batch import run_batch
+    from batch2048.reports.scoreboard import Scoreboard
+    from batch2048.reports.summary import summarize
+    from batch2048.reports.tally import Tally
+    from batch2048.reports.tally.stored import columns_to_keep
     from batch2048.results.files import whole_file
-    from batch2048.solvers.folders import Folders
-    from batch2048.tally import Tally
-    from batch2048.tally.stored import columns_to_keep
+    from batch2048.solvers.choosing.folders import Folders
 
     folders = Folders(arguments.folders)
     specs = arguments.solver + folders.specs

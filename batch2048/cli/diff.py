@@ -18,9 +18,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from batch2048.analysis.diff import diff
     from batch2048.cli.batch import open_inputs
     from batch2048.inputs.result_files import read_tables
+    from batch2048.reports.diff import diff
 
     names = [arguments.old, arguments.new]
     open_inputs(names, *document_paths(arguments))

@@ -11,7 +11,7 @@ from batch2048.cli.streams import say
 from batch2048.errors import UserError
 
 if TYPE_CHECKING:
-    from batch2048.analysis.document import Document
+    from batch2048.reports.document import Document
 
 STANDARD_OUTPUT = Path("/dev/stdout")
 _FORMATS = {
@@ -44,13 +44,13 @@ def document_paths(arguments: Namespace) -> list[Path]:
 
 def deliver(document: "Document", arguments: Namespace, command: str, inputs: Sequence[str]) -> int:
     """Writes the files and only then prints, since the reader of what is printed may be gone. Returns the exit code."""
-    from batch2048.analysis.document.data import as_json
-    from batch2048.analysis.document.markdown import as_markdown
-    from batch2048.analysis.document.terminal import as_text
+    from batch2048.reports.document.data import as_json
+    from batch2048.reports.document.markdown import as_markdown
+    from batch2048.reports.document.terminal import as_text
 
     title = f"batch2048 {command}: " + ", ".join(Path(name).name or name for name in inputs)[:200]
     if arguments.html:
-        from batch2048.analysis.document.page import as_html  # matplotlib is slow to import
+        from batch2048.reports.document.page import as_html  # matplotlib is slow to import
 
         _write(arguments.html, as_html(document, title))
     if arguments.json:

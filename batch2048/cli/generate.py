@@ -16,10 +16,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from batch2048.board.rules import DEFAULT_DEPTH, MAX_DEPTH, MAX_SIZE
+from batch2048.board.values.names import RESULT_FORMATS
 from batch2048.cli.arguments import add_jobs, add_option, add_switch, depth, output, shape, tile, whole
 from batch2048.errors import UserError, notice
-from batch2048.rules import DEFAULT_DEPTH, MAX_DEPTH, MAX_SIZE
-from batch2048.values.names import RESULT_FORMATS
 
 FORMATS = (*RESULT_FORMATS, "judge")
 

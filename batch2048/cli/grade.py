@@ -11,6 +11,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
+from batch2048.board.values.names import ANSWER_ROLES, RESULT_FORMATS
 from batch2048.cli.arguments import (
     add_jobs,
     add_option,
@@ -26,7 +27,6 @@ from batch2048.cli.arguments import (
 )
 from batch2048.cli.documents import add_documents, deliver, document_paths
 from batch2048.errors import UserError
-from batch2048.values.names import ANSWER_ROLES, RESULT_FORMATS
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -71,13 +71,13 @@ def run(arguments: Namespace) -> int:
 
     from batch2048.inputs.dataset import Dataset
     from batch2048.inputs.sources import sources_of
+    from batch2048.pool.spill import spill
     from batch2048.puzzles.grading.answers import AnswerFile
     from batch2048.puzzles.grading.models import draws_of
     from batch2048.puzzles.grading.rows import graded_rows
     from batch2048.puzzles.grading.scores import Scores
     from batch2048.results.files import check_writable, output_format, whole_file
     from batch2048.runner.options import Options
-    from batch2048.spill import spill
 
     if arguments.boards == arguments.answers == "-":
         raise UserError("standard input can be read only once")

@@ -7,8 +7,8 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
+from batch2048.board.rules import DEFAULT_DEPTH, MAX_SIZE
 from batch2048.cli.arguments import add_jobs, add_option, add_solvers, depth, seconds, tile, whole
-from batch2048.rules import DEFAULT_DEPTH, MAX_SIZE
 
 
 def add_arguments(parser: ArgumentParser) -> None:

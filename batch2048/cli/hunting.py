@@ -9,28 +9,28 @@ from time import monotonic
 
 from joblib import cpu_count
 
-from batch2048.analysis.document.wording import counted
-from batch2048.boards import depth_number
+from batch2048.board.boards import depth_number
+from batch2048.board.rules import judge_text
 from batch2048.cli.arguments import output
 from batch2048.errors import UsageError, UserError, printable
-from batch2048.hunting.account import account, finding, size_of
-from batch2048.hunting.causes import likely_cause
-from batch2048.hunting.cover import hunted_tests
-from batch2048.hunting.shrink import shrink
-from batch2048.hunting.suspect import Suspect
-from batch2048.hunting.threads import in_threads
-from batch2048.hunting.traps import traps
-from batch2048.hunting.turns import take_turns
-from batch2048.mistakes.answers import truth
-from batch2048.mistakes.draw import Draw
-from batch2048.mistakes.standard import standard_set
+from batch2048.hunt.account import account, finding, size_of
+from batch2048.hunt.causes import likely_cause
+from batch2048.hunt.cover import hunted_tests
+from batch2048.hunt.mistakes.answers import truth
+from batch2048.hunt.mistakes.draw import Draw
+from batch2048.hunt.mistakes.standard import standard_set
+from batch2048.hunt.shrink import shrink
+from batch2048.hunt.suspect import Suspect
+from batch2048.hunt.threads import in_threads
+from batch2048.hunt.traps import traps
+from batch2048.hunt.turns import take_turns
+from batch2048.reports.document.wording import counted
 from batch2048.results.files import check_writable, whole_file
 from batch2048.results.tests_folder import check_tests_folder, write_tests
-from batch2048.rules import judge_text
-from batch2048.solvers.built_in import FAST
-from batch2048.solvers.folders import Folders
+from batch2048.solvers.built_in.solvers import FAST
+from batch2048.solvers.choosing.folders import Folders
+from batch2048.solvers.choosing.specs import prepare_all, solvers_from
 from batch2048.solvers.interface import OK
-from batch2048.solvers.specs import prepare_all, solvers_from
 
 
 def hunt(arguments: Namespace) -> int:

@@ -9,18 +9,18 @@ from itertools import chain, groupby, islice
 
 import numpy as np
 
-from batch2048.boards import depth_number
+from batch2048.board.boards import depth_number
+from batch2048.board.rules import DEFAULT_DEPTH
+from batch2048.board.values.board_text import parse_tiles
+from batch2048.board.values.faults import MaybeExponent
+from batch2048.board.values.shapes import arrange
 from batch2048.errors import UserError, naming
 from batch2048.inputs.judge import judge_stretches
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import about
 from batch2048.inputs.lines import Stretch, decoded, refuse_what_is_no_text
-from batch2048.rules import DEFAULT_DEPTH
-from batch2048.solvers.built_in import BUILT_IN
+from batch2048.solvers.built_in.solvers import BUILT_IN
 from batch2048.solvers.interface import OK, Stop, Work
-from batch2048.values.board_text import parse_tiles
-from batch2048.values.faults import MaybeExponent
-from batch2048.values.reading import Reading
-from batch2048.values.shapes import arrange
 
 _ORIGIN = "standard input"
 _FEW = 8  # stretches, each of the boards that came in one read

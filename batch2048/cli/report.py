@@ -19,10 +19,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from batch2048.analysis.summary import summarize
     from batch2048.cli.batch import open_inputs
     from batch2048.inputs.result_files import read_tables
-    from batch2048.tally.stored import tally_of
+    from batch2048.reports.summary import summarize
+    from batch2048.reports.tally.stored import tally_of
 
     open_inputs(arguments.inputs, *document_paths(arguments))
     tables = (table for name in arguments.inputs for table in read_tables(name, arguments.encoding))

@@ -18,9 +18,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from batch2048.analysis.lookup import solution_drawn
     from batch2048.inputs.dataset import Dataset
     from batch2048.inputs.sources import sources_of
+    from batch2048.reports.lookup import solution_drawn
 
     dataset = Dataset(sources_of(arguments.file, arguments.format), reading_of(arguments))
     print(solution_drawn(dataset, arguments.id, arguments.nth, arguments.depth))

@@ -26,10 +26,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from batch2048.analysis.document.terminal import as_text
-    from batch2048.analysis.summary import summarize
     from batch2048.cli.batch import run_batch
-    from batch2048.tally import Tally
+    from batch2048.reports.document.terminal import as_text
+    from batch2048.reports.summary import summarize
+    from batch2048.reports.tally import Tally
 
     tally = None if arguments.quiet else Tally()
     batch, seconds = run_batch(arguments, [arguments.solver], tally)

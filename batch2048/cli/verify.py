@@ -18,8 +18,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from batch2048.analysis.verify import UNCHECKED, verify
     from batch2048.inputs.result_files import read_tables
+    from batch2048.reports.verify import UNCHECKED, verify
 
     verified = unchecked = failed = 0
     for name, fault in verify(read_tables(arguments.results, arguments.encoding)):

@@ -10,7 +10,7 @@ from typing import Any
 
 from llvmlite import ir
 
-from batch2048.boards import Array
+from batch2048.board.boards import Array
 from batch2048.compiling import inlined, int64, operation
 
 Vector = Any

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 
 from batch2048.inputs.block import Block, Layout, blocks_of_batches
 from batch2048.inputs.layout.columns import unused
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import Refusal
 from batch2048.inputs.lines import BLOCK_BYTES
 from batch2048.inputs.sheet import LISTS, as_texts
-from batch2048.values.reading import Reading
 
 ROWS = Layout("row", bulk=4)  # as a number, a tile takes about four times its text's room
 

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from batch2048.boards import Array
+from batch2048.board.boards import Array
+from batch2048.board.values.faults import Broken, with_hint
+from batch2048.board.values.names import MAX_LINE, MAX_RECORD
 from batch2048.inputs.lines import BLOCK_BYTES, Line, Stretch, line_bounds, lines_of, stretches_of, with_line_feeds
 from batch2048.results.columns import TEXT, WHOLE
-from batch2048.values.faults import Broken, with_hint
-from batch2048.values.names import MAX_LINE, MAX_RECORD
 
 if TYPE_CHECKING:
     from batch2048.inputs.sheet import Sheet

@@ -9,17 +9,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import Array
+from batch2048.board.boards import Array
+from batch2048.board.rules import MAX_TILE
+from batch2048.board.values.board_text import parse_tiles
+from batch2048.board.values.notation import tile_text
+from batch2048.board.values.shapes import FLAT, Tiles
 from batch2048.compiling import entry_point, int64, reads, writes
 from batch2048.compiling.vectors import bit_count
 from batch2048.errors import excerpt
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.sheet import LISTS, Sheet, as_texts, rows_where
 from batch2048.results.columns import REAL, TEXT
-from batch2048.rules import MAX_TILE
-from batch2048.values.board_text import parse_tiles
-from batch2048.values.notation import tile_text
-from batch2048.values.reading import Reading
-from batch2048.values.shapes import FLAT, Tiles
 
 _LARGEST_EXPONENT = MAX_TILE.bit_length() - 1
 _EXPONENTS = {ord(f"{exponent:x}"): f"{exponent} " for exponent in range(16)}

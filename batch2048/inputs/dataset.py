@@ -9,6 +9,7 @@ import pyarrow as pa
 from batch2048.errors import UsageError, UserError, excerpt, notice
 from batch2048.inputs.block import Block
 from batch2048.inputs.layout.columns import no_such_column
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import Refusal, about
 from batch2048.inputs.lines import BLOCK_BYTES
 from batch2048.inputs.records import RecordReader
@@ -17,7 +18,6 @@ from batch2048.inputs.settling import check_board
 from batch2048.inputs.sheet import sheet_of
 from batch2048.inputs.sources import Source
 from batch2048.results.columns import is_result_column, kept_names
-from batch2048.values.reading import Reading
 
 _GLANCE_BYTES = 32_000
 _EMPTY = "it is empty: no boards found"

@@ -9,6 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from batch2048.board.values.faults import Broken
+from batch2048.board.values.notation import REMARK
 from batch2048.inputs.block import Block, Layout, blocks_of_boards, blocks_of_texts, lines_or_columns
 from batch2048.inputs.grids import grid_records
 from batch2048.inputs.judge import counted
@@ -16,15 +18,13 @@ from batch2048.inputs.layout.columns import Row, cells_at, count_filled, filled
 from batch2048.inputs.layout.grids import find_grids, grids_under
 from batch2048.inputs.layout.header import Heading, find_header, is_number, without_header
 from batch2048.inputs.layout.judge_text import Head
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import Refusal
 from batch2048.inputs.layout.separator import LINES_SAMPLED, SPACES, Dialect, find_dialect
 from batch2048.inputs.lines import BLOCK_BYTES, Line, from_line, lines_of, passages_of, stretches_of, take
 from batch2048.inputs.sheet import Sheet, rows_where
 from batch2048.results.columns import TEXT
 from batch2048.results.spreadsheet import unescape
-from batch2048.values.faults import Broken
-from batch2048.values.notation import REMARK
-from batch2048.values.reading import Reading
 
 _SEP_LINE = re.compile(r'(?i)"?sep=(?![\r\n])([\x01-\x7f])"?[,;\t]*\s*')
 _MARKDOWN_RULE = re.compile(r"\s*:?-{3,}:?\s*")

@@ -2,12 +2,12 @@
 
 import re
 
+from batch2048.board.values.faults import MaybeExponent, NotSquare
+from batch2048.board.values.notation import plain_name
+from batch2048.board.values.shapes import FLAT, Tiles
 from batch2048.errors import excerpt, notice
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.sheet import Sheet
-from batch2048.values.faults import MaybeExponent, NotSquare
-from batch2048.values.notation import plain_name
-from batch2048.values.reading import Reading
-from batch2048.values.shapes import FLAT, Tiles
 
 # A group for each role.
 _OTHER_NAMES = re.compile(

@@ -6,8 +6,8 @@ from itertools import filterfalse
 from pathlib import Path
 from urllib.parse import unquote
 
+from batch2048.board.values.names import format_of
 from batch2048.errors import notice, printable
-from batch2048.values.names import format_of
 
 WORK_FOLDER = ".partial"  # ends the name of a run's saved work
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from itertools import tee
 
+from batch2048.board.rules import MAX_SIZE
+from batch2048.board.values.faults import Broken
+from batch2048.board.values.notation import REMARK, tile_text
 from batch2048.inputs.layout.columns import Row, cells_at, filled
 from batch2048.inputs.layout.grids import Grids
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.separator import Dialect
 from batch2048.inputs.lines import Line, Record
-from batch2048.rules import MAX_SIZE
-from batch2048.values.faults import Broken
-from batch2048.values.notation import REMARK, tile_text
-from batch2048.values.reading import Reading
 
 _Grid = list[tuple[int, str, Row]]  # each line's number, text and cells
 

@@ -12,12 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Raw
 
+from batch2048.board.values.faults import Broken
+from batch2048.board.values.notation import plain_name
 from batch2048.inputs.block import Block
 from batch2048.inputs.json_values import TOO_DEEP
 from batch2048.inputs.sheet import Sheet
 from batch2048.results.columns import TEXT
-from batch2048.values.faults import Broken
-from batch2048.values.notation import plain_name
 
 _decode_record = msgspec.json.Decoder(dict[str, Raw] | list[Raw]).decode
 _NULL = Raw(b"null")

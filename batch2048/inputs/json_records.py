@@ -7,18 +7,18 @@ from functools import partial
 from itertools import chain, islice, tee
 from typing import Any
 
+from batch2048.board.rules import MAX_SIZE
+from batch2048.board.values.faults import TOO_LONG, Broken
+from batch2048.board.values.notation import REMARK
 from batch2048.errors import excerpt
 from batch2048.inputs.block import Block, Layout, blocks_of_texts, lines_or_columns
 from batch2048.inputs.json_columns import decode, dig, mended, opened, split_json
 from batch2048.inputs.json_values import json_values
 from batch2048.inputs.layout.columns import named_board
 from batch2048.inputs.layout.grids import refuse_if_grid_or_flat, rows_to_a_board
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import Refusal
 from batch2048.inputs.lines import Line, lines_of, passages_of, take
-from batch2048.rules import MAX_SIZE
-from batch2048.values.faults import TOO_LONG, Broken
-from batch2048.values.notation import REMARK
-from batch2048.values.reading import Reading
 
 _FLAT_LIST = re.compile(r"\s*\[[^\[\]{}]*\]\s*")
 _LIST_OF_RECORDS = re.compile(rb'\[\s*([{"]|\[\s*\[|\[([^][,]*,){8})')  # unlike the rows of one small board

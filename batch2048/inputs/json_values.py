@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from batch2048.board.values.faults import TOO_LONG
+from batch2048.board.values.names import MAX_LINE, MAX_RECORD
 from batch2048.inputs.layout.refusal import Refusal
 from batch2048.inputs.lines import Line
-from batch2048.values.faults import TOO_LONG
-from batch2048.values.names import MAX_LINE, MAX_RECORD
 
 TOO_DEEP = "the JSON is nested too deeply"
 _PIECES_AT_ONCE = 64

@@ -9,15 +9,15 @@ from itertools import chain, dropwhile, tee
 
 import numpy as np
 
+from batch2048.board.rules import MAX_SIZE
+from batch2048.board.values.faults import TOO_LONG, Broken
+from batch2048.board.values.names import MAX_RECORD
+from batch2048.board.values.notation import narrowed
 from batch2048.errors import excerpt, notice
 from batch2048.inputs.judge_scan import NO_SIZE, find_boards
 from batch2048.inputs.layout.judge_text import LINES_SAMPLED, Head, is_title
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.lines import Line, Paused, Stretch, from_line, line_bounds, lines_of, passages_of, with_line_feeds
-from batch2048.rules import MAX_SIZE
-from batch2048.values.faults import TOO_LONG, Broken
-from batch2048.values.names import MAX_RECORD
-from batch2048.values.notation import narrowed
-from batch2048.values.reading import Reading
 
 _REMARK_STARTS = "#/`~"
 

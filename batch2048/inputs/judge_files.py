@@ -6,13 +6,13 @@ from itertools import chain, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from batch2048.board.values.faults import Broken
 from batch2048.errors import notice, printable
 from batch2048.inputs.block import Block, blocks_of_boards
 from batch2048.inputs.judge import judge_stretches
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import about
 from batch2048.inputs.lines import Record, Stretch, decoded, stretches_of
-from batch2048.values.faults import Broken
-from batch2048.values.reading import Reading
 
 if TYPE_CHECKING:
     from batch2048.inputs.sources import FileSource

@@ -4,10 +4,10 @@ from typing import Annotated
 
 import numpy as np
 
-from batch2048.boards import Array
+from batch2048.board.boards import Array
+from batch2048.board.rules import MAX_SIZE
+from batch2048.board.values.names import MAX_RECORD
 from batch2048.compiling import compiled, entry_point, int64, reads, writes
-from batch2048.rules import MAX_SIZE
-from batch2048.values.names import MAX_RECORD
 
 NO_SIZE = -1
 

@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from batch2048.boards import Array
+from batch2048.board.boards import Array
+from batch2048.board.values.faults import TOO_LONG
+from batch2048.board.values.names import MAX_LINE, MAX_RECORD
 from batch2048.errors import UserError
 from batch2048.inputs.layout.refusal import Refusal
-from batch2048.values.faults import TOO_LONG
-from batch2048.values.names import MAX_LINE, MAX_RECORD
 
 Line = tuple[int, str]  # its number, and its text with the line end
 Record = tuple[Any, ...]  # its place, its text, and perhaps more cells

@@ -10,18 +10,18 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from batch2048.boards import Array
+from batch2048.board.boards import Array
+from batch2048.board.rules import MAX_SIZE
+from batch2048.board.values.notation import plain_name
+from batch2048.board.values.python_objects import text_of
 from batch2048.errors import UserError
 from batch2048.inputs.arrow import ROWS, read_stream
 from batch2048.inputs.block import MOST_ROWS, Block, Layout, blocks_of_batches, blocks_of_texts
 from batch2048.inputs.json_columns import add_paths, split_json
 from batch2048.inputs.layout.columns import unused
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.lines import Line
 from batch2048.results.columns import TEXT
-from batch2048.rules import MAX_SIZE
-from batch2048.values.notation import plain_name
-from batch2048.values.python_objects import text_of
-from batch2048.values.reading import Reading
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,21 +7,21 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import Array, Boards, depth_number
+from batch2048.board.boards import Array, Boards, depth_number
+from batch2048.board.rules import DEFAULT_DEPTH
+from batch2048.board.values.faults import TOO_LONG
+from batch2048.board.values.names import MAX_RECORD
+from batch2048.board.values.notation import ALL_TILES, ANY_SHAPE, parse_depth, parse_target
+from batch2048.board.values.shapes import arrange
 from batch2048.errors import notice
 from batch2048.inputs.block import Block
 from batch2048.inputs.board_columns import board_tiles
 from batch2048.inputs.doubts import voice_doubts
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.result_files import table_of
 from batch2048.inputs.sheet import Sheet, parse_answer, rows_where, sheet_of
 from batch2048.results.columns import TEXT
-from batch2048.rules import DEFAULT_DEPTH
 from batch2048.solvers.interface import UNKNOWN
-from batch2048.values.faults import TOO_LONG
-from batch2048.values.names import MAX_RECORD
-from batch2048.values.notation import ALL_TILES, parse_depth, parse_target
-from batch2048.values.reading import ANY_SHAPE, Reading
-from batch2048.values.shapes import arrange
 
 
 @dataclass

@@ -8,8 +8,12 @@ from itertools import filterfalse
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import Boards
+from batch2048.board.boards import Boards
+from batch2048.board.values.board_text import parse_tiles
+from batch2048.board.values.notation import ANY_SHAPE
+from batch2048.board.values.shapes import arrange
 from batch2048.errors import UserError, excerpt
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.settling import RESULT_COLUMNS
 from batch2048.inputs.sheet import Sheet, as_texts, rows_where, sheet_of
 from batch2048.inputs.sources import Source, sources_of
@@ -25,9 +29,6 @@ from batch2048.results.columns import (
     result_schema,
 )
 from batch2048.solvers.interface import PER_MOVE, STATUSES
-from batch2048.values.board_text import parse_tiles
-from batch2048.values.reading import ANY_SHAPE, Reading
-from batch2048.values.shapes import arrange
 
 # What a column may hold, by its name or else by its type.
 _FORMS = {

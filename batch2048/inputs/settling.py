@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import mode
 
+from batch2048.board.values.notation import plain_name
 from batch2048.inputs.block import Block, Layout
 from batch2048.inputs.layout.columns import by_position, cell_families, filled, is_square, named_board, no_such_column
 from batch2048.inputs.layout.header import holds_tiles, is_number
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import Refusal
 from batch2048.inputs.sheet import Sheet, per_value, sheet_of
-from batch2048.values.notation import plain_name
-from batch2048.values.reading import Reading
 
 RESULT_COLUMNS = ("id", "solver", "status", "max_tile", "board")  # enough to tell a result file
 

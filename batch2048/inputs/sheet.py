@@ -11,12 +11,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import Array
+from batch2048.board.boards import Array
+from batch2048.board.values.notation import plain_name, whole_number
 from batch2048.errors import excerpt
 from batch2048.inputs.block import Block
 from batch2048.results.columns import TEXT
 from batch2048.solvers.interface import UNKNOWN
-from batch2048.values.notation import plain_name, whole_number
 
 LISTS = pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray
 

@@ -14,6 +14,8 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from batch2048.board.values.names import INPUT_FORMATS, format_of, refuse_url
+from batch2048.board.values.pictures import is_framed, is_picture, undrawn
 from batch2048.errors import UserError, notice, printable
 from batch2048.inputs.arrow import read_parquet
 from batch2048.inputs.block import SAMPLE, Block, joined
@@ -23,13 +25,11 @@ from batch2048.inputs.json_records import read_json, read_jsonl
 from batch2048.inputs.judge import judge_stretches
 from batch2048.inputs.judge_files import judge_blocks, read_tests, test_files
 from batch2048.inputs.layout.format import by_first_lines
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import Refusal, about
 from batch2048.inputs.lines import BLOCK_BYTES, decoded, passages_of, refuse_what_is_no_text
 from batch2048.inputs.memory import read_memory, refuse_foreign_frame
 from batch2048.inputs.settling import settle
-from batch2048.values.names import INPUT_FORMATS, format_of, refuse_url
-from batch2048.values.pictures import is_framed, is_picture, undrawn
-from batch2048.values.reading import Reading
 
 _A_BOARD = re.compile(r"[\[(\s]*\d+[\s,;|/\]][\d\s,;|/\[\]()]*")
 

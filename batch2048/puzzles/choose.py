@@ -12,19 +12,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.analysis.document.wording import and_more
-from batch2048.boards import Boards
+from batch2048.board.boards import Boards
+from batch2048.board.rules import MOVES
+from batch2048.board.values.board_format import format_boards
 from batch2048.errors import UserError
+from batch2048.pool.in_order import in_order
 from batch2048.puzzles.draw import draw
 from batch2048.puzzles.symmetry import symmetry_keys
 from batch2048.puzzles.wishes import Wishes
-from batch2048.rules import MOVES
-from batch2048.runner.in_order import in_order
+from batch2048.reports.document.wording import and_more
 from batch2048.runner.progress import ProgressBar
-from batch2048.solvers.built_in import FAST
-from batch2048.solvers.first_moves import first_moves
+from batch2048.solvers.built_in.first_moves import first_moves
+from batch2048.solvers.built_in.solvers import FAST
 from batch2048.solvers.on_the_spot import solve_now
-from batch2048.values.board_format import format_boards
 
 _MOST_CELLS = 2**16  # in a batch
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from batch2048.boards import Array, Boards, on_board
+from batch2048.board.boards import Array, Boards, on_board
+from batch2048.board.rules import MOVES
 from batch2048.puzzles.wishes import Span, Wishes
-from batch2048.rules import MOVES
-from batch2048.solvers.scalar import after
+from batch2048.solvers.built_in.scalar import after
 
 _CELLS_AT_ONCE = 2**18  # part of what a seed means, as is the order of all draws here
 

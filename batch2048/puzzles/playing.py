@@ -5,10 +5,10 @@ from typing import Annotated
 
 import numpy as np
 
-from batch2048.boards import Array, Boards
+from batch2048.board.boards import Array, Boards
+from batch2048.board.rules import MOVES
 from batch2048.compiling import entry_point, int64, reads, writes
-from batch2048.rules import MOVES
-from batch2048.solvers.scalar import slide_in_place
+from batch2048.solvers.built_in.scalar import slide_in_place
 
 _END = len(MOVES)  # of one board's moves
 _MOVE_NUMBERS = bytes.maketrans(f"{MOVES}.".encode(), bytes(range(_END + 1)))

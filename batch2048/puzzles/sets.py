@@ -7,19 +7,20 @@ from contextlib import closing
 
 import pyarrow as pa
 
-from batch2048.boards import Boards
+from batch2048.board.boards import Boards
+from batch2048.board.rules import Board
+from batch2048.board.values.notation import ANY_SHAPE
 from batch2048.errors import UserError, each_notice_once
+from batch2048.hunt.mistakes.standard import standard_set
 from batch2048.inputs.dataset import Dataset
+from batch2048.inputs.layout.reading import BoardsLike, Reading
 from batch2048.inputs.sources import sources_of
-from batch2048.mistakes.standard import standard_set
+from batch2048.pool.in_order import in_order
 from batch2048.puzzles import draw
 from batch2048.puzzles.choose import chosen, solved, spelled
 from batch2048.puzzles.symmetry import symmetry_keys
 from batch2048.puzzles.wishes import Wishes
-from batch2048.rules import Board
-from batch2048.runner.in_order import in_order
 from batch2048.runner.progress import ProgressBar
-from batch2048.values.reading import ANY_SHAPE, BoardsLike, Reading
 
 _ROWS_AT_ONCE = 4096
 _PROMPT = """\

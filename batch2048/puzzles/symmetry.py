@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from batch2048.boards import Array, Boards
+from batch2048.board.boards import Array, Boards
 
 _END_OF_ROW = 255
 

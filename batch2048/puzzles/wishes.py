@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from batch2048.boards import depth_number
+from batch2048.board.boards import depth_number
+from batch2048.board.rules import DEFAULT_DEPTH
 from batch2048.errors import UserError, notice
-from batch2048.rules import DEFAULT_DEPTH
 
 Span = tuple[int, int]  # both ends count
 

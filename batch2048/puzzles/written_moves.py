@@ -7,8 +7,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from batch2048.board.rules import MOVES
 from batch2048.errors import excerpt
-from batch2048.rules import MOVES
 
 _WORDS = ("left", "right", "up", "down")
 _SIGNS = ("←⇐⇦⬅◀", "→⇒⇨➡⮕▶", "↑⇑⇧⬆▲", "↓⇓⇩⬇▼")

@@ -10,8 +10,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from batch2048.board.values.notation import plain_name
 from batch2048.solvers.interface import PER_MOVE
-from batch2048.values.notation import plain_name
 
 TEXT, WHOLE, REAL, TRUTH = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 COLUMNS = {

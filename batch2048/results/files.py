@@ -8,9 +8,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from batch2048.board.values.names import format_of, refuse_url, without_gz
 from batch2048.errors import UserError, naming
 from batch2048.results.tables import FileFormat
-from batch2048.values.names import format_of, refuse_url, without_gz
 
 _WRITABLE = 0o222  # by anyone
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import Array
+from batch2048.board.boards import Array
 from batch2048.compiling import compiled, entry_point, inlined, int64, reads, writes
 from batch2048.compiling.vectors import load, store, unsigned, zeros32
 from batch2048.results.columns import is_constant

@@ -10,7 +10,7 @@ import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import Array
+from batch2048.board.boards import Array
 from batch2048.results import spreadsheet
 from batch2048.results.lines import lines_of
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from batch2048.board.rules import Board, Grid, judge_text
+from batch2048.board.values.names import refuse_url
 from batch2048.errors import UserError, naming
 from batch2048.results.files import try_folder
-from batch2048.rules import Board, Grid, judge_text
-from batch2048.values.names import refuse_url
 
 _TEST_SUFFIXES = (".in", ".out", ".ans")
 

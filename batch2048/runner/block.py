@@ -10,25 +10,25 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import UNLIMITED, Array, Boards
+from batch2048.board.boards import UNLIMITED, Array, Boards
+from batch2048.board.values.board_format import format_boards
+from batch2048.board.values.board_text import one_board
 from batch2048.inputs.block import Block
 from batch2048.inputs.records import Records
+from batch2048.pool.spill import Spilled, spill
+from batch2048.pool.tasks import Job, Task, Turn
 from batch2048.results.lines import lines_of
 from batch2048.runner.first_try import Budget, budget_for, first_try, is_slow
 from batch2048.runner.leftovers import Leftovers
-from batch2048.runner.pieces import Piece
 from batch2048.runner.plan import Pass, Plan
 from batch2048.runner.rows import result_rows, with_earlier_rows
-from batch2048.runner.tasks import Job, Task, Turn
-from batch2048.solvers.first_moves import after_each_move
+from batch2048.runner.saving.pieces import Piece
+from batch2048.solvers.built_in.first_moves import after_each_move
 from batch2048.solvers.interface import UNKNOWN, Outcomes
-from batch2048.spill import Spilled, spill
-from batch2048.values.board_format import format_boards
-from batch2048.values.board_text import one_board
 
 if TYPE_CHECKING:
-    from batch2048.runner.journal import Journal
-    from batch2048.tally import Tally
+    from batch2048.reports.tally import Tally
+    from batch2048.runner.saving.journal import Journal
 
 
 @dataclass

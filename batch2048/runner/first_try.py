@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from batch2048.boards import Array, Boards
-from batch2048.rules import MOVES
+from batch2048.board.boards import Array, Boards
+from batch2048.board.rules import MOVES
+from batch2048.pool.tasks import Load
 from batch2048.runner.plan import Pass
-from batch2048.runner.tasks import Load
-from batch2048.solvers.first_moves import after_each_move, merged
+from batch2048.solvers.built_in.first_moves import after_each_move, merged
 from batch2048.solvers.interface import TIMEOUT, Outcomes, Work, task_stop
 
 

@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from batch2048.boards import Array, Boards
+from batch2048.board.boards import Array, Boards
+from batch2048.pool.tasks import Job, Task, Turn
 from batch2048.runner.first_try import Budget, budget_for, first_try, is_slow
 from batch2048.runner.plan import Pass
 from batch2048.runner.slow_board import CRASHED_ROW, SlowBoard
-from batch2048.runner.tasks import Job, Task, Turn
 from batch2048.solvers.interface import Outcomes
 
 TASK_SECONDS = 0.2

@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from batch2048.board.values.names import RESULT_FORMATS, format_of, without_gz
+from batch2048.board.values.notation import ALL_TILES, plain_name
 from batch2048.errors import UserError, each_notice_once, notice, printable
 from batch2048.inputs.folders import WORK_FOLDER, is_hidden, shards_in
 from batch2048.inputs.sources import Source
 from batch2048.results.files import check_writable, is_stream, output_format, whole_file
-from batch2048.runner.journal import UPDATE, Journal
 from batch2048.runner.run import Run
-from batch2048.runner.updates import Updates
+from batch2048.runner.saving.journal import UPDATE, Journal
+from batch2048.runner.saving.updates import Updates
 from batch2048.solvers.interface import PER_MOVE
-from batch2048.values.names import RESULT_FORMATS, format_of, without_gz
-from batch2048.values.notation import ALL_TILES, plain_name
 
 
 class Output:
@@ -71,7 +71,7 @@ class Output:
                 if self.shards:
                     path.mkdir(parents=True, exist_ok=True)
                 folder = path / WORK_FOLDER if self.shards else path.with_name(path.name + WORK_FOLDER)
-                journal = Journal(folder, path, run.plan.passes)
+                journal = Journal(folder, path, [(way.solver.name, way.repeat) for way in run.plan.passes])
                 settings = {"input": self.inputs, "partitioning": _asked_by_folders(run), **_settings(run)}
                 # An update's results count as made with today's limit, so it takes up no work under another.
                 settings[UPDATE] = [run.options.time_limit] if self.asked.update else None

@@ -13,12 +13,12 @@ from batch2048.inputs.records import RecordReader
 from batch2048.results.columns import WITH_ANY_MOVES, WITH_TARGET, result_schema
 from batch2048.results.tables import FileFormat
 from batch2048.runner.options import Options
-from batch2048.solvers.built_in import FAST
+from batch2048.solvers.built_in.solvers import FAST
+from batch2048.solvers.choosing.specs import USERS_TIME_LIMIT, solvers_from
 from batch2048.solvers.interface import PER_MOVE, Solver
-from batch2048.solvers.specs import USERS_TIME_LIMIT, solvers_from
 
 if TYPE_CHECKING:
-    from batch2048.tally import Tally
+    from batch2048.reports.tally import Tally
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import Array
+from batch2048.board.boards import Array
+from batch2048.board.rules import MAX_DEPTH
+from batch2048.board.values.board_format import format_boards
 from batch2048.inputs.records import Records
-from batch2048.rules import MAX_DEPTH
 from batch2048.runner.plan import Plan
-from batch2048.solvers.interface import OK, PER_MOVE, STATUSES, UNKNOWN, Outcomes, Texts
-from batch2048.values.board_format import format_boards
+from batch2048.runner.saving.pieces import column_of
+from batch2048.solvers.interface import OK, PER_MOVE, STATUSES, UNKNOWN, Outcomes
 
 _STATUSES = pa.array(STATUSES)
 _DEPTHS = pa.array([None, *map(str, range(MAX_DEPTH + 1)), "inf"])
@@ -50,16 +51,6 @@ def with_earlier_rows(table: pa.Table, earlier: pa.Table, solved_again: Array) -
         for field, column in zip(table.schema, table.columns)
     ]
     return pa.table(columns, schema=table.schema)
-
-
-def column_of(outcomes: Outcomes, name: str) -> pa.Array:
-    """Text goes without a Python object for each board, where it has none yet."""
-    values = outcomes.fields.get(name)
-    if values is None:
-        return pa.nulls(len(outcomes), pa.string())
-    if isinstance(values, Texts):
-        return pa.StringArray.from_buffers(len(outcomes), *map(pa.py_buffer, values))
-    return pa.array(values, pa.string() if values.dtype == np.object_ else None)
 
 
 def _of_repeats(plan: Plan, runs: list[Outcomes], truth: Array) -> dict[str, pa.Array]:

@@ -12,21 +12,21 @@ import pyarrow as pa
 
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.lines import BLOCK_BYTES
+from batch2048.pool.local import LocalPool
+from batch2048.pool.scheduler import SMALL_JOB_SECONDS, Scheduler
+from batch2048.pool.tasks import Job
 from batch2048.results.tables import FileFormat
 from batch2048.runner.block import Part, part_of, warm_up
-from batch2048.runner.journal import Journal
-from batch2048.runner.local import LocalPool
 from batch2048.runner.options import Options
 from batch2048.runner.plan import Plan, plan_of
 from batch2048.runner.progress import ProgressBar
-from batch2048.runner.scheduler import SMALL_JOB_SECONDS, Scheduler
+from batch2048.runner.saving.journal import Journal
+from batch2048.runner.saving.updates import Updates
 from batch2048.runner.shard import Shards
-from batch2048.runner.tasks import Job
-from batch2048.runner.updates import Updates
-from batch2048.solvers.specs import prepare_all
+from batch2048.solvers.choosing.specs import prepare_all
 
 if TYPE_CHECKING:
-    from batch2048.tally import Tally
+    from batch2048.reports.tally import Tally
 
 
 class Run:
@@ -94,10 +94,10 @@ class Run:
     def _scheduler(self, jobs: Iterable[Job[list[Part]]]) -> Scheduler:
         options, solvers = self.options, self.plan.solvers()
         if options.scheduler is not None:
-            from batch2048.runner.cluster import ClusterPool
+            from batch2048.pool.cluster import ClusterPool
 
             return Scheduler(jobs, ClusterPool(options.scheduler, solvers), trial_seconds=0)
-        pool = LocalPool(options.jobs, solvers, stand_in=options.split != "always")
+        pool = LocalPool(options.jobs, solvers, stand_in=options.split != "always", warm_up=(warm_up, ()))
         is_small = sum(source.size for source in self.dataset.sources) <= BLOCK_BYTES
         has_trial = is_small and options.jobs != 1 and pool.has_room(0)
         return Scheduler(jobs, pool, SMALL_JOB_SECONDS if has_trial else 0)

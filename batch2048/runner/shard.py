@@ -16,14 +16,14 @@ from batch2048.inputs.folders import partitions_of
 from batch2048.inputs.lines import BLOCK_BYTES
 from batch2048.inputs.result_files import source_tables
 from batch2048.inputs.sources import FileSource, Source
+from batch2048.pool.spill import Spilled, spill
+from batch2048.pool.tasks import Job, Result, Task, Turn
 from batch2048.results.files import whole_file
 from batch2048.runner.block import Part, part_of, tallied
-from batch2048.runner.journal import Journal
 from batch2048.runner.plan import Plan
-from batch2048.runner.tasks import Job, Result, Task, Turn
-from batch2048.runner.updates import Updates
+from batch2048.runner.saving.journal import Journal
+from batch2048.runner.saving.updates import Updates
 from batch2048.solvers.interface import task_stop
-from batch2048.spill import Spilled, spill
 
 
 @dataclass

@@ -5,13 +5,13 @@ from itertools import chain
 
 import numpy as np
 
-from batch2048.boards import Boards
+from batch2048.board.boards import Boards
+from batch2048.board.rules import MOVES
 from batch2048.errors import notice
-from batch2048.rules import MOVES
+from batch2048.pool.tasks import MOST_DEATHS, Job, Task, Turn
 from batch2048.runner.plan import Pass
-from batch2048.runner.tasks import MOST_DEATHS, Job, Task, Turn
 from batch2048.runner.tree import Tree, rank
-from batch2048.solvers.first_moves import after_each_move, merged
+from batch2048.solvers.built_in.first_moves import after_each_move, merged
 from batch2048.solvers.interface import CRASHED, Outcomes, Solver, Work, task_stop
 
 CRASHED_ROW = Outcomes.of(1, status=CRASHED, error=f"its worker process died {MOST_DEATHS} times on this board")

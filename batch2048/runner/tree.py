@@ -16,11 +16,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from batch2048.boards import TILE_OF_CODE, Boards
-from batch2048.rules import MOVES
+from batch2048.board.boards import TILE_OF_CODE, Boards
+from batch2048.board.rules import MOVES
 from batch2048.runner.plan import Pass
-from batch2048.solvers.common.entries import LONGEST_PATH
-from batch2048.solvers.fast.plan import plan_step, tighten, wanted
+from batch2048.solvers.built_in.common.entries import LONGEST_PATH
+from batch2048.solvers.built_in.fast.plan import plan_step, tighten, wanted
 from batch2048.solvers.interface import OK, TIMEOUT, Outcomes, Step, Work
 
 LONGEST_PREFIX = 6

@@ -1,8 +1,8 @@
-"""Solvers, all behind `interface.Solver`. `specs.solver_from` makes one from the text of `--solver`.
+"""Solvers, all behind `interface.Solver`.
 
-built_in.py   the compiled searches, plain.py and fast/, by way of kernel.py; they share common/
-folders.py    the sources that `--solvers` finds
-users.py      users' programs.py and functions.py, which external/ builds and runs
+built_in/   the compiled searches
+users/      users' programs and functions, and what builds and runs them
+choosing/   makes either kind from the text of `--solver`
 """
 
 SOLVER_HELP = (

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from batch2048.boards import TILE_OF_CODE, Array, Boards
+from batch2048.board.boards import TILE_OF_CODE, Array, Boards
 
 STATUSES = ("ok", "timeout", "crashed", "invalid", "memory")  # saved runs hold these by their position
 OK, TIMEOUT, CRASHED, INVALID, MEMORY = range(len(STATUSES))

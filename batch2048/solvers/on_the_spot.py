@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from batch2048.boards import Boards
+from batch2048.board.boards import Boards
 from batch2048.solvers.interface import TIMEOUT, Outcomes, Solver, Stop, Work, task_stop
 
 _MOMENT = 0.05  # seconds for which Ctrl-C may have to wait

@@ -121,7 +121,7 @@ def seconds_in_parent(arguments: list) -> float:
 
 
 def dask_task_seconds(address: str) -> float:
-    from batch2048.runner.cluster import ClusterPool
+    from batch2048.pool.cluster import ClusterPool
 
     def run_tasks() -> None:
         for _ in range(DASK_TASKS):

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 import batch2048
-from batch2048 import rules
+from batch2048.board import rules
 
 COMMAND = [sys.executable, "-m", "batch2048"]
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from batch2048 import read_results, rules, solve
+from batch2048 import read_results, solve
+from batch2048.board import rules
 from batch2048.runner import rows
 from tests.support import COMMAND, ROOT, posix_only, random_board, rows_of, start
 

@@ -12,12 +12,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from batch2048 import read_results, solve_many
+from batch2048.board.values.board_format import format_boards
 from batch2048.inputs import block as blocks
 from batch2048.inputs import sheet, sources
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.records import RecordReader
 from batch2048.inputs.sources import sources_of
-from batch2048.values.board_format import format_boards
-from batch2048.values.reading import Reading
 
 SAMPLE = 20
 START = {

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from batch2048.values.board_format import format_boards
-from batch2048.values.board_text import one_board, parse_tiles
-from batch2048.values.faults import with_hint
-from batch2048.values.shapes import arrange
+from batch2048.board.values.board_format import format_boards
+from batch2048.board.values.board_text import one_board, parse_tiles
+from batch2048.board.values.faults import with_hint
+from batch2048.board.values.shapes import arrange
 from tests.support import as_text, boards
 
 

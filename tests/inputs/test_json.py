@@ -6,9 +6,9 @@ from itertools import starmap
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.sheet import sheet_of
 from batch2048.inputs.sources import sources_of
-from batch2048.values.reading import Reading
 
 TEXTS = st.text('ab1 "\\:,{}[]\n\t보😀', max_size=4)
 VALUES = st.recursive(

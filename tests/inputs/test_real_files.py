@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from batch2048 import read_results, solve_many
+from batch2048.board.values.names import MAX_RECORD
 from batch2048.inputs import json_records
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.sources import sources_of
-from batch2048.values.names import MAX_RECORD
-from batch2048.values.reading import Reading
 
 BOARD = "2 2/0 4"
 STARTS = ["", "#", "# ", "## Answer:", "//", "```", "~~~", "---", "sep=", "id", "board", '"', "\n", " ", "2 2 2 2"]

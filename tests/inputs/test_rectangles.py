@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import batch2048
-from batch2048 import read_results, rules, solve_many
+from batch2048 import read_results, solve_many
+from batch2048.board import rules
 from tests.support import answers, as_text, boards, breadth_first, posix_only, write_jsonl
 
 BOARD = [[2, 0, 2], [4, 8, 0]]

@@ -11,8 +11,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from batch2048 import grade, read_results, solve_many
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.sources import sources_of
-from batch2048.values.reading import Reading
 
 BOARDS = [[[2, 2], [0, 4]], [[8, 8], [0, 0]], [[2, 0], [0, 0]]]
 TEXTS = ["2 2/0 4", "8 8/0 0", "2 0/0 0"]

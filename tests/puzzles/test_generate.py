@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 
 import batch2048
-from batch2048 import rules, solve_many
-from batch2048.boards import Boards
-from batch2048.mistakes.standard import standard_set
+from batch2048 import solve_many
+from batch2048.board import rules
+from batch2048.board.boards import Boards
+from batch2048.hunt.mistakes.standard import standard_set
+from batch2048.pool import in_order
 from batch2048.puzzles import choose, draw
 from batch2048.puzzles.symmetry import symmetry_keys
 from batch2048.puzzles.wishes import Wishes
-from batch2048.runner import in_order
 from tests.support import breadth_first, rows_of, write_jsonl
 
 

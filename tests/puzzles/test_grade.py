@@ -11,9 +11,9 @@ import pandas as pd
 import pytest
 
 import batch2048
-from batch2048 import rules
-from batch2048.runner import in_order
-from batch2048.tally import piles
+from batch2048.board import rules
+from batch2048.pool import in_order
+from batch2048.reports.tally import piles
 from tests.support import ROOT, as_text, random_board, rows_of
 
 # LU is the first way to 8, and RD another. `still` has nothing to gain.

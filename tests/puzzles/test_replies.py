@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import batch2048
-from batch2048 import rules
+from batch2048.board import rules
 from batch2048.puzzles.replies import find_answer
 from tests.support import ROOT, posix_only, random_board, write_jsonl
 

@@ -10,7 +10,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from batch2048 import read_results, rules, solve_batches, solve_many
+from batch2048 import read_results, solve_batches, solve_many
+from batch2048.board import rules
 from batch2048.runner import first_try
 from batch2048.runner.first_try import Budget
 from tests.support import INF, SAMPLE, answers, breadth_first, random_board, write_jsonl

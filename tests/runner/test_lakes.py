@@ -9,8 +9,8 @@ import pytest
 
 from batch2048 import read_results, solve_many
 from batch2048.runner import shard
-from batch2048.runner.journal import Journal
-from batch2048.runner.updates import Updates
+from batch2048.runner.saving.journal import Journal
+from batch2048.runner.saving.updates import Updates
 from tests.support import ROOT, as_text, random_board
 
 FRAME = pd.DataFrame(

@@ -12,7 +12,7 @@ from batch2048 import read_results
 from batch2048.inputs.records import RecordReader
 from batch2048.runner import first_try
 from batch2048.runner.first_try import Budget
-from batch2048.runner.journal import Journal
+from batch2048.runner.saving.journal import Journal
 from scripts.chaos import saved_seconds
 from tests.support import (
     ENDLESS,

@@ -5,11 +5,12 @@ import os
 import psutil
 import pytest
 
-from batch2048 import rules, solve_many
+from batch2048 import solve_many
+from batch2048.board import rules
 from batch2048.inputs.sources import Source
-from batch2048.runner import local, scheduler
-from batch2048.runner.tasks import Task
-from batch2048.spill import spill
+from batch2048.pool import local, scheduler
+from batch2048.pool.spill import spill
+from batch2048.pool.tasks import Task
 from tests.support import (
     ENDLESS,
     MEASUREMENTS,

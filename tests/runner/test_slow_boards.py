@@ -7,15 +7,16 @@ from itertools import permutations
 
 import pytest
 
-from batch2048 import rules, solve, solve_many
-from batch2048.boards import UNLIMITED, Boards
+from batch2048 import solve, solve_many
+from batch2048.board import rules
+from batch2048.board.boards import UNLIMITED, Boards
+from batch2048.pool.scheduler import Scheduler
+from batch2048.pool.tasks import perform
 from batch2048.runner import first_try, slow_board
 from batch2048.runner.first_try import Budget
 from batch2048.runner.plan import Pass
-from batch2048.runner.scheduler import Scheduler
-from batch2048.runner.tasks import perform
-from batch2048.solvers import workspace
-from batch2048.solvers.built_in import FAST
+from batch2048.solvers.built_in import workspace
+from batch2048.solvers.built_in.solvers import FAST
 from batch2048.solvers.interface import OK, Outcomes, Stop, Work
 from tests.support import (
     ENDLESS,

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 import batch2048
-from batch2048 import read_results, rules, solve_many
+from batch2048 import read_results, solve_many
+from batch2048.board import rules
 from tests.support import ENDLESS, INF, SAMPLE, answers, breadth_first, random_board, write_jsonl
 
 BOARDS = [random_board(seed, 2 + seed % 3, 0.8, 3) for seed in range(40)]

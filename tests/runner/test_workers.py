@@ -13,7 +13,7 @@ import pytest
 from joblib.externals.loky import get_reusable_executor
 
 from batch2048 import solve_many
-from batch2048.solvers.built_in import BUILT_IN, BuiltIn
+from batch2048.solvers.built_in.solvers import BUILT_IN, BuiltIn
 from tests.support import (
     ENDLESS,
     ROOT,

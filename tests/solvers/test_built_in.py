@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import batch2048
-from batch2048 import rules, solve, solve_many
+from batch2048 import solve, solve_many
+from batch2048.board import rules
 from tests.support import (
     ENDLESS,
     INF,

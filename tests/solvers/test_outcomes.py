@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from batch2048.boards import Boards
+from batch2048.board.boards import Boards
 from batch2048.solvers import on_the_spot
-from batch2048.solvers.built_in import FAST
+from batch2048.solvers.built_in.solvers import FAST
 from batch2048.solvers.interface import INVALID, OK, Outcomes
 from tests.support import random_board
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from batch2048 import rules
-from batch2048.boards import UNLIMITED, Boards
-from batch2048.solvers import workspace
-from batch2048.solvers.built_in import BUILT_IN, FAST
+from batch2048.board import rules
+from batch2048.board.boards import UNLIMITED, Boards
+from batch2048.solvers.built_in import workspace
+from batch2048.solvers.built_in.solvers import BUILT_IN, FAST
 from batch2048.solvers.interface import OK, TIMEOUT, Stop, Work
 from batch2048.solvers.on_the_spot import solve_now
 from tests.support import INF, random_board

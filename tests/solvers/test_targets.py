@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from batch2048 import rules
-from batch2048.boards import UNLIMITED, Boards
-from batch2048.solvers.built_in import BUILT_IN
+from batch2048.board import rules
+from batch2048.board.boards import UNLIMITED, Boards
+from batch2048.solvers.built_in.solvers import BUILT_IN
 from batch2048.solvers.interface import OK
 from batch2048.solvers.on_the_spot import solve_now
 from tests.support import ENDLESS, breadth_first, random_board

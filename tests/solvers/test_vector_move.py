@@ -6,13 +6,13 @@ from typing import Annotated
 import numpy as np
 import pytest
 
-from batch2048 import rules
-from batch2048.boards import TILE_OF_CODE, Array, Boards, codes_of
+from batch2048.board import rules
+from batch2048.board.boards import TILE_OF_CODE, Array, Boards, codes_of
 from batch2048.compiling import entry_point, writes
-from batch2048.solvers.fast.axis_test import look_ahead
-from batch2048.solvers.fast.marks import by_kind, count_pairs
-from batch2048.solvers.fast.play import PLAY, facing, take_branch
-from batch2048.solvers.scalar import after
+from batch2048.solvers.built_in.fast.axis_test import look_ahead
+from batch2048.solvers.built_in.fast.marks import by_kind, count_pairs
+from batch2048.solvers.built_in.fast.play import PLAY, facing, take_branch
+from batch2048.solvers.built_in.scalar import after
 from tests.support import needs_shared, random_board, shared_cases
 
 

@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain, product
 
+from batch2048.board.values.notation import plain_name
 from batch2048.errors import excerpt
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import Refusal
-from batch2048.values.notation import plain_name
-from batch2048.values.reading import Reading
 
 Row = Sequence[str]
 

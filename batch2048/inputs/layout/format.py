@@ -3,7 +3,7 @@
 import re
 
 from batch2048.inputs.layout.judge_text import is_judge_text
-from batch2048.values.reading import Reading
+from batch2048.inputs.layout.reading import Reading
 
 _REMARKS = re.compile(r"\A(\s*(#|//|```|~~~)[^\r\n]*)*\s*")
 _JSON_DOCUMENT = re.compile(r"\s*(\[\s*\{|\[\s*\[\s*\[|[\[{][ \t]*[\r\n]|\[\s*\]\s*$)")

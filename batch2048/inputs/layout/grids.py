@@ -8,8 +8,8 @@ from itertools import pairwise, product
 from batch2048.inputs.layout.columns import Row, cells_at, filled, is_square, positions, spans_of
 from batch2048.inputs.layout.header import Heading, is_number, mostly_numbers, numbers_its_columns
 from batch2048.inputs.layout.judge_text import leading_number
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import Refusal
-from batch2048.values.reading import Reading
 
 
 @dataclass(frozen=True)

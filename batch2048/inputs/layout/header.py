@@ -18,8 +18,8 @@ from batch2048.inputs.layout.columns import (
     spans_of,
     used_columns,
 )
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import Refusal
-from batch2048.values.reading import Reading
 
 _NUMBER = re.compile(r"(?i)\s*[-+]?\d[\d.,]*(e[-+]?\d+)?\s*")
 _TILE = r"(\d+\.?0*|null|None|[-._](?![\w.-]))"

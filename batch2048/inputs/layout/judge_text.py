@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from itertools import dropwhile, filterfalse, islice
 
+from batch2048.board.values.faults import Broken
+from batch2048.board.values.notation import REMARK
 from batch2048.errors import printable
 from batch2048.inputs.layout.refusal import Refusal
-from batch2048.values.faults import Broken
-from batch2048.values.notation import REMARK
 
 LINES_SAMPLED = 80
 

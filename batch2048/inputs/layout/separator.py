@@ -9,14 +9,14 @@ from importlib import util
 from itertools import filterfalse
 from typing import Any
 
+from batch2048.board.values.faults import TOO_LONG, Broken
+from batch2048.board.values.names import MAX_LINE
+from batch2048.board.values.notation import REMARK
 from batch2048.inputs.layout.columns import Row, count_filled, filled
 from batch2048.inputs.layout.grids import rows_to_a_board
 from batch2048.inputs.layout.header import find_header, holds_tiles, is_number
+from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import Refusal
-from batch2048.values.faults import TOO_LONG, Broken
-from batch2048.values.names import MAX_LINE
-from batch2048.values.notation import REMARK
-from batch2048.values.reading import Reading
 
 Line = tuple[int, str]  # its number and its text
 

@@ -14,22 +14,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.analysis.document.wording import visible
+from batch2048.board.values.names import ANSWER_ROLES
+from batch2048.board.values.notation import plain_name, whole_number
+from batch2048.board.values.python_objects import text_of
 from batch2048.errors import UserError, excerpt, notice
 from batch2048.inputs.block import Block
 from batch2048.inputs.layout.columns import no_such_column
+from batch2048.inputs.layout.reading import BoardsLike, Reading
 from batch2048.inputs.layout.refusal import about
 from batch2048.inputs.sheet import Sheet, sheet_of
 from batch2048.inputs.sources import MemorySource, sources_of
+from batch2048.pool.in_order import in_order
 from batch2048.puzzles.replies import Found, find_answer
 from batch2048.puzzles.written_moves import read_moves
+from batch2048.reports.document.wording import visible
+from batch2048.reports.tally.rows import without_blanks
 from batch2048.results.columns import TEXT, WHOLE
-from batch2048.runner.in_order import in_order
-from batch2048.tally.rows import without_blanks
-from batch2048.values.names import ANSWER_ROLES
-from batch2048.values.notation import plain_name, whole_number
-from batch2048.values.python_objects import text_of
-from batch2048.values.reading import BoardsLike, Reading
 
 _NOT_A_NUMBER = -1  # a tile that is never right
 _NO_VALUE = ("na", "n/a", "#n/a", "<na>", "nan", "null", "none")

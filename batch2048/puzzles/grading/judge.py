@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import Array
+from batch2048.board.boards import Array
 from batch2048.puzzles.grading.answers import Answers
 from batch2048.puzzles.grading.key import Columns
 from batch2048.results.columns import REAL, TEXT, TRUTH, WHOLE

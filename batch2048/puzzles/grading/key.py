@@ -7,16 +7,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import Array
+from batch2048.board.boards import Array
+from batch2048.board.values.notation import plain_name
 from batch2048.errors import UserError, excerpt, notice
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.result_files import boards_of
 from batch2048.puzzles.playing import play
+from batch2048.reports.tally.rows import BY, optional
 from batch2048.results.columns import TEXT, WHOLE
 from batch2048.runner.options import Options
 from batch2048.runner.run import Run
-from batch2048.tally.rows import BY, optional
-from batch2048.values.notation import plain_name
 
 Columns = dict[str, pa.Array]
 

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from batch2048.analysis.document import Bars, Part, Table
-from batch2048.analysis.document.wording import count, percent, short
-from batch2048.analysis.tables import Record
-from batch2048.boards import Array
+from batch2048.board.boards import Array
+from batch2048.board.values.notation import whole_number
 from batch2048.errors import UserError
-from batch2048.values.notation import whole_number
+from batch2048.reports.document import Bars, Part, Table
+from batch2048.reports.document.wording import count, percent, short
+from batch2048.reports.tables import Record
 
 PassAt = int | str | Iterable[int] | None
 

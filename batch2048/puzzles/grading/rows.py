@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import Array
+from batch2048.board.boards import Array
+from batch2048.board.values.notation import plain_name
 from batch2048.errors import UserError, excerpt, notice
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.sheet import per_value
@@ -18,11 +19,10 @@ from batch2048.puzzles.grading.answers import AnswerFile, read_each
 from batch2048.puzzles.grading.judge import COLUMNS, are_right, judge
 from batch2048.puzzles.grading.key import OF_THE_KEY, Columns, Key
 from batch2048.puzzles.grading.strays import strays
+from batch2048.reports.tally.rows import BY, without_blanks
 from batch2048.results.columns import TEXT, TRUTH, WHOLE
 from batch2048.results.tables import USERS_TEXT
 from batch2048.runner.options import Options
-from batch2048.tally.rows import BY, without_blanks
-from batch2048.values.notation import plain_name
 
 Marks = dict[str, Array]  # for each value of a column, which boards it answered
 

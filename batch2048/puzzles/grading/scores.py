@@ -9,15 +9,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.analysis.document import Bars, Case, Cases, Document, Lines, Part
-from batch2048.analysis.document.wording import and_more, percent, short
-from batch2048.analysis.tables import MOST_ROWS, Record, by_value, crossed, groups_tabled, records, tabled
 from batch2048.puzzles.grading.answers import read_each
 from batch2048.puzzles.grading.judge import VERDICTS, are_right
 from batch2048.puzzles.grading.key import Columns, tidy_id
 from batch2048.puzzles.grading.models import OF_A_BOARD, compared
+from batch2048.reports.document import Bars, Case, Cases, Document, Lines, Part
+from batch2048.reports.document.wording import and_more, percent, short
+from batch2048.reports.tables import MOST_ROWS, Record, by_value, crossed, groups_tabled, records, tabled
+from batch2048.reports.tally.piles import COUNT, USERS_KEYS, Pile, grouped, totalled_with_others
 from batch2048.results.columns import TEXT
-from batch2048.tally.piles import COUNT, USERS_KEYS, Pile, grouped, totalled_with_others
 
 _FIELDS = ["rows", "right", "accuracy", "tiles_stated", "tiles_correct"]
 _STORIES = {

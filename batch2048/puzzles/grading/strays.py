@@ -4,18 +4,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.boards import Array
+from batch2048.board.boards import Array
+from batch2048.board.values.board_format import format_boards
+from batch2048.board.values.board_text import parse_tiles
+from batch2048.board.values.notation import ANY_SHAPE, plain_name, whole_number
+from batch2048.board.values.shapes import arrange
 from batch2048.errors import UserError, excerpt, notice
 from batch2048.inputs.dataset import Dataset
 from batch2048.puzzles.grading.answers import Answers, read_each
 from batch2048.puzzles.grading.key import Columns, Key
+from batch2048.reports.tally.rows import without_blanks
 from batch2048.results.columns import REAL, TEXT, WHOLE
-from batch2048.tally.rows import without_blanks
-from batch2048.values.board_format import format_boards
-from batch2048.values.board_text import parse_tiles
-from batch2048.values.notation import plain_name, whole_number
-from batch2048.values.reading import ANY_SHAPE
-from batch2048.values.shapes import arrange
 
 
 def strays(answers: Answers, boards: Columns, key: Key, dataset: Dataset) -> pa.Array:

@@ -1,0 +1,131 @@
+"""`batch2048.report`: a summary as DataFrames, as text, and as a page for a notebook."""
+
+import html
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import TypeAlias
+
+import pandas as pd
+import pyarrow as pa
+
+from batch2048.errors import UserError, each_notice_once, excerpt
+from batch2048.inputs.result_files import read_tables
+from batch2048.puzzles.grading import judge
+from batch2048.puzzles.grading.models import PassAt, draws_of
+from batch2048.puzzles.grading.scores import Scores
+from batch2048.reports.document import Document
+from batch2048.reports.document.terminal import as_text
+from batch2048.reports.summary import summarize
+from batch2048.reports.tally.stored import check_columns, names_in, tally_of
+from batch2048.results.columns import result_schema
+from batch2048.solvers.interface import STATUSES
+
+Results: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+
+_ROWS_AT_ONCE = 2**16
+
+
+class Report(Mapping[str, pd.DataFrame]):
+    """A summary's tables by name. `str` gives the terminal's text, and a notebook shows the page."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        frame = self._document.frames[name].reset_index(drop=True)  # a copy, so the report stays as it is
+        frame = frame.astype(dict.fromkeys(frame.select_dtypes("uint64"), int))  # so that counts can be subtracted
+        depth = "value" if name == "by_depth" else "depth"
+        if depth in frame:  # it is text in files, because it may be inf
+            frame[depth] = pd.to_numeric(frame[depth], errors="coerce")
+        return frame
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._document.frames)
+
+    def __len__(self) -> int:
+        return len(self._document.frames)
+
+    def __repr__(self) -> str:
+        return as_text(self._document)
+
+    def _repr_html_(self) -> str:
+        """Another process draws the page, since matplotlib's settings belong to a whole process.
+
+        A frame keeps the page's style away from the notebook, and the notebook's away from the page.
+        """
+        page = subprocess.check_output(
+            [sys.executable, "-P", "-m", "batch2048.reports.document.page"],
+            input=pickle.dumps(self._document),
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+        )
+        style = "width: 100%; height: 40rem; border: 0; resize: vertical"
+        return (
+            f'<iframe sandbox title="batch2048 report" style="{style}" srcdoc="{html.escape(page.decode())}"></iframe>'
+        )
+
+
+def report(
+    results: Results | Iterable[Results],
+    *,
+    by: str | Sequence[str] = (),
+    model: str | None = None,
+    pass_at: PassAt = None,
+) -> Report:
+    """Summarises results as `batch2048 report` does, and returns a read-only mapping of DataFrames.
+
+    `results` is a result file, a folder of them, a DataFrame from `solve_many`, `compare` or `read_results`,
+    or a list of those. The tables are `solvers`, `tiles`, `lengths`, `problems`, `differences`, `slowest`, and
+    `by_COLUMN` for each column in `by`. For the DataFrame of `grade`, they are `verdicts` and `by_COLUMN`, and
+    with `model` or `pass_at`, as for `batch2048 grade`, also `models`.
+
+    `str` of the report is the terminal's text, and a notebook shows it as the page.
+    Raises ValueError for what holds no results or lacks a column of `by`, and OSError if a file can't be opened.
+    """
+    names = names_in(by)
+    if isinstance(results, pd.DataFrame) and set(judge.COLUMNS) <= set(results):
+        table = _table(results, pa.schema(judge.COLUMNS), "verdict", judge.VERDICTS)
+        check_columns([*names, model or "id"], table.column_names)
+        scores = Scores(names, model, draws_of(results.attrs.get("pass_at") if pass_at is None else pass_at))
+        scores.add(table, table)
+        return Report(scores.document())
+    if model or pass_at:
+        raise UserError("model= and pass_at= are for the DataFrame that `grade` returns")
+    with each_notice_once():
+        return Report(summarize(tally_of(_tables(results), names)))
+
+
+def _tables(results: object) -> Iterable[pa.Table]:
+    if isinstance(results, str | os.PathLike):
+        return read_tables(results)
+    if isinstance(results, Iterable) and not isinstance(results, pd.DataFrame | Mapping):
+        return chain.from_iterable(map(_tables, results))
+    if not isinstance(results, pd.DataFrame):
+        raise UserError(f"results must be paths or DataFrames, not {type(results).__name__}")
+    schema = result_schema()
+    # `join=True` gives these names to the result columns whose own names are taken.
+    results = results.assign(
+        **{name: results[f"result_{name}"] for name in schema.names if f"result_{name}" in results}
+    )
+    return map(pa.table, _table(results, schema, "status", STATUSES).to_batches(_ROWS_AT_ONCE))
+
+
+def _table(frame: pd.DataFrame, schema: pa.Schema, outcome: str, outcomes: Sequence[str]) -> pa.Table:
+    """The schema's columns must be there, and get its types. Any other holds numbers, truths, or else text."""
+    if missing := [name for name in schema.names if name not in frame]:
+        raise UserError(f"the DataFrame holds no results: it has no column {', '.join(missing)}")
+    for value in set(frame[outcome].dropna()) - set(outcomes):
+        raise UserError(f"{excerpt(str(value))} can't be the {outcome}")
+    columns = {}
+    for name, values in frame.items():
+        is_number = pd.api.types.is_numeric_dtype(values)
+        column = pa.array(values if is_number else values.astype("string"))
+        kind = schema.field(name).type if name in schema.names else column.type if is_number else pa.string()
+        try:
+            columns[str(name)] = column.cast(kind)
+        except pa.ArrowException as error:
+            raise UserError(f"the column {name} is not as batch2048 writes it: {error}") from None
+    return pa.table(columns)

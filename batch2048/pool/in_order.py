@@ -1,0 +1,21 @@
+"""Any function over many items, on the same workers: for commands whose work is not solving a dataset."""
+
+from collections.abc import Callable, Generator, Iterable
+from typing import TypeVar
+
+from batch2048.pool.local import LocalPool
+from batch2048.pool.scheduler import SMALL_JOB_SECONDS, Scheduler
+from batch2048.pool.tasks import Job, Result, Task
+
+Item = TypeVar("Item")
+
+
+def in_order(
+    function: Callable[[Item], Result], items: Iterable[Item], jobs: int | None
+) -> Generator[Result, None, None]:
+    """As `map`. The function, items and results must pickle. A small job starts no worker; close it to end early."""
+
+    def job(item: Item) -> Job[Result]:
+        return (yield Task(function, (item,)))
+
+    yield from Scheduler(map(job, items), LocalPool(jobs), SMALL_JOB_SECONDS).results()

@@ -1,0 +1,200 @@
+"""The database of a run's pieces.
+
+SQLite makes each save all-or-nothing, whenever the process dies or the disk fills. Its lock, which
+the system lifts when its owner dies, keeps a second run away.
+"""
+
+import json
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from batch2048.errors import UserError, notice
+from batch2048.pool.spill import SUFFIX
+from batch2048.runner.saving.pieces import DAMAGED, Piece
+from batch2048.solvers.built_in.solvers import BUILT_IN
+
+FORMAT_VERSION = 2
+COMMIT_SECONDS = 0.3
+UPDATE = "option --update"  # among the settings
+
+_VERSION_1 = (
+    "CREATE TABLE settings (json TEXT)",
+    "CREATE TABLE pieces (solver TEXT, run INTEGER, first INTEGER, last INTEGER, arrow BLOB)",
+)
+_TO_VERSION_2 = (
+    "ALTER TABLE pieces ADD shard INTEGER DEFAULT 0",
+    "ALTER TABLE pieces ADD checksum INTEGER",
+    "DROP INDEX IF EXISTS by_place",
+    "CREATE INDEX by_place ON pieces (shard, first)",
+    "CREATE TABLE shards (shard INTEGER PRIMARY KEY, digest TEXT)",
+    "PRAGMA user_version = 2",
+)
+_START_OVER = "change it back, or start over with --restart"
+
+
+class Journal:
+    def __init__(self, folder: Path, output: Path, passes: Sequence[tuple[str, int]]) -> None:
+        """A pass is its solver's name and its repeat."""
+        self.folder, self._output = folder, output
+        self._passes = passes
+        self._file, self._committed_at = folder / "run.sqlite", 0.0
+        self._widest = self._earlier = 0  # of an earlier run's pieces: the most records that one spans; the last row
+        folder.mkdir(exist_ok=True)
+        with self._reporting():
+            self._database = sqlite3.connect(self._file, timeout=0, isolation_level=None)
+            try:
+                opened = self._file.stat()
+                self._database.execute("PRAGMA page_size = 16384")  # each page costs a system call
+                self._database.execute("PRAGMA locking_mode = EXCLUSIVE")
+                self._database.execute("BEGIN EXCLUSIVE")
+                if not os.path.samestat(opened, self._file.stat()):  # its owner finished, and removed it
+                    raise UserError(f"another run is writing {output}")
+            except BaseException:
+                self._database.close()
+                raise
+
+    def begin(self, settings: dict[str, Any], resume: bool, restart: bool) -> None:
+        self._is_update = bool(settings[UPDATE])
+        with self._reporting():
+            if not restart and self.has_work() and self._takes_up(json.loads(json.dumps(settings)), resume):
+                self._execute(_TO_VERSION_2 if self._value("PRAGMA user_version") == 1 else ())
+                self._widest = int(self._value("SELECT max(last - first) + 1 FROM pieces"))
+                self._earlier = self._value("SELECT max(rowid) FROM pieces")
+            else:
+                if resume:
+                    notice(f"nothing is saved in {self.folder}, so the run starts from the beginning")
+                self._execute([f"DROP TABLE IF EXISTS {name}" for name in ("settings", "pieces", "shards")])
+                self._execute([*_VERSION_1, *_TO_VERSION_2])
+                self._database.execute("INSERT INTO settings VALUES (?)", [json.dumps(settings)])
+            self.commit()
+        self._remove_files(all_of_them=False)  # those of a run that was killed
+
+    def has_work(self) -> bool:
+        version = self._value("PRAGMA user_version")
+        return version > FORMAT_VERSION or (version > 0 and self._value("SELECT EXISTS (SELECT 1 FROM pieces)"))
+
+    def _takes_up(self, settings: dict[str, Any], resume: bool) -> bool:
+        """One --update goes on from another where it can, and else drops its work. Other changes are refused."""
+        if self._is_update and (saved := json.loads(self._value("SELECT json FROM settings"))).get(UPDATE):
+            return saved == settings
+        if not resume:
+            raise UserError(
+                f"{self.folder} holds an interrupted run; continue it with --resume, or drop it with --restart"
+            )
+        if self._value("PRAGMA user_version") > FORMAT_VERSION:
+            raise UserError(f"can't resume: {self.folder} was saved by a later batch2048")
+        if self._value("PRAGMA integrity_check(1)") != "ok":
+            raise sqlite3.DatabaseError("it is damaged")
+        saved = json.loads(self._value("SELECT json FROM settings"))
+        # A built-in solver's answers are the same in every release.
+        versions = zip(saved["solver"], saved["solver version"])
+        saved["solver version"] = [None if solver in BUILT_IN else version for solver, version in versions]
+        for name, now in settings.items():  # an option that a release lacked was not given
+            if (before := saved.get(name)) != now:
+                before, now = ("not given" if own is None else json.dumps(own) for own in (before, now))
+                values = "" if name in ("input", "partitioning") else f" (it was {before}, it is {now})"
+                raise UserError(f"can't resume: the {name} changed{values}; {_START_OVER}")
+        return True
+
+    def check_shard(self, shard: int, origin: str, digest: str) -> None:
+        """Call it before saving any of the shard's pieces."""
+        with self._reporting():
+            if self.has_pieces(shard) and digest != self._value(
+                "SELECT max(digest) FROM shards WHERE shard = ?", shard
+            ):
+                if not self._is_update:
+                    raise UserError(f"can't resume: the input changed ({origin}); {_START_OVER}")
+                self._write("DELETE FROM pieces WHERE shard = ?", [shard])
+            self._write("INSERT OR REPLACE INTO shards VALUES (?, ?)", [shard, digest])
+
+    def has_pieces(self, shard: int) -> bool:
+        with self._reporting():
+            return bool(self._earlier and self._value("SELECT EXISTS (SELECT 1 FROM pieces WHERE shard = ?)", shard))
+
+    def pieces(self, shard: int, records: range) -> list[Piece]:
+        """What an earlier run finished among those records."""
+        if not self._earlier:
+            return []
+        query = (
+            "SELECT solver, run, first, last, arrow, checksum FROM pieces "
+            "WHERE shard = ? AND first BETWEEN ? AND ? AND last >= ? AND rowid <= ?"
+        )
+        bounds = [shard, max(records.start - self._widest, 0), records.stop - 1, records.start, self._earlier]
+        found = []
+        with self._reporting():
+            for solver, run, first, last, arrow, checksum in self._database.execute(query, bounds).fetchall():
+                is_readable = (solver, run) in self._passes and isinstance(arrow, bytes)
+                if is_readable and checksum in (None, _checksum(solver, run, first, last, arrow, shard)):
+                    found.append(Piece(self._passes.index((solver, run)), first, last, arrow, checksum is not None))
+                else:
+                    notice(DAMAGED)
+        return found
+
+    def save(self, shard: int, piece: Piece) -> None:
+        row = (*self._passes[piece.which], piece.first, piece.last, piece.arrow, shard)
+        with self._reporting():
+            self._write("INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?, ?)", [*row, _checksum(*row)])
+
+    def commit(self) -> None:
+        with self._reporting():
+            self._database.commit()
+        self._committed_at = time.monotonic()
+
+    def commit_if_due(self) -> None:
+        if self._database.in_transaction and time.monotonic() > self._committed_at + COMMIT_SECONDS:
+            self.commit()
+
+    def close(self, keep: bool) -> bool:
+        """Returns whether there is work to resume."""
+        with suppress(sqlite3.Error):
+            self._database.commit()
+        with suppress(sqlite3.Error, UnicodeError):
+            keep = keep and self.has_work()
+        if os.name != "posix":  # elsewhere the files go while we hold the lock, which Windows doesn't allow
+            self._database.close()
+        self._remove_files(all_of_them=not keep)
+        self._database.close()
+        return keep
+
+    def _remove_files(self, all_of_them: bool) -> None:
+        with suppress(OSError):
+            for file in list(self.folder.iterdir()):
+                if file.suffix in (".draft", SUFFIX) or (all_of_them and file.name.startswith("run.sqlite")):
+                    file.unlink()
+            self.folder.rmdir()
+
+    def _execute(self, statements: Sequence[str]) -> None:
+        for statement in statements:
+            self._database.execute(statement)
+
+    def _write(self, statement: str, values: list[Any]) -> None:
+        if not self._database.in_transaction:
+            self._database.execute("BEGIN")
+        self._database.execute(statement, values)
+
+    def _value(self, query: str, *values: object) -> Any:
+        return self._database.execute(query, values).fetchone()[0]
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except UserError:
+            raise
+        except (sqlite3.Error, ValueError, TypeError, LookupError, OverflowError) as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code == sqlite3.SQLITE_BUSY:
+                raise UserError(f"another run is writing {self._output}") from None
+            is_the_disk = code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+            advice = "" if is_the_disk else "; delete that folder to start over"
+            raise UserError(f"can't use the saved work in {self.folder}: {error}{advice}") from None
+
+
+def _checksum(solver: str, run: int, first: int, last: int, arrow: bytes, shard: int) -> int:
+    return zlib.crc32(arrow, zlib.crc32(json.dumps([solver, run, first, last, shard], default=repr).encode()))

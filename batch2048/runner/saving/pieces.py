@@ -1,0 +1,75 @@
+"""Some outcomes of one pass, in the form in which they are saved."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from batch2048.board import rules
+from batch2048.board.boards import Array, Boards
+from batch2048.errors import notice
+from batch2048.results.tables import arrow_bytes
+from batch2048.solvers.interface import BLANKS, OK, STATUSES, TIMEOUT, Outcomes, Solver, Texts
+
+DAMAGED = "some of the saved work is damaged, or does not fit its boards; those are solved again"
+
+
+@dataclass(frozen=True)
+class Piece:
+    which: int  # of the plan's passes
+    first: int  # record
+    last: int
+    arrow: bytes
+    has_checksum: bool = True  # format version 1 has none
+
+    @classmethod
+    def of(cls, which: int, records: Array, outcomes: Outcomes) -> "Piece":
+        columns = {name: column_of(outcomes, name) for name in outcomes.fields}
+        arrow = arrow_bytes(pa.table(columns | {"record": records}), "lz4").to_pybytes()
+        return cls(which, int(records.min()), int(records.max()), arrow)
+
+    def among(self, first: int, boards: Boards, solver: Solver) -> tuple[Array, Outcomes]:
+        """Its outcomes for those boards, whose records count from `first`, with their rows."""
+        try:
+            table = pa.ipc.open_stream(self.arrow).read_all()
+            table.validate(full=True)
+            records = table["record"].to_numpy()
+            fields = {name: table[name].to_numpy() for name in table.column_names if name != "record"}
+            inside = (records >= first) & (records < first + len(boards))
+            rows, outcomes = records[inside] - first, Outcomes(len(table), fields).take(inside)
+            if self.has_checksum or (self._is_whole(records, outcomes) and _fit(boards[rows], outcomes, solver)):
+                return rows, outcomes
+        except (pa.ArrowException, OSError, LookupError, TypeError, ValueError):
+            pass
+        notice(DAMAGED)
+        return np.zeros(0, np.int64), Outcomes(0)
+
+    def _is_whole(self, records: Array, outcomes: Outcomes) -> bool:
+        has_fields = {"status", "tile", "moves", "bound", "nodes", "seconds", "error"} <= outcomes.fields.keys()
+        has_types = all(outcomes[name].dtype == BLANKS[name].dtype for name in outcomes.fields)
+        is_in_order = records[0] == self.first and records[-1] == self.last and (np.diff(records) > 0).all()
+        has_statuses = np.isin(outcomes["status"], range(len(STATUSES))).all()
+        return bool(has_fields and has_types and is_in_order and has_statuses)
+
+
+def _fit(boards: Boards, outcomes: Outcomes, solver: Solver) -> bool:
+    """A built-in solver's moves must make its tile with their last move."""
+    if not solver.splits:
+        return True
+    fields = (outcomes[name].tolist() for name in ("status", "tile", "bound", "moves", "error"))
+    for row, (status, tile, bound, moves, error) in enumerate(zip(*fields)):
+        is_proven = bound == tile if status == OK else status == TIMEOUT and bound >= tile
+        made = list(map(rules.largest_tile, rules.replay(boards.as_list(row), moves)))
+        if error or not is_proven or not made.index(tile) == len(moves) <= boards.depths[row]:
+            return False
+    return True
+
+
+def column_of(outcomes: Outcomes, name: str) -> pa.Array:
+    """Text goes without a Python object for each board, where it has none yet."""
+    values = outcomes.fields.get(name)
+    if values is None:
+        return pa.nulls(len(outcomes), pa.string())
+    if isinstance(values, Texts):
+        return pa.StringArray.from_buffers(len(outcomes), *map(pa.py_buffer, values))
+    return pa.array(values, pa.string() if values.dtype == np.object_ else None)

@@ -1,0 +1,88 @@
+"""The solvers in folders, such as a class's submissions. Each file or subfolder is run, or is named as not run."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from batch2048.errors import UserError, notice, printable
+from batch2048.solvers.built_in.solvers import BUILT_IN
+from batch2048.solvers.users.building.languages import LANGUAGES, is_source
+
+
+class NotRun(Exception):
+    """With the reason."""
+
+
+class Folders:
+    def __init__(self, folders: Iterable[str | os.PathLike[str]]) -> None:
+        self.not_run: dict[str, str] = {}  # path: reason
+        choices: dict[Path, list[str]] = {}
+        for folder in map(Path, folders):
+            choices |= _names(folder, self._sources(folder))
+        # A name that two want goes to neither, and both go on to their next. With none left, it is the path.
+        named: dict[Path, str] = {}
+        for turn in zip(*choices.values()):
+            wanted = dict(zip(choices, map(_as_text, turn))) | named
+            uses = Counter([*BUILT_IN, *wanted.values()])
+            named |= {source: name for source, name in wanted.items() if uses[name] == 1 and name.strip()}
+        self.specs = [f"{named.get(source, source)}=src:{source}" for source in choices]
+
+    def _sources(self, folder: Path) -> dict[Path, Path]:
+        """For each file or subfolder that has one."""
+        sources = {}
+        for entry in sorted(folder.iterdir()):
+            try:
+                sources[entry] = _source_of(entry)
+            except NotRun as reason:
+                self.not_run[str(entry)] = str(reason)
+                notice(printable(f"{entry} is not run: {reason}"))
+        if not sources:
+            raise UserError(f"{folder}: no source file there; --solvers reads {', '.join(LANGUAGES)}")
+        return sources
+
+
+def _names(folder: Path, sources: dict[Path, Path]) -> dict[Path, list[str]]:
+    """Each source's name in its folder, and more for when another folder has that name too."""
+    owner = folder.resolve().name
+    stems = Counter([*BUILT_IN, *(entry.stem for entry in sources if entry.is_file())])
+    names = {}
+    for entry, source in sources.items():
+        if entry.is_file():
+            name = entry.stem if stems[entry.stem] == 1 else entry.name
+        else:
+            name = f"{entry.name}/" if entry.name in stems else entry.name
+        names[source] = [name, owner if len(sources) == 1 else name, f"{owner}/{name}"]
+    return names
+
+
+def _as_text(name: str) -> str:
+    """An archive from another system may unpack to names that are not UTF-8."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _source_of(entry: Path) -> Path:
+    if entry.name.startswith("."):
+        raise NotRun("it is hidden")
+    if not os.access(entry, os.R_OK):
+        raise NotRun("it can't be read")
+    if _is_source_file(entry):
+        return entry
+    if not entry.is_dir():
+        raise NotRun("it is no known source file")
+    sources = [
+        path for path in entry.rglob("*") if _is_source_file(path) and "/." not in str(path.relative_to(entry.parent))
+    ]
+    if not sources:
+        raise NotRun("it holds no known source file")
+    # They may lie further down, as in src/. Any that lie below the others are their modules.
+    top = Path(os.path.commonpath([source.parent for source in sources]))
+    uppermost = [source for source in sources if source.parent == top]
+    mains = [source for source in uppermost if source.stem.casefold() == "main"] or uppermost
+    if len(mains) != 1:
+        raise NotRun(f"it holds {len(sources)} sources, and not just one named main above the rest")
+    return mains[0]
+
+
+def _is_source_file(path: Path) -> bool:
+    return is_source(path) and os.path.isfile(path)

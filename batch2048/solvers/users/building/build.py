@@ -1,0 +1,111 @@
+"""Builds a source file once for each content that it and the files it uses have."""
+
+import codecs
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator
+from itertools import accumulate, product
+from pathlib import Path
+
+from batch2048.errors import UserError, excerpt, printable
+from batch2048.solvers.users.building import java
+from batch2048.solvers.users.building.cache import cached_folder, digest, is_readable
+from batch2048.solvers.users.building.languages import JAVA, LANGUAGES
+from batch2048.solvers.users.warden.faults import error_of
+from batch2048.solvers.users.warden.link import run_once
+from batch2048.solvers.users.warden.messages import Ending, Limits, Program
+
+_LIMITS = Limits(seconds=120, megabytes=4096)
+_MESSAGE_LENGTH = 1000
+_FIRST_ERROR = re.compile(r"(?im)^\S.*(?<![\w/])\w*error\b[:\[].*|^\w*error\b[:\[].*|^.*undefined reference.*")
+_ENCODING = re.compile(r"(?i)utf-?8|encoding|stray|unexpected token")  # how compilers stumble over another one
+
+
+class DoesNotCompile(Exception):
+    """With the compiler's message, its first error first."""
+
+
+class Build:
+    def __init__(self, source: Path) -> None:
+        self.source = source
+        self.language = LANGUAGES[source.suffix.lower()]
+        outline = java.outline(source) if self.language is JAVA else (source.parent, source.name, "")
+        self.root, self.copy, self.main = outline
+        self.files = self._files()
+        self.version = digest(*self.files)  # it doesn't depend on where they lie
+
+    def command(self) -> tuple[str, ...]:
+        """What starts the program, which is built now unless the cache has it."""
+        compiler = Path(self._words(self.language.builds[0])[0]).resolve()
+        key = digest(self.version, repr((self.source.name, self.language, compiler, compiler.stat().st_mtime)))
+        return self._words(self.language.run, cached_folder(f"built-{key}", self._build))
+
+    def _build(self, out: Path) -> None:
+        (out / self.copy).write_bytes(self.source.read_bytes().removeprefix(codecs.BOM_UTF8))
+        complaints = []
+        for command in self.language.builds:
+            words = self._words(command, out)
+            ending = _run(*words)
+            if ending.how == "exited":
+                if digest(*self._files()) != self.version:
+                    raise UserError(f"{self.source} changed while it was being built; try again")
+                return
+            if ending.how != "died":
+                raise DoesNotCompile(error_of(ending, _LIMITS))
+            complaints.append((ending.errors or ending.output).replace(str(out / self.copy), self.source.name))
+        if _run(words[0], self.language.probe).status:
+            raise self._lacking(words[0], f"; the one there says {excerpt(ending.errors.strip(), 300)}")
+        # The standard that it was written for has the least to say.
+        raise DoesNotCompile(self._message(min(complaints, key=lambda text: text.count("error")), ending.status))
+
+    def _words(self, command: str, out: Path | None = None) -> tuple[str, ...]:
+        program, *arguments = (
+            word.format(out=out, python=sys.executable, **vars(self)) for word in shlex.split(command)
+        )
+        if found := shutil.which(program):
+            return found, *arguments
+        raise self._lacking(program)
+
+    def _lacking(self, program: str, more: str = "") -> UserError:
+        program = os.path.basename(program)
+        return UserError(f"{self.source.name} needs {program}, which is not installed or not on the PATH{more}")
+
+    def _message(self, text: str, status: int) -> str:
+        text = text.replace("\0", "").replace(f"{self.source.parent}/", "").strip()
+        first = _FIRST_ERROR.search(text)
+        lead = first[0] if first else f"the compiler's exit status was {status}"
+        content = self.source.read_bytes()
+        if _ENCODING.search(text) and content.decode(errors="ignore").encode() != content:
+            lead = f"{printable(self.source.name)} is not UTF-8; save it in that encoding"
+        return (text if text.startswith(lead) else f"{lead}\n{text}")[:_MESSAGE_LENGTH].strip()
+
+    def _files(self) -> list[Path]:
+        """The source, and the files beside it that it uses."""
+        files = [self.source]
+        seen = {self.source.resolve()}
+        for file in files:  # it grows as we go
+            for used in filter(is_readable, self._files_used_by(file)):
+                if used.resolve() not in seen:
+                    seen.add(used.resolve())
+                    files.append(used)
+        return files
+
+    def _files_used_by(self, file: Path) -> Iterator[Path]:
+        """Most of these don't exist."""
+        text = file.read_text("utf-8", "replace")
+        paths = list(map(file.parent.joinpath, re.findall(self.language.paths, text)))
+        yield from paths
+        names = re.findall(r"\w[\w.]*", " ".join(re.findall(self.language.modules, text)))
+        for name, folder in dict.fromkeys(product(names, (file.parent, self.root))):
+            paths += map(folder.joinpath, accumulate(name.split("."), os.path.join))  # a.b may lie in a, or in a/b
+        for module in paths:
+            yield Path(f"{module}{self.source.suffix}")
+            if os.path.isdir(module):
+                yield from sorted(module.glob(f"*{self.source.suffix}"))
+
+
+def _run(*words: str) -> Ending:
+    return run_once(Program(words), b"", _LIMITS)
