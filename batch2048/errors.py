@@ -15,7 +15,7 @@ class UserError(ValueError):
 
 
 class UsageError(UserError):
-    """The command line adds the command's usage."""
+    """An option is wrong. The command line adds where to look it up."""
 
 
 def notice(text: str, kind: str | None = None) -> None:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from batch2048.board.values.notation import parse_depth, parse_target
 from batch2048.errors import each_notice_once
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.layout.reading import BoardsLike, Reading, ShapeLike
@@ -36,6 +35,7 @@ def grade(
     format: str | None = None,
     encoding: str | None = None,
     log2: bool = False,
+    tiles: bool = False,
     board_columns: str | None = None,
     columns: Mapping[str, str] | None = None,
     shape: ShapeLike = None,
@@ -55,15 +55,11 @@ def grade(
     An answer that can't be read, or whose id no board has, becomes an `unreadable` row. Bad options and
     inputs that can't be understood raise ValueError; a file that can't be opened raises OSError.
     """
+    given = dict(locals())
     names = names_in(by)
-    reading = Reading(format, encoding, log2, board_columns, columns or {}, shape, hex, keep=names, records=records)
+    reading = Reading.of(given, keep=names)
     draws = draws_of(pass_at)
-    options = Options(
-        depth=None if depth is None else parse_depth(str(depth)),
-        target=None if target is None else parse_target(str(target)),
-        time_limit=time_limit,
-        jobs=jobs,
-    )
+    options = Options.of(given)
     with each_notice_once():
         dataset = Dataset(sources_of(boards, format), reading)
         answer_file = AnswerFile(answers, answer_format, answer_columns or {}, answer_records, extract, reading)

@@ -18,7 +18,7 @@ from batch2048.board.values.python_objects import text_of
 from batch2048.errors import Notices, UserError, each_notice_once, notice
 from batch2048.inputs.layout.reading import BoardsLike, Reading, ShapeLike
 from batch2048.puzzles.written_moves import read_moves
-from batch2048.runner.options import Options, check_choice
+from batch2048.runner.options import Options
 from batch2048.solvers.built_in.solvers import FAST
 from batch2048.solvers.interface import OK
 from batch2048.solvers.on_the_spot import solve_now
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 
     from batch2048.runner.run import Run
 
-_READING_OPTIONS = ("format", "encoding", "log2", "board_columns", "shape", "hex", "records")
 _TILES = {rules.MAX_TILE >> shift for shift in range(64)}  # and 0
 
 BoardLike = Iterable[Iterable[int]] | str
@@ -72,8 +71,8 @@ def solve(
     It runs in this process, and Ctrl-C stops it. For a time limit or another solver, use `solve_many`.
     Raises ValueError for a bad board or option.
     """
-    check_choice("moves", moves)
-    return solution_of(board_of(board, depth, target, shape), any_moves=moves == "any")
+    any_moves = Options.checked("moves", moves) == "any"
+    return solution_of(board_of(board, depth, target, shape), any_moves)
 
 
 def solve_many(
@@ -90,12 +89,15 @@ def solve_many(
     time_limit: float | None = None,
     memory_limit: float | None = None,
     keep: str | Sequence[str] = (),
+    keep_all: bool = False,
     join: bool = False,
     retry: str | Sequence[str] = (),
+    backend: str | None = None,
     scheduler: str | None = None,
     format: str | None = None,
     encoding: str | None = None,
     log2: bool = False,
+    tiles: bool = False,
     board_columns: str | None = None,
     columns: Mapping[str, str] | None = None,
     shape: ShapeLike = None,
@@ -116,7 +118,6 @@ def solve_many(
     understood raise ValueError; a file that can't be opened raises OSError.
     """
     given = dict(locals())
-    del given["join"]
     import pandas as pd
 
     index = boards.index if isinstance(boards, pd.DataFrame | pd.Series) else None
@@ -124,7 +125,7 @@ def solve_many(
         raise UserError("join=True needs the boards as a pandas DataFrame or Series")
     if index is not None and not join and not index.equals(pd.RangeIndex(len(index))):
         notice("the results have a fresh index, unlike these boards; to get both side by side, use join=True")
-    frame = _frame(*_run(**given))
+    frame = _frame(*_run(given, solvers=(solver,)))
     return _beside(boards, frame) if join else frame
 
 
@@ -142,11 +143,14 @@ def solve_batches(
     time_limit: float | None = None,
     memory_limit: float | None = None,
     keep: str | Sequence[str] = (),
+    keep_all: bool = False,
     retry: str | Sequence[str] = (),
+    backend: str | None = None,
     scheduler: str | None = None,
     format: str | None = None,
     encoding: str | None = None,
     log2: bool = False,
+    tiles: bool = False,
     board_columns: str | None = None,
     columns: Mapping[str, str] | None = None,
     shape: ShapeLike = None,
@@ -162,7 +166,7 @@ def solve_batches(
     given = dict(locals())
     import pyarrow as pa
 
-    run, said = _run(**given)
+    run, said = _run(given, solvers=(solver,))
 
     def batches() -> Iterator[pa.RecordBatch]:
         with closing(run.tables()) as tables:
@@ -194,11 +198,14 @@ def compare(
     time_limit: float | None = None,
     memory_limit: float | None = None,
     keep: str | Sequence[str] = (),
+    keep_all: bool = False,
     by: str | Sequence[str] = (),
+    backend: str | None = None,
     scheduler: str | None = None,
     format: str | None = None,
     encoding: str | None = None,
     log2: bool = False,
+    tiles: bool = False,
     board_columns: str | None = None,
     columns: Mapping[str, str] | None = None,
     shape: ShapeLike = None,
@@ -213,10 +220,11 @@ def compare(
     is judged by it. The input's columns in `by` are kept, for `report(rows, by=...)`. The rest is as in `solve_many`.
     """
     given = dict(locals())
-    from batch2048.reports.tally.stored import columns_to_keep
+    from batch2048.reports.tally.stored import columns_to_keep, names_in
 
-    given["keep"] = _listed(keep) + columns_to_keep(list(map(str, _listed(given.pop("by")))), per_move, repeat, moves)
-    return _frame(*_run(**given, comparing=True))
+    grouped_by = columns_to_keep(names_in(by), per_move, repeat, moves)
+    kept = (*Options.checked("keep", keep or ()), *grouped_by)
+    return _frame(*_run(given, keep=kept, comparing=True))
 
 
 def read_results(path: str | os.PathLike[str], *, encoding: str | None = None) -> "pd.DataFrame":
@@ -261,35 +269,18 @@ def _is_plain(board: Any, shape: ShapeLike) -> bool:
     return is_square and set(map(type, chain(*board))) == {int} and _TILES.issuperset(chain(*board))
 
 
-def _run(
-    boards: BoardsLike,
-    depth: object,
-    keep: str | Sequence[str],
-    columns: Mapping[str, str] | None,
-    quiet: bool,
-    solver: SolverLike = "fast",
-    target: object = None,
-    retry: str | Sequence[str] = (),
-    **options: Any,
-) -> tuple["Run", Notices]:
+def _run(given: Mapping[str, Any], **checked: object) -> tuple["Run", Notices]:
     """From the arguments of a public function, by their names. Also returns the notices so far."""
     # Imported only here, since `move` and `solve` need no Arrow.
     from batch2048.inputs.dataset import Dataset
     from batch2048.inputs.sources import sources_of
     from batch2048.runner.run import Run
 
-    reading = Reading(columns=columns or {}, **{name: options.pop(name) for name in _READING_OPTIONS})
-    solvers = options.pop("solvers", [solver])
-    run_options = Options(
-        list(solvers.items()) if isinstance(solvers, Mapping) else _listed(solvers),
-        None if depth is None else parse_depth(str(depth)),
-        None if target is None else parse_target(str(target)),
-        retry=_listed(retry),
-        **options,
-    )
-    kept = list(map(str, _listed(keep)))
+    reading = Reading.of(given)
+    options = Options.of(given, **checked)
     with each_notice_once() as said:
-        return Run(Dataset(sources_of(boards, reading.format), reading, kept), run_options, quiet=quiet), said
+        dataset = Dataset(sources_of(given["boards"], reading.format), reading, options.keep)
+        return Run(dataset, options, quiet=options.quiet), said
 
 
 def _frame(run: "Run", said: Notices) -> "pd.DataFrame":
@@ -306,7 +297,3 @@ def _beside(given: Any, results: "pd.DataFrame") -> "pd.DataFrame":
             name = f"result_{name}"
         joined[name] = column.array  # by position, since an index may repeat itself
     return joined
-
-
-def _listed(given: Any) -> list[Any]:
-    return [given] if isinstance(given, str) or callable(given) else list(() if given is None else given)

@@ -2,23 +2,19 @@
 
 import gc
 import logging
-import re
 import sys
 import traceback
-from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
-from functools import partial
 
 from batch2048 import __version__
 from batch2048.cli import compare, diff, generate, grade, hunt, judge, report, show, solve, verify
+from batch2048.cli.arguments import Parser
 from batch2048.cli.signals import Signals
 from batch2048.cli.streams import Forgiving, safe_streams
 from batch2048.errors import UsageError, UserError, each_notice_once, naming, printable
 from batch2048.ownership import is_command
 
 _COMMANDS = (solve, judge, report, generate, grade, show, verify, compare, diff, hunt)
-
-_Parser = partial(ArgumentParser, formatter_class=RawDescriptionHelpFormatter, allow_abbrev=False)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -39,9 +35,10 @@ def main(argv: Sequence[str] | None = None) -> int:
                 print(end="", flush=True)
             return status
         except BaseException as error:
+            status = _ended_by(error, signals.received)
             if isinstance(error, UsageError):
-                arguments.parser.print_usage(sys.stderr)
-            return _ended_by(error, signals.received)
+                print(arguments.parser.advice(), file=sys.stderr)
+            return status
         finally:
             signals.restore()
             is_command.set(False)
@@ -71,30 +68,30 @@ def _ended_by(error: BaseException, received: int | None) -> int:
     return 128 + received if received else 2
 
 
-def _unknown(words: list[str], parser: ArgumentParser) -> str:
+def _unknown(words: list[str], parser: Parser) -> str:
     import difflib
 
     given = words[0].partition("=")[0]
-    options = re.findall(r"--[\w-]+", parser.format_usage())
+    options = [flag for flag in parser.flags if flag.startswith("--")]
     start = "--" + given.lstrip("-")[: None if given.startswith("--") else 1]
     meant = [option for option in options if option.startswith(start)] or difflib.get_close_matches(given, options, 1)
     advice = f"; did you mean {' or '.join(meant)}?" if meant and given.startswith("-") else ""
     return f"unrecognized arguments: {' '.join(words)}{advice}"
 
 
-def _parser() -> ArgumentParser:
-    parser = _Parser(
+def _parser() -> Parser:
+    parser = Parser(
         "batch2048",
         description="The largest tile that 2048 boards can reach in a number of moves, with no new tiles.",
         epilog="example:\n  batch2048 solve data/sample.csv -o results.csv\n\n"
         "exit status: 0 all is well; 1 a row is not ok, or an answer differs; 2 the job could not be done",
     )
     parser.add_argument("--version", action="version", version=f"batch2048 {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True, parser_class=_Parser)  # type: ignore[call-overload]
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True, parser_class=Parser)
     for command in _COMMANDS:
         job, _, example = (command.__doc__ or "").partition("\n\n")
         name = command.__name__.rpartition(".")[2]
-        subparser = commands.add_parser(name, help=job, description=job, epilog=example)
+        subparser = commands.add_parser(name, prog=f"batch2048 {name}", help=job, description=job, epilog=example)
         subparser.set_defaults(run=command.run, parser=subparser)
         command.add_arguments(subparser)
     return parser

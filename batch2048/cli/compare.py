@@ -7,33 +7,33 @@ examples:
 """
 
 import math
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Namespace
+from dataclasses import replace
 
-from batch2048.cli.arguments import add_option, add_run, add_solvers, whole
+from batch2048.cli.arguments import Parser, add_run, add_solver_folders
 from batch2048.cli.documents import add_by, add_documents, deliver, document_paths, file_or_standard_output
 from batch2048.errors import UsageError
+from batch2048.options import Group
+from batch2048.runner.options import Options
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     add_run(parser)
-    add_solvers(parser)
-    add_option(parser, "--repeat N", "runs of each board", whole(1, 1000), default=1)
-    add_option(
-        parser,
-        "--fail-if-slower PERCENT",
-        "exit with 1 if, with 95%% confidence, a solver takes that much longer than the first",
-        percent,
-    )
-    add_option(parser, "--verdicts FILE", "write a CSV table of AC, WA, TLE and so on", file_or_standard_output)
+    add_solver_folders(parser)
+    parser.add_declared(Options, "repeat")
+    gate = "exit with 1 if, with 95%% confidence, a solver takes that much longer than the first"
+    parser.add_option("--fail-if-slower PERCENT", gate, percent, Group.SOLVERS)
+    verdicts = "write a CSV table of AC, WA, TLE and so on"
+    parser.add_option("--verdicts FILE", verdicts, file_or_standard_output, Group.DOCUMENTS)
     add_by(parser, "an input column")
     add_documents(parser)
-    parser.set_defaults(comparing=True, mirror=False, update=False)
 
 
-def percent(text: str) -> float:
+def percent(given: object) -> float:
+    text = str(given)
     number = float(text.removesuffix("%"))
     if not 0 <= number < math.inf:
-        raise ArgumentTypeError(f"{text!r} is not a percentage from 0 up")
+        raise ValueError(f"{text!r} is not a percentage from 0 up")
     return number
 
 
@@ -47,16 +47,16 @@ def run(arguments: Namespace) -> int:
     from batch2048.solvers.choosing.folders import Folders
 
     folders = Folders(arguments.folders)
-    specs = arguments.solver + folders.specs
+    specs = [*(arguments.solvers or ()), *folders.specs]
     if not specs:
         raise UsageError("name the solvers with --solver SPEC, or a folder of sources with --solvers DIR")
     if arguments.fail_if_slower is not None and len(specs) < 2:
         raise UsageError("--fail-if-slower measures against the first solver, so it needs a second --solver")
-    arguments.keep = arguments.keep + columns_to_keep(
-        arguments.by, arguments.per_move, arguments.repeat, arguments.moves
-    )
+    options = Options.of(vars(arguments), solvers=specs, comparing=True)
+    grouped_by = columns_to_keep(arguments.by, options.per_move, options.repeat, options.moves)
+    options = replace(options, keep=[*options.keep, *grouped_by])
     tally = Tally(pairing=True, by=arguments.by, verdicts=arguments.verdicts is not None)
-    batch, seconds = run_batch(arguments, specs, tally, *document_paths(arguments))
+    batch, seconds = run_batch(arguments, options, tally, *document_paths(arguments))
     if arguments.verdicts:
         with whole_file(arguments.verdicts) as stream:
             stream.writelines(Scoreboard(tally).csv_lines())

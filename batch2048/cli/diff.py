@@ -4,17 +4,18 @@ example:
   batch2048 diff old.csv new.csv
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
-from batch2048.cli.arguments import add_encoding, add_option
+from batch2048.cli.arguments import Parser
 from batch2048.cli.documents import add_documents, deliver, document_paths
+from batch2048.inputs.layout.reading import Reading
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    add_option(parser, "old OLD", "a file written by solve or compare, or a folder of them")
-    add_option(parser, "new NEW", "another")
+def add_arguments(parser: Parser) -> None:
+    parser.add_positional("old OLD", "a file written by solve or compare, or a folder of them")
+    parser.add_positional("new NEW", "another")
     add_documents(parser)
-    add_encoding(parser)
+    parser.add_declared(Reading, "encoding")
 
 
 def run(arguments: Namespace) -> int:

@@ -1,14 +1,15 @@
 """--html, --json and --markdown, for the commands that end in a document."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from batch2048.cli.arguments import add_option, add_repeatable
+from batch2048.cli.arguments import Parser
 from batch2048.cli.streams import say
 from batch2048.errors import UserError
+from batch2048.options import Group
 
 if TYPE_CHECKING:
     from batch2048.reports.document import Document
@@ -21,18 +22,18 @@ _FORMATS = {
 }
 
 
-def add_documents(parser: ArgumentParser) -> None:
+def add_documents(parser: Parser) -> None:
     for name, purpose in _FORMATS.items():
-        add_option(parser, f"--{name} FILE", purpose, file_or_standard_output)
+        parser.add_option(f"--{name} FILE", purpose, file_or_standard_output, Group.DOCUMENTS)
 
 
-def add_by(parser: ArgumentParser, other_column: str) -> None:
+def add_by(parser: Parser, other_column: str) -> None:
     meaning = f"a table with a row for each value of a result column, {other_column} or length; repeatable"
-    add_repeatable(parser, "--by COLUMN", meaning)
+    parser.add_option("--by COLUMN", meaning, group=Group.DOCUMENTS, action="append", default=[])
 
 
-def file_or_standard_output(text: str) -> Path:
-    return STANDARD_OUTPUT if text == "-" else Path(text)
+def file_or_standard_output(given: object) -> Path:
+    return STANDARD_OUTPUT if given == "-" else Path(str(given))
 
 
 def document_paths(arguments: Namespace) -> list[Path]:

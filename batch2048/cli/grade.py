@@ -6,62 +6,59 @@ examples:
   batch2048 grade boards.csv replies.csv --answer-column moves=reply -o graded.csv
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from contextlib import closing
-from dataclasses import replace
-from functools import partial
 
 from batch2048.board.values.names import ANSWER_ROLES, RESULT_FORMATS
-from batch2048.cli.arguments import (
-    add_jobs,
-    add_option,
-    add_reading,
-    add_repeatable,
-    add_switch,
-    column,
-    depth,
-    output,
-    reading_of,
-    seconds,
-    target,
-)
+from batch2048.cli.arguments import Parser, output
 from batch2048.cli.documents import add_documents, deliver, document_paths
 from batch2048.errors import UserError
+from batch2048.inputs.layout.reading import Reading
+from batch2048.options import Group, names_of, one_of
+from batch2048.runner.options import Options
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    add = partial(add_option, parser)
-    add("boards BOARDS", "any input of solve")
-    add("answers ANSWERS", "records with an id, and moves, max_tile or both; a folder of them; or -")
+def add_arguments(parser: Parser) -> None:
+    add = parser.add_option
+    parser.add_positional("boards BOARDS", "any input of solve")
+    parser.add_positional("answers ANSWERS", "records with an id, and moves, max_tile or both; a folder of them; or -")
     add("-o --output FILE", "write a row for each answer: .csv, .tsv, .jsonl, .json or .parquet")
-    add_repeatable(
-        parser,
+    add(
         "--by COLUMN",
         "the accuracy for each value of a column of either file, or of length, size or depth; repeatable",
+        action="append",
+        default=[],
     )
-    add_switch(parser, "--extract", "moves holds a model's whole reply, or a list of replies")
+    parser.add_argument(
+        "--extract", action="store_true", help="moves holds a model's whole reply, or a list of replies"
+    )
     add("--model COLUMN", "grade each value of that column of ANSWERS on all boards, and compare them")
     add("--pass-at K[,K...]", "the chance that one of K samples for a board is right (default: 1)")
     add_documents(parser)
-    add("--depth K", "moves allowed, 0 to 1000 or inf (default: the record's, else 5)", depth)
-    add("--target T|all", "the task is to make that tile, or to merge all into one", target)
-    add("--time-limit SECONDS", "for solving each board (default: none)", seconds)
-    add_jobs(parser)
-    add_switch(parser, "--quiet", "no progress bar and no summary")
+    parser.add_declared(
+        Options,
+        "depth",
+        "target",
+        "time_limit",
+        "jobs",
+        "quiet",
+        target="the task is to make that tile, or to merge all into one",
+        time_limit="for solving each board (default: none)",
+    )
     add(
         "--answer-format FORMAT",
         "csv, tsv, jsonl, json or parquet (default: by the extension of ANSWERS)",
-        str.lower,
-        choices=RESULT_FORMATS,
+        one_of(RESULT_FORMATS),
+        Group.READING,
     )
     add("--answer-records PATH", "in a .json file, the answers are the list at that path")
-    add_repeatable(
-        parser,
+    add(
         "--answer-column ROLE=NAME",
         "that column of ANSWERS is the id, moves or max_tile; in JSON, NAME may be a path; repeatable",
-        partial(column, roles=ANSWER_ROLES, example="moves=reply"),
+        action="append",
+        default=[],
     )
-    add_reading(parser)
+    parser.add_declared(Reading)
 
 
 def run(arguments: Namespace) -> int:
@@ -77,26 +74,23 @@ def run(arguments: Namespace) -> int:
     from batch2048.puzzles.grading.rows import graded_rows
     from batch2048.puzzles.grading.scores import Scores
     from batch2048.results.files import check_writable, output_format, whole_file
-    from batch2048.runner.options import Options
 
     if arguments.boards == arguments.answers == "-":
         raise UserError("standard input can be read only once")
-    reading = replace(reading_of(arguments), keep=arguments.by)
+    reading = Reading.of(vars(arguments), keep=arguments.by)
     path = output(arguments.output or "-")
     file_format = output_format(path, RESULT_FORMATS)
     scores = Scores(arguments.by, arguments.model, draws_of(arguments.pass_at))
     boards = Dataset(sources_of(arguments.boards, reading.format), reading)
-    columns = dict(arguments.answer_column)
+    columns = names_of(ANSWER_ROLES, "moves=reply")(arguments.answer_column)
     answers = AnswerFile(
         arguments.answers, arguments.answer_format, columns, arguments.answer_records, arguments.extract, reading
     )
     inputs = [file for source in (*boards.sources, *answers.sources) for file in source.files()]
     check_writable(path, *document_paths(arguments), inputs=inputs)
 
-    options = Options(
-        depth=arguments.depth, target=arguments.target, time_limit=arguments.time_limit, jobs=arguments.jobs
-    )
-    blocks = graded_rows(boards, answers, options, arguments.by, arguments.model, arguments.quiet)
+    options = Options.of(vars(arguments))
+    blocks = graded_rows(boards, answers, options, arguments.by, arguments.model, options.quiet)
     # The rows wait on disk, since any JSON record may bring a new column, and a file's header must name them all.
     with closing(blocks), TemporaryDirectory() as folder:
         schema = pa.schema([])

@@ -94,7 +94,7 @@ def hunt(arguments: Namespace) -> int:
 
 def _suspects(arguments: Namespace, depth: int) -> list[Suspect]:
     specs = [f"{Path(file).stem}=src:{file}" for file in arguments.files]
-    specs += arguments.solver + Folders(arguments.folders).specs
+    specs += (arguments.solvers or []) + Folders(arguments.folders).specs
     if not specs:
         raise UsageError("name what to hunt, with a source file, --solver SPEC or --solvers DIR")
     solvers = solvers_from(specs, arguments.memory_limit)

@@ -6,21 +6,22 @@ example:
 
 import shlex
 import sys
-from argparse import SUPPRESS, ArgumentParser, Namespace
+from argparse import SUPPRESS, Namespace
 
-from batch2048.cli.arguments import SOLVER_HELP, add_encoding, add_jobs, add_option, depth
+from batch2048.cli.arguments import Parser
 from batch2048.errors import UsageError
+from batch2048.inputs.layout.reading import Reading
+from batch2048.options import Group, one_of
+from batch2048.runner.options import Options
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     parser.add_argument("files", nargs="*", help=SUPPRESS)
-    add_option(parser, "--depth K", "moves allowed, 0 to 1000 or inf (default: 5)", depth)
-    add_option(parser, "--solver SPEC", SOLVER_HELP, default="fast")
-    add_jobs(parser)
-    parser.add_argument(
-        "--format", choices=("judge", "judge-depth"), default="judge", help="judge-depth: SIZE DEPTH above each board"
-    )
-    add_encoding(parser)
+    parser.add_declared(Options, "depth", "solvers", "jobs", depth="moves allowed, 0 to 1000 or inf (default: 5)")
+    formats = one_of(("judge", "judge-depth"))
+    meaning = "judge-depth: SIZE DEPTH above each board"
+    parser.add_option("--format judge|judge-depth", meaning, formats, Group.READING, default="judge")
+    parser.add_declared(Reading, "encoding")
 
 
 def run(arguments: Namespace) -> int:
@@ -31,5 +32,8 @@ def run(arguments: Namespace) -> int:
         )
     from batch2048.cli.judging import answer_boards
 
-    answer_boards(sys.stdin.buffer, arguments)  # type: ignore[arg-type]
+    options = Options.of(vars(arguments), moves="any")
+    if len(options.solvers) > 1:
+        raise UsageError("judge takes one --solver")
+    answer_boards(sys.stdin.buffer, Reading.of(vars(arguments)), options)  # type: ignore[arg-type]
     return 0

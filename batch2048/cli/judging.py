@@ -1,7 +1,6 @@
 """Answers to judge format as it arrives. A few quick boards need no run, nor the time to import one."""
 
 import io
-from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -19,6 +18,7 @@ from batch2048.inputs.judge import judge_stretches
 from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import about
 from batch2048.inputs.lines import Stretch, decoded, refuse_what_is_no_text
+from batch2048.runner.options import Options
 from batch2048.solvers.built_in.solvers import BUILT_IN
 from batch2048.solvers.interface import OK, Stop, Work
 
@@ -28,31 +28,30 @@ _MOMENT = 0.2  # seconds
 
 
 @about(_ORIGIN)
-def answer_boards(stream: io.BufferedReader, arguments: Namespace) -> None:
+def answer_boards(stream: io.BufferedReader, reading: Reading, options: Options) -> None:
     """Prints their tiles. A bad board raises UserError, since going on would put later answers on the wrong line."""
-    reading = Reading(arguments.format, arguments.encoding)
     # This loads the compiled code now, so that a program which times its boards doesn't charge that to the first.
-    _tiles_at_once([([1], ["2"], [""], [1])], arguments)
+    _tiles_at_once([([1], ["2"], [""], [1])], reading, options)
     refuse_what_is_no_text(stream)
-    pieces = decoded(stream, arguments.encoding, live=arguments.solver in BUILT_IN)
+    pieces = decoded(stream, reading.encoding, live=options.solvers[0] in BUILT_IN)
     first: list[Stretch] = []
     for has_come, group in groupby(judge_stretches(pieces, _ORIGIN, reading), bool):  # from pause to pause
         if has_come:
             first = list(islice(group, _FEW + 1))
-            if len(first) <= _FEW and (tiles := _tiles_at_once(first, arguments)):
+            if len(first) <= _FEW and (tiles := _tiles_at_once(first, reading, options)):
                 _print(tiles)
             else:
-                _answer_in_a_run(chain(first, group), reading, arguments)  # noqa: B031
+                _answer_in_a_run(chain(first, group), reading, options)  # noqa: B031
     if not first:
         raise UserError(f"{_ORIGIN}: it is empty: no boards found")
 
 
-def _tiles_at_once(stretches: list[Stretch], arguments: Namespace) -> list[int] | None:
+def _tiles_at_once(stretches: list[Stretch], reading: Reading, options: Options) -> list[int] | None:
     """None unless the boards are sound and quick."""
-    solver = BUILT_IN.get(arguments.solver)
-    depth = depth_number(DEFAULT_DEPTH if arguments.depth is None else arguments.depth)
+    solver = BUILT_IN.get(options.solvers[0])
+    depth = depth_number(DEFAULT_DEPTH if options.depth is None else options.depth)
     _, texts, _, sizes = zip(*stretches)
-    if not solver or depth > solver.max_depth or arguments.format == "judge-depth":
+    if not solver or depth > solver.max_depth or reading.format == "judge-depth":
         return None
     tiles = parse_tiles(list(chain(*texts)))  # a fault is no board either
     boards = replace(arrange(tiles, None, np.hstack(sizes)), depths=np.full(len(tiles.counts), depth))
@@ -62,15 +61,14 @@ def _tiles_at_once(stretches: list[Stretch], arguments: Namespace) -> list[int] 
     return found["tile"].tolist() if np.sum(found["status"] == OK) == len(boards) else None
 
 
-def _answer_in_a_run(stretches: Iterator[Stretch], reading: Reading, arguments: Namespace) -> None:
+def _answer_in_a_run(stretches: Iterator[Stretch], reading: Reading, options: Options) -> None:
     from batch2048.inputs.dataset import Dataset
     from batch2048.inputs.judge_files import judge_blocks
     from batch2048.inputs.sources import BlocksSource
-    from batch2048.runner.options import Options
     from batch2048.runner.run import Run
 
     dataset = Dataset([BlocksSource(_ORIGIN, judge_blocks(stretches, reading))], reading)
-    run = Run(dataset, Options([arguments.solver], arguments.depth, moves="any", jobs=arguments.jobs))
+    run = Run(dataset, options)
     with closing(run.tables(columns=["max_tile", "error"])) as tables:
         for table in tables:
             errors = table["error"].drop_null()

@@ -5,17 +5,18 @@ examples:
   batch2048 report results.csv --by size --by length
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
-from batch2048.cli.arguments import add_encoding, add_option
+from batch2048.cli.arguments import Parser
 from batch2048.cli.documents import add_by, add_documents, deliver, document_paths
+from batch2048.inputs.layout.reading import Reading
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    add_option(parser, "inputs RESULTS", "a file written by solve or compare, or a folder of them", nargs="+")
+def add_arguments(parser: Parser) -> None:
+    parser.add_positional("inputs RESULTS", "a file written by solve or compare, or a folder of them", "+")
     add_by(parser, "a kept one")
     add_documents(parser)
-    add_encoding(parser)
+    parser.add_declared(Reading, "encoding")
 
 
 def run(arguments: Namespace) -> int:

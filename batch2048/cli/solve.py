@@ -6,23 +6,17 @@ examples:
 """
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
-from batch2048.cli.arguments import SOLVER_HELP, add_option, add_repeatable, add_run, add_switch, target
+from batch2048.cli.arguments import Parser, add_run
+from batch2048.errors import UsageError
+from batch2048.runner.options import Destination, Options
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     add_run(parser)
-    add_option(parser, "--solver SPEC", SOLVER_HELP, default="fast")
-    add_option(parser, "--target TILE|all", "the fewest moves to that tile, or to one single tile", target)
-    add_switch(parser, "--first-moves", "add every move that starts a shortest solution")
-    add_switch(parser, "--mirror", "with -o DIR/: each result lies below DIR as its input does in its folder")
-    add_switch(parser, "--update", "with -o DIR/: solve only what changed since the last --update")
-    add_repeatable(
-        parser,
-        "--retry STATUS",
-        "the input is a result file: solve its rows of that status, and copy the others; repeatable",
-    )
+    parser.add_declared(Options, "target", "first_moves", "retry")
+    parser.add_declared(Destination, "update", "mirror")
 
 
 def run(arguments: Namespace) -> int:
@@ -31,8 +25,11 @@ def run(arguments: Namespace) -> int:
     from batch2048.reports.summary import summarize
     from batch2048.reports.tally import Tally
 
-    tally = None if arguments.quiet else Tally()
-    batch, seconds = run_batch(arguments, [arguments.solver], tally)
+    options = Options.of(vars(arguments))
+    if len(options.solvers) > 1:
+        raise UsageError("solve takes one --solver; `batch2048 compare` runs several")
+    tally = None if options.quiet else Tally()
+    batch, seconds = run_batch(arguments, options, tally)
     if tally:
         print(as_text(summarize(tally, seconds, text_only=True)), file=sys.stderr)
     return 0 if batch.all_is_well else 1

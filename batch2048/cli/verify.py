@@ -5,16 +5,17 @@ example:
 """
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
-from batch2048.cli.arguments import add_encoding, add_option
+from batch2048.cli.arguments import Parser
 from batch2048.cli.streams import say
 from batch2048.errors import printable
+from batch2048.inputs.layout.reading import Reading
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    add_option(parser, "results RESULTS", "a file written by solve or compare, or a folder of them")
-    add_encoding(parser)
+def add_arguments(parser: Parser) -> None:
+    parser.add_positional("results RESULTS", "a file written by solve or compare, or a folder of them")
+    parser.add_declared(Reading, "encoding")
 
 
 def run(arguments: Namespace) -> int:

@@ -1,11 +1,16 @@
 """What a generated set is to hold."""
 
 import math
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
 
-from batch2048.board.boards import depth_number
-from batch2048.board.rules import DEFAULT_DEPTH
-from batch2048.errors import UserError, notice
+from batch2048 import options
+from batch2048.board.rules import DEFAULT_DEPTH, MAX_DEPTH, MAX_SIZE
+from batch2048.board.values.notation import parse_shape
+from batch2048.errors import UsageError, UserError, excerpt, notice
+from batch2048.options import Declared, option, tile, whole
+from batch2048.runner.options import Options
 
 Span = tuple[int, int]  # both ends count
 
@@ -15,42 +20,88 @@ _OF_PUZZLES = {"length", "distinct", "unique_first_move", "exclude"}
 _CHOOSING = {"count", "size", "shape", "seed", "played"} | _OF_TILES | _OF_PUZZLES
 
 
-class Wishes:
-    """The options of `generate`, with their defaults."""
+def _span(least: int, most: int) -> Callable[[object], Span]:
+    def parse(given: object) -> Span:
+        typed = "-".join(map(str, given)) if isinstance(given, tuple | list) else str(given)
+        start, dash, end = typed.partition("-")
+        first, last = map(whole(least, most), (start, end if dash else start))
+        if first > last:
+            raise ValueError(f"{excerpt(typed)} runs backwards")
+        return first, last
 
-    count = 100
-    size: Span = (4, 4)
-    shape: tuple[int, int] | None = None
-    seed = 0
-    fill = 0.7
-    min_tile = 2
-    max_tile = 1024
-    played: int | None = None
-    length: Span | None = None
-    depth: float | None = None
-    distinct = unique_first_move = tricky = answers = prompt = quiet = False
-    id_prefix = "b"
+    return parse
+
+
+def _exact_shape(given: object) -> tuple[int, int]:
+    sides = parse_shape(given)
+    if not isinstance(sides, tuple):
+        raise ValueError("give the rows and columns, as in 3x4")
+    return sides
+
+
+def _chance(given: object) -> float:
+    chance = float(str(given))
+    if not 0 <= chance <= 1:
+        raise ValueError(f"{given} is not between 0 and 1")
+    return chance
+
+
+@dataclass(frozen=True)
+class Wishes(Declared):
+    """The options of `generate`."""
+
+    count: int = option("--count N", "how many boards (default: 100)", whole(1), default=100)
+    size: Span = option("--size N[-M]", "or a range of sizes (default: 4)", _span(1, MAX_SIZE), default=(4, 4))
+    shape: tuple[int, int] | None = option("--shape RxC", "rectangles of R rows and C columns", _exact_shape)
+    seed: int = option("--seed S", "the same seed gives the same boards (default: 0)", whole(0), default=0)
+    fill: float = option("--fill P", "the chance that a cell holds a tile (default: 0.7)", _chance, default=0.7)
+    min_tile: int = option("--min-tile T", "(default: 2)", tile, default=2)
+    max_tile: int = option("--max-tile T", "(default: 1024)", tile, default=1024)
+    played: int | None = option(
+        "--played MOVES",
+        "positions of the real game instead, after up to MOVES random moves (default: 150)",
+        whole(0),
+        bare=150,
+    )
+    depth: float | None = option("--depth K", "add a depth column", options.depth)
+    answers: bool = option("--answers", "add the columns depth and expected")
+    length: Span | None = option(
+        "--length A[-B]",
+        "equally many boards whose shortest solution has each of A to B moves, with their answers;"
+        " the depth is B unless that is below 5 or --depth says otherwise",
+        _span(0, MAX_DEPTH),
+    )
+    distinct: bool = option("--distinct", "no two boards are rotations or mirror images of each other")
+    unique_first_move: bool = option("--unique-first-move", "only one first move starts a shortest solution")
+    prompt: bool = option("--prompt", "add the column prompt, which asks a model for the solution")
+    id_prefix: str = option("--id-prefix TEXT", "what stands before the number in an id (default: b)", str, default="b")
+    tricky: bool = option("--tricky", "the standard test set for the depth, which fails the known mistakes")
+    excluding: bool = False
     jobs: int | None = None
+    quiet: bool = False
 
-    def __init__(self, **options: Any) -> None:
-        """An option that was not given is None or False. Raises UserError if the others contradict each other."""
-        given = {name: value for name, value in options.items() if value is not None and value is not False}
-        vars(self).update((name, value) for name, value in given.items() if hasattr(self, name))
-        self.excluding = "exclude" in given
-        shortest, longest = self.length or (math.inf, 0)
-        self.moves = max(DEFAULT_DEPTH, longest) if self.depth is None else self.depth  # the depth of the puzzles
-        self.answers |= self.tricky or "length" in given
-        self.search_depth = depth_number(self.moves) if self.answers or self.unique_first_move else 0
-        self.codes = self.min_tile.bit_length(), self.max_tile.bit_length()
-        if self.shape:
-            self.size = (max(self.shape),) * 2
-
-        if self.tricky and (others := _CHOOSING & set(given)):
+    @classmethod
+    def of(cls, given: Mapping[str, object], **checked: Any) -> Self:
+        """Raises UserError if the options contradict each other."""
+        given = {name: value for name, value in given.items() if value is not None and value is not False}
+        if "size" in given and "shape" in given:
+            raise UsageError("--size and --shape contradict each other; give one")
+        if "tricky" in given and (others := _CHOOSING & set(given)):
             raise UserError("--tricky makes one fixed set for each depth; drop --" + min(others).replace("_", "-"))
-        if self.tricky and not 1 <= self.moves <= _DEEPEST_TRICKY:
-            raise UserError(f"--tricky has sets for --depth 1 to {_DEEPEST_TRICKY}")
         if "played" in given and _OF_TILES & set(given):
             notice("--played takes its tiles from the game, so --fill, --min-tile and --max-tile have no effect")
+        if "tricky" in given or "length" in given:
+            checked["answers"] = True
+        if "shape" in given:
+            side = max(cls.checked("shape", given["shape"]))
+            checked["size"] = side, side
+        run = Options.of(given)
+        return super().of(given, excluding="exclude" in given, jobs=run.jobs, quiet=run.quiet, **checked)
+
+    def __post_init__(self) -> None:
+        shortest, longest = self.length or (math.inf, 0)
+        if self.tricky and not 1 <= self.moves <= _DEEPEST_TRICKY:
+            raise UserError(f"--tricky has sets for --depth 1 to {_DEEPEST_TRICKY}")
         if self.min_tile > self.max_tile:
             raise UserError("--min-tile is larger than --max-tile")
         if longest > self.moves:
@@ -61,3 +112,20 @@ class Wishes:
         if self.unique_first_move and min(shortest, self.moves) < 2:
             advice = "start --length at 2" if shortest < 2 else "raise --depth"
             raise UserError("no puzzle of fewer than 2 moves has a unique first move; " + advice)
+
+    @property
+    def moves(self) -> float:
+        """The depth of the puzzles."""
+        if self.depth is not None:
+            return self.depth
+        return max(DEFAULT_DEPTH, self.length[1]) if self.length else DEFAULT_DEPTH
+
+    @property
+    def search_depth(self) -> int:
+        from batch2048.board.boards import depth_number  # --help needs no NumPy
+
+        return depth_number(self.moves) if self.answers or self.unique_first_move else 0
+
+    @property
+    def codes(self) -> Span:
+        return self.min_tile.bit_length(), self.max_tile.bit_length()

@@ -1,18 +1,18 @@
 """A run that writes files: where they go, and what makes it the same run when it is resumed."""
 
 import os
-from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from batch2048.board.values.names import RESULT_FORMATS, format_of, without_gz
-from batch2048.board.values.notation import ALL_TILES, plain_name
+from batch2048.board.values.notation import plain_name
 from batch2048.errors import UserError, each_notice_once, notice, printable
 from batch2048.inputs.folders import WORK_FOLDER, is_hidden, shards_in
 from batch2048.inputs.sources import Source
 from batch2048.results.files import check_writable, is_stream, output_format, whole_file
+from batch2048.runner.options import Destination
 from batch2048.runner.run import Run
 from batch2048.runner.saving.journal import UPDATE, Journal
 from batch2048.runner.saving.updates import Updates
@@ -22,8 +22,8 @@ from batch2048.solvers.interface import PER_MOVE
 class Output:
     """A file, a stream, or with a slash a folder. Make it before the inputs are read, since it hashes them."""
 
-    def __init__(self, name: str, sources: Sequence[Source], asked: Namespace) -> None:
-        """`asked` has the command's options: output_format, resume, restart, mirror and update."""
+    def __init__(self, sources: Sequence[Source], asked: Destination) -> None:
+        name = asked.output or "-"
         self.path = None if name == "-" else Path(name)
         self.asked = asked
         given_format = asked.output_format
@@ -146,25 +146,10 @@ def _asked_by_folders(run: Run) -> list[list[Any]] | None:
 
 def _settings(run: Run) -> dict[str, Any]:
     """What may not change on resuming, apart from the input's bytes. An option that is not given is None."""
-    options, reading = run.options, run.dataset.reading
     return {
-        "command": "compare" if options.comparing else "solve",
-        "depth": None if options.depth is None else str(options.depth),
-        "solver": list(options.solvers),
+        "command": "compare" if run.options.comparing else "solve",
+        **run.options.settings(),
+        **run.dataset.reading.settings(),
         "solver version": [None if solver.in_process else solver.version for solver in run.solvers],
-        "option --per-move": PER_MOVE[0] in run.schema.names,
-        "option --repeat": options.repeat,
-        "option --retry": sorted(options.retry),
-        "option --format": reading.format,
-        "option --encoding": reading.encoding,
-        "option --log2": reading.log2,
-        "option --board-columns": reading.board_columns,
-        "option --column": reading.columns or None,
-        "option --shape": reading.shape,
-        "option --hex": reading.hex,
-        "option --target": "all" if options.target == ALL_TILES else options.target,
-        "option --moves": "any" if options.moves == "any" else None,
-        "option --memory-limit": options.memory_limit,
-        "option --records": reading.records,
-        "option --first-moves": options.first_moves or None,
+        "option --per-move": PER_MOVE[0] in run.schema.names,  # a retry takes it from its input
     }

@@ -9,8 +9,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from batch2048.board.boards import TILE_OF_CODE, Array, Boards
+from batch2048.solvers import STATUSES as STATUSES
 
-STATUSES = ("ok", "timeout", "crashed", "invalid", "memory")  # saved runs hold these by their position
 OK, TIMEOUT, CRASHED, INVALID, MEMORY = range(len(STATUSES))
 LARGEST_CODE = len(TILE_OF_CODE) - 1
 UNKNOWN = np.iinfo(np.int64).min

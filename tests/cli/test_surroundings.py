@@ -76,10 +76,10 @@ def test_an_unexpected_error_is_status_2(cli, monkeypatch):
     ],
     ids=range(4),
 )
-def test_a_slip_names_its_fix_with_the_commands_usage(cli, arguments, said):
+def test_a_slip_names_its_fix_in_two_lines(cli, arguments, said):
     ended = cli(*arguments)
     assert (ended.status, ended.out) == (2, "")
-    assert ended.err.startswith(f"usage: batch2048 {arguments[0]} ")
+    assert ended.err.splitlines()[1:] == [f"batch2048: `batch2048 {arguments[0]} --help` lists the options"]
     assert said in ended.err
 
 

@@ -111,7 +111,7 @@ def test_symmetry_keys(shapes):
         ("--size 1 --length 1 -o tests/", "0 of 100 of length 1"),
         ("-o .", "end it with a slash"),
         ("--shape 2x3 -o tests/", "no place for a rectangle"),
-        ("--shape 2x3 --size 3", "not allowed with"),
+        ("--shape 2x3 --size 3", "contradict each other"),
         ("--tricky --count 100", "drop --count"),
         ("--tricky --seed 0", "drop --seed"),
         ("--tricky --distinct", "drop --distinct"),
@@ -158,7 +158,7 @@ def test_rectangles(cli, shape, kind):
 
 @pytest.mark.parametrize("shape", [(2, 5), (5, 2), (1, 3)])
 def test_a_game_on_a_rectangle_keeps_within_it(shape):
-    cells = draw.draw(Wishes(shape=shape, played=40), np.random.default_rng(0), 200).cells
+    cells = draw.draw(Wishes.of({"shape": shape, "played": 40}), np.random.default_rng(0), 200).cells
     assert cells.any(axis=0).sum() == cells[:, : shape[0], : shape[1]].any(axis=0).sum() == np.prod(shape)
 
 

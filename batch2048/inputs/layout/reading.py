@@ -2,46 +2,56 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 from batch2048.board.values.names import HEX_ORDERS, INPUT_FORMATS, ROLES
 from batch2048.board.values.notation import Shape, parse_shape, plain_name
 from batch2048.errors import UserError
+from batch2048.options import Declared, Group, names_of, one_of, option, spelled, text
 
 # As the Python API takes them.
 BoardsLike = str | os.PathLike[str] | Iterable[Any]
 ShapeLike = str | tuple[int, int] | None
 
 
-@dataclass
-class Reading:
-    format: str | None = None
-    encoding: str | None = None
-    log2: bool = False
-    board_columns: str | None = None
-    columns: Mapping[str, str] = field(default_factory=dict)  # role: the input's name for it
-    shape: Shape = None
-    hex: str | None = None
+_option = partial(option, group=Group.READING)
+
+
+@dataclass(frozen=True)
+class Reading(Declared):
+    format: str | None = _option(
+        "--format FORMAT", f"{', '.join(INPUT_FORMATS)} (default: by the extension)", one_of(INPUT_FORMATS)
+    )
+    encoding: str | None = _option("--encoding NAME", "the text's encoding, such as cp949 (default: utf-8)", text)
+    log2: bool = _option("--log2", "the numbers are exponents: 3 means 8, and 0 is empty")
+    tiles: bool = _option("--tiles", "the numbers are tiles, though they look like exponents")
+    board_columns: str | None = _option(
+        "--board-columns NAME|FIRST:LAST", "where the board is, by name or by position from 1", text
+    )
+    columns: Mapping[str, str] = _option(
+        "--column ROLE=NAME",
+        f"that input column is the {' or '.join(ROLES)}; in JSON, NAME may be a path; repeatable",
+        names_of(ROLES, "id=game"),
+        repeatable=True,
+    )
+    shape: Shape = _option(
+        "--shape RxC|any", "every board has R rows of C cells; any allows all rectangles", parse_shape
+    )
+    hex: str | None = _option(
+        "--hex forward|reverse", "a board is a hex digit to a cell, from the top left or towards it", one_of(HEX_ORDERS)
+    )
+    records: str | None = _option(
+        "--records PATH", "in JSON, the records are the list at that path, such as run.steps", text
+    )
     anchor: str = "board"  # the role that every header names; a file of answers has only an id
     keep: Sequence[str] | None = None  # the other columns that are wanted; None for all
-    records: str | None = None  # the path of their list in a JSON document
 
     def __post_init__(self) -> None:
-        for name, value, choices in (("format", self.format, INPUT_FORMATS), ("hex", self.hex, HEX_ORDERS)):
-            if value not in (None, *choices):
-                raise UserError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
-        if not isinstance(self.records, str | None):
-            raise UserError(f"records is a path, such as 'run.steps', not {self.records!r}")
-        if not isinstance(self.board_columns, str | None):
-            raise UserError(f"board_columns is text, such as 'grid' or '1:16', not {self.board_columns!r}")
-        if not isinstance(self.columns, Mapping) or not set(self.columns) <= set(ROLES):
-            raise UserError(f"columns gives a name to some of {', '.join(ROLES)}; {self.columns!r} does not")
         if self.board_columns is not None and "board" in self.columns:
-            raise UserError("--board-columns and --column board= both say where the board is; give one")
-        self.columns = {role: str(name) for role, name in self.columns.items()}
-        self.shape = parse_shape(self.shape)
+            both = f"{spelled('board_columns')} and {spelled('columns', {'board': self.columns['board']})}"
+            raise UserError(f"{both} both say where the board is; give one")
 
     def name_of(self, role: str) -> str:
         return self.columns.get(role, role)

@@ -72,8 +72,8 @@ class AnswerFile:
         self.sources = sources_of(given, format)
         self.extract = extract
         self._named = columns
-        self._reading = Reading(format, boards.encoding, anchor="id", records=records)
-        self._reading.columns = {"id": boards.name_of("id"), **columns}
+        self._reading = Reading.of({"format": format, "records": records}, encoding=boards.encoding, anchor="id")
+        self._reading = replace(self._reading, columns={"id": boards.name_of("id"), **columns})
         self._blocks = self._checked_blocks()
         self._head = list(islice(self._blocks, 2))
         self.names = sheet_of(self._head[0]).names if self._head else []

@@ -82,7 +82,7 @@ class Journal:
     def _takes_up(self, settings: dict[str, Any], resume: bool) -> bool:
         """One --update goes on from another where it can, and else drops its work. Other changes are refused."""
         if self._is_update and (saved := json.loads(self._value("SELECT json FROM settings"))).get(UPDATE):
-            return saved == settings
+            return _given(saved) == _given(settings)
         if not resume:
             raise UserError(
                 f"{self.folder} holds an interrupted run; continue it with --resume, or drop it with --restart"
@@ -96,7 +96,8 @@ class Journal:
         versions = zip(saved["solver"], saved["solver version"])
         saved["solver version"] = [None if solver in BUILT_IN else version for solver, version in versions]
         for name, now in settings.items():  # an option that a release lacked was not given
-            if (before := saved.get(name)) != now:
+            before = saved.get(name)
+            if (before or None) != (now or None):
                 before, now = ("not given" if own is None else json.dumps(own) for own in (before, now))
                 values = "" if name in ("input", "partitioning") else f" (it was {before}, it is {now})"
                 raise UserError(f"can't resume: the {name} changed{values}; {_START_OVER}")
@@ -194,6 +195,10 @@ class Journal:
             is_the_disk = code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
             advice = "" if is_the_disk else "; delete that folder to start over"
             raise UserError(f"can't use the saved work in {self.folder}: {error}{advice}") from None
+
+
+def _given(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if value}
 
 
 def _checksum(solver: str, run: int, first: int, last: int, arrow: bytes, shard: int) -> int:
