@@ -22,14 +22,21 @@ __all__ = [
 # Nothing is imported here, not even `typing`: see __main__.py. It also keeps `--help` quick.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from batch2048.api.datasets import compare, read_results, solve_batches, solve_many
     from batch2048.api.generating import generate
     from batch2048.api.grading import grade
     from batch2048.api.reporting import report
     from batch2048.api.scoring import Score, score
-    from batch2048.api.solving import Solution, compare, move, read_results, solve, solve_batches, solve_many
+    from batch2048.api.solving import Solution, move, solve
 
-# The other names are in api/solving.py.
-_MODULES = {
+_MODULES = {  # in api/
+    "Solution": "solving",
+    "move": "solving",
+    "solve": "solving",
+    "compare": "datasets",
+    "read_results": "datasets",
+    "solve_batches": "datasets",
+    "solve_many": "datasets",
     "generate": "generating",
     "grade": "grading",
     "report": "reporting",
@@ -43,7 +50,7 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module 'batch2048' has no attribute {name!r}")
     from importlib import import_module
 
-    globals()[name] = getattr(import_module(f"batch2048.api.{_MODULES.get(name, 'solving')}"), name)
+    globals()[name] = getattr(import_module(f"batch2048.api.{_MODULES[name]}"), name)
     return globals()[name]
 
 

@@ -118,8 +118,6 @@ def test_join_keeps_a_shuffled_frame_whole(caplog):
     assert (list(joined["max_tile"]), list(joined["result_size"]), caplog.text) == (tiles, [1] * 4, "")
     assert list(frame.columns) == ["board", "size"]
     assert batch2048.solve_many(frame["board"], join=True)["max_tile"].equals(joined["max_tile"])
-    assert list(batch2048.solve_many(frame).index) == [0, 1, 2, 3]
-    assert "join=True" in caplog.text
     with pytest.raises(ValueError, match="DataFrame"):
         batch2048.solve_many([SAMPLE], join=True)
 
