@@ -64,10 +64,13 @@ def solve_many(
     given = dict(locals())
     import pandas as pd
 
-    from batch2048.api.frames import joined, with_index_of
+    from batch2048.api.frames import joined, with_index_of, without_earlier_answers
 
     if join and not isinstance(boards, pd.DataFrame | pd.Series):
         raise UserError("join=True needs the boards as a pandas DataFrame or Series")
+    if join and not retry:
+        named = [*Options.checked("keep", keep or ()), *Reading.of(given).columns.values()]
+        given["boards"] = without_earlier_answers(boards, named)
     results = _frame(*_run(given, solvers=(solver,)))
     return joined(boards, results) if join else with_index_of(boards, results)
 

@@ -1,6 +1,7 @@
 """Results beside the caller's pandas frame: with its index, or joined to it."""
 
 import re
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -32,6 +33,13 @@ def joined(given: pd.DataFrame | pd.Series, results: pd.DataFrame) -> pd.DataFra
             name = _PREFIX + name
         frame[name] = column.array  # by position, since an index may repeat itself
     return frame
+
+
+def without_earlier_answers(given: pd.DataFrame | pd.Series, named: Iterable[str]) -> pd.DataFrame | pd.Series:
+    """Of a frame that may have been joined before. Its ids and depths still hold, as those of a result file do."""
+    if isinstance(given, pd.Series):
+        return given
+    return given.drop(columns=list(set(joined_columns(given).values()) - {"id", "depth", *named}))
 
 
 def joined_columns(frame: pd.DataFrame) -> dict[str, str]:
