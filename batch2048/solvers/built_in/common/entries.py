@@ -23,10 +23,13 @@ _FIELDS = (  # tiles are codes here
     "searched",  # no path of this many moves or fewer improves on that
     "bound",  # 0 if none is known
     # For a solver that deepens (fast/plan.py). Given a `salt` for its table, it takes only the step planned here.
+    "target",  # the tile that the question asks for
     "limit",  # of the question, or 0 for a beam
     "beam",  # the latest width
     "first_within",  # the solution is the first path to its tile of at most this many moves; 0 if that is not known
     "length",  # of that solution
+    "passed",  # if the question was cut off, the prefix that it had come to
+    "hurry",  # the nodes from which the time limit may end the search; 0 if there is none
 )
 ENTRY = np.dtype([(name, np.int32) for name in _FIELDS] + [("salt", np.int64), ("nodes", np.int64)], align=True)
 
