@@ -82,8 +82,7 @@ def _with_solvers(solvers: Sequence[Solver], call: Call) -> Any:
             except UserError as error:
                 raise UserError(f"on the Dask worker at {distributed.get_worker().address}: {error}") from None
             _checked.add(wanted)
-    function, arguments = call
-    return function(*arguments)
+    return call.function(*call.arguments)
 
 
 class ClusterPool:
@@ -121,7 +120,7 @@ class ClusterPool:
         return True
 
     def submit(self, ticket: Any, call: Call) -> None:
-        payload = pickle.dumps((_with_solvers, (self._users_solvers, call)), 5)
+        payload = pickle.dumps(Call(_with_solvers, (self._users_solvers, call), call.for_command), 5)
         try:
             future = self._client.submit(*_call(self._identity, payload), key=f"batch2048-{os.urandom(16).hex()}")
         except Exception as error:

@@ -20,7 +20,7 @@ from typing import Any
 from batch2048.errors import UserError, notice
 from batch2048.ownership import is_command
 from batch2048.pool import worker
-from batch2048.pool.tasks import MOST_DEATHS, Call, Lost, Reply
+from batch2048.pool.tasks import MOST_DEATHS, Call, Lost, Reply, is_in_task
 from batch2048.solvers.interface import Solver, Stop
 
 _FILES_PER_WORKER = 3  # that the parent keeps open
@@ -42,10 +42,11 @@ class Worker:
 
 class LocalPool:
     def __init__(
-        self, jobs: int | None, solvers: Sequence[Solver] = (), stand_in: bool = True, warm_up: Call = (int, ())
+        self, jobs: int | None, solvers: Sequence[Solver] = (), stand_in: bool = True, warm_up: Any = (int, ())
     ) -> None:
         """`jobs` is all usable cores by default, but 1 inside another pool's worker. A daemon may have no children."""
         is_alone = multiprocessing.current_process().daemon or (not jobs and multiprocessing.parent_process())
+        is_alone = is_alone or is_in_task()
         self.size = cache(lambda: 1 if is_alone or jobs == 1 else _within_limits(jobs or _joblib().cpu_count()))
         # A fork starts in milliseconds, but would copy the locks that other threads hold, for nobody to release.
         self._forks = sys.platform == "linux" and is_command.get() and threading.active_count() == 1
@@ -53,7 +54,7 @@ class LocalPool:
         self._keeps = not self._forks and not self._has_wardens  # users' programs need today's folder and environment
         self._processes: list[Worker] = []
         self._failed_starts = 0
-        self._warm_up = pickle.dumps(warm_up)
+        self._warm_up = pickle.dumps(Call(*warm_up))
         self._stop, self._thread = Stop(), None
         if self._forks:  # then it must wait for the thread, which only a solver that pauses soon lets go
             stand_in &= all(solver.pauses for solver in solvers)

@@ -6,7 +6,6 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack
-from contextvars import Context
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
@@ -14,8 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from batch2048.errors import UserError, notice
+from batch2048.ownership import is_command
 from batch2048.pool.spill import Spilled, spill
-from batch2048.pool.tasks import MOST_DEATHS, Job, Load, Lost, Pool, Reply, Task, Turn, perform
+from batch2048.pool.tasks import MOST_DEATHS, Call, Job, Load, Lost, Pool, Reply, Task, Turn, perform
 from batch2048.solvers.interface import Stop
 
 SMALL_JOB_SECONDS = 0.1  # before workers are worth starting
@@ -98,10 +98,11 @@ class Scheduler:
             if self._tasks:
                 started, task = self._tasks.popleft()
                 self._running.append(started.slow)
+                call = Call(task.function, task.arguments, is_command.get())
                 if self._is_trial and task.is_brief:  # waking a thread would cost more than a few boards
-                    self._accept(started, task, Context().run(perform, Stop(), task.function, task.arguments))
+                    self._accept(started, task, perform(Stop(), *call))
                 else:
-                    self._pool.submit((started, task), (task.function, task.arguments))
+                    self._pool.submit((started, task), call)
                 continue
             # Slow boards and the rest share the workers evenly, so that neither kind starves the other.
             slow_first = sum(self._running) < workers // 2

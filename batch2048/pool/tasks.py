@@ -11,15 +11,16 @@ A job is a generator, so that it reads from top to bottom:
 import pickle
 import traceback
 from collections.abc import Callable, Generator
+from contextvars import Context
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from batch2048.errors import Notices, each_notice_once
+from batch2048.ownership import is_command
 from batch2048.solvers.interface import Stop, task_stop
 
 Result = TypeVar("Result")
 Job: TypeAlias = Generator[Any, Any, Result]
-Call = tuple[Callable[..., Any], tuple[Any, ...]]  # a function and its arguments
 Reply = tuple[Any, Notices]  # the result or the error, and what the call had to say
 
 MOST_DEATHS = 3  # of workers on one task
@@ -50,6 +51,14 @@ class Task:
     subject: str = "a task"
 
 
+class Call(NamedTuple):
+    """What a worker gets of a task."""
+
+    function: Callable[..., object]
+    arguments: tuple[object, ...] = ()
+    for_command: bool = False  # so that its messages spell options as the parent's do
+
+
 @dataclass(frozen=True)
 class Lost:
     """The reply of a worker that died."""
@@ -73,15 +82,24 @@ class Pool(Protocol):
         """Ends all tasks, and every program that they started."""
 
 
-def perform(stop: Stop, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Reply:
-    """In a worker."""
-    task_stop.set(stop)
-    with each_notice_once(held=True) as notices:
-        try:
-            return function(*arguments), notices
-        except Exception as error:
-            error.worker_traceback = traceback.format_exc()  # type: ignore[attr-defined]
-            return error, notices
+def is_in_task() -> bool:
+    return task_stop.get(None) is not None
+
+
+def perform(stop: Stop, function: Callable[..., object], arguments: tuple[object, ...], for_command: bool) -> Reply:
+    """In a worker. Each call has a context of its own, which is the same in every kind of worker."""
+
+    def reply() -> Reply:
+        task_stop.set(stop)
+        is_command.set(for_command)
+        with each_notice_once(held=True) as notices:
+            try:
+                return function(*arguments), notices
+            except Exception as error:
+                error.worker_traceback = traceback.format_exc()  # type: ignore[attr-defined]
+                return error, notices
+
+    return Context().run(reply)
 
 
 def perform_packed(stop: Stop, call: bytes) -> bytes:
