@@ -1,8 +1,9 @@
-"""Reading a result file back. docs/formats.md describes the format's versions."""
+"""Reading a result file back. docs/reference/stored-formats.md describes the format's versions."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import filterfalse
 
 import pyarrow as pa
@@ -13,6 +14,7 @@ from batch2048.board.values.board_text import parse_tiles
 from batch2048.board.values.notation import ANY_SHAPE
 from batch2048.board.values.shapes import arrange
 from batch2048.errors import UserError, excerpt
+from batch2048.inputs.block import Block
 from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.settling import RESULT_COLUMNS
 from batch2048.inputs.sheet import Sheet, as_texts, rows_where, sheet_of
@@ -61,39 +63,61 @@ def _is_extra(sheet: Sheet, field: pa.Field) -> bool:
     return not _misfits(_tidied(_blank_as_null(as_texts(values))), field)
 
 
-def read_tables(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[pa.Table]:
+@dataclass(frozen=True)
+class ResultBlock:
+    """Some rows of a result file. They are cheap to cut and to send, and any process can parse them."""
+
+    block: Block
+    schema: pa.Schema
+
+    def __len__(self) -> int:
+        return len(self.block)
+
+    def table(self, columns: Collection[str] | None = None) -> pa.Table:
+        """All columns, or those of the `columns` that the file has. Only those are checked."""
+        return table_of(sheet_of(self.block), self.schema, columns)
+
+
+def result_blocks(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[ResultBlock]:
     """From a result file, or a folder of them."""
     name = os.fspath(path)
-    table = None
+    is_empty = True
     for source in sources_of(name):
-        for table in source_tables(source, encoding):
-            yield table
-    if table is None:
+        for block in source_blocks(source, encoding):
+            is_empty = False
+            yield block
+    if is_empty:
         raise UserError(f"{'standard input' if name == '-' else name}: the file holds no results")
 
 
-def source_tables(source: Source, encoding: str | None = None) -> Iterator[pa.Table]:
+def read_tables(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[pa.Table]:
+    return map(ResultBlock.table, result_blocks(path, encoding))
+
+
+def source_blocks(source: Source, encoding: str | None = None) -> Iterator[ResultBlock]:
     for block in source.blocks(Reading(encoding=encoding)):
-        sheet = sheet_of(block)
-        if not block.layout.result_version:
-            missing = ", ".join(filterfalse(sheet.find, RESULT_COLUMNS))
-            raise UserError(
-                f"{block.origin}: not a result file: it has no column {missing}; `batch2048 solve` makes one"
-            )
         if block.first == 0:
-            schema = schema_of(sheet_of(block.sample()))
-        yield table_of(sheet, schema)
+            sample = sheet_of(block.sample())
+            if not block.layout.result_version:
+                missing = ", ".join(filterfalse(sample.find, RESULT_COLUMNS))
+                cause = f"not a result file: it has no column {missing}"
+                raise UserError(f"{block.origin}: {cause}; `batch2048 solve` makes one")
+            schema = schema_of(sample)
+        yield ResultBlock(block, schema)
 
 
-def table_of(sheet: Sheet, schema: pa.Schema) -> pa.Table:
-    columns = {field.name: _typed(sheet, field) for field in schema}
-    unanswered = pc.and_(pc.equal(columns["status"], "ok"), columns["max_tile"].is_null())
-    sheet.faults = sheet.faults or dict.fromkeys(rows_where(unanswered), "the status is ok, but there is no max_tile")
+def table_of(sheet: Sheet, schema: pa.Schema, wanted: Collection[str] | None = None) -> pa.Table:
+    names = [name for name in schema.names if wanted is None or name in wanted]
+    needed = {*names, "upper_bound"} if "moves" in names else set(names)
+    columns = {field.name: _typed(sheet, field) for field in schema if field.name in needed}
+    if not sheet.faults and {"status", "max_tile"} <= needed:
+        for row in rows_where(pc.and_(pc.equal(columns["status"], "ok"), columns["max_tile"].is_null())):
+            sheet.blame(row, "the status is ok, but there is no max_tile")
     if sheet.faults:
         raise UserError(sheet.block.message(*min(sheet.faults.items())))
-    # CSV can't tell "no moves needed" from "no moves given". Only the former comes with a bound.
-    columns["moves"] = pc.coalesce(columns["moves"], pc.if_else(columns["upper_bound"].is_valid(), "", None))
-    return pa.table(columns)
+    if "moves" in needed:  # CSV can't tell "no moves needed" from "no moves given". Only the former comes with a bound.
+        columns["moves"] = pc.coalesce(columns["moves"], pc.if_else(columns["upper_bound"].is_valid(), "", None))
+    return pa.table({name: columns[name] for name in names})
 
 
 def boards_of(table: pa.Table) -> tuple[Boards, dict[int, str]]:

@@ -13,6 +13,8 @@ import pyarrow.compute as pc
 from batch2048.board.values.notation import plain_name
 from batch2048.solvers.interface import PER_MOVE
 
+FORMAT_VERSION = 3
+
 TEXT, WHOLE, REAL, TRUTH = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 COLUMNS = {
     "id": TEXT,
@@ -51,6 +53,16 @@ def result_schema(
 
 def is_result_column(name: str, extras: Sequence[str] = ()) -> bool:
     return plain_name(name) in (*COLUMNS, *extras) or REPEAT_COLUMN.fullmatch(plain_name(name)) is not None
+
+
+def format_version(solver_versions: Iterable[str]) -> int:
+    """Of a result file, as the built-in solvers' versions tell it. Those of users' solvers have no dots."""
+    releases = {version for version in solver_versions if "." in version}
+    if releases == {"0.1.0"}:
+        return 1
+    if releases and all(release.startswith(("0.1.", "0.2.", "0.3.")) for release in releases):
+        return 2
+    return FORMAT_VERSION
 
 
 def kept_names(schema: pa.Schema) -> list[str]:

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.board.boards import Array
+from batch2048.board.rules import judge_text
 from batch2048.results import spreadsheet
 from batch2048.results.lines import lines_of
 
@@ -80,8 +81,8 @@ def _json_lines(ending: str, table: pa.Table) -> Array:
 
 
 def _judge_text(table: pa.Table) -> bytes:
-    boards = (f"{board.count('/') + 1}/{board}/" for board in table["board"].to_pylist())
-    return "".join(boards).replace("/", "\n").encode()
+    boards = ([row.split() for row in board.split("/")] for board in table["board"].to_pylist())
+    return "".join(map(judge_text, boards)).encode()
 
 
 def arrow_bytes(table: pa.Table, compression: str | None = None) -> pa.Buffer:

@@ -14,7 +14,7 @@ from batch2048.inputs.block import Block
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.folders import partitions_of
 from batch2048.inputs.lines import BLOCK_BYTES
-from batch2048.inputs.result_files import source_tables
+from batch2048.inputs.result_files import source_blocks
 from batch2048.inputs.sources import FileSource, Source
 from batch2048.pool.spill import Spilled, spill
 from batch2048.pool.tasks import Job, Result, Task, Turn
@@ -75,7 +75,8 @@ def _parts_if_current(plan: Plan, source: Source, result: Path, hashes: list[str
     written = FileSource(result)
     if [source.digest(), written.digest()] != hashes:
         return None
-    return [tallied(plan, table, set(plan.reader.wanted())) for table in _until_stopped(source_tables(written))]
+    blocks = _until_stopped(source_blocks(written))
+    return [tallied(plan, block.table(), set(plan.reader.wanted())) for block in blocks]
 
 
 def _cut(plan: Plan, source: Source, folder: Path) -> tuple[str, list[tuple[Spilled[Block], range]]]:

@@ -24,7 +24,7 @@ class Piece:
 
     @classmethod
     def of(cls, which: int, records: Array, outcomes: Outcomes) -> "Piece":
-        columns = {name: column_of(outcomes, name) for name in outcomes.fields}
+        columns = {name: column_of(outcomes, name) for name in outcomes.fields if name != "paused"}  # of this run only
         arrow = arrow_bytes(pa.table(columns | {"record": records}), "lz4").to_pybytes()
         return cls(which, int(records.min()), int(records.max()), arrow)
 
