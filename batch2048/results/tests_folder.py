@@ -9,6 +9,9 @@ from batch2048.board.values.names import refuse_url
 from batch2048.errors import UserError, naming
 from batch2048.results.files import try_folder
 
+Test = tuple[str, Board | Grid, int]  # its name, its board and its answer
+
+DEPTH_FILE = "depth.txt"
 _TEST_SUFFIXES = (".in", ".out", ".ans")
 
 
@@ -22,20 +25,30 @@ def check_tests_folder(folder: Path) -> None:
         raise UserError(f"{folder}: can't write tests there: {error.strerror}") from None
     if earlier:
         raise UserError(f"{folder}: already holds tests, such as {min(earlier)}; remove them, or choose another folder")
+    if (folder / DEPTH_FILE).exists():
+        raise UserError(f"{folder}: already holds a {DEPTH_FILE}; remove it, or choose another folder")
 
 
-def write_tests(folder: Path, tests: Iterable[tuple[str, Board | Grid, int]]) -> int:
+def write_tests(folder: Path, tests: Iterable[Test], depth: float | None = None) -> int:
     """Writes each name's board and answer, and returns how many. After a failure or Ctrl-C, none is left."""
     check_tests_folder(folder)
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
-    written = []
+    written: list[Path] = []
+
+    def write(file: Path, text: str) -> None:
+        with naming(file), file.open("xb") as stream:
+            written.append(file)
+            stream.write(text.encode())
+
+    count = 0
     try:
         for name, board, answer in tests:
-            for file, text in ((folder / f"{name}.in", judge_text(board)), (folder / f"{name}.out", f"{answer}\n")):
-                with naming(file), file.open("xb") as stream:
-                    written.append(file)
-                    stream.write(text.encode())
+            write(folder / f"{name}.in", judge_text(board))
+            write(folder / f"{name}.out", f"{answer}\n")
+            count += 1
+        if count and depth is not None:
+            write(folder / DEPTH_FILE, f"{depth}\n")
     except BaseException:
         for file in written:
             file.unlink(missing_ok=True)
@@ -43,4 +56,4 @@ def write_tests(folder: Path, tests: Iterable[tuple[str, Board | Grid, int]]) ->
             with suppress(OSError):
                 folder.rmdir()
         raise
-    return len(written) // 2
+    return count

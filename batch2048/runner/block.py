@@ -24,7 +24,7 @@ from batch2048.runner.plan import Pass, Plan
 from batch2048.runner.rows import result_rows, with_earlier_rows
 from batch2048.runner.saving.pieces import Piece
 from batch2048.solvers.built_in.first_moves import after_each_move
-from batch2048.solvers.interface import UNKNOWN, Outcomes
+from batch2048.solvers.interface import Outcomes
 
 if TYPE_CHECKING:
     from batch2048.reports.tally import Tally
@@ -188,6 +188,6 @@ def _solvable(records: Records, way: Pass, outcomes: Outcomes) -> Array:
     faults = {row: f"{records.block.place(row)}: {cause}" for row, cause in causes.items()} | records.faults
     for row, fault in faults.items():
         outcomes.set(row, error=fault)
-    solvable = np.ones(len(records), np.bool_) if way.shown else records.expected == UNKNOWN
+    solvable = np.ones(len(records), np.bool_)
     solvable[list(faults)] = False
     return solvable

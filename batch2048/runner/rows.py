@@ -10,6 +10,7 @@ from batch2048.board.values.board_format import format_boards
 from batch2048.inputs.records import Records
 from batch2048.runner.plan import Plan
 from batch2048.runner.saving.pieces import column_of
+from batch2048.runner.truth import Expected, Proven
 from batch2048.solvers.interface import OK, PER_MOVE, STATUSES, UNKNOWN, Outcomes
 
 _STATUSES = pa.array(STATUSES)
@@ -18,16 +19,14 @@ _DEPTHS = pa.array([None, *map(str, range(MAX_DEPTH + 1)), "inf"])
 
 def result_rows(plan: Plan, records: Records, outcomes: list[Outcomes]) -> pa.Table:
     """A row for each board and solver, board by board. There are outcomes for each pass."""
-    boards, truth = records.boards, records.expected.copy()
-    for way, found in zip(plan.passes, outcomes):
-        if plan.comparing and way.solver.splits:
-            known = (truth == UNKNOWN) & (found["status"] == OK)
-            truth[known] = found["tile"][known]
+    boards = records.boards
+    searches = [found for way, found in zip(plan.passes, outcomes) if way.solver.splits]
+    truth = Proven(records.expected, searches) if plan.comparing else Expected(records.expected)
     asked = {
         "id": records.ids,
         "size": pa.array(boards.sizes, mask=boards.sizes == 0),
         "depth": _DEPTHS.take(boards.depths.clip(-1, MAX_DEPTH + 1) + 1),
-        "expected": _whole(truth),
+        "expected": _whole(truth.expected),
         "board": format_boards(boards),
     }
     tables = []
@@ -53,11 +52,11 @@ def with_earlier_rows(table: pa.Table, earlier: pa.Table, solved_again: Array) -
     return pa.table(columns, schema=table.schema)
 
 
-def _of_repeats(plan: Plan, runs: list[Outcomes], truth: Array) -> dict[str, pa.Array]:
+def _of_repeats(plan: Plan, runs: list[Outcomes], truth: Expected) -> dict[str, pa.Array]:
     """The first run that went wrong stands for all, with their median time."""
-    outcomes = runs[0].take(np.arange(len(truth)))
+    outcomes = runs[0].take(np.arange(len(runs[0])))
     for run in reversed(runs):
-        failed = np.flatnonzero((run["status"] != OK) | ((truth != UNKNOWN) & (run["tile"] != truth)))
+        failed = np.flatnonzero((run["status"] != OK) | truth.refutes(run["tile"]))
         outcomes.put(failed, run.take(failed))
     outcomes.fields["seconds"] = np.median([run["seconds"] for run in runs], axis=0).round(9)
     outcomes.fields["peak_mb"] = np.fmax.reduce([run["peak_mb"] for run in runs])
@@ -65,18 +64,18 @@ def _of_repeats(plan: Plan, runs: list[Outcomes], truth: Array) -> dict[str, pa.
     return _answered(plan, outcomes, truth) | times
 
 
-def _answered(plan: Plan, outcomes: Outcomes, truth: Array) -> dict[str, pa.Array]:
+def _answered(plan: Plan, outcomes: Outcomes, truth: Expected) -> dict[str, pa.Array]:
     ok = outcomes["status"] == OK
     columns = {
         "status": _STATUSES.take(outcomes["status"]),
         "max_tile": _whole(outcomes["tile"]),
         "moves": column_of(outcomes, "moves"),
         "upper_bound": _whole(outcomes["bound"]),
-        "correct": pa.array(outcomes["tile"] == truth, mask=~ok | (truth == UNKNOWN)),
         "nodes": _whole(outcomes["nodes"]),
         "seconds": _real(outcomes["seconds"]),
         "peak_mb": _real(outcomes["peak_mb"]),
         "error": column_of(outcomes, "error"),
+        **truth.judged(outcomes),
     }
     if "shortest" in plan.schema.names:
         columns["shortest"] = pa.array(outcomes["shortest"], mask=outcomes["bound"] == UNKNOWN)

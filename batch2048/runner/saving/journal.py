@@ -93,8 +93,9 @@ class Journal:
             raise sqlite3.DatabaseError("it is damaged")
         saved = json.loads(self._value("SELECT json FROM settings"))
         # A built-in solver's answers are the same in every release.
-        versions = zip(saved["solver"], saved["solver version"])
-        saved["solver version"] = [None if solver in BUILT_IN else version for solver, version in versions]
+        if len(saved["solver"]) == len(saved["solver version"]):  # a history is one spec for many solvers
+            versions = zip(saved["solver"], saved["solver version"])
+            saved["solver version"] = [None if solver in BUILT_IN else version for solver, version in versions]
         for name, now in settings.items():  # an option that a release lacked was not given
             before = saved.get(name)
             if (before or None) != (now or None):
