@@ -11,7 +11,7 @@ from argparse import Namespace
 from dataclasses import replace
 
 from batch2048.cli.arguments import Parser, add_run, add_solver_folders
-from batch2048.cli.documents import add_by, add_documents, deliver, document_paths, file_or_standard_output
+from batch2048.cli.documents import Documents, add_by, add_documents, deliver, document_paths
 from batch2048.errors import UsageError
 from batch2048.options import Group
 from batch2048.runner.options import Options
@@ -23,8 +23,7 @@ def add_arguments(parser: Parser) -> None:
     parser.add_declared(Options, "repeat")
     gate = "exit with 1 if, with 95%% confidence, a solver takes that much longer than the first"
     parser.add_option("--fail-if-slower PERCENT", gate, percent, Group.SOLVERS)
-    verdicts = "write a CSV table of AC, WA, TLE and so on"
-    parser.add_option("--verdicts FILE", verdicts, file_or_standard_output, Group.DOCUMENTS)
+    parser.add_declared(Documents, "verdicts")
     add_by(parser, "an input column")
     add_documents(parser)
 
@@ -58,7 +57,7 @@ def run(arguments: Namespace) -> int:
     tally = Tally(pairing=True, by=arguments.by, verdicts=arguments.verdicts is not None)
     batch, seconds = run_batch(arguments, options, tally, *document_paths(arguments))
     if arguments.verdicts:
-        with whole_file(arguments.verdicts) as stream:
+        with whole_file(Documents.of(vars(arguments)).verdicts) as stream:
             stream.writelines(Scoreboard(tally).csv_lines())
     document = summarize(
         tally,
