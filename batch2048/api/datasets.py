@@ -23,7 +23,7 @@ def solve_many(
     boards: BoardsLike,
     depth: float | None = None,
     *,
-    solver: SolverLike = "fast",
+    solver: SolverLike | None = None,
     target: int | str | None = None,
     moves: str = "shortest",
     jobs: int | None = None,
@@ -53,7 +53,8 @@ def solve_many(
 
     `boards` is a path, a DataFrame, anything that offers an Arrow stream (Polars, DuckDB), a (count, N, N)
     array, or an iterable of boards or of dicts with a "board". The options are those of `batch2048 solve`;
-    `depth=None` means each record's own, else 5. Unless `quiet`, a terminal gets a progress bar.
+    `depth=None` means each record's own, else 5, and `solver=None` means "fast".
+    Unless `quiet`, a terminal gets a progress bar.
 
     Given a pandas DataFrame or Series, the result has its index. With `join=True` it is a copy of that frame with
     the result columns beside it, in the place of an earlier join's. One whose name is taken gets `result_` before it.
@@ -71,7 +72,7 @@ def solve_many(
     if join and not retry:
         named = [*Options.checked("keep", keep or ()), *Reading.of(given).columns.values()]
         given["boards"] = without_earlier_answers(boards, named)
-    results = _frame(*_run(given, solvers=(solver,)))
+    results = _frame(*_run(given))
     return joined(boards, results) if join else with_index_of(boards, results)
 
 
@@ -79,7 +80,7 @@ def solve_batches(
     boards: BoardsLike,
     depth: float | None = None,
     *,
-    solver: SolverLike = "fast",
+    solver: SolverLike | None = None,
     target: int | str | None = None,
     moves: str = "shortest",
     jobs: int | None = None,
@@ -112,7 +113,7 @@ def solve_batches(
     given = dict(locals())
     import pyarrow as pa
 
-    run, said = _run(given, solvers=(solver,))
+    run, said = _run(given)
 
     def batches() -> Iterator[pa.RecordBatch]:
         with closing(run.tables()) as tables:
@@ -194,6 +195,8 @@ def _run(given: Mapping[str, Any], **checked: object) -> tuple["Run", Notices]:
     from batch2048.runner.run import Run
 
     reading = Reading.of(given)
+    if given.get("solver") is not None:
+        checked["solvers"] = (given["solver"],)
     options = Options.of(given, **checked)
     with each_notice_once() as said:
         dataset = Dataset(sources_of(given["boards"], reading.format), reading, options.keep)

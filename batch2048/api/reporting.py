@@ -7,21 +7,25 @@ import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
+from pathlib import Path
 from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
 
+from batch2048.api.frames import joined_columns
 from batch2048.errors import UserError, each_notice_once, excerpt
-from batch2048.inputs.result_files import read_tables
+from batch2048.inputs.result_files import result_blocks
 from batch2048.puzzles.grading import judge
 from batch2048.puzzles.grading.models import PassAt, draws_of
 from batch2048.puzzles.grading.scores import Scores
 from batch2048.reports.document import Document
 from batch2048.reports.document.terminal import as_text
 from batch2048.reports.summary import summarize
-from batch2048.reports.tally.stored import check_columns, names_in, tally_of
+from batch2048.reports.tally.stored import Rows, check_columns, names_in, tally_of
 from batch2048.results.columns import result_schema
+from batch2048.results.files import check_writable, whole_file
+from batch2048.runner.options import Options
 from batch2048.solvers.interface import STATUSES
 
 Results: TypeAlias = str | os.PathLike[str] | pd.DataFrame
@@ -52,19 +56,25 @@ class Report(Mapping[str, pd.DataFrame]):
     def __repr__(self) -> str:
         return as_text(self._document)
 
-    def _repr_html_(self) -> str:
-        """Another process draws the page, since matplotlib's settings belong to a whole process.
+    def to_html(self, path: str | os.PathLike[str]) -> None:
+        """Writes the page, as `--html` does."""
+        check_writable(Path(path))
+        page = self._page()
+        with whole_file(Path(path)) as stream:
+            stream.write(page)
 
-        A frame keeps the page's style away from the notebook, and the notebook's away from the page.
-        """
-        page = subprocess.check_output(
+    def _repr_html_(self) -> str:
+        """A frame keeps the page's style away from the notebook, and the notebook's away from the page."""
+        style = "width: 100%; height: 40rem; border: 0; resize: vertical"
+        page = html.escape(self._page().decode())
+        return f'<iframe sandbox title="batch2048 report" style="{style}" srcdoc="{page}"></iframe>'
+
+    def _page(self) -> bytes:
+        """Another process draws it, since matplotlib's settings belong to a whole process."""
+        return subprocess.check_output(
             [sys.executable, "-P", "-m", "batch2048.reports.document.page"],
             input=pickle.dumps(self._document),
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-        )
-        style = "width: 100%; height: 40rem; border: 0; resize: vertical"
-        return (
-            f'<iframe sandbox title="batch2048 report" style="{style}" srcdoc="{html.escape(page.decode())}"></iframe>'
         )
 
 
@@ -74,6 +84,7 @@ def report(
     by: str | Sequence[str] = (),
     model: str | None = None,
     pass_at: PassAt = None,
+    jobs: int | None = None,
 ) -> Report:
     """Summarises results as `batch2048 report` does, and returns a read-only mapping of DataFrames.
 
@@ -94,31 +105,36 @@ def report(
         return Report(scores.document())
     if model or pass_at:
         raise UserError("model= and pass_at= are for the DataFrame that `grade` returns")
+    jobs = Options.of({"jobs": jobs}).jobs
+    if isinstance(results, pd.DataFrame):  # sending its rows to workers would cost what tallying them does
+        jobs = 1
     with each_notice_once():
-        return Report(summarize(tally_of(_tables(results), names)))
+        return Report(summarize(tally_of(_tables(results), names, jobs)))
 
 
-def _tables(results: object) -> Iterable[pa.Table]:
+def _tables(results: object) -> Iterable[Rows]:
     if isinstance(results, str | os.PathLike):
-        return read_tables(results)
+        return result_blocks(results)
     if isinstance(results, Iterable) and not isinstance(results, pd.DataFrame | Mapping):
         return chain.from_iterable(map(_tables, results))
     if not isinstance(results, pd.DataFrame):
         raise UserError(f"results must be paths or DataFrames, not {type(results).__name__}")
     schema = result_schema()
-    # `join=True` gives these names to the result columns whose own names are taken.
-    results = results.assign(
-        **{name: results[f"result_{name}"] for name in schema.names if f"result_{name}" in results}
-    )
+    results = _with_result_names(results)
     return map(pa.table, _table(results, schema, "status", STATUSES).to_batches(_ROWS_AT_ONCE))
+
+
+def _with_result_names(frame: pd.DataFrame) -> pd.DataFrame:
+    """`join=True` gives other names to the result columns whose own are taken."""
+    return frame.assign(**{name: frame[label] for name, label in joined_columns(frame).items() if name != label})
 
 
 def _table(frame: pd.DataFrame, schema: pa.Schema, outcome: str, outcomes: Sequence[str]) -> pa.Table:
     """The schema's columns must be there, and get its types. Any other holds numbers, truths, or else text."""
     if missing := [name for name in schema.names if name not in frame]:
         raise UserError(f"the DataFrame holds no results: it has no column {', '.join(missing)}")
-    for value in set(frame[outcome].dropna()) - set(outcomes):
-        raise UserError(f"{excerpt(str(value))} can't be the {outcome}")
+    if unknown := set(frame[outcome].dropna().unique()) - set(outcomes):
+        raise UserError(f"{excerpt(min(map(str, unknown)))} can't be the {outcome}")
     columns = {}
     for name, values in frame.items():
         is_number = pd.api.types.is_numeric_dtype(values)

@@ -7,6 +7,10 @@ move    L, R, U or D. No tile ever spawns
 depth   the most moves that may be played
 """
 
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+
 Line = list[int]
 Board = list[list[int]]
 Grid = tuple[tuple[int, ...], ...]  # a board that can be a key
@@ -65,5 +69,11 @@ def tile_count(board: Board | Grid) -> int:
     return sum(tile > 0 for row in board for tile in row)
 
 
-def judge_text(board: Board | Grid) -> str:
-    return f"{len(board)}\n" + "".join(" ".join(map(str, row)) + "\n" for row in board)
+def judge_text(board: Sequence[Sequence[object]]) -> str:
+    return _judge_template(len(board), len(board[0])) % tuple(chain(*board))
+
+
+@cache
+def _judge_template(rows: int, columns: int) -> str:
+    line = " ".join(["%s"] * columns) + "\n"
+    return f"{rows}\n" + line * rows

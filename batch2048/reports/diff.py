@@ -2,104 +2,183 @@
 
 from collections.abc import Iterable
 from itertools import starmap, zip_longest
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from batch2048.board.boards import Array
 from batch2048.reports.comparison import SEPARATE_RUNS
 from batch2048.reports.document import Document, Lines, Part, Scatter
 from batch2048.reports.document.wording import and_more, counted, duration, short
-from batch2048.reports.tables import Record, records
 from batch2048.reports.tally.pairs import MOST_POINTS
-from batch2048.reports.tally.rows import optional, seconds_in
-from batch2048.results.columns import to_pandas
+from batch2048.reports.tally.rows import seconds_in
+from batch2048.results.columns import TEXT, WITH_ANY_MOVES, WITH_TARGET
 from batch2048.solvers.interface import PER_MOVE
 
+Row = dict[str, object]
+
 _LISTED = 20
-_ANSWER = ["max_tile", "moves", *PER_MOVE]
+_ANSWER = ["max_tile", "moves", *PER_MOVE, "first_moves"]
 _QUESTION = ["board", "depth", "target"]
+_SHOWN = ["solver", "depth", "status", "max_tile", "seconds", "moves", "target", *PER_MOVE, "first_moves"]
+
+COLUMNS = ["id", "board", *_SHOWN, *WITH_ANY_MOVES, "reached", "length"]
 
 
-def diff(*sides: Iterable[pa.Table]) -> Document:
-    """Of the old tables and the new ones."""
-    old, new = (to_pandas(pa.concat_tables(map(_compared_part, side))).astype({"moves": "string"}) for side in sides)
-    by_solver = old["solver"].nunique() > 1 or new["solver"].nunique() > 1
+class Pairing(NamedTuple):
+    """Numbers of rows, in a table of the old rows and then the new ones."""
+
+    old: Array
+    new: Array  # each is paired with the old row in the same place
+    only_old: Array
+    only_new: Array
+
+
+def compared_part(table: pa.Table) -> pa.Table:
+    """What `diff` needs of some results, in little memory. Moves count only where they are proven shortest."""
+    columns = {name: table[name] for name in ("id", "max_tile", "moves", *PER_MOVE) if name in table.column_names}
+    if _has(table, WITH_ANY_MOVES):
+        columns["moves"] = pc.if_else(table["shortest"].fill_null(True), table["moves"], None)
+    if _has(table, WITH_TARGET):
+        columns["target"] = table["target"]
+    columns["board"] = pa.array(pd.util.hash_array(table["board"].fill_null("").to_numpy(), categorize=False))
+    columns["seconds"] = pa.array(seconds_in(table), from_pandas=True)
+    for name in ("solver", "depth", "status"):
+        columns[name] = table[name].dictionary_encode().cast(pa.dictionary(pa.int32(), TEXT))
+    if _has(table, {"first_moves": TEXT}):
+        columns["first_moves"] = table["first_moves"].fill_null("")  # CSV can't tell the two apart
+    return pa.table(columns)
+
+
+def diff(old_parts: Iterable[pa.Table], new_parts: Iterable[pa.Table]) -> Document:
+    """Of the two sides' `compared_part`s."""
+    old_parts = list(old_parts)
+    rows = pa.concat_tables([*old_parts, *new_parts], promote_options="default")
+    old, new = np.split(np.arange(len(rows), dtype=np.int32), [sum(map(len, old_parts))])
+
+    solvers = _numbered(rows["solver"])
+    by_solver = any(len(pd.unique(solvers[side])) > 1 for side in (old, new))
     key = ["id", "solver"] if by_solver else ["id"]
-    ambiguous = list(pd.concat(side["id"][side.duplicated(key)] for side in (old, new)).unique()[:_LISTED])
+    keys = _combined(_numbered(rows["id"]), solvers) if by_solver else _numbered(rows["id"])
+    repeated = np.concatenate([side[pd.Index(keys[side]).duplicated()] for side in (old, new)])
+    ambiguous = rows["id"].take(repeated).unique()[:_LISTED].to_pylist()
 
-    before, now, old_rest, new_rest = _pair(old, new, key + _QUESTION)
-    clashing, clashed, removed, added = _pair(old_rest, new_rest, key)
-    statuses = before["status"] != now["status"]
-    both_ok = (before["status"] == "ok") & ~statuses
+    same = _same_questions(rows, keys, old, new)
+    rest = _paired(keys, same.only_old, same.only_new)
+    statuses = _differ(rows["status"], same)
+    both_ok = pc.equal(rows["status"].take(same.old), "ok").to_numpy() & ~statuses
     # A field that only one side has, such as the moves of a user's solver, is no change.
-    answers = both_ok & before[_ANSWER].ne(now[_ANSWER]).any(axis=1)
+    answers = both_ok & np.any([_differ(rows[name], same) for name in _ANSWER if name in rows.column_names], axis=0)
+
     parts: list[Part] = []
     changes = {}
     for kind, title, olds, news in [
-        ("answers", "Changed answers", before[answers], now[answers]),
-        ("statuses", "Changed statuses", before[statuses], now[statuses]),
-        ("questions", "Ids that name different boards, depths or targets", clashing, clashed),
-        ("only_old", "Only in OLD", removed, new[:0]),
-        ("only_new", "Only in NEW", old[:0], added),
+        ("answers", "Changed answers", same.old[answers], same.new[answers]),
+        ("statuses", "Changed statuses", same.old[statuses], same.new[statuses]),
+        ("questions", "Ids that name different boards, depths or targets", rest.old, rest.new),
+        ("only_old", "Only in OLD", rest.only_old, new[:0]),
+        ("only_new", "Only in NEW", old[:0], rest.only_new),
     ]:
         total = max(len(olds), len(news))
-        first = list(zip_longest(records(olds[:_LISTED]), records(news[:_LISTED])))
-        parts.append(Lines(f"{title}: {total:,}", and_more([_line(*rows, key) for rows in first], total)))
+        first = list(zip_longest(_listed(rows, olds), _listed(rows, news)))
+        parts.append(Lines(f"{title}: {total:,}", and_more([_line(*pair, key) for pair in first], total)))
         changes[kind] = {"rows": total, "first": list(starmap(_fields, first))}
-    passed = not any(part.content for part in parts)
+    passed = not any(change["rows"] for change in changes.values())
 
-    times = pd.DataFrame({"old_seconds": before["seconds"], "new_seconds": now["seconds"]})[both_ok].dropna()
-    speeds = []
-    for solver, rows in times.groupby(before["solver"], sort=False) if by_solver else [(None, times)]:
-        totals = rows.sum()
-        if totals.all():
-            speeds.append({"solver": solver, **totals, "ratio": totals["old_seconds"] / totals["new_seconds"]})
+    times = _times(rows, same.old[both_ok], same.new[both_ok])
+    speeds = _speeds(times, by_solver)
     lines = [_speed_line(not answers.any(), **speed) for speed in speeds]
-
+    points = times[["old_seconds", "new_seconds"]][:: len(times) // MOST_POINTS + 1]
     parts += [
         Lines(
             "Ambiguous ids, on more than one row, were matched by board and then by order", list(map(short, ambiguous))
         ),
         Lines("Speed, on the boards that both solved", lines, note=SEPARATE_RUNS),
-        Scatter("NEW against OLD", times.to_numpy()[:: len(times) // MOST_POINTS + 1], "OLD", "NEW"),
+        Scatter("NEW against OLD", points.to_numpy(), "OLD", "NEW"),
     ]
-    headline = f"{counted(len(before), 'row')} matched by {' and '.join(key)}" + (
-        ", and nothing changed." if passed else "."
-    )
-    data = {"passed": passed, "matched": len(before), "changes": changes, "ambiguous_ids": ambiguous, "speed": speeds}
+    matched = len(same.old)
+    headline = f"{counted(matched, 'row')} matched by {' and '.join(key)}"
+    headline += ", and nothing changed." if passed else "."
+    data = {"passed": passed, "matched": matched, "changes": changes, "ambiguous_ids": ambiguous, "speed": speeds}
     return Document(headline, parts, data)
 
 
-def _compared_part(table: pa.Table) -> pa.Table:
-    """The same columns for every file. Boards are kept as hashes, and moves only where they are proven shortest."""
-    is_shortest = optional(table, "shortest", pa.bool_()).fill_null(True)
-    return pa.table(
-        {
-            **{name: table[name] for name in ("id", "solver", "depth", "status", "max_tile")},
-            "seconds": seconds_in(table),
-            "moves": pc.if_else(is_shortest, table["moves"], None),
-            **{name: optional(table, name, pa.int64()) for name in ("target", *PER_MOVE)},
-            "board": pa.array(map(hash, table["board"].to_numpy()), pa.int64()),
-        }
-    )
+def _has(table: pa.Table, columns: dict[str, pa.DataType]) -> bool:
+    """A column of such a name and another type is a kept one."""
+    return all(column in table.schema for column in pa.schema(columns))
 
 
-def _pair(old: pd.DataFrame, new: pd.DataFrame, key: list[str]) -> list[pd.DataFrame]:
-    """Pairs the rows that agree on the key, in their order. Returns each side's paired rows, then its others."""
-    if old[key].equals(new[key]):  # usual, and much quicker
-        return [old, new, old[:0], new[:0]]
-    left, right = (
-        side[key].assign(nth=side.groupby(key, sort=False, dropna=False).cumcount(), row=side.index)
-        for side in (old, new)
-    )
-    old_rows, new_rows = left.merge(right, on=[*key, "nth"])[["row_x", "row_y"]].to_numpy().T
-    return [old.loc[old_rows], new.loc[new_rows].set_index(old_rows), old.drop(old_rows), new.drop(new_rows)]
+def _numbered(column: pa.ChunkedArray) -> Array:
+    """Equal values get equal numbers, and empty cells 0."""
+    encoded = column.dictionary_encode().unify_dictionaries()
+    numbers = pa.chunked_array([chunk.indices for chunk in encoded.chunks], pa.int32())
+    return numbers.fill_null(-1).to_numpy() + 1
 
 
-def _line(old: Record, new: Record, key: list[str]) -> str:
-    """Names the row, and the first thing that changed. One side may be None."""
-    label = ", ".join(short((old or new)[name], 80) for name in key)
+def _combined(first: Array, second: Array) -> Array:
+    """One number for each different pair of numbers."""
+    return pd.factorize(first.astype(np.int64) << 32 | second)[0]
+
+
+def _same_questions(rows: pa.Table, keys: Array, old: Array, new: Array) -> Pairing:
+    questions = rows.select([name for name in _QUESTION if name in rows.column_names])
+    in_order = Pairing(old, new, old[:0], new[:0])
+    if np.array_equal(keys[old], keys[new]) and all(_equal_halves(column) for column in questions.columns):
+        return in_order  # usual, and much quicker
+    for column in questions.columns:
+        keys = _combined(keys, _numbered(column))
+    return _paired(keys, old, new)
+
+
+def _equal_halves(column: pa.ChunkedArray) -> bool:
+    values = column.cast(TEXT) if pa.types.is_dictionary(column.type) else column
+    half = len(values) // 2
+    return values[:half].equals(values[half:])
+
+
+def _paired(keys: Array, old: Array, new: Array) -> Pairing:
+    """The first old row with a key goes with the first new one, the second with the second, and so on."""
+
+    def labels(side: Array) -> pd.Index:
+        own = pd.Series(keys[side], dtype=np.int64)
+        return pd.Index(own * 2**32 + own.groupby(own, sort=False).cumcount())
+
+    partners = labels(new).get_indexer(labels(old))
+    is_paired = partners >= 0
+    return Pairing(old[is_paired], new[partners[is_paired]], old[~is_paired], np.delete(new, partners[is_paired]))
+
+
+def _differ(column: pa.ChunkedArray, pairs: Pairing) -> Array:
+    """Where both sides have a value, and not the same."""
+    return pc.not_equal(column.take(pairs.old), column.take(pairs.new)).fill_null(False).to_numpy()
+
+
+def _times(rows: pa.Table, old: Array, new: Array) -> pd.DataFrame:
+    seconds = rows["seconds"].to_numpy()
+    solvers = rows["solver"].take(old).to_pandas()
+    return pd.DataFrame({"solver": solvers, "old_seconds": seconds[old], "new_seconds": seconds[new]}).dropna()
+
+
+def _speeds(times: pd.DataFrame, by_solver: bool) -> list[dict]:
+    speeds = []
+    for solver, own in times.groupby("solver", sort=False, observed=True) if by_solver else [(None, times)]:
+        old, new = own["old_seconds"].sum(), own["new_seconds"].sum()
+        if old and new:
+            speeds.append({"solver": solver, "old_seconds": old, "new_seconds": new, "ratio": old / new})
+    return speeds
+
+
+def _listed(rows: pa.Table, numbers: Array) -> list[Row]:
+    first = [rows.slice(number, 1).to_pylist()[0] for number in numbers[:_LISTED]]
+    return [dict.fromkeys(_SHOWN) | row for row in first]
+
+
+def _line(old: Row | None, new: Row | None, key: list[str]) -> str:
+    """Names the row, and the first thing that changed."""
+    label = ", ".join(short(str((old or new or {})[name]), 80) for name in key)
     if not old or not new:
         return label
     answer = [name for name in _ANSWER if None not in (old[name], new[name])]
@@ -115,6 +194,6 @@ def _speed_line(are_alike: bool, solver: str | None, old_seconds: float, new_sec
     return times + change if are_alike else times
 
 
-def _fields(old: Record, new: Record) -> Record:
-    before, now = (row and {name: row[name] for name in row if name not in ("id", "board")} for row in (old, new))
-    return {"id": (old or new)["id"], "old": before, "new": now}
+def _fields(old: Row | None, new: Row | None) -> Row:
+    before, now = (row and {name: row[name] for name in _SHOWN} for row in (old, new))
+    return {"id": (old or new or {})["id"], "old": before, "new": now}

@@ -1,40 +1,64 @@
-"""Replays saved solutions with the plain rules."""
+"""Replays saved solutions, with code that `fast` has no part in."""
 
-from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from batch2048.board import rules
+from batch2048.board.boards import Array
+from batch2048.board.rules import MOVES
+from batch2048.errors import excerpt
 from batch2048.inputs.result_files import boards_of
 from batch2048.results.columns import WITH_TARGET
+from batch2048.solvers.built_in.playing import play
 
-UNCHECKED = "unchecked"
-
-
-def verify(tables: Iterable[pa.Table]) -> Iterator[tuple[str, str | None]]:
-    """Each row's id, with what is wrong: None if nothing is, or UNCHECKED if it has no moves."""
-    for table in tables:
-        boards, faults = boards_of(table)
-        for number, row in enumerate(table.to_pylist()):
-            if row["moves"] is None:
-                yield row["id"], UNCHECKED
-            else:
-                yield row["id"], faults.get(number) or _fault(boards.as_list(number), row)
+COLUMNS = ["id", "size", "depth", "max_tile", "moves", "board", *WITH_TARGET]
 
 
-def _fault(board: rules.Board, row: dict) -> str | None:
-    moves = row["moves"]
-    if len(moves) > float(row["depth"] or 0):
-        return f"{len(moves)} moves are more than its depth, {row['depth']}"
-    try:
-        made = rules.largest_tile(rules.replay(board, moves)[-1])
-    except ValueError as error:
-        return str(error)
-    if made != row["max_tile"]:
-        return f"its moves make {made}, not {row['max_tile']}"
-    target, reached, length = map(row.get, WITH_TARGET)  # as text, they are kept columns and claim nothing
-    if isinstance(target, int) and isinstance(reached, bool) and reached != (made >= target):
-        return f"its moves make {made} and its target is {target}, but reached is {str(reached).lower()}"
-    if isinstance(length, int) and length != len(moves):
-        return f"its length is {length}, but that of its moves is {len(moves)}"
-    return None
+@dataclass
+class Replayed:
+    verified: int = 0
+    unchecked: int = 0  # rows with no moves
+    failures: list[tuple[str, str]] = field(default_factory=list)  # a row's id, and what is wrong with it
+
+
+def replayed(table: pa.Table) -> Replayed:
+    rows = table.filter(table["moves"].is_valid())
+    faults = _faults(rows) if len(rows) else {}
+    failures = [(rows["id"][row].as_py(), fault) for row, fault in sorted(faults.items())]
+    return Replayed(len(rows) - len(faults), len(table) - len(rows), failures)
+
+
+def _faults(rows: pa.Table) -> dict[int, str]:
+    """The first thing that is wrong with each row."""
+    boards, faults = boards_of(rows)
+    moves = rows["moves"].to_pylist()
+    lengths = pc.utf8_length(rows["moves"]).to_numpy()
+    depths = rows["depth"].cast(pa.float64()).fill_null(0).to_numpy()
+    for row in _where(lengths > depths):
+        faults.setdefault(row, f"{lengths[row]} moves are more than its depth, {depths[row]:g}")
+
+    no_moves = pc.utf8_ltrim(rows["moves"], MOVES)
+    for row in _where(pc.not_equal(no_moves, "")):
+        faults.setdefault(row, f"{excerpt(no_moves[row].as_py()[0])} is not a move; use L, R, U or D")
+    for row in faults:
+        moves[row] = ""
+
+    made = play(boards, moves)
+    for row in _where(pc.not_equal(rows["max_tile"], made).fill_null(True)):
+        faults.setdefault(row, f"its moves make {made[row]}, not {rows['max_tile'][row]}")
+
+    if all(column in rows.schema for column in pa.schema(WITH_TARGET)):  # or else they are kept, and claim nothing
+        target, reached, length = (rows[name] for name in WITH_TARGET)
+        for row in _where(pc.not_equal(reached, pc.less_equal(target, made))):
+            claim = f"reached is {str(reached[row]).lower()}"
+            faults.setdefault(row, f"its moves make {made[row]} and its target is {target[row]}, but {claim}")
+        for row in _where(pc.not_equal(length, lengths)):
+            faults.setdefault(row, f"its length is {length[row]}, but that of its moves is {lengths[row]}")
+    return faults
+
+
+def _where(truths: Array | pa.ChunkedArray) -> list[int]:
+    """An empty cell is no truth."""
+    return np.flatnonzero(truths.fill_null(False) if isinstance(truths, pa.ChunkedArray) else truths).tolist()

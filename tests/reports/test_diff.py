@@ -3,13 +3,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from batch2048.reports.diff import diff
+from batch2048.reports import diff as diffing
 from batch2048.reports.document.terminal import as_text
 from tests.reports.tables import table
 
 HEADER = "id,depth,solver,status,max_tile,moves,upper_bound,seconds,board\n"
 A, B = "007,5,fast,ok,4,L,4,2.0,2 2/0 0\n", "7,5,fast,ok,2,,2,2.0,2\n"
+AIMED = {"target": 8, "reached": False, "length": 1}
 OTHER = A.replace("fast", "mine")
+
+
+def diff(old, new):
+    return diffing.diff(map(diffing.compared_part, old), map(diffing.compared_part, new))
 
 
 @pytest.mark.parametrize(
@@ -64,8 +69,8 @@ def test_only_moves_proven_shortest_are_compared(columns, passed):
 
 
 def test_another_target_is_another_question():
-    assert "0: target none -> 8" in as_text(diff([table(1)], [table(1, target=8, max_tile=8)]))
-    assert diff([table(1, target=8)], [table(1, target=8)]).data["passed"]
+    assert "0: target none -> 8" in as_text(diff([table(1)], [table(1, **AIMED, max_tile=8)]))
+    assert diff([table(1, **AIMED)], [table(1, **AIMED)]).data["passed"]
     assert diff([table(1)], [table(1, target="8")]).data["passed"]  # a kept column
 
 
@@ -79,3 +84,17 @@ def test_many_rows_in_another_order_and_other_tables():
     assert counts == {"answers": 50, "statuses": 0, "questions": 0, "only_old": 10, "only_new": 0}
     first = data["changes"]["answers"]["first"][0]
     assert (first["id"], first["old"]["max_tile"], first["new"]["max_tile"]) == ("50", 100, -1)
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_changed_first_moves_are_a_changed_answer(cli, kind):
+    Path("in.csv").write_text("id,board\na,2 2/0 0\nb,2\n")
+    cli("solve", "in.csv", "--first-moves", "-o", f"old.{kind}")
+    cli("solve", "in.csv", "-o", "without.csv")
+    text = cli("solve", "in.csv", "--first-moves").out
+    Path("same.csv").write_text(text)
+    Path("new.csv").write_text(text.replace(",LR\n", ",L\n"))
+    assert [cli("diff", f"old.{kind}", name).status for name in ("same.csv", "without.csv")] == [0, 0]
+    ended = cli("diff", f"old.{kind}", "new.csv")
+    assert ended.status == 1
+    assert "a: first_moves LR -> L" in ended.out
