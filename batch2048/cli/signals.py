@@ -5,13 +5,14 @@ import os
 import signal
 import sys
 import threading
-from typing import Any
+from types import FrameType
 
 
 class Signals:
     def __init__(self) -> None:
         self.received: int | None = None
         self._unwinding = False
+        self._pid = os.getpid()
         # One that is ignored stays so, as Ctrl-C is for a script's background job.
         heeded = [number for number in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(number) != signal.SIG_IGN]
         self._handlers = {number: signal.signal(number, self._interrupt) for number in heeded}
@@ -23,13 +24,13 @@ class Signals:
             for number, handler in self._handlers.items():
                 signal.signal(number, handler)
 
-    def _interrupt(self, number: int, _frame: Any) -> None:
-        if self._unwinding:
+    def _interrupt(self, number: int, _frame: FrameType | None) -> None:
+        if self._unwinding or os.getpid() != self._pid:  # a forked child has nothing of its own to unwind
             os._exit(128 + number)
         self.received, self._unwinding = self.received or number, True
         raise KeyboardInterrupt
 
-    def _swallowed(self, unraisable: Any) -> None:
+    def _swallowed(self, unraisable: "sys.UnraisableHookArgs") -> None:
         """An interrupt that lands in a finalizer, or in a callback of LLVM's, is lost. Send it again."""
         if unraisable.exc_type is KeyboardInterrupt:
             self._unwinding = False

@@ -3,17 +3,16 @@
 import math
 import os
 import pickle
-import threading
 import time
 from asyncio import CancelledError
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import Any
 
 from batch2048.errors import UserError, notice
-from batch2048.pool.tasks import MOST_DEATHS, Call, Lost, Reply, perform_packed
-from batch2048.solvers.interface import Solver, Stop
+from batch2048.pool.borrowed import packed_with_solvers, perform_while_wanted
+from batch2048.pool.tasks import MOST_DEATHS, Call, Finished, Lost, Ticket
+from batch2048.solvers.interface import Solver
 
 try:
     import distributed
@@ -22,9 +21,6 @@ except ImportError:
 
 CONNECT_SECONDS = 5
 LOOK_SECONDS = 1
-
-_checked: set[tuple[str, str]] = set()  # on a worker: users' solvers that are the same file as the client's
-
 
 # Bytecode would crash a worker of another Python version. So Dask gets the built-in `eval` and this source text,
 # and a task is unpickled only by a worker that has proved to be like the client. Workers may join at any time.
@@ -45,53 +41,31 @@ elif wanted:
 """
 
 
-def _call(wanted: str = "", payload: bytes = b"") -> tuple[Any, ...]:
+def _call(wanted: str = "", payload: bytes = b"") -> tuple[Callable[..., str], str, dict[str, object]]:
     """Unless a worker is `wanted`, the call only says what this one is."""
     return eval, "exec(source) or result", {"source": _CHECKED_TASK, "wanted": wanted, "payload": payload}
 
 
 def perform_on_worker(payload: bytes) -> bytes:
-    """Dask can't end a running task, so a thread stops the search once nobody wants its result."""
     state, key = distributed.get_worker().state, distributed.worker.thread_state.key
-    stop, done = Stop(), threading.Event()
 
-    def watch() -> None:
-        while not done.wait(0.2):
-            if key not in state.tasks or state.tasks[key].state == "cancelled" or not state.running:
-                stop.set()
+    def is_unwanted() -> bool:
+        return key not in state.tasks or state.tasks[key].state == "cancelled" or not state.running
 
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        reply = perform_packed(stop, payload)
-    finally:
-        done.set()
-    if stop.is_set():
+    reply = perform_while_wanted(payload, is_unwanted)
+    if reply is None:
         raise distributed.Reschedule
     return reply
 
 
-def _with_solvers(solvers: Sequence[Solver], call: Call) -> Any:
-    """Users' solvers are built on each worker, from the same files as on the client."""
-    for solver in solvers:
-        wanted = solver.name, solver.version
-        if wanted not in _checked:
-            try:
-                solver.prepare()
-                if (solver.name, solver.version) != wanted:
-                    raise UserError(f"solver {solver.name} is a different file there")
-            except UserError as error:
-                raise UserError(f"on the Dask worker at {distributed.get_worker().address}: {error}") from None
-            _checked.add(wanted)
-    return call.function(*call.arguments)
-
-
-class ClusterPool:
+class Cluster:
     def __init__(self, address: str, solvers: Sequence[Solver] = ()) -> None:
         function, *arguments = _call()
-        self._address, self._identity = address, function(*arguments)
-        self._users_solvers = [solver for solver in solvers if not solver.in_process]
+        self._address = address
+        self._identity: str = function(*arguments)
+        self._solvers = solvers
         self._threads, self._looked_at = 1, -math.inf
-        self._tickets: dict[distributed.Future, Any] = {}
+        self._tickets: dict[distributed.Future, Ticket] = {}
         self._done: SimpleQueue[distributed.Future] = SimpleQueue()
         try:
             self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -102,7 +76,7 @@ class ClusterPool:
                 if found != self._identity:
                     raise self._unlike(worker, found)
         except BaseException:
-            self.close()
+            self.close(False)
             raise
 
     def size(self) -> int:
@@ -116,11 +90,15 @@ class ClusterPool:
             self._threads, self._looked_at = threads, time.monotonic()
         return self._threads
 
-    def has_room(self, wanted: int) -> bool:
-        return True
+    def grow(self, wanted: int) -> None:
+        pass
 
-    def submit(self, ticket: Any, call: Call) -> None:
-        payload = pickle.dumps(Call(_with_solvers, (self._users_solvers, call), call.for_command), 5)
+    def has_room(self) -> bool:
+        """A cluster that adapts starts its first worker only for a task that waits."""
+        return len(self._tickets) < max(self._threads, 1)
+
+    def submit(self, ticket: Ticket, call: Call) -> None:
+        payload = packed_with_solvers(call, self._solvers)
         try:
             future = self._client.submit(*_call(self._identity, payload), key=f"batch2048-{os.urandom(16).hex()}")
         except Exception as error:
@@ -128,7 +106,7 @@ class ClusterPool:
         self._tickets[future] = ticket
         future.add_done_callback(self._done.put)
 
-    def finished(self, seconds: float) -> list[tuple[Any, Reply | Lost]]:
+    def finished(self, seconds: float) -> Finished:
         try:
             future = self._done.get(timeout=seconds)
             reply = future.result()
@@ -137,12 +115,14 @@ class ClusterPool:
         except distributed.KilledWorker:  # Dask has tried it on several workers already
             return [(self._tickets.pop(future), Lost(MOST_DEATHS))]
         except (Exception, CancelledError) as error:
-            raise (error if future.status == "error" else self._gone(error)) from None
+            if future.status == "error":
+                raise
+            raise self._gone(error) from None
         if isinstance(reply, tuple):
             raise self._unlike(*reply)
         return [(self._tickets.pop(future), pickle.loads(reply))]
 
-    def close(self) -> None:
+    def close(self, is_orderly: bool) -> None:
         with suppress(Exception):  # the scheduler drops a client's tasks however it leaves
             self._client.close(timeout=2)
 
@@ -151,3 +131,6 @@ class ClusterPool:
 
     def _gone(self, error: BaseException) -> UserError:
         return UserError(f"lost the Dask scheduler at {self._address} ({type(error).__name__})")
+
+
+ClusterPool = Cluster  # only until runner/run.py calls choice.py

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Generator, Iterable
 from typing import TypeVar
 
-from batch2048.pool.local import LocalPool
-from batch2048.pool.scheduler import SMALL_JOB_SECONDS, Scheduler
+from batch2048.pool.choice import scheduler_for, workers_for
+from batch2048.pool.scheduler import SMALL_JOB_SECONDS
 from batch2048.pool.tasks import Job, Result, Task
 
 Item = TypeVar("Item")
@@ -18,4 +18,4 @@ def in_order(
     def job(item: Item) -> Job[Result]:
         return (yield Task(function, (item,)))
 
-    yield from Scheduler(map(job, items), LocalPool(jobs), SMALL_JOB_SECONDS).results()
+    yield from scheduler_for(map(job, items), workers_for(jobs), SMALL_JOB_SECONDS).results()

@@ -20,8 +20,9 @@ from batch2048.ownership import is_command
 from batch2048.solvers.interface import Stop, task_stop
 
 Result = TypeVar("Result")
-Job: TypeAlias = Generator[Any, Any, Result]
-Reply = tuple[Any, Notices]  # the result or the error, and what the call had to say
+Request: TypeAlias = "Turn | Task | Job[None] | list[Job[None]]"
+Job: TypeAlias = Generator[Request, Any, Result]  # what it is sent depends on the request
+Ticket = int  # the scheduler's number for a task that is under way
 
 MOST_DEATHS = 3  # of workers on one task
 
@@ -43,10 +44,10 @@ class Load:
 class Task:
     """The call `function(*arguments)`, short enough that its loss costs little. It is run again if it is lost."""
 
-    function: Callable[..., Any]
-    arguments: tuple[Any, ...]
+    function: Callable[..., object]
+    arguments: tuple[object, ...]
     smaller: "Task | None" = None  # is run instead then: it does less, and its result will do too
-    last_resort: Any = None  # the result if it kills every worker; with none, the run fails
+    last_resort: object = None  # the result if it kills every worker; with none, the run fails
     is_brief: bool = False  # whether it surely ends within a moment, so that the parent may run it itself
     subject: str = "a task"
 
@@ -59,27 +60,38 @@ class Call(NamedTuple):
     for_command: bool = False  # so that its messages spell options as the parent's do
 
 
+class Reply(NamedTuple):
+    result: object  # or the error
+    notices: Notices
+
+
 @dataclass(frozen=True)
 class Lost:
-    """The reply of a worker that died."""
+    """In place of the reply of a worker that died."""
 
     deaths: int = 1
+
+
+Finished = list[tuple[Ticket, Reply | Lost]]
 
 
 class Pool(Protocol):
     def size(self) -> int:
         """How many workers it has, or could have. That may change, and asking may reveal that the pool is gone."""
 
-    def has_room(self, wanted: int) -> bool:
-        """Whether a task can be submitted now. Workers are started first, up to that many."""
+    def grow(self, wanted: int) -> None:
+        """Starts workers, if it has any to start, until there are that many."""
 
-    def submit(self, ticket: Any, call: Call) -> None: ...
+    def has_room(self) -> bool:
+        """Whether a task can be submitted now."""
 
-    def finished(self, seconds: float) -> list[tuple[Any, Reply | Lost]]:
-        """Tickets with their replies. It waits that long at most for the first."""
+    def submit(self, ticket: Ticket, call: Call) -> None: ...
 
-    def close(self) -> None:
-        """Ends all tasks, and every program that they started."""
+    def finished(self, seconds: float) -> Finished:
+        """It waits that long at most for the first."""
+
+    def close(self, is_orderly: bool) -> None:
+        """Ends all tasks, and every program that they started. After an orderly end, idle workers may stay."""
 
 
 def is_in_task() -> bool:
@@ -94,17 +106,21 @@ def perform(stop: Stop, function: Callable[..., object], arguments: tuple[object
         is_command.set(for_command)
         with each_notice_once(held=True) as notices:
             try:
-                return function(*arguments), notices
-            except Exception as error:
+                return Reply(function(*arguments), notices)
+            except BaseException as error:
                 error.worker_traceback = traceback.format_exc()  # type: ignore[attr-defined]
-                return error, notices
+                return Reply(error, notices)
 
     return Context().run(reply)
+
+
+def packed(value: Call | Reply) -> bytes:
+    return pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
 
 
 def perform_packed(stop: Stop, call: bytes) -> bytes:
     """In a worker of another process. The parent must also hear of it if unpacking or packing fails."""
     try:
-        return pickle.dumps(perform(stop, *pickle.loads(call)), 5)
+        return packed(perform(stop, *pickle.loads(call)))
     except Exception:
-        return pickle.dumps((RuntimeError(traceback.format_exc()), {}))
+        return packed(Reply(RuntimeError(traceback.format_exc()), {}))

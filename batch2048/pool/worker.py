@@ -1,59 +1,84 @@
-"""What runs inside a worker. It imports little, so that a new process starts to watch its parent early."""
+"""What runs inside a worker process. It imports little, so that a new one starts to watch its parent early."""
 
 import gc
 import os
+import pickle
 import signal
 import threading
 import time
-from collections.abc import Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
     import psutil
 
-    from batch2048.solvers.interface import Solver, Stop
-
-SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 IDLE_SECONDS = 60  # after which a process goes; another is started if it is missed
 
 
-def as_thread(parent: "Connection", tray: list[Any], stop: "Stop", solvers: "Sequence[Solver]") -> None:
-    """Calls and replies lie in the `tray`, and the pipe only says when."""
-    from batch2048.pool.tasks import perform
-
-    with parent, suppress(EOFError, ConnectionError):  # the parent has no more use for it
-        while parent.recv_bytes():
-            tray.append(perform(stop, *tray.pop()))
-            if not stop.is_set():
-                parent.send_bytes(b"done")
-    for solver in solvers:
-        solver.release()
-
-
-def as_process(parent: "Connection", parent_id: int, environment: dict[str, str], warm_up: bytes) -> None:
-    threading.Thread(target=_die_with, args=(parent_id,), daemon=True).start()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+def serve(parent: "Connection", parent_id: int, environment: dict[str, str], warm_up: bytes) -> None:
+    """The whole life of one of our own processes."""
+    die_with(parent_id)
+    leave_signals_to_parent()
     if os.name == "posix":
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, SIGNALS)
         os.set_inheritable(parent.fileno(), False)
     os.environ.clear()  # users' solvers get the user's own, without what starting this process needed
     os.environ.update(environment)
 
     # A worker is given no task until it has said that it is ready, so the slow imports come first.
-    from batch2048.pool.tasks import perform_packed
+    from batch2048.pool.tasks import Reply, packed, perform_packed
     from batch2048.solvers.interface import Stop
 
-    perform_packed(Stop(), warm_up)
+    with suppress(Exception):  # the first task meets the same error, and reports it
+        if function := pickle.loads(warm_up):
+            function()
     bytes(2**24)  # glibc now keeps twice that of freed memory; fetching it anew for each block is slow
     gc.freeze()  # a collection would touch, and so copy, every page shared with the parent
     with suppress(EOFError, ConnectionError):
-        parent.send("ready")
+        parent.send_bytes(packed(Reply("ready", {})))
         while parent.poll(IDLE_SECONDS):
             parent.send_bytes(perform_packed(Stop(), parent.recv_bytes()))
+
+
+@contextmanager
+def signals_held() -> Iterator[None]:
+    """A process that this thread starts meanwhile inherits the mask, and takes no Ctrl-C before it can ignore it."""
+    if os.name != "posix":
+        yield
+        return
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def leave_signals_to_parent() -> None:
+    """It decides what Ctrl-C means."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if os.name == "posix":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _SIGNALS)
+
+
+@cache
+def die_with(parent_id: int) -> None:
+    """Searches release the GIL, so a thread can end this process in the middle of one too."""
+
+    def watch() -> None:
+        import psutil
+
+        with suppress(psutil.Error):
+            parent = psutil.Process(parent_id)
+            while is_alive(parent):
+                time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def is_alive(process: "psutil.Process") -> bool:
@@ -62,14 +87,3 @@ def is_alive(process: "psutil.Process") -> bool:
     with suppress(psutil.Error):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     return False
-
-
-def _die_with(parent_id: int) -> None:
-    """Searches release the GIL, so this runs in the middle of one too."""
-    import psutil
-
-    with suppress(psutil.Error):
-        parent = psutil.Process(parent_id)
-        while is_alive(parent):
-            time.sleep(0.2)
-    os._exit(1)

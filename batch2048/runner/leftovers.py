@@ -5,15 +5,19 @@ outlasts its patience, so a slow board holds up neither finished rows nor waitin
 """
 
 import math
+import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 
 from batch2048.board.boards import Array, Boards
 from batch2048.pool.tasks import Job, Task, Turn
 from batch2048.runner.first_try import Budget, budget_for, first_try, is_slow
 from batch2048.runner.plan import Pass
+from batch2048.runner.progress import Progress, Standing
 from batch2048.runner.slow_board import CRASHED_ROW, SlowBoard
 from batch2048.solvers.interface import Outcomes
 
@@ -29,6 +33,8 @@ class Leftovers:
     first: int  # the number of its first record
     is_timed: bool  # against other solvers
     keep: Callable[[Array, Outcomes], None]  # takes the last word on some rows
+    ids: pa.Array = None  # the whole block's
+    progress: Progress = None  # type: ignore[assignment]
     pace: float = math.inf  # seconds a board in the latest task
     latest_count: int = 0
 
@@ -60,9 +66,26 @@ class Leftovers:
         yield from self.deal(rows[len(found) :])
 
     def _finish_slow(self, row: Array, start: Outcomes) -> Job[None]:
-        place = self.first + row[0]
-        if self.is_timed and self.way.split == "never" and not self.way.per_move:  # its time is that of one search
-            load = yield Turn(place, slow=True)
+        if self.is_timed and self.way.split == "never" and not self.way.per_move:
+            yield from self._search_whole(row, start)
+            return
+        board = SlowBoard(self.boards[row], self.way, start, self.first + row[0])
+        with self._watching(row, getattr(board, "standing", lambda: Standing(0, 0, 0))):
+            outcome = yield from board.finish()
+        self.keep(row, outcome)
+
+    def _search_whole(self, row: Array, start: Outcomes) -> Job[None]:
+        """From the beginning and in one task, so that its time is that of one search."""
+        load = yield Turn(self.first + row[0], slow=True)
+        began = time.perf_counter()
+
+        def standing() -> Standing:
+            return Standing(time.perf_counter() - began, int(start["tile"][0]), int(start["bound"][0]))
+
+        with self._watching(row, standing):
             yield from self._try(row, replace(budget_for(self.way, load), patience=math.inf))
-        else:
-            self.keep(row, (yield from SlowBoard(self.boards[row], self.way, start, place).finish()))
+
+    def _watching(self, row: Array, standing: Callable[[], Standing]) -> AbstractContextManager[None]:
+        if self.progress is None:
+            return nullcontext()
+        return self.progress.watching(self.ids[row[0]].as_py(), standing, self.way.time_limit)

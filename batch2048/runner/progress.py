@@ -4,6 +4,7 @@ import logging
 import math
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from tqdm import tqdm
 
 LONG_SECONDS = 10  # after which a board is named
+_LOOK_SECONDS = 0.2  # thousands of slow boards may be waiting
 
 _drawing = threading.RLock()
 _shown: list["tqdm"] = []
@@ -101,6 +103,7 @@ class Progress:
         self._total = total
         self._bar = ProgressBar(quiet=True)
         self._watched: set[_Watched] = set()
+        self._next_look = 0.0
         self._has_suggested_limit = False
 
     @contextmanager
@@ -128,16 +131,21 @@ class Progress:
             self._watched.remove(board)
 
     def tick(self) -> None:
-        """Names the board that has run longest, if that is long."""
-        remark = ""
-        if self._watched:
-            longest = max(self._watched, key=lambda board: board.standing().seconds)
-            seconds, tile, bound = longest.standing()
-            if seconds >= LONG_SECONDS:
-                remark = f"{excerpt(longest.name, 20)} for {seconds:.0f} s: tile {tile}, bound {bound}"
-                self._suggest_limit(longest)
-        self._bar.remark(remark)
+        if time.monotonic() >= self._next_look:
+            self._bar.remark(self._longest_board())
+            self._next_look = time.monotonic() + _LOOK_SECONDS
         self.count(0, 0)
+
+    def _longest_board(self) -> str:
+        """Words for the board that has run longest, if that is long."""
+        if not self._watched:
+            return ""
+        longest = max(self._watched, key=lambda board: board.standing().seconds)
+        seconds, tile, bound = longest.standing()
+        if seconds < LONG_SECONDS:
+            return ""
+        self._suggest_limit(longest)
+        return f"{excerpt(longest.name, 20)} for {seconds:.0f} s: tile {tile}, bound {bound}"
 
     def _suggest_limit(self, board: _Watched) -> None:
         if board.time_limit == math.inf and not self._has_suggested_limit:

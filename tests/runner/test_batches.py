@@ -63,7 +63,7 @@ def true_first_moves(board, tile, length):
 @pytest.mark.parametrize("options", [{}, {"target": 16}, {"target": 4}, {"per_move": True}], ids=str)
 def test_first_moves_start_a_shortest_solution(solver, options):
     plain = solve_many(BOARDS, 4, **options)
-    frame = solve_many([*BOARDS, [[3]]], 4, solver=solver, first_moves=True, **options)
+    frame = solve_many([*BOARDS, [[100]]], 4, solver=solver, first_moves=True, **options)
     assert list(frame.columns) == [*plain.columns, "first_moves"]
     assert answers(frame[:-1]) == answers(plain)
     expected = [true_first_moves(board, tile, len(moves)) for board, (tile, moves) in zip(BOARDS, answers(plain))]

@@ -8,7 +8,7 @@ import pytest
 from batch2048 import solve_many
 from batch2048.board import rules
 from batch2048.inputs.sources import Source
-from batch2048.pool import local, scheduler
+from batch2048.pool import processes, scheduler
 from batch2048.pool.spill import spill
 from batch2048.pool.tasks import Task
 from tests.support import (
@@ -25,13 +25,13 @@ from tests.support import (
 MIXED = [
     {"board": random_board(seed, 1 + seed % 9, (1, 0.6)[seed % 2], 2 + seed % 6), "depth": seed % 8}
     for seed in range(150)
-] + [{"board": [[3]]}, {"board": [[0]]}]
+] + [{"board": [[100]]}, {"board": [[0]]}]
 
 
 @pytest.fixture
 def workers_hired(monkeypatch):
-    hired, hire = [], local.LocalPool._hire
-    monkeypatch.setattr(local.LocalPool, "_hire", lambda pool: hired.append(hire(pool)))
+    hired, hire = [], processes.Processes._hire
+    monkeypatch.setattr(processes.Processes, "_hire", lambda pool: hired.append(hire(pool)))
     return hired
 
 
@@ -61,11 +61,11 @@ def test_a_commands_workers_end_with_it(cli, workers_hired):
     before = set(psutil.Process().children())
     assert cli("solve", write_jsonl("in.jsonl", MIXED), "--jobs", 2, "--split", "always").status == 1
     assert workers_hired
-    assert set(psutil.Process().children()) <= before | {psutil.Process(kept.runner.pid) for kept in kept_workers()}
+    assert set(psutil.Process().children()) <= before | {psutil.Process(kept.process.pid) for kept in kept_workers()}
 
 
 def kept_workers():
-    return [kept for kept in local._kept[os.getpid()] if kept.runner.is_alive()]
+    return [kept for kept in processes._kept[os.getpid()] if kept.process.is_alive()]
 
 
 def test_workers_are_kept_for_the_next_call_and_replaced_if_they_have_gone():
@@ -75,7 +75,7 @@ def test_workers_are_kept_for_the_next_call_and_replaced_if_they_have_gone():
     solve_many([SAMPLE], jobs=2, split="always")
     assert set(kept_workers()) == set(kept) != set()
     for gone in kept:
-        psutil.Process(gone.runner.pid).kill()
+        psutil.Process(gone.process.pid).kill()
     assert answers(solve_many(MIXED[:40], jobs=2, split="always")) == expected
 
 
@@ -97,4 +97,4 @@ def test_an_error_in_a_workers_own_loop_reaches_the_caller():
         yield Task(memoryview, (b"its result can't be sent",))
 
     with pytest.raises(RuntimeError, match=r"pickle.*memoryview"):
-        list(scheduler.Scheduler([job()], local.LocalPool(2, stand_in=False), 0).results())
+        list(scheduler.Scheduler([job()], processes.Processes(2, forks=False), 0).results())
