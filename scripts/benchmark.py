@@ -12,19 +12,20 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, comparing, releases, search, streams
+from benchmarks import commands, comparing, everyday, releases, search, streams
 from benchmarks.harness import Bench
 
 import batch2048
 
-PARTS = {part.__name__: part for module in (search, commands, comparing, streams, releases) for part in module.PARTS}
+MODULES = [search, commands, everyday, comparing, streams, releases]
+PARTS = {part.__name__: part for module in MODULES for part in module.PARTS}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=3, help="figures are the median, with the range")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
-    parser.add_argument("--against", metavar="PYTHON", help="one with another release, for the part `releases`")
+    parser.add_argument("--against", metavar="PYTHON", help="one with another release, to be measured beside this one")
     arguments = parser.parse_args()
     compileall.compile_dir(Path(batch2048.__file__).parent, quiet=1)  # as an install does
     print(f"batch2048 {batch2048.__version__}, Python {platform.python_version()}, {os.cpu_count()} cores")

@@ -67,20 +67,6 @@ def bulk(bench: Bench) -> None:
         row(f"{name}, the baseline", f"{median(baseline.wall for baseline, _ in rounds):.1f}", "", "", "")
 
 
-def reading(bench: Bench) -> None:
-    """Wall time of the commands that read a million result rows."""
-    header("a million result rows", "wall, s", "times `solve` on them")
-    file, results = files_of(bench, "bulk-classic4")["csv"], bench.folder / "out.csv"
-    commands: dict[str, list] = {"report": [results], "show": [results, "--id", "b999999"], "diff": [results, results]}
-    walls: dict[str, list[float]] = {name: [] for name in ("solve", *commands)}
-    for _ in range(bench.rounds):
-        walls["solve"].append(bench.solve(file, 2).wall)
-        for name, arguments in commands.items():
-            walls[name].append(bench.run(*COMMAND, name, *arguments).wall)
-    for name in commands:
-        row(f"`{name}`", f"{median(walls[name]):.1f}", spread(list(np.divide(walls[name], walls["solve"])), 2))
-
-
 def feeding(bench: Bench) -> None:
     """CPU time in a warm parent, which bounds how many workers it can keep busy."""
     header("five million 4 × 4 boards", "parent, µs a board", "percent of the baseline's", "target")
@@ -167,7 +153,7 @@ def start(bench: Bench) -> None:
     cache.mkdir(parents=True)
     for bitcode in Path(batch2048.__file__).parent.glob("__pycache__/*.bitcode-*.code"):  # as a wheel ships it
         shutil.copy(bitcode, cache)
-    cold, warm = (bench.solve(file, 1, env={"NUMBA_CACHE_DIR": str(cache.parent)}).wall for _ in range(2))
+    cold, warm = (bench.solve(file, 1, env={"BATCH2048_CACHE_DIR": str(cache)}).wall for _ in range(2))
     row("the first `solve`", f"{cold:.2f}", f"{cold / warm:.2f}", "the second", 3)
 
 
@@ -229,4 +215,4 @@ def parallel(bench: Bench) -> None:
     )
 
 
-PARTS = [bulk, feeding, start, many_files, reading, puzzles, parallel]
+PARTS = [bulk, feeding, start, many_files, puzzles, parallel]

@@ -45,11 +45,20 @@ class Bench:
         self.contest = folder / "contest"
         subprocess.run(["g++", "-O2", Path(__file__).parent.with_name("contest.cpp"), "-o", self.contest], check=True)
 
-    def run(self, *command: object, stdin: Path | str = os.devnull, env: dict[str, str] | None = None) -> Cost:
+    def run(
+        self,
+        *command: object,
+        stdin: Path | str = os.devnull,
+        env: dict[str, str] | None = None,
+        folder: Path | None = None,
+        status: int = 0,
+    ) -> Cost:
+        """Ends the benchmark unless the command exits with that status."""
+        environment = os.environ | (env or {})
         with open(stdin) as text, tempfile.NamedTemporaryFile("r") as figures:
             launch = [sys.executable, "-S", "-c", LAUNCHER, figures.name, *map(str, command)]
-            done = subprocess.run(launch, stdin=text, capture_output=True, text=True, env=os.environ | (env or {}))
-            if done.returncode:
+            done = subprocess.run(launch, stdin=text, capture_output=True, text=True, env=environment, cwd=folder)
+            if done.returncode != status:
                 sys.exit(f"{command} failed:\n{done.stderr}")
             wall, cpu, megabytes = map(float, figures.read().split())
         return Cost(wall, cpu, megabytes, done.stdout)
