@@ -44,7 +44,8 @@ def compared_part(table: pa.Table) -> pa.Table:
         columns["moves"] = pc.if_else(table["shortest"].fill_null(True), table["moves"], None)
     if _has(table, WITH_TARGET):
         columns["target"] = table["target"]
-    columns["board"] = pa.array(pd.util.hash_array(table["board"].fill_null("").to_numpy(), categorize=False))
+    columns["hashed_id"] = _hashed_texts(table["id"])
+    columns["board"] = _hashed_texts(table["board"])
     columns["seconds"] = pa.array(seconds_in(table), from_pandas=True)
     for name in ("solver", "depth", "status"):
         columns[name] = table[name].dictionary_encode().cast(pa.dictionary(pa.int32(), TEXT))
@@ -62,11 +63,13 @@ def diff(old_parts: Iterable[pa.Table], new_parts: Iterable[pa.Table]) -> Docume
     solvers = _numbered(rows["solver"])
     by_solver = any(len(pd.unique(solvers[side])) > 1 for side in (old, new))
     key = ["id", "solver"] if by_solver else ["id"]
-    keys = _combined(_numbered(rows["id"]), solvers) if by_solver else _numbered(rows["id"])
+    ids = rows["hashed_id"].to_numpy()
+    keys = _hashed(ids, solvers) if by_solver else ids
     repeated = np.concatenate([side[pd.Index(keys[side]).duplicated()] for side in (old, new)])
-    ambiguous = rows["id"].take(repeated).unique()[:_LISTED].to_pylist()
+    ambiguous = [str(row["id"]) for row in _listed(rows, repeated[~pd.Index(ids[repeated]).duplicated()])]
 
-    same = _same_questions(rows, keys, old, new)
+    asked = [_numbered(rows[name]) for name in ("depth", "target") if name in rows.column_names]
+    same = _paired(_hashed(keys, rows["board"].to_numpy(), *asked), old, new)
     rest = _paired(keys, same.only_old, same.only_new)
     statuses = _differ(rows["status"], same)
     both_ok = pc.equal(rows["status"].take(same.old), "ok").to_numpy() & ~statuses
@@ -113,42 +116,34 @@ def _has(table: pa.Table, columns: dict[str, pa.DataType]) -> bool:
 
 def _numbered(column: pa.ChunkedArray) -> Array:
     """Equal values get equal numbers, and empty cells 0."""
-    encoded = column.dictionary_encode().unify_dictionaries()
+    encoded = column.unify_dictionaries() if pa.types.is_dictionary(column.type) else column.dictionary_encode()
     numbers = pa.chunked_array([chunk.indices for chunk in encoded.chunks], pa.int32())
     return numbers.fill_null(-1).to_numpy() + 1
 
 
-def _combined(first: Array, second: Array) -> Array:
-    """One number for each different pair of numbers."""
-    return pd.factorize(first.astype(np.int64) << 32 | second)[0]
+def _hashed_texts(column: pa.ChunkedArray) -> pa.Array:
+    """The same in every process, unlike Python's own hashes."""
+    return pa.array(pd.util.hash_array(column.fill_null("").to_numpy(), categorize=False))
 
 
-def _same_questions(rows: pa.Table, keys: Array, old: Array, new: Array) -> Pairing:
-    questions = rows.select([name for name in _QUESTION if name in rows.column_names])
-    in_order = Pairing(old, new, old[:0], new[:0])
-    if np.array_equal(keys[old], keys[new]) and all(_equal_halves(column) for column in questions.columns):
-        return in_order  # usual, and much quicker
-    for column in questions.columns:
-        keys = _combined(keys, _numbered(column))
-    return _paired(keys, old, new)
-
-
-def _equal_halves(column: pa.ChunkedArray) -> bool:
-    values = column.cast(TEXT) if pa.types.is_dictionary(column.type) else column
-    half = len(values) // 2
-    return values[:half].equals(values[half:])
+def _hashed(*columns: Array) -> Array:
+    """One number for each row of those numbers. With 64 bits, different rows get different ones."""
+    return pd.util.hash_pandas_object(pd.DataFrame(dict(enumerate(columns)), copy=False), index=False).to_numpy()
 
 
 def _paired(keys: Array, old: Array, new: Array) -> Pairing:
     """The first old row with a key goes with the first new one, the second with the second, and so on."""
-
-    def labels(side: Array) -> pd.Index:
-        own = pd.Series(keys[side], dtype=np.int64)
-        return pd.Index(own * 2**32 + own.groupby(own, sort=False).cumcount())
-
-    partners = labels(new).get_indexer(labels(old))
+    if np.array_equal(keys[old], keys[new]):  # usual, and much quicker
+        return Pairing(old, new, old[:0], new[:0])
+    partners = _labels(keys[new]).get_indexer(_labels(keys[old]))
     is_paired = partners >= 0
     return Pairing(old[is_paired], new[partners[is_paired]], old[~is_paired], np.delete(new, partners[is_paired]))
+
+
+def _labels(keys: Array) -> pd.Index:
+    """Equal keys are told apart by their order."""
+    nth = pd.Series(keys).groupby(keys, sort=False).cumcount()
+    return pd.Index(_hashed(keys, nth.to_numpy()))
 
 
 def _differ(column: pa.ChunkedArray, pairs: Pairing) -> Array:
