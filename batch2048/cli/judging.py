@@ -11,7 +11,6 @@ import numpy as np
 from batch2048.board.boards import depth_number
 from batch2048.board.rules import DEFAULT_DEPTH
 from batch2048.board.values.board_text import parse_tiles
-from batch2048.board.values.faults import MaybeExponent
 from batch2048.board.values.shapes import arrange
 from batch2048.errors import UserError, naming
 from batch2048.inputs.judge import judge_stretches
@@ -67,7 +66,7 @@ def _answer_in_a_run(stretches: Iterator[Stretch], reading: Reading, options: Op
     from batch2048.inputs.sources import BlocksSource
     from batch2048.runner.run import Run
 
-    dataset = Dataset([BlocksSource(_ORIGIN, judge_blocks(stretches, reading))], reading)
+    dataset = Dataset([BlocksSource(_ORIGIN, judge_blocks(stretches, reading))], replace(reading, tiles=True))
     run = Run(dataset, options)
     with closing(run.tables(columns=["max_tile", "error"])) as tables:
         for table in tables:
@@ -75,7 +74,7 @@ def _answer_in_a_run(stretches: Iterator[Stretch], reading: Reading, options: Op
             sound = table["error"].index(errors[0]).as_py() if errors else None
             _print(table["max_tile"][:sound].to_pylist())
             if errors:
-                raise UserError(errors[0].as_py().removesuffix(MaybeExponent.hint))  # `judge` has no such option
+                raise UserError(errors[0].as_py())
 
 
 def _print(tiles: Iterable[int]) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from batch2048.board.boards import Array
-from batch2048.board.values.faults import Broken, with_hint
+from batch2048.board.values.faults import Broken
 from batch2048.board.values.names import MAX_LINE, MAX_RECORD
 from batch2048.inputs.lines import BLOCK_BYTES, Line, Stretch, line_bounds, lines_of, stretches_of, with_line_feeds
 from batch2048.results.columns import TEXT, WHOLE
@@ -41,6 +41,7 @@ class Layout:
     # What its first records show.
     names: Sequence[str] = ()  # records that name their own columns may bring more
     column_for_each_row: bool = False
+    usual_cells: int = 0  # of its boards, where it takes that to tell that one is cut short
     result_version: int = 0  # of the format, if it is a result file
     partitions: Mapping[str, str | None] = field(default_factory=dict)  # columns that only its folders' names give
 
@@ -62,7 +63,7 @@ class Block:
         return place if isinstance(place, str) else f"{self.origin}, {self.layout.unit} {place}"
 
     def message(self, row: int, fault: str) -> str:
-        return f"{self.place(row)}: {with_hint(fault)}"
+        return f"{self.place(row)}: {fault}"
 
     def sample(self) -> "Block":
         """Of a source's first block: the records that settle the layout."""

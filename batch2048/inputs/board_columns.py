@@ -3,7 +3,7 @@
 import math
 import re
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 import pyarrow as pa
@@ -12,13 +12,14 @@ import pyarrow.compute as pc
 from batch2048.board.boards import Array
 from batch2048.board.rules import MAX_TILE
 from batch2048.board.values.board_text import parse_tiles
+from batch2048.board.values.column_text import as_texts
 from batch2048.board.values.notation import tile_text
 from batch2048.board.values.shapes import FLAT, Tiles
 from batch2048.compiling import entry_point, int64, reads, writes
 from batch2048.compiling.vectors import bit_count
 from batch2048.errors import excerpt
 from batch2048.inputs.layout.reading import Reading
-from batch2048.inputs.sheet import LISTS, Sheet, as_texts, rows_where
+from batch2048.inputs.sheet import LISTS, Sheet, rows_where
 from batch2048.results.columns import REAL, TEXT
 
 _LARGEST_EXPONENT = MAX_TILE.bit_length() - 1
@@ -38,16 +39,26 @@ def board_tiles(sheet: Sheet, reading: Reading) -> tuple[Tiles, Array | int]:
 
     name = sheet.names[layout.board[0]] if count else reading.board or "board"
     boards = sheet.values(name) if name else sheet.column(*layout.board)
-    sizes: Any = sheet.block.batch[-1].to_numpy() if layout.has_sizes else 0
+    if isinstance(boards, pa.FixedShapeTensorArray):
+        boards = _nested(boards)
+    sizes: Array | int = sheet.block.batch[-1].to_numpy() if layout.has_sizes else 0
     if reading.hex:
         return _from_hex(sheet, as_texts(boards), reading), sizes
     if not isinstance(boards, LISTS):
-        tiles = parse_tiles(as_texts(boards), reading.log2)
-        for row, fault in tiles.faults.items() if layout.has_sizes else ():
-            if 0 < sizes[row] <= boards[row].as_py().strip().count("\n"):  # a line too many holds no exponents
-                tiles.faults[row] = str(fault)
-        return tiles, sizes
+        return parse_tiles(as_texts(boards), reading.log2), sizes
     return _from_plain_numbers(boards, reading.log2) or parse_tiles(_spelled(boards), reading.log2), sizes
+
+
+def _nested(tensors: pa.FixedShapeTensorArray) -> pa.Array:
+    """As lists of lists. With a permutation, the cells are stored in another order than they are read in."""
+    kind = tensors.type
+    count = math.prod(kind.shape)
+    order = np.arange(count).reshape(kind.shape).transpose(kind.permutation)
+    starts = (tensors.offset + np.arange(len(tensors))) * count
+    lists = tensors.storage.values.take(np.add.outer(starts, order).ravel())
+    for length in reversed(order.shape):
+        lists = pa.FixedSizeListArray.from_arrays(lists, length)
+    return lists.take(pa.array(np.arange(len(tensors)), mask=np.asarray(tensors.is_null())))
 
 
 def _from_plain_numbers(values: pa.Array, log2: bool) -> Tiles | None:
@@ -118,8 +129,9 @@ def _from_hex(sheet: Sheet, boards: pa.Array, reading: Reading) -> Tiles:
     for row, text in enumerate(boards.fill_null("").to_pylist()):
         digits = ""
         if found := re.fullmatch(r"\s*(0x)?([0-9a-f]+)\s*", text.lower()):
-            # A program that prints a number with 0x leaves out its leading zeros.
-            digits = found[2].zfill(cells if found[1] else 0)
+            # A program that prints a number leaves out its leading zeros.
+            is_number = found[1] or not found[2].startswith("0")
+            digits = found[2].zfill(cells if is_number else 0)
         else:
             sheet.blame(row, f"{excerpt(text)} is not a board of hex digits")
         texts.append((digits[::-1] if reading.hex == "reverse" else digits).translate(_EXPONENTS))

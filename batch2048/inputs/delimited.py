@@ -137,13 +137,15 @@ def _split(dialect: Dialect, heading: Heading, block: Block) -> Sheet:
     # Names such as r1c1 leave no doubt about the shape.
     sheet.bare = len(heading.board) == 4 and not re.search(r"\d.*\d", names[heading.board[0]])
     sheet.bare |= width == 1 and not heading.has_header
+    sheet.has_header = heading.has_header
 
     # Lines that don't fit the header.
     last = len(block) - 1
     is_unfinished = records[last] == lines[last]  # the file ends here, with no line break
     if is_unfinished and heading.has_header and counts[last] < count_filled(names):
         sheet.blame(last, f"the last line has {counts[last]} of {width} columns; is the file truncated?")
-    sheet.may_be_cut = is_unfinished and heading.board[0] == width - 1
+    is_closed = records[last].as_py().endswith(('"', "]", ")", "}"))
+    sheet.may_be_cut = is_unfinished and not is_closed and heading.board[0] == width - 1
     fewest = max(heading.board) + 1 if len(heading.board) > 1 else 0
     for row in rows_where(counts < fewest):
         sheet.blame(row, f"{counts[row]} columns where {width} are expected")

@@ -19,6 +19,8 @@ from batch2048.inputs.json_values import TOO_DEEP
 from batch2048.inputs.sheet import Sheet
 from batch2048.results.columns import TEXT
 
+INDEX = re.compile(r"-?[0-9]{1,9}")  # in a path
+
 _decode_record = msgspec.json.Decoder(dict[str, Raw] | list[Raw]).decode
 _NULL = Raw(b"null")
 _decode_strings = msgspec.json.Decoder(list[str | None]).decode
@@ -96,11 +98,15 @@ def add_paths(record: dict[str, Any], paths: Sequence[str]) -> None:
 
 
 def dig(value: Any, path: str) -> Any:
-    """What lies at a path such as `steps.0.board`, or None."""
+    """What lies at a path such as `steps.0.board` or `steps.-1.board`, or None."""
     for key in map(plain_name, path.split(".")):
         inside = opened(value)
-        items = inside.items() if isinstance(inside, Mapping) else enumerate(inside) if isinstance(inside, list) else ()
-        value = next((part for name, part in items if plain_name(str(name)) == key), None)
+        if isinstance(inside, Mapping):
+            value = next((part for name, part in inside.items() if plain_name(str(name)) == key), None)
+        elif isinstance(inside, list | tuple | np.ndarray) and INDEX.fullmatch(key):
+            value = inside[int(key)] if -len(inside) <= int(key) < len(inside) else None
+        else:
+            return None
     return value
 
 

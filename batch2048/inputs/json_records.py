@@ -1,7 +1,6 @@
 """Cuts JSON Lines, and a JSON array, into records."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice, tee
@@ -62,7 +61,7 @@ def _records_in_object(pieces: Iterator[str], reading: Reading) -> str:
             raise Refusal(f"not one JSON document: {top}")
         return document
     path = _largest_list(top)
-    advice = f"; use {reading.records_option} {shlex.quote(path)}" if path else ""
+    advice = f"; use {reading.spelled_records(path)}" if path else ""
     if reading.records:
         found = bytes(dig(top, reading.records) or b"").decode()
         if not found.startswith("["):

@@ -1,10 +1,11 @@
 """Boards that a Python program hands over: an array, a DataFrame, an Arrow stream or any iterable."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import suppress
 from functools import lru_cache, partial
 from numbers import Number
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
@@ -15,18 +16,20 @@ from batch2048.board.rules import MAX_SIZE
 from batch2048.board.values.notation import plain_name
 from batch2048.board.values.python_objects import text_of
 from batch2048.errors import UserError
-from batch2048.inputs.arrow import ROWS, read_stream
+from batch2048.inputs.arrow import ROWS, copy_of, cut_by_bytes, portable, read_stream
 from batch2048.inputs.block import MOST_ROWS, Block, Layout, blocks_of_batches, blocks_of_texts
 from batch2048.inputs.json_columns import add_paths, split_json
 from batch2048.inputs.layout.columns import unused
 from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.lines import Line
-from batch2048.results.columns import TEXT
+from batch2048.options import spelled
+from batch2048.results.columns import TEXT, is_result_column
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_FRAME_ROWS_AT_ONCE = 8000
+_EAGER_LIBRARIES = ("pandas", "polars", "pyarrow")  # whose tables know their length
+_ONE_RECORD = "if it is one record, put it in a list"
 _MISSING = ("nan", "NaN", "<NA>", "NaT")  # as Python spells what pandas calls so
 
 
@@ -40,30 +43,38 @@ def refuse_foreign_frame(boards: object) -> None:
         )
 
 
-def read_memory(boards: Any, count: int, reading: Reading) -> Iterator[Block]:
+def count_of(boards: object) -> int:
+    """Or 0 if there is no telling. A stream is not asked, since it might run its query to answer."""
+    is_stream = hasattr(type(boards), "__arrow_c_stream__") and _library_of(boards) not in _EAGER_LIBRARIES
+    return len(boards) if isinstance(boards, Sized) and not is_stream and not isinstance(boards, Mapping) else 0
+
+
+def read_memory(boards: object, count: int, reading: Reading) -> Iterator[Block]:
     import pandas as pd
 
+    if isinstance(boards, Mapping):
+        boards = _frame_of_columns(boards, reading)
     if isinstance(boards, pd.DataFrame | pd.Series):
         levels = [name for name in boards.index.names if plain_name(str(name)) in reading.asked_for]
         if levels and boards.ndim == 1 and not any(isinstance(item, Mapping) for item in boards):
             boards = boards.to_frame("board")
-        if boards.ndim == 2:
+        if isinstance(boards, pd.DataFrame):
             if list(boards.columns) == list(range(len(boards))) and reading.board is None:
                 _refuse_one_board(boards.values, reading)
             frame = boards.reset_index([name for name in levels if name not in boards])
             return blocks_of_batches(_frame_batches(frame, reading), ROWS)
     elif hasattr(type(boards), "__arrow_c_stream__"):  # before all else: a Polars frame iterates over its columns
-        return read_stream(boards, count, reading)
+        # DuckDB ends a relation's stream without a word once its connection runs another query, such as an INSERT.
+        return read_stream(boards, count, reading, at_once=_library_of(boards) == "duckdb")
     if isinstance(boards, np.ndarray) and boards.dtype.kind in "iuf":
         is_flat = boards.ndim == 2 and reading.exact_shape
         if not is_flat and (boards.ndim != 3 or (boards.shape[1] != boards.shape[2] and not reading.shape)):
             raise UserError(f"an array of boards has the shape (count, N, N), not {boards.shape}; or give shape=")
         if boards.size:
             return blocks_of_batches(_array_batches(np.ma.filled(boards, 0)), Layout("item"))  # a masked cell is empty
-    if isinstance(boards, Mapping) or not isinstance(boards, Iterable):
+    if not isinstance(boards, Iterable):
         raise UserError(f"boards must be a path, a DataFrame, an array or an iterable, not {type(boards).__name__}")
-    is_short = isinstance(boards, Sequence) and len(boards) <= MAX_SIZE
-    if is_short and all(isinstance(row, list | tuple | np.ndarray) for row in boards):
+    if isinstance(boards, Sequence):
         _refuse_one_board(boards, reading)
     return blocks_of_texts(_as_json(boards, reading), Layout("item", partial(split_json, [])))
 
@@ -80,31 +91,97 @@ def _array_batches(boards: Array) -> Iterator[pa.RecordBatch]:
         yield pa.record_batch([lists], ["board"])
 
 
+def _library_of(boards: object) -> str:
+    return type(boards).__module__.partition(".")[0].lstrip("_")
+
+
+def _frame_of_columns(columns: Mapping[object, object], reading: Reading) -> "pd.DataFrame":
+    """A lazy mapping, as Hugging Face's `datasets` gives, decodes only the columns that are asked of it."""
+    import pandas as pd
+
+    unread = set(unused(list(map(str, columns)), reading))
+    read = {name: _series(name, columns[name]) for name in columns if str(name) not in unread}
+    lengths = set(map(len, read.values()))
+    if len(lengths) > 1:
+        raise UserError(f"the columns of the dict differ in length; {_ONE_RECORD}")
+    for name, values in read.items():
+        if len(columns) == 1 and plain_name(str(name)) in reading.with_a_role and not reading.hex:
+            if len(values) > 1 and all(isinstance(value, Number) for value in values):
+                raise UserError(f"the column {name!r} holds single numbers; {_ONE_RECORD}")
+            _refuse_one_board(values.tolist(), reading)
+    index = pd.RangeIndex(max(lengths, default=1))
+    return pd.DataFrame({name: read.get(name) for name in columns}, index)
+
+
+def _series(name: object, values: object) -> "pd.Series":
+    import pandas as pd
+
+    if isinstance(values, pd.Series):
+        return values.reset_index(drop=True)
+    if isinstance(values, np.ndarray) and values.ndim == 1:
+        return pd.Series(values)
+    if isinstance(values, pa.Array | pa.ChunkedArray):
+        return pd.Series(pd.arrays.ArrowExtensionArray(values))
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise UserError(f"a dict must hold columns, but {name!r} is a {type(values).__name__}; {_ONE_RECORD}")
+    return pd.Series(np.fromiter(values, object), dtype=object)
+
+
 def _frame_batches(frame: "pd.DataFrame", reading: Reading) -> Iterator[pa.RecordBatch]:
     """Columns that nothing uses may hold anything, so only their first cell is read, to tell the layout."""
     names = list(map(str, frame.columns))
     unread = set(unused(names, reading))
-    for start in range(0, len(frame), _FRAME_ROWS_AT_ONCE):
-        part = frame.iloc[start : start + _FRAME_ROWS_AT_ONCE]
-        columns = [
-            _first_cell(values) if name in unread else _column(values) for name, (_, values) in zip(names, part.items())
-        ]
-        yield pa.record_batch(columns, names)
+    columns = [values for _, values in frame.items()]
+    typed = [_typed(values) if _keeps_its_type(name, names, reading) else None for name, values in zip(names, columns)]
+
+    def rows(_: object, start: int, count: int) -> pa.RecordBatch:
+        cells = []
+        for name, values, whole in zip(names, columns, typed):
+            if whole is not None:
+                cells.append(copy_of(whole.slice(start, count).combine_chunks()))
+            elif name in unread:
+                cells.append(_first_cell(values.iloc[start : start + count]))
+            else:
+                cells.append(_column(values.iloc[start : start + count]))
+        return pa.record_batch(cells, names)
+
+    return cut_by_bytes([frame], rows) if names else iter([])
+
+
+def _keeps_its_type(name: str, names: Sequence[str], reading: Reading) -> bool:
+    """A column with a role is read as its text, so that a bad cell costs only its row."""
+    if plain_name(name) in reading.with_a_role:
+        return False
+    if reading.keep is None:
+        return reading.keep_all
+    if "max_tile" in names and not is_result_column(name):  # results keep what they kept before
+        return True
+    return reading.keep_all or plain_name(name) in map(plain_name, reading.keep)
+
+
+def _typed(values: "pd.Series") -> pa.ChunkedArray | None:
+    """None if Arrow has no one type for them."""
+    try:
+        whole = pa.chunked_array(pa.array(values))
+    except (pa.ArrowException, TypeError, ValueError, OverflowError):
+        return None
+    return whole.cast(portable(whole.type, whole.num_chunks > 1))
 
 
 def _first_cell(values: "pd.Series") -> pa.Array:
-    return pa.array([text_of(values.iloc[0])] + [None] * (len(values) - 1), TEXT)
+    return pa.concat_arrays([pa.array([text_of(values.iloc[0])], TEXT), pa.nulls(len(values) - 1, TEXT)])
 
 
 def _column(values: "pd.Series") -> pa.Array:
-    """Numbers stay numbers, and all else becomes text."""
-    if values.dtype.kind in "iuf" or str(values.dtype) in ("str", "string"):
+    """Numbers, strings and Arrow's own arrays stay as they are, and all else becomes text."""
+    if values.dtype.kind in "iuf" or str(values.dtype) in ("str", "string") or hasattr(values.dtype, "pyarrow_dtype"):
         with suppress(pa.ArrowException, TypeError):
-            return pa.chunked_array(pa.array(values)).combine_chunks()
+            whole = pa.chunked_array(pa.array(values))
+            return copy_of(whole.cast(portable(whole.type, True)).combine_chunks())
     return pa.array(map(_cell, values.tolist()), TEXT)
 
 
-def _as_json(items: Iterable[Any], reading: Reading) -> Iterator[Line]:
+def _as_json(items: Iterable[object], reading: Reading) -> Iterator[Line]:
     """Like JSON's records, these name their own columns. Each is spelled at once, since its maker may change it."""
     unread = lru_cache(lambda names: set(unused(names, reading)))
     for number, item in enumerate(items, 1):
@@ -118,13 +195,21 @@ def _as_json(items: Iterable[Any], reading: Reading) -> Iterator[Line]:
         yield number, msgspec.json.encode(texts).decode()
 
 
-def _cell(value: Any) -> str | None:
+def _cell(value: object) -> str | None:
     text = text_of(value)
     return None if text in _MISSING and not isinstance(value, str) else text
 
 
-def _refuse_one_board(rows: Any, reading: Reading) -> None:
+def _refuse_one_board(rows: Sequence[object] | Array, reading: Reading) -> None:
     """N rows of N numbers are one board by mistake more often than they are N flat ones."""
-    is_square = len(rows) > 1 and all(len(row) == len(rows) and isinstance(row[0], Number) for row in rows)
-    if is_square and np.prod(reading.exact_shape or 0) != len(rows):
-        raise UserError('this looks like one board: put it in a list, or give flat boards as {"board": ...}')
+    side = len(rows)
+    if not 1 < side <= MAX_SIZE or np.prod(reading.exact_shape or 0) == side:
+        return
+    if all(
+        isinstance(row, list | tuple | np.ndarray) and len(row) == side and isinstance(row[0], Number) for row in rows
+    ):
+        root = math.isqrt(side)
+        if_flat = (
+            f", or give {spelled('shape', f'{root}x{root}')} if each row is a flat board" if root**2 == side else ""
+        )
+        raise UserError(f"this looks like one board: put it in a list{if_flat}")

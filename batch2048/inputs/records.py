@@ -1,7 +1,7 @@
 """From a block to records that are ready to solve."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -9,17 +9,21 @@ import pyarrow.compute as pc
 
 from batch2048.board.boards import Array, Boards, depth_number
 from batch2048.board.rules import DEFAULT_DEPTH
-from batch2048.board.values.faults import TOO_LONG
+from batch2048.board.values.column_text import as_texts
+from batch2048.board.values.faults import TOO_LONG, NotSquare
 from batch2048.board.values.names import MAX_RECORD
 from batch2048.board.values.notation import ALL_TILES, ANY_SHAPE, parse_depth, parse_target
 from batch2048.board.values.shapes import arrange
-from batch2048.errors import notice
+from batch2048.errors import UserError, excerpt, notice
 from batch2048.inputs.block import Block
 from batch2048.inputs.board_columns import board_tiles
-from batch2048.inputs.doubts import voice_doubts
+from batch2048.inputs.doubts import blame_odd_lengths, mention_unused_columns, refuse_unused_depth
+from batch2048.inputs.kept import refuse_later_keys
 from batch2048.inputs.layout.reading import Reading
+from batch2048.inputs.layout.refusal import about
 from batch2048.inputs.result_files import table_of
 from batch2048.inputs.sheet import Sheet, parse_answer, rows_where, sheet_of
+from batch2048.options import spelled
 from batch2048.results.columns import TEXT
 from batch2048.solvers.interface import UNKNOWN
 
@@ -51,18 +55,30 @@ class RecordReader:
     several_inputs: bool
     earlier: Mapping[str, pa.Schema]  # by input, if the results that it holds are wanted
     takes_targets: bool = True  # whether the run could have one
+    kept_types: Mapping[str, pa.DataType] = field(default_factory=dict)  # by name in the results; the rest are text
+
+    def as_text(self) -> "RecordReader":
+        """One whose kept columns are all text."""
+        return replace(self, kept_types=dict.fromkeys(self.kept, TEXT))
 
     def wanted(self) -> dict[str, str]:
         """The input's columns that options name, with the option."""
-        named = {name: f"--column {role}" for role, name in self.reading.columns.items() if role != "board"}
-        return dict.fromkeys(self.kept.values(), "--keep") | named
+        named = {
+            name: spelled("columns", {role: name}) for role, name in self.reading.columns.items() if role != "board"
+        }
+        return dict.fromkeys(self.kept.values(), spelled("keep")) | named
 
     def read(self, block: Block) -> Records:
         """A record with several faults gets the first that is found."""
         sheet = sheet_of(_within_limit(block))
+        with about(block.origin):
+            if self.depth is None:
+                refuse_unused_depth(sheet.names, self.reading)
+            if self.reading.keep_all:
+                refuse_later_keys(sheet, self.reading, list(self.kept.values()))
         earlier = table_of(sheet, self.earlier[block.origin]) if self.earlier else None
         ids = self.ids(sheet)
-        kept = {name: sheet.named(given, exact_first=True) for name, given in self.kept.items()}
+        kept = {name: self._kept_column(sheet, name) for name in self.kept}
         boards = self._boards(sheet)
         expected = self._depths_and_answers(sheet, boards.depths)
         targets = None
@@ -83,6 +99,21 @@ class RecordReader:
         is_given = np.asarray(pc.binary_length(given)) > 0
         return given if is_given.all() else pc.if_else(is_given, given, self._numbers(sheet.block))
 
+    def _kept_column(self, sheet: Sheet, name: str) -> pa.Array:
+        values = sheet.values(self.kept[name], exact_first=True)
+        kind = self.kept_types.get(name, TEXT)
+        if values.type == kind:
+            return values
+        if kind == TEXT:
+            return as_texts(values)
+        if values.null_count == len(values):
+            return pa.nulls(len(values), kind)
+        try:
+            return values.cast(kind)
+        except pa.ArrowException as error:
+            column = f"the column {excerpt(self.kept[name])} is {values.type} here and {kind} in another input"
+            raise UserError(f"{sheet.block.origin}: {column}, and {error}; give it one type in all") from None
+
     def _numbers(self, block: Block) -> pa.Array:
         numbers = pa.array(np.arange(len(block)) + block.first + 1).cast(TEXT)
         return pc.binary_join_element_wise(block.origin, numbers, ":") if self.several_inputs else numbers
@@ -96,13 +127,16 @@ class RecordReader:
             shape = shape or ANY_SHAPE
             sizes = np.where(stated == tiles.counts, stated, 0)
             _keep_invalid(sheet, "board")
+        blame_odd_lengths(sheet, tiles, self.reading)
         tiles.faults |= sheet.faults
         boards = arrange(tiles, shape, np.full(len(sheet), sizes))
         sheet.faults = tiles.faults
         used = list(self.kept.values())
         if self.target or is_result or not self.takes_targets:
             used.append("target")  # so that no hint names an option that can't help
-        voice_doubts(sheet, tiles, self.reading, used)
+        mention_unused_columns(sheet, self.reading, used)
+        if NotSquare in map(type, sheet.faults.values()):
+            notice(f"some boards are not square; to allow rectangles, use {spelled('shape', ANY_SHAPE)}")
         return boards
 
     def _depths_and_answers(self, sheet: Sheet, depths: Array) -> Array:
@@ -112,7 +146,9 @@ class RecordReader:
         depths[:] = sheet.numbers(name, lambda text: depth_number(parse_depth(text)), usual, self.depth is None)
         expected = sheet.numbers(self.reading.name_of("expected"))
         if self.depth is not None:
-            cause = f"--depth {self.depth} overrules the depth of some records, so their `expected` is set aside"
+            cause = (
+                f"{spelled('depth', self.depth)} overrules the depth of some records, so their `expected` is set aside"
+            )
             _set_aside(expected, depths != usual, cause)
             depths[:] = usual
         elif sheet.layout.result_version and sheet.find(name):

@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from statistics import mode
+from statistics import mode, multimode
 
 from batch2048.board.values.notation import plain_name
 from batch2048.inputs.block import Block, Layout
+from batch2048.inputs.board_columns import board_tiles
 from batch2048.inputs.layout.columns import by_position, cell_families, filled, is_square, named_board, no_such_column
 from batch2048.inputs.layout.header import holds_tiles, is_number
 from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import Refusal
 from batch2048.inputs.sheet import Sheet, per_value, sheet_of
+from batch2048.options import spelled
+from batch2048.results.columns import format_version
 
 RESULT_COLUMNS = ("id", "solver", "status", "max_tile", "board")  # enough to tell a result file
 
@@ -19,7 +22,7 @@ def settle(sample: Block, reading: Reading, partitions: Mapping[str, str | None]
     """What most of the sample does decides, so that a bad record costs only its row."""
     sheet = sheet_of(sample)
     board = sample.layout.board or _find_board(sheet, reading)
-    return replace(
+    layout = replace(
         sample.layout,
         names=sheet.names,
         board=board,
@@ -27,6 +30,10 @@ def settle(sample: Block, reading: Reading, partitions: Mapping[str, str | None]
         result_version=_result_version(sheet),
         partitions={key: value for key, value in partitions.items() if not sheet.find(key)},
     )
+    if len(board) == 1 and reading.anchor == "board" and (layout.is_table or reading.hex):
+        tiles, _ = board_tiles(sheet_of(replace(sample, layout=layout)), reading)
+        return replace(layout, usual_cells=max(multimode(tiles.counts[tiles.counts > 0].tolist()), default=0))
+    return layout
 
 
 def check_board(sample: Sheet, reading: Reading) -> None:
@@ -38,7 +45,7 @@ def check_board(sample: Sheet, reading: Reading) -> None:
     if count > 1 and not (layout.column_for_each_row or reading.exact_shape or is_square(count)):
         raise Refusal(f"{count} columns don't make a square board")
     if count == 1 and not (reading.board or reading.hex or layout.has_sizes) and _counts_the_boards(sample):
-        raise Refusal("the column `board` holds single numbers; pick another with --board-columns")
+        raise Refusal(f"the column `board` holds single numbers; pick another with {spelled('board_columns')}")
 
 
 def _find_board(sheet: Sheet, reading: Reading) -> Sequence[int]:
@@ -56,11 +63,10 @@ def _holds_rows(sheet: Sheet, board: Sequence[int], reading: Reading) -> bool:
 
 
 def _result_version(sheet: Sheet) -> int:
-    """Told by the built-in solvers' versions. Those of users' solvers have no dots."""
     if not all(map(sheet.find, RESULT_COLUMNS)):
         return 0
     versions, _ = per_value(sheet.named("solver_version"))
-    return 1 if {version for version in versions if "." in version} == {"0.1.0"} else 2
+    return format_version(versions)
 
 
 def _counts_the_boards(sheet: Sheet) -> bool:

@@ -3,24 +3,20 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
-from typing import Any
 
-import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.board.boards import Array
-from batch2048.board.values.notation import plain_name, whole_number
+from batch2048.board.values.column_text import as_texts
+from batch2048.board.values.notation import is_no_value, plain_name, whole_number
 from batch2048.errors import excerpt
 from batch2048.inputs.block import Block
 from batch2048.results.columns import TEXT
 from batch2048.solvers.interface import UNKNOWN
 
 LISTS = pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray
-
-_NO_VALUE = ("", "na", "n/a", "nan", "null", "none", "<na>")
 
 
 def parse_answer(text: str) -> int:
@@ -32,6 +28,7 @@ def parse_answer(text: str) -> int:
 
 class Sheet:
     bare = False  # whether its records are lines of numbers that nothing calls a board
+    has_header = False
     may_be_cut = False  # whether the file ends in its last board, with no line break
     keys: Sequence[Collection[str]] = ()  # of each record, where records name their own columns
 
@@ -52,7 +49,7 @@ class Sheet:
 
     def find(self, name: str) -> list[int]:
         """The columns of that name, in any letter case and spacing."""
-        return self._positions[plain_name(name)]
+        return self._positions.get(plain_name(name), [])
 
     def column(self, index: int) -> pa.Array:
         if index < self._width:
@@ -88,12 +85,15 @@ class Sheet:
         """A number is UNKNOWN where `parse` raises ValueError. If `strict`, that is its row's fault."""
         if not self.find(name):
             return np.full(len(self), blank)
-        texts, indices = per_value(self.named(name))
+        values = self.values(name)
+        texts, indices = per_value(as_texts(values))
+        if pa.types.is_decimal(values.type):  # here, 16.000 can't be sixteen thousand
+            texts = [re.sub(r"\.0+$", "", text) for text in texts]
         numbers = np.full(len(texts), UNKNOWN)
         causes = {}
         for index, text in enumerate(texts):
             try:
-                numbers[index] = blank if text.strip().casefold() in _NO_VALUE else parse(text)
+                numbers[index] = blank if is_no_value(text) else parse(text)
             except ValueError as error:
                 causes[index] = str(error)
         if strict:
@@ -120,38 +120,3 @@ def per_value(texts: pa.Array) -> tuple[list[str], Array]:
     """The different texts, with a null as the empty one, and which each row has. Most columns have few."""
     encoded = texts.fill_null("").dictionary_encode()
     return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
-
-
-def as_texts(values: pa.Array) -> pa.Array:
-    """Any column, as people would type it."""
-    if values.type == TEXT:
-        return values
-    if isinstance(values, pa.DictionaryArray):
-        return as_texts(values.dictionary).take(values.indices)
-    if isinstance(values, pa.FloatingPointArray):  # Arrow would write a long id with an exponent
-        return pa.array(np.asarray(values).astype(str), mask=np.asarray(values.is_null()))
-    if not (pa.types.is_nested(values.type) or isinstance(values, pa.ExtensionArray)):
-        with suppress(pa.ArrowException):  # bytes may be no text
-            return values.cast(TEXT)
-    return pa.array(map(_spelled, values), TEXT)
-
-
-def _spelled(cell: pa.Scalar) -> str | None:
-    value = msgspec.to_builtins(_python_value(cell), enc_hook=str)
-    if isinstance(value, str | None):
-        return value
-    text = msgspec.json.encode(value).decode()
-    # JSON spells NaN as null, which would pass for an empty cell.
-    return repr(value) if "null" in text and re.search("nan|inf", repr(value)) else text
-
-
-def _python_value(cell: pa.Scalar) -> Any:
-    """As `as_py`, but a short float keeps its short spelling inside a list or a struct too."""
-    match cell if cell.is_valid else None:
-        case pa.StructScalar():
-            return {name: _python_value(part) for name, part in cell.items()}
-        case pa.ListScalar() if not isinstance(cell, pa.MapScalar):
-            return list(map(_python_value, cell.values))
-        case pa.FloatScalar():
-            return float(str(np.float32(cell.as_py())))
-    return cell.as_py()

@@ -1,12 +1,13 @@
 """One input: a file, a folder of tests, standard input or Python objects. Picks its reader."""
 
+import glob
 import hashlib
 import os
 import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from itertools import chain
@@ -14,22 +15,24 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from batch2048.board.values.names import INPUT_FORMATS, format_of, refuse_url
+from batch2048.board.values.names import DEPTH_FILE, INPUT_FORMATS, format_of, refuse_url
 from batch2048.board.values.pictures import is_framed, is_picture, undrawn
-from batch2048.errors import UserError, notice, printable
+from batch2048.errors import UserError, printable
 from batch2048.inputs.arrow import read_parquet
 from batch2048.inputs.block import SAMPLE, Block, joined
 from batch2048.inputs.delimited import read_table
-from batch2048.inputs.folders import WORK_FOLDER, listed, partitions_of, shards_in
+from batch2048.inputs.folders import contents_of, partitions_above
 from batch2048.inputs.json_records import read_json, read_jsonl
 from batch2048.inputs.judge import judge_stretches
-from batch2048.inputs.judge_files import judge_blocks, read_tests, test_files
+from batch2048.inputs.judge_files import judge_blocks, read_tests
+from batch2048.inputs.judge_names import Test, is_test
 from batch2048.inputs.layout.format import by_first_lines
 from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import Refusal, about
 from batch2048.inputs.lines import BLOCK_BYTES, decoded, passages_of, refuse_what_is_no_text
-from batch2048.inputs.memory import read_memory, refuse_foreign_frame
+from batch2048.inputs.memory import count_of, read_memory, refuse_foreign_frame
 from batch2048.inputs.settling import settle
+from batch2048.options import spelled
 
 _A_BOARD = re.compile(r"[\[(\s]*\d+[\s,;|/\]][\d\s,;|/\[\]()]*")
 
@@ -39,6 +42,7 @@ class Source:
 
     origin: str  # its name in messages and ids
     path: Path | None = None
+    folder: Path | None = None  # the one that was named, if it was found in one
     relative = Path()  # its path below the folder that was named, or else its name
     partitions: Mapping[str, str | None] = {}
     known_digest = ""
@@ -77,7 +81,7 @@ class Source:
 
     def digest(self) -> str:
         """A hash of the content."""
-        parts = [f"{part.relative.name!r} {part.digest()}" for part in self._parts]
+        parts = [f"{part.relative.as_posix()!r} {part.digest()}" for part in self._parts]
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
     def check_unchanged(self, while_read: bool = False) -> None:
@@ -95,8 +99,7 @@ class MemorySource(Source):
     def __init__(self, boards: object) -> None:
         refuse_foreign_frame(boards)
         self.boards = boards
-        is_query = hasattr(type(boards), "execute")  # it would run to be counted
-        self.size = len(boards) if isinstance(boards, Sized) and not is_query else 0
+        self.size = count_of(boards)
 
     def _read(self, reading: Reading) -> Iterator[Block]:
         return read_memory(self.boards, self.size, reading)
@@ -121,13 +124,15 @@ class FileSource(Source):
     _copy: BinaryIO | None = None  # of a pipe
     _position = 0
 
-    def __init__(self, name: str | os.PathLike[str], may_be_empty: bool = False, relative: Path | None = None) -> None:
+    def __init__(self, name: str | os.PathLike[str], may_be_empty: bool = False, folder: Path | None = None) -> None:
         self.may_be_empty = may_be_empty
-        self.relative = relative or Path(Path(name).name)
-        self.partitions = partitions_of(Path(name).parent)
+        self.folder = folder.absolute() if folder else None
+        self.relative = Path(name).relative_to(folder) if folder else Path(Path(name).name)
         if name != "-":
-            self.origin = printable(os.fspath(name))
+            self.origin = _origin_of(name)
             self.path = Path(name).absolute()
+            if self.path.is_file():  # a pipe's folder says nothing about what comes through it
+                self.partitions = partitions_above(self.path.parent)
             self.size = os.stat(name).st_size
             self._stamp = _stamp(self.path)
             self.rereadable = bool(self._stamp)
@@ -159,7 +164,7 @@ class FileSource(Source):
     def _read(self, reading: Reading) -> Iterator[Block]:
         kind = reading.format or format_of(self.path or Path())
         if reading.records and kind not in (None, "json"):
-            raise Refusal(f"{reading.records_option} is for a .json file, or with --format json")
+            raise Refusal(f"{reading.spelled_records()} is for a .json file, or with {spelled('format', 'json')}")
         if kind == "parquet":
             self._keep_copy()  # its index is at the end
         with self.open() as stream:
@@ -170,7 +175,8 @@ class FileSource(Source):
     def _read_text(self, stream: Any, kind: str | None, reading: Reading) -> Iterator[Block]:
         refuse_what_is_no_text(stream)
         if self._stamp and not kind:
-            raise Refusal(f"can't tell the format from the extension; use --format {'|'.join(INPUT_FORMATS)}")
+            formats = ", ".join(INPUT_FORMATS)
+            raise Refusal(f"can't tell the format from the extension; give {spelled('format')}, one of {formats}")
         pieces = decoded(stream, reading.encoding)
         start = next(pieces, "")
         pieces = chain([start], pieces)
@@ -205,41 +211,89 @@ class FileSource(Source):
 class TestsSource(Source):
     rereadable = True
 
-    def __init__(self, folder: Path, pairs: list[tuple[Path, Path | None]]) -> None:
-        self.origin = printable(str(folder))
+    def __init__(self, folder: Path, tests: Sequence[Test]) -> None:
+        self.origin = _origin_of(folder)
         self.path = folder.absolute()
-        self.relative = Path(self.path.name)
-        self.partitions = partitions_of(folder)
-        self.size = len(pairs)
-        self._pairs = [(FileSource(file), FileSource(answer) if answer else None) for file, answer in pairs]
-        self._parts = list(filter(None, chain(*self._pairs)))
+        self.relative = Path(Path(os.path.abspath(folder)).name)
+        self.partitions = partitions_above(folder)
+        self.size = len(tests)
+        self._tests = []
+        parts = []
+        depth_files = {above: _depth_file(above, folder) for above in {test.board.parent for test in tests}}
+        depths = {file: _recorded_depth(file) for file in depth_files.values()}
+        for test in tests:
+            board = FileSource(test.board, folder=folder)
+            board.partitions = {**board.partitions, **depths[depth_files[test.board.parent]]}
+            answer = FileSource(test.answer, folder=folder) if test.answer else None
+            self._tests.append((printable(test.name), board, answer))
+            parts += filter(None, (board, answer))
+        self._parts = parts + [FileSource(file, folder=folder) for file in sorted(filter(None, depths))]
 
     def _read(self, reading: Reading) -> Iterator[Block]:
-        return read_tests(self._pairs, reading)
+        return read_tests(self._tests, reading)
 
 
-def sources_of(given: Any, format: str | None = None) -> list[Source]:
-    """A path, or Python objects. A folder is its tests, or else its shards."""
+def sources_named(names: Sequence[str], format: str | None = None, output_folder: Path | None = None) -> list[Source]:
+    """A command's inputs."""
+    if names.count("-") > 1:
+        raise UserError("standard input can be read only once")
+    if sys.platform == "win32":  # its shells leave that to the program
+        names = [match for name in names for match in _expanded(name)]
+    return [source for name in names for source in sources_of(name, format, output_folder)]
+
+
+def sources_of(given: object, format: str | None = None, output_folder: Path | None = None) -> list[Source]:
+    """A path, or Python objects. A folder is its tests or its shards, but for those in the `output_folder`."""
     if not isinstance(given, str | os.PathLike):
         return [MemorySource(given)]
     name = os.fspath(given)
     refuse_url(name)
     if given == "-" or not os.path.isdir(name):
-        try:
-            return [FileSource(given)]
-        except OSError as error:
-            if _A_BOARD.fullmatch(name):
-                error.add_note(f"to solve this board, pipe it in: echo {name!r} | batch2048 solve -")
-            raise
+        return [_lone_file(given)]
     folder = Path(name)
-    if pairs := test_files(listed(folder)):
-        return [TestsSource(folder, pairs)]
-    if (folder / WORK_FOLDER).exists():
-        notice(f"{printable(name)} holds an unfinished run, so some of its files may be missing")
-    shards = list(shards_in(folder, format))
-    if not shards:
-        raise UserError(f"{folder}: the folder has no NAME.in files, and no data files such as NAME.csv")
-    return [FileSource(shard, len(shards) > 1, shard.relative_to(folder)) for shard in shards]
+    tests, shards = contents_of(folder, format, output_folder)
+    if tests:
+        return [TestsSource(folder, tests)]
+    return [FileSource(shard, len(shards) > 1, folder) for shard in shards]
+
+
+def _lone_file(name: str | os.PathLike[str]) -> FileSource:
+    try:
+        source = FileSource(name)
+    except OSError as error:
+        if _A_BOARD.fullmatch(os.fspath(name)):
+            error.add_note(f"to solve this board, pipe it in: echo {os.fspath(name)!r} | batch2048 solve -")
+        raise
+    if source.path and is_test(source.path):
+        folder = source.path.parent
+        source.partitions = {**source.partitions, **_recorded_depth(_depth_file(folder, folder))}
+    return source
+
+
+def _depth_file(folder: Path, top: Path) -> Path | None:
+    """The nearest, from that folder up to the top one."""
+    if (folder / DEPTH_FILE).is_file():
+        return folder / DEPTH_FILE
+    return None if folder == top else _depth_file(folder.parent, top)
+
+
+def _recorded_depth(file: Path | None) -> dict[str, str]:
+    if not file:
+        return {}
+    with file.open("rb") as stream, about(_origin_of(file)):
+        return {"depth": next(decoded(stream, None), "").strip()[:100]}
+
+
+def _expanded(name: str) -> list[str]:
+    """A pattern that matches nothing stays, as in a POSIX shell. Brackets are plain characters, as on Windows."""
+    if "*" not in name and "?" not in name:
+        return [name]
+    return sorted(glob.glob(name.replace("[", "[[]"))) or [name]
+
+
+def _origin_of(name: str | os.PathLike[str]) -> str:
+    """With the same slashes on every system, since ids hold it."""
+    return printable(os.fspath(name).replace(os.sep, "/"))
 
 
 def _stamp(path: Path) -> tuple[int, ...]:

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from batch2048.board.values.board_format import format_boards
 from batch2048.board.values.board_text import one_board, parse_tiles
-from batch2048.board.values.faults import with_hint
 from batch2048.board.values.shapes import arrange
 from tests.support import as_text, boards
 
@@ -17,7 +16,7 @@ def parse_boards(texts, log2=False):
     """Each as it is written in results, and the faults."""
     tiles = parse_tiles(texts, log2)
     found = arrange(tiles, None, np.zeros(len(texts), int))
-    return format_boards(found).to_pylist(), {row: with_hint(fault) for row, fault in tiles.faults.items()}
+    return format_boards(found).to_pylist(), tiles.faults
 
 
 def numpy_print(array, show=str):

@@ -12,7 +12,6 @@ import numpy as np
 
 from batch2048.board.boards import Array, Boards, depth_number
 from batch2048.board.rules import MAX_SIZE, MAX_TILE
-from batch2048.board.values.faults import MaybeExponent
 from batch2048.board.values.notation import Shape, plain_digits
 from batch2048.board.values.pictures import undrawn
 from batch2048.board.values.shapes import FLAT, TOO_LARGE, Tiles, arrange
@@ -22,6 +21,8 @@ from batch2048.errors import UserError, excerpt
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+PAST_THE_LIMIT = "past the limit"  # in the cause, for a number that is too large
 
 _EMPTY, _EMPTY_ROW, _NOT_WHOLE, _NOT_A_TILE, _TOO_MANY, _RAGGED, _BRACKETS, _NO_TILE = range(-1, -9, -1)
 
@@ -208,9 +209,8 @@ def _cause(text: str, fault: int, detail: int, log2: bool, largest: int) -> str:
         value = int(token.partition(".")[0])
         if log2 or value > largest:
             noun = "exponent" if log2 else "tile"
-            return f"{noun} {excerpt(token, 20)} is past the limit of 2^{largest.bit_length() - 1}"
-        cause = f"{excerpt(token, 20)} is not a power of two"
-        return MaybeExponent(cause) if value < MAX_TILE.bit_length() else cause
+            return f"{noun} {excerpt(token, 20)} is {PAST_THE_LIMIT} of 2^{largest.bit_length() - 1}"
+        return f"{excerpt(token, 20)} is not a power of two"
     return {
         _EMPTY: "the board is missing or empty",
         _EMPTY_ROW: f"row {detail} of the board is empty",

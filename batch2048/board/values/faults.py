@@ -2,7 +2,7 @@
 
 
 class Fault(str):
-    hint = ""  # for a user who can give options
+    pass
 
 
 class Broken(Fault):
@@ -13,14 +13,4 @@ class NotSquare(Fault):
     """A rectangle where none is allowed."""
 
 
-class MaybeExponent(Fault):
-    """A small number that is no tile."""
-
-    hint = "; if the numbers are exponents, use --log2"
-
-
 TOO_LONG = Broken("the record is longer than the limit of 1 MB")
-
-
-def with_hint(fault: str) -> str:
-    return fault + getattr(fault, "hint", "")

@@ -11,6 +11,8 @@ ROLES = ("id", "board", "depth", "expected", "target")  # what an input column c
 ANSWER_ROLES = ("id", "moves", "max_tile")
 HEX_ORDERS = ("forward", "reverse")
 
+DEPTH_FILE = "depth.txt"  # in a folder of tests, holds their depth
+
 MAX_RECORD = 2**20  # characters
 MAX_LINE = 8 * MAX_RECORD  # of a result file, whose rows hold a record's text and more, and escape it
 

@@ -10,11 +10,16 @@ from batch2048.errors import UserError, excerpt
 
 _WHOLE = re.compile(r"\+?([0-9]{1,18})(?:\.0{0,2}|\.0{4,})?")  # 16.000 might be sixteen thousand
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[, '][0-9]{3})+")
-_SCIENTIFIC = re.compile(r"(?<![\w.])[0-9]\.?[0-9]{0,20}[eE]\+?[0-9][0-9]?(?![\w.])")
+_SCIENTIFIC = re.compile(r"(?<![\w.])[0-9]\.?[0-9]{0,20}[eE][-+]?[0-9][0-9]?(?![\w.])")
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+_LIKE_A_DEPTH = re.compile(
+    r"(max|maximum|allowed|search)[-_]?(depth|moves?|steps|turns)"
+    r"|(depth|moves?|steps?|turns?)[-_]?(limit|max|allowed|budget|left|remaining)|horizon|lookahead"
+)
 _NO_LIMIT = ("inf", "infinity", "∞")
 
 REMARK = re.compile(r"[\s\ufeff]*(#|//|```|~~~)")  # starts a comment, or a Markdown fence
+NO_VALUE = ("", "-", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n")  # in lower case
 ALL_TILES = -1  # the target `all`
 ANY_SHAPE = "any"
 Shape = tuple[int, int] | str | None  # rows and columns, ANY_SHAPE, or None for any square
@@ -23,6 +28,16 @@ Shape = tuple[int, int] | str | None  # rows and columns, ANY_SHAPE, or None for
 @lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
     return "_".join(unicodedata.normalize("NFKC", name).replace("\ufeff", "").casefold().split())
+
+
+def is_no_value(text: str) -> bool:
+    """A blank, or what spreadsheets, databases and data libraries write for one."""
+    return text.strip().casefold() in NO_VALUE
+
+
+def is_like_a_depth(name: str) -> bool:
+    """A column's name that is not `depth`, but may well mean it."""
+    return bool(_LIKE_A_DEPTH.fullmatch(plain_name(name)))
 
 
 def narrowed(text: str) -> str:

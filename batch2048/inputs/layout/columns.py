@@ -2,7 +2,6 @@
 
 import math
 import re
-import shlex
 import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ from batch2048.board.values.notation import plain_name
 from batch2048.errors import excerpt
 from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import Refusal
+from batch2048.options import spelled
 
 Row = Sequence[str]
 
@@ -63,15 +63,15 @@ def named_board(names: Row, reading: Reading) -> Sequence[int]:
         if len(families) == len(families[0]):  # a1 to d4: each group is a row
             families = [list(chain(*families))]
         spans = (f"{names[min(family)].strip()}:{names[max(family)].strip()}" for family in families[:3])
-        choices = " or --board-columns ".join(map(shlex.quote, spans))
-        raise Refusal(f"several groups of columns could be the board; say which with --board-columns {choices}")
+        choices = " or ".join(spelled("board_columns", span) for span in spans)
+        raise Refusal(f"several groups of columns could be the board; say which with {choices}")
     return families[0] if families else []
 
 
 def unused(names: Row, reading: Reading) -> list[str]:
     """Those that need not be read. Result files and answers use all their columns."""
     plain = list(map(plain_name, names))
-    if reading.keep is None or "max_tile" in plain:
+    if reading.keep is None or reading.keep_all or "max_tile" in plain:
         return []
     others = [name for name in names if plain_name(name) not in reading.asked_for]
     if plain_name(reading.board or "board").partition(".")[0] in plain:
@@ -86,7 +86,7 @@ def by_position(reading: Reading, width: int) -> Sequence[int]:
         return []
     first, last = map(int, match.groups(match[1]))
     if not 1 <= first <= last <= width:
-        raise Refusal(f"--board-columns {reading.board} is outside its columns, 1 to {width}")
+        raise Refusal(f"{spelled('board_columns', reading.board)} is outside its columns, 1 to {width}")
     return range(first - 1, last)
 
 
@@ -95,14 +95,15 @@ def no_such_column(names: Row, reading: Reading, role: str | None = None) -> Ref
     wanted = reading.name_of(role)
     shown = textwrap.shorten(", ".join(excerpt(name, 20) for name in filled(names)), 120, placeholder=" …")
     if reading.anchor != "board":
-        return Refusal(f"no column {excerpt(wanted)} among {shown}; name it with --answer-column {role}=NAME")
+        way_out = spelled("answer_columns", {role: "NAME"})
+        return Refusal(f"no column {excerpt(wanted)} among {shown}; name it with {way_out}")
     if role in reading.columns:
-        return Refusal(f"no column matches --column {role}={wanted}; found {shown}")
+        return Refusal(f"no column matches {spelled('columns', {role: wanted})}; found {shown}")
     if reading.board:
-        return Refusal(f"no columns match --board-columns {reading.board}; found {shown}")
+        return Refusal(f"no columns match {spelled('board_columns', reading.board)}; found {shown}")
     return Refusal(
-        f"no board column among {shown}; name one `board`, or use --board-columns NAME or FIRST:LAST "
-        "(in nested JSON, --column board=OUTER.INNER)"
+        f"no board column among {shown}; name one `board`, or use {spelled('board_columns', 'NAME')} or FIRST:LAST "
+        f"(in nested JSON, {spelled('columns', {'board': 'OUTER.INNER'})})"
     )
 
 

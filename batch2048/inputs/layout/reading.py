@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
 
 from batch2048.board.values.names import HEX_ORDERS, INPUT_FORMATS, ROLES
 from batch2048.board.values.notation import Shape, parse_shape, plain_name
@@ -12,7 +11,7 @@ from batch2048.errors import UserError
 from batch2048.options import Declared, Group, names_of, one_of, option, spelled, text
 
 # As the Python API takes them.
-BoardsLike = str | os.PathLike[str] | Iterable[Any]
+BoardsLike = str | os.PathLike[str] | Iterable[object]
 ShapeLike = str | tuple[int, int] | None
 
 
@@ -47,11 +46,15 @@ class Reading(Declared):
     )
     anchor: str = "board"  # the role that every header names; a file of answers has only an id
     keep: Sequence[str] | None = None  # the other columns that are wanted; None for all
+    keep_all: bool = False  # whether all those go into the results
 
     def __post_init__(self) -> None:
         if self.board_columns is not None and "board" in self.columns:
             both = f"{spelled('board_columns')} and {spelled('columns', {'board': self.columns['board']})}"
             raise UserError(f"{both} both say where the board is; give one")
+        if self.tiles and (self.log2 or self.hex):
+            other = spelled("log2", True) if self.log2 else spelled("hex", self.hex)
+            raise UserError(f"{spelled('tiles', True)} and {other} contradict each other; give one")
 
     def name_of(self, role: str) -> str:
         return self.columns.get(role, role)
@@ -64,19 +67,24 @@ class Reading(Declared):
         return self.columns.get("board", self.board_columns)
 
     @cached_property
+    def with_a_role(self) -> set[str]:
+        """The plain names of the columns that a role looks for."""
+        names = [self.board or "board", *map(self.name_of, ("id", "depth", "expected")), *self.columns.values()]
+        return set(map(plain_name, names))
+
+    @cached_property
     def asked_for(self) -> set[str]:
-        """The plain names of the columns that are looked for."""
-        names = [*(self.keep or ()), *self.columns.values(), *(path.partition(".")[0] for path in self.paths)]
-        return {*map(plain_name, [*names, self.board or "board"]), "id", "depth", "expected"}
+        """Those, the kept ones, and the ones that a path leads into."""
+        others = [*(self.keep or ()), *(path.partition(".")[0] for path in self.paths)]
+        return {*self.with_a_role, *map(plain_name, others), "id", "depth", "expected"}
 
     @property
     def paths(self) -> list[str]:
         """The names that may lead into a nested record, as `final.cells` does."""
         return [name for name in (*self.columns.values(), self.board_columns) if name and "." in name]
 
-    @property
-    def records_option(self) -> str:
-        return "--records" if self.anchor == "board" else "--answer-records"
+    def spelled_records(self, path: str | None = None) -> str:
+        return spelled("records" if self.anchor == "board" else "answer_records", path)
 
     @property
     def exact_shape(self) -> tuple[int, int] | None:
