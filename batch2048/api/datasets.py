@@ -199,7 +199,7 @@ def _run(given: Mapping[str, Any], **checked: object) -> tuple["Run", Notices]:
         checked["solvers"] = (given["solver"],)
     options = Options.of(given, **checked)
     with each_notice_once() as said:
-        dataset = Dataset(sources_of(given["boards"], reading.format), reading, options.keep)
+        dataset = Dataset(sources_of(given["boards"], reading.format), reading, options.keep, keep_all=options.keep_all)
         return Run(dataset, options, quiet=options.quiet), said
 
 
