@@ -21,6 +21,7 @@ from batch2048.solvers.interface import PER_MOVE
 Row = dict[str, object]
 
 _LISTED = 20
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # odd, so that it loses no bit
 _ANSWER = ["max_tile", "moves", *PER_MOVE, "first_moves"]
 _QUESTION = ["board", "depth", "target"]
 _SHOWN = ["solver", "depth", "status", "max_tile", "seconds", "moves", "target", *PER_MOVE, "first_moves"]
@@ -126,9 +127,12 @@ def _hashed_texts(column: pa.ChunkedArray) -> pa.Array:
     return pa.array(pd.util.hash_array(column.fill_null("").to_numpy(), categorize=False))
 
 
-def _hashed(*columns: Array) -> Array:
-    """One number for each row of those numbers. With 64 bits, different rows get different ones."""
-    return pd.util.hash_pandas_object(pd.DataFrame(dict(enumerate(columns)), copy=False), index=False).to_numpy()
+def _hashed(hashes: Array, *columns: Array) -> Array:
+    """Hashes that cover those columns of numbers too. With 64 bits, different rows get different ones."""
+    for column in columns:
+        hashes = hashes * _MULTIPLIER
+        hashes += column.astype(np.uint64, copy=False)
+    return hashes
 
 
 def _paired(keys: Array, old: Array, new: Array) -> Pairing:
@@ -142,8 +146,11 @@ def _paired(keys: Array, old: Array, new: Array) -> Pairing:
 
 def _labels(keys: Array) -> pd.Index:
     """Equal keys are told apart by their order."""
+    labels = pd.Index(keys)
+    if labels.is_unique:
+        return labels
     nth = pd.Series(keys).groupby(keys, sort=False).cumcount()
-    return pd.Index(_hashed(keys, nth.to_numpy()))
+    return pd.Index(keys + nth.to_numpy(np.uint64))
 
 
 def _differ(column: pa.ChunkedArray, pairs: Pairing) -> Array:
