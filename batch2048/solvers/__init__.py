@@ -8,6 +8,6 @@ choosing/   makes either kind from the text of `--solver`
 STATUSES = ("ok", "timeout", "crashed", "invalid", "memory")  # saved runs hold these by their position
 
 SOLVER_HELP = (
-    "fast, backtrack, exhaustive, NAME=[src:]PATH[@REV], NAME=cmd:COMMAND, NAME=stream:COMMAND, "
+    "fast, backtrack, exhaustive, [NAME=]PATH[@REV|@A..B], NAME=cmd:COMMAND, NAME=stream:COMMAND, "
     "NAME=py:MODULE_OR_FILE:FUNCTION"
 )

@@ -25,6 +25,9 @@ BLANKS = {
     **dict.fromkeys(("tile", "bound", "nodes", *PER_MOVE), np.array(UNKNOWN)),
     **dict.fromkeys(("seconds", "peak_mb"), np.array(math.nan)),
     **dict.fromkeys(("moves", "first_moves", "error"), np.array(None)),
+    "never_read": np.array(False),  # whether a user's program ended, or was stopped, before it took any of its input
+    "left_file": np.array(None),  # the name of a file that a user's source left in its working folder
+    "paused": np.array(None),  # where a search that was cut off can go on (runner/first_try.py); it is never saved
 }
 
 
@@ -89,8 +92,12 @@ class Step:
     shortest: bool = False
     searched: int = 0
     bound: int = LARGEST_CODE
+    target: int = 0
     limit: int = 0
     beam: int = 0
+    first_within: int = 0
+    passed: int = 0
+    hurry: int = 0
     salt: int = 0
     nodes: int = 0
 
@@ -102,6 +109,7 @@ class Work:
     time_slice: float = math.inf  # seconds, after which no further board is started
     any_moves: bool = False  # a board is done once its tile is proven, whatever the moves
     step: Step | None = None  # if given, only that part of the search is wanted
+    time_limit: float = math.inf  # the user's, for a board's whole search; `per_board` may be a part of it
 
 
 @dataclass

@@ -1,6 +1,7 @@
-"""The solvers in folders, such as a class's submissions. Each file or subfolder is run, or is named as not run."""
+"""The solvers in folders, such as a class's submissions. Each submission is run, or is named as not run."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,6 +9,9 @@ from pathlib import Path
 from batch2048.errors import UserError, notice, printable
 from batch2048.solvers.built_in.solvers import BUILT_IN
 from batch2048.solvers.users.building.languages import LANGUAGES, is_source
+
+# Besides READMEs, what is hidden on some system and what Python leaves.
+_NO_SUBMISSION = re.compile(r"(?is)\..*|read_?me(\..*|[_-].*\.(md|txt))?|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini")
 
 
 class NotRun(Exception):
@@ -27,11 +31,20 @@ class Folders:
             uses = Counter([*BUILT_IN, *wanted.values()])
             named |= {source: name for source, name in wanted.items() if uses[name] == 1 and name.strip()}
         self.specs = [f"{named.get(source, source)}=src:{source}" for source in choices]
+        self.name_of_not_run: dict[str, str] = {}  # by path
+        taken = {*BUILT_IN, *named.values()}
+        for entry in map(Path, self.not_run):
+            short = entry.name if os.path.isdir(entry) else entry.stem
+            free = [name for name in map(_as_text, (short, entry.name)) if name not in taken]
+            self.name_of_not_run[str(entry)] = free[0] if free else _as_text(str(entry))
+            taken.add(self.name_of_not_run[str(entry)])
 
     def _sources(self, folder: Path) -> dict[Path, Path]:
         """For each file or subfolder that has one."""
         sources = {}
         for entry in sorted(folder.iterdir()):
+            if _NO_SUBMISSION.fullmatch(entry.name):
+                continue
             try:
                 sources[entry] = _source_of(entry)
             except NotRun as reason:
@@ -62,8 +75,6 @@ def _as_text(name: str) -> str:
 
 
 def _source_of(entry: Path) -> Path:
-    if entry.name.startswith("."):
-        raise NotRun("it is hidden")
     if not os.access(entry, os.R_OK):
         raise NotRun("it can't be read")
     if _is_source_file(entry):

@@ -1,23 +1,35 @@
-"""From the text of `--solver` to a solver that is ready to run."""
+"""From the text of `--solver` to solvers that are ready to run."""
 
 import os
 import re
 import shlex
-import threading
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, count
+from pathlib import Path
+from typing import NamedTuple
 
 from batch2048.errors import UserError, excerpt
 from batch2048.solvers import SOLVER_HELP
 from batch2048.solvers.built_in.solvers import BUILT_IN
 from batch2048.solvers.interface import Solver
 from batch2048.solvers.users.building.languages import is_source, path_and_revision
+from batch2048.threads import in_threads
 
 USERS_TIME_LIMIT = 10.0
 
 Spec = str | Callable[..., object] | tuple[str, str | Callable[..., object]]
 
 _WITH_A_KIND = re.compile(r"(?s)(?:(.*?)=)?(src|cmd|stream|py):(.*\S.*)")
+
+
+class _Parts(NamedTuple):
+    """Of NAME=KIND:DEFINITION. A built-in solver has no kind, and nor has what is not understood."""
+
+    name: str
+    kind: str
+    definition: object
 
 
 def prepared(solver: Solver) -> Solver:
@@ -30,76 +42,109 @@ def prepared(solver: Solver) -> Solver:
 
 
 def prepare_all(solvers: Sequence[Solver]) -> None:
-    """Users' solvers are built side by side: by this thread, and by daemons, which Ctrl-C need not wait for."""
-    waiting = iter(solvers)
-    errors: list[Exception] = []
-
-    def prepare_the_rest() -> None:
-        try:
-            for solver in waiting:
-                prepared(solver)
-        except Exception as error:
-            errors.append(error)
-
-    count = min(sum(not solver.in_process for solver in solvers), os.cpu_count() or 1)
-    helpers = [threading.Thread(target=prepare_the_rest, daemon=True) for _ in range(1, count)]
-    for helper in helpers:
-        helper.start()
-    prepare_the_rest()
-    for helper in helpers:
-        helper.join()
-    if errors:
-        raise errors[0]
+    """Users' solvers are built side by side."""
+    threads = min(sum(not solver.in_process for solver in solvers), os.cpu_count() or 1)
+    if threads > 1:
+        in_threads(prepared, solvers, threads)
+    else:
+        for solver in solvers:
+            prepared(solver)
 
 
-def solvers_from(specs: Iterable[Spec], memory_limit: float | None = None) -> list[Solver]:
-    """No two have one name. Functions that would, such as lambdas, are numbered."""
+def files_read_by(solvers: Iterable[Solver]) -> list[Path]:
+    """The sources, headers, modules and programs of prepared solvers. No output may replace one."""
+    return list(dict.fromkeys(file for solver in solvers for file in getattr(solver, "files", ())))
+
+
+def solvers_from(specs: Iterable[object], memory_limit: float | None = None) -> list[Solver]:
+    """A spec is the text of `--solver`, a function, or a pair of a name and either. A history gives several solvers."""
     solvers: dict[str, Solver] = {}
-    for spec in specs:
-        if callable(spec):
-            name = stem = _parts_of(spec)[0]
-            number = 1
-            while name in solvers or name in BUILT_IN:
-                number += 1
-                name = f"{stem} {number}"
-            spec = name, spec
-        solver = solver_from(spec, memory_limit)
-        if solver.name in solvers:
-            raise UserError(f"two solvers are named {excerpt(solver.name)}; each needs a name of its own")
-        solvers[solver.name] = solver
+    for parts in _all_named(list(map(_parts_of, specs))):
+        for solver in _solvers_of(parts, memory_limit):
+            if solver.name in solvers:
+                raise UserError(f"two solvers are named {excerpt(solver.name)}; each needs a name of its own")
+            solvers[solver.name] = solver
     return list(solvers.values())
 
 
 def solver_from(spec: object, memory_limit: float | None = None) -> Solver:
-    """`spec` is the text of `--solver`, a function, or a pair of a name and either."""
-    name, kind, definition = _parts_of(spec)
+    """For where only one will do."""
+    solver, *others = solvers_from([spec], memory_limit)
+    if others:
+        raise UserError(f"{excerpt(str(spec), 80)} is a history of several solvers, which is for compare and hunt")
+    return solver
+
+
+def _solvers_of(parts: _Parts, memory_limit: float | None) -> Sequence[Solver]:
+    name, kind, definition = parts
     if name in BUILT_IN and (kind or definition != name):
         raise UserError(f"{name} is the name of a built-in solver; give yours another")
-    if not kind and definition in BUILT_IN:
-        return replace(BUILT_IN[str(definition)], name=name)
-    if not callable(definition) and not (kind and name.strip()):
-        fix = f"write {shlex.quote(f'mine={kind}:{definition}')}" if kind else f"use {SOLVER_HELP}"
-        raise UserError(f"unknown solver {excerpt(str(spec), 80)}; {fix}")
+    if not kind:
+        if definition not in BUILT_IN:
+            raise UserError(f"unknown solver {excerpt(str(definition), 80)}; use {SOLVER_HELP}")
+        return [replace(BUILT_IN[str(definition)], name=name)]
+    if not name.strip():
+        text = f"{kind}:{definition}"
+        raise UserError(f"the solver {excerpt(text, 80)} needs a name; write {shlex.quote(f'mine={text}')}")
 
+    # Most runs need none of these, and start sooner without.
+    from batch2048.solvers.choosing.history import history_solvers
     from batch2048.solvers.users.functions import Function
     from batch2048.solvers.users.programs import Command, Source, Stream
 
+    if kind == "src":
+        path, revision = path_and_revision(os.path.expanduser(str(definition)))
+        if revision and _is_range(revision):
+            return history_solvers(name, path, revision, memory_limit)
     kinds = {"src": Source, "cmd": Command, "stream": Stream, "py": Function}
-    return kinds[kind](name, definition, memory_limit)
+    return [kinds[kind](name, definition, memory_limit)]
 
 
-def _parts_of(spec: object) -> tuple[str, str, object]:
-    """Those of NAME=KIND:DEFINITION. A built-in solver has no kind, and nor has what is not understood."""
+def _parts_of(spec: object) -> _Parts:
     match spec:
         case (name, unnamed):
-            return str(name), *_parts_of(unnamed)[1:]
+            return _parts_of(unnamed)._replace(name=str(name))
     if callable(spec):
-        function = getattr(spec, "func", spec)  # of a partial
-        return getattr(function, "__name__", type(function).__name__), "py", spec
+        return _Parts("", "py", spec)
     text = str(spec)
     if parts := _WITH_A_KIND.fullmatch(text):
-        return parts.groups("")  # type: ignore[return-value]
-    if not is_source(path_and_revision(text)[0]):
-        return text, "", text
+        return _Parts(*parts.groups(""))
+    path = path_and_revision(text)[0]
+    if not is_source(path):
+        return _Parts(text, "", text)
     name, _, file = text.partition("=")
-    return (name, "src", file) if file and not os.path.isfile(text) else ("", "src", text)
+    if "=" in path and not os.path.isfile(path):
+        return _Parts(name, "src", file)
+    return _Parts("", "src", text)
+
+
+def _all_named(specs: Sequence[_Parts]) -> list[_Parts]:
+    """A source with no name gets the shortest that is its own. Functions that would share one are numbered."""
+    wishes = [_names_for_source(str(spec.definition)) if spec.kind == "src" and not spec.name else [] for spec in specs]
+    taken = {*BUILT_IN, *(spec.name for spec in specs)}
+    uses = Counter(chain(taken, *map(set, wishes)))
+    named = []
+    for spec, names in zip(specs, wishes):
+        name = spec.name
+        if names:
+            name = next((name for name in names if uses[name] == 1), names[-1])
+        elif callable(spec.definition) and not name:
+            function = getattr(spec.definition, "func", spec.definition)  # of a partial
+            stem = getattr(function, "__name__", type(function).__name__)
+            numbered = (f"{stem} {number}" for number in count(2))
+            name = next(name for name in chain([stem], numbered) if name not in taken)
+        taken.add(name)
+        named.append(spec._replace(name=name))
+    return named
+
+
+def _names_for_source(target: str) -> list[str]:
+    """As `sol@main`, `sol.cpp@main` and `ann/sol.cpp@main`. The solvers of a history add their own commits."""
+    path, revision = path_and_revision(target)
+    ending = f"@{revision}" if revision and not _is_range(revision) else ""
+    return [name + ending for name in (Path(path).stem, Path(path).name, path)]
+
+
+def _is_range(revision: str) -> bool:
+    """No branch or tag may have two dots in a row."""
+    return ".." in revision

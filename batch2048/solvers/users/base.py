@@ -3,15 +3,16 @@
 import math
 import os
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import chain, islice
+from itertools import islice
+from pathlib import Path
 from time import monotonic
 
 import numpy as np
 
 from batch2048.board.boards import UNLIMITED
-from batch2048.board.rules import Board
+from batch2048.board.rules import Board, judge_text
 from batch2048.errors import UserError
 from batch2048.solvers.interface import CRASHED, MEMORY, OK, TIMEOUT, Outcomes, Stop, Work
 from batch2048.solvers.users.warden.faults import NORMAL, error_of, has_tile
@@ -29,6 +30,7 @@ class UsersSolver:
     time_limit = 10.0
     max_depth = UNLIMITED
     version = ""
+    files: Sequence[Path] = ()  # the user's files that it reads, once it is prepared
     reads_input = True  # as far as the answers of this copy show
     start_seconds: float | None = None
     failure: tuple[int, str] | None = None  # the status and error of every row, if `prepare` has found them
@@ -45,14 +47,13 @@ class UsersSolver:
         """Takes a function, or what follows `NAME=KIND:`."""
 
     def prepare(self) -> None:
-        """Sets the version."""
+        """Sets the version and the files."""
 
     def program(self, depth: float) -> Program:
         raise NotImplementedError
 
     def input(self, board: Board, depth: float) -> bytes:
-        """In judge format. `rules.judge_text` would take longer than a quick stream does for a board."""
-        return _judge_template(len(board)) % tuple(chain(*board))
+        return judge_text(board).encode()
 
     def understood(self, ending: Ending) -> Ending:
         """For a kind whose program prints more than the tile."""
@@ -75,6 +76,10 @@ class UsersSolver:
         for row, ending in enumerate(endings):
             if ending.how in NORMAL:
                 self.reads_input = ending.has_read
+            if not ending.has_read:
+                outcomes.set(row, never_read=True)
+            if ending.left_file:
+                outcomes.set(row, left_file=ending.left_file)
             if has_tile(ending):
                 outcomes["tile"][row] = int(ending.output)
             else:
@@ -95,8 +100,3 @@ class UsersSolver:
                 yield self.understood(ending)
             if len(endings) < len(runs):
                 break
-
-
-@cache
-def _judge_template(size: int) -> bytes:
-    return b"%d\n" % size + (b"%d " * (size - 1) + b"%d\n") * size

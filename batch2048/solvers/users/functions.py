@@ -1,4 +1,4 @@
-"""Users' Python functions. Each is called in a process of its own, which runs external/host.py."""
+"""Users' Python functions. Each is called in a process of its own, which runs host.py."""
 
 import functools
 import hashlib
@@ -7,6 +7,7 @@ import json
 import sys
 import threading
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
@@ -14,12 +15,14 @@ import cloudpickle  # type: ignore[import-untyped]
 from batch2048.board.rules import Board
 from batch2048.solvers.users import host
 from batch2048.solvers.users.base import UsersSolver
-from batch2048.solvers.users.building.cache import digest
+from batch2048.solvers.users.building.cache import digest, is_readable
+from batch2048.solvers.users.building.languages import is_source
+from batch2048.solvers.users.building.uses import files_of_source, is_users_own
 from batch2048.solvers.users.warden.faults import error_of, exception_in
 from batch2048.solvers.users.warden.link import run_once
 from batch2048.solvers.users.warden.messages import GREETING_LIMITS, Ending, Program
 
-_CACHED = type(functools.cache(print))
+_CACHED: Any = type(functools.cache(print))  # its class has no public name
 _pickling = threading.RLock()  # cloudpickle has one list, for all threads, of the modules that it sends whole
 
 
@@ -51,17 +54,28 @@ class Function(UsersSolver):
         if ending.how != "returned":
             cause = exception_in(ending.errors) or error_of(ending, GREETING_LIMITS)
             raise self.refusal(f"can't load its function: {cause}")
-        self.version = digest(ending.output, self.function)  # the output names the function's file
+        home, loaded, import_path = json.loads(ending.output)
+        others = _modules_beside(home, loaded, import_path)
+        self.files = [Path(home), *others] if home else others
+        self.version = digest(home, self.function, *sorted(map(digest, others)))
 
     def program(self, depth: float) -> Program:
         greeting = _line(list(map(str, sys.path)), self.module, self.function, self.pickled.hex())
-        return Program((sys.executable, "-P", host.__file__), self.identity, r"\{.*\}", greeting)
+        return Program((sys.executable, "-B", "-P", host.__file__), self.identity, r"\{.*\}", greeting)
 
     def input(self, board: Board, depth: float) -> bytes:
         return _line(board, depth)
 
     def understood(self, ending: Ending) -> Ending:
         return ending._replace(**json.loads(ending.output)) if ending.how == "answered" else ending
+
+
+def _modules_beside(home: str, loaded: list[str], import_path: list[str]) -> list[Path]:
+    """The user's own modules that a function's module has loaded, or may load when it is called."""
+    modules = set(filter(is_users_own, map(Path, loaded)))
+    if is_source(home) and is_readable(home):
+        modules.update(files_of_source(Path(home), map(Path, import_path)))
+    return sorted({module.resolve() for module in modules} - {Path(home).resolve()})
 
 
 def _line(*values: object) -> bytes:
@@ -81,9 +95,9 @@ def _pickled(function: object) -> bytes:
 
 
 class _Pickler(cloudpickle.Pickler):
-    def reducer_override(self, value: Any) -> object:
+    def reducer_override(self, value: object) -> object:
         """A cached function is pickled as its name, which means nothing to another process if it is a notebook's."""
-        if type(value) is _CACHED and ("<" in value.__qualname__ or not _is_importable(value.__module__)):
+        if isinstance(value, _CACHED) and ("<" in value.__qualname__ or not _is_importable(value.__module__)):
             return functools.lru_cache(**value.cache_parameters()), (value.__wrapped__,)
         return super().reducer_override(value)
 

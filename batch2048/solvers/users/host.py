@@ -1,10 +1,12 @@
 """A script that loads a user's function once, and calls it for each line that the warden sends.
 
-    python -P host.py   (-P keeps this folder off the import path)
+    python -B -P host.py
+
+-P keeps this folder off the import path. With -B, no bytecode is left that could outlive a quick edit.
 
 Lines are JSON. The first is `[import path, module or file, function's name, pickle]`, where the pickle, if any, is the
-function. The output of its reply is the function's file. Each further line is `[board, depth]`.
-A reply has fields of an `Ending`.
+function. The output of its reply is `[the function's file, the files of the modules that came with it, import path]`.
+Each further line is `[board, depth]`. A reply has fields of an `Ending`.
 """
 
 import json
@@ -16,6 +18,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
+from inspect import getattr_static
 from numbers import Real
 from os.path import abspath, isfile
 from time import perf_counter
@@ -40,6 +43,11 @@ def load(name: str) -> ModuleType:
     with open(file, "rb") as source:
         exec(compile(source.read(), file, "exec"), vars(module))
     return module
+
+
+def file_of(module: object) -> str:
+    """Empty if it has none. Asking a lazy module for an attribute would load it."""
+    return str(getattr_static(module, "__file__", None) or "")
 
 
 def call(function: Callable[..., object], arguments: list[object]) -> dict[str, object]:
@@ -77,16 +85,19 @@ def main() -> None:
 
     path, place, name, pickled = json.loads(next(requests))
     sys.path += path
+    earlier = set(sys.modules)
     if pickled:
         function = pickle.loads(bytes.fromhex(pickled))
         home = getattr(function, "__module__", "__main__")
-        module = home != "__main__" and sys.modules.get(home)
+        module = None if home == "__main__" else sys.modules.get(home)
     else:
         module = load(place)
         function = getattr(module, name)
     if not callable(function):
         raise TypeError(f"{name} is not a function")
-    reply({"how": "returned", "output": getattr(module, "__file__", None) or ""})
+    loaded = [file_of(each) for name, each in list(sys.modules.items()) if name not in earlier]
+    origin = [file_of(module), list(filter(isfile, loaded)), list(map(abspath, sys.path))]
+    reply({"how": "returned", "output": json.dumps(origin)})
     for line in requests:
         reply(call(function, json.loads(line)))
 

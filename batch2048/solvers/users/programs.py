@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 import shlex
 import shutil
 from pathlib import Path
@@ -11,16 +10,17 @@ from batch2048.errors import UserError, excerpt, notice, printable
 from batch2048.solvers.interface import CRASHED, TIMEOUT
 from batch2048.solvers.users.base import UsersSolver
 from batch2048.solvers.users.building.build import Build, DoesNotCompile
-from batch2048.solvers.users.building.cache import digest
-from batch2048.solvers.users.building.languages import LANGUAGES, is_source, path_and_revision
+from batch2048.solvers.users.building.cache import digest, is_readable
+from batch2048.solvers.users.building.environment import environment_of
+from batch2048.solvers.users.building.languages import LANGUAGES, is_source, language_of, path_and_revision
 from batch2048.solvers.users.building.revision import as_of
+from batch2048.solvers.users.building.uses import files_of_source
+from batch2048.solvers.users.shell import files_of_command, sign_for_a_shell
 from batch2048.solvers.users.verdicts import NOT_COMPILED
 from batch2048.solvers.users.warden.faults import NUMBER, has_tile
 from batch2048.solvers.users.warden.link import run_once
 from batch2048.solvers.users.warden.messages import START_SECONDS, Ending, Limits, Program
 
-_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
-_FOR_A_SHELL = re.compile(r"[|&;<>`*]|\$(?=[\w{(])|(?<!\S)~|^\s*\w+=")
 _JUDGES_MEGABYTES = 512
 _START_TRIALS = 3
 _START_SECONDS = 1.0  # for each trial; a slow one is not repeated
@@ -47,9 +47,9 @@ class Command(UsersSolver):
             self.words = tuple(shlex.split(command))
         except ValueError as error:
             raise self.refusal(f"can't split its command: {error}") from None
-        if sign := _FOR_A_SHELL.search(_QUOTED.sub("_", command)):
-            fix = "write the path in full" if sign[0] == "~" else f"write {self.kind}:sh -c {shlex.quote(command)}"
-            notice(printable(f"solver {self.name}: no shell reads its command, so {sign[0]} stays text; {fix}"))
+        if sign := sign_for_a_shell(command):
+            fix = f"write {self.kind}:sh -c {shlex.quote(command)}, or quote it if it is meant as text"
+            raise self.refusal(printable(f"no shell reads its command, so {sign} would stay text; {fix}"))
 
     def program(self, depth: float) -> Program:
         return Program(tuple(word.replace("{depth}", str(depth)) for word in self.words), stack_mb=self.stack_mb)
@@ -61,7 +61,11 @@ class Command(UsersSolver):
 
     def prepare(self) -> None:
         file, *arguments = self.words
-        self.version = digest(shutil.which(file) or "", *arguments)
+        program = shutil.which(file) or ""
+        named = [Path(word).absolute() for word in (program, *arguments) if is_readable(word)]
+        others = [other for other in files_of_command(self.words) if other not in named]
+        self.files = named + others
+        self.version = digest(program, *arguments, *others)
         ending = self.first_run()
         if ending.how == "unstarted":
             raise self.refusal(f"can't start {excerpt(file, 200)}: {ending.errors}{self._fix(file)}")
@@ -82,8 +86,6 @@ class Command(UsersSolver):
         return run_once(program, b"1\n2\n", Limits(seconds, self.megabytes))
 
     def _fix(self, file: str) -> str:
-        if file.startswith("~"):
-            return f"; no shell reads ~, so write {os.path.expanduser(file)}"
         if not os.path.isfile(file):
             return ""
         if is_source(file):
@@ -126,13 +128,15 @@ class Source(Command):
 
     def program(self, depth: float) -> Program:
         words = _built_here.get((self.path, self.version), self.words)
-        return Program(words, variables=(("ONLINE_JUDGE", "1"),), stack_mb=self.stack_mb)
+        environment = environment_of(language_of(Path(self.path)))
+        return Program(words, environment=environment, stack_mb=self.stack_mb)
 
     def prepare(self) -> None:
         was_prepared_elsewhere = self.version
         try:
-            build = Build(self._file())
-            self.version = build.version
+            self.files = files_of_source(Path(self.path).absolute()) if is_readable(self.path) else ()
+            build = Build(self.file())
+            self.version = self.version_of(build)
             self.words = build.command()
         except DoesNotCompile as error:
             self.failure = CRASHED, f"{NOT_COMPILED}: {error}"
@@ -144,7 +148,11 @@ class Source(Command):
         self.failure = None
         self.first_run()
 
-    def _file(self) -> Path:
+    def version_of(self, build: Build) -> str:
+        return build.version
+
+    def file(self) -> Path:
+        """The one to build."""
         if self.revision is not None:
             return as_of(Path(self.path), self.revision)
         if not os.path.isfile(self.path):

@@ -30,7 +30,7 @@ class Row(NamedTuple):
 
     @property
     def verdict(self):
-        return verdict_of(self.status, self.error, None)
+        return verdict_of(self.status, self.error, True)
 
 
 def misbehaving(kind, fault):

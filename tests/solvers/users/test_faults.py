@@ -12,7 +12,7 @@ from batch2048 import solve_many
 from batch2048.solvers.choosing.specs import prepared, solver_from
 from batch2048.solvers.users.verdicts import verdict_of
 from tests.solvers.users.direct import BOARDS, TEMPLATES, misbehaving, run, tiles, write
-from tests.support import COMMAND, INF, ROOT, SAMPLE, is_running, posix_only, rows_of
+from tests.support import COMMAND, INF, ROOT, SAMPLE, is_running, posix_only, program, rows_of
 
 pytestmark = posix_only
 
@@ -62,6 +62,7 @@ def test_a_fault_costs_one_row(kind, fault, verdict, said):
     [
         ("ok", None, True, "AC"),
         ("ok", None, False, "WA"),
+        ("ok", None, None, "JE"),
         ("crashed", "raised an exception; standard error ends: returned 3", False, "RE"),
         ("crashed", "exit status 1; standard error ends: does not compile", None, "RE"),
         ("crashed", "exit status 0, but printed 'x', which is not one number", None, "WA"),
@@ -128,17 +129,25 @@ def test_a_solver_gets_the_users_own_surroundings(jobs):
 
 
 @pytest.mark.parametrize(
-    ("command", "said"),
-    [("echo 1 | cat", "write cmd:sh -c 'echo 1 | cat'"), ("echo ~/x", "in full"), ("sh -c 'echo 1 | cat'", None)],
+    "command", ["echo 2 | cat", "echo $K", "echo ${K}", "echo 2 2>&1", "K=2 printenv K", "true; echo 2", "~/echo 2"]
 )
-def test_what_only_a_shell_reads_gets_a_notice(cli, command, said):
-    errors = cli("solve", "-", "--solver", f"x=cmd:{command}", stdin="1\n2\n").err
-    assert said in errors if said else "shell" not in errors
+def test_what_only_a_shell_reads_is_refused_with_a_way_out(cli, monkeypatch, command):
+    Path("echo").symlink_to(program("echo"))
+    monkeypatch.setenv("HOME", os.getcwd())
+    monkeypatch.setenv("K", "2")
+    refused = cli("solve", "-", "--solver", f"x=cmd:{command}", stdin="1\n2\n")
+    assert (refused.status, refused.out) == (2, "")
+    way_out = re.search("write (cmd:sh -c .*), or quote", refused.err)[1]
+    assert tiles(f"x={way_out}", [[[2]]]) == [2]
+
+
+def test_quoted_signs_stay_text():
+    assert tiles("x=cmd:sh -c 'echo $#' _ '$K' \"a|b\" \\; '$(c)'", [[[2]]]) == [4]
 
 
 def test_depth_is_replaced_and_no_shell_is_involved():
     assert list(solve_many([SAMPLE], 7, solver="e=cmd:echo {depth}")["max_tile"]) == [7]
-    assert list(solve_many([SAMPLE], solver="e=cmd:echo 1; touch made")["status"]) == ["crashed"]
+    assert list(solve_many([SAMPLE], solver="e=cmd:echo '1; touch made'")["status"]) == ["crashed"]
     assert not Path("made").exists()
 
 
@@ -160,8 +169,7 @@ def test_a_function_by_module_name_and_its_version():
         ("x=python mine.cpp", "put cmd: after x="),
         ("x=cmd:./mine.cpp", "write x=src:./mine.cpp"),
         ("x=stream:mine.cpp", "write x=src:mine.cpp"),
-        ("mine.cpp", "write mine=src:mine.cpp"),
-        ("x=cmd:~/absent", "no shell reads ~"),
+        ("cmd:echo 2", "write 'mine=cmd:echo 2'"),
         ("x=src:absent.cpp", "no file 'absent.cpp'"),
         ("x=src:no-shebang", "no known source file"),
         ("x=src:mine.cpp@HEAD", "not a git repository"),

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from batch2048.errors import UserError
 from batch2048.solvers.choosing.folders import Folders
 from batch2048.solvers.choosing.specs import solver_from, solvers_from
 from tests.solvers.users.direct import tiles, write
@@ -40,11 +39,11 @@ def test_a_subfolder_is_a_solver(files, source):
 def test_what_is_not_run_has_its_reason():
     files = "ann.py bo.swift .cy.py dee/a.py dee/b.py eve/main.c eve/main.py fay/a.kt group/a/main.py group/b/sol.py"
     write({f"class/{file}": "" for file in files.split()})
+    write({f"class/{file}": "" for file in ("README", "README.md", "readme.txt", "__MACOSX/._a.py")})
     os.symlink("absent", "class/link.py")
     os.mkfifo("class/pipe.py")
     reasons = {Path(path).name: reason.partition(",")[0] for path, reason in Folders(["class"]).not_run.items()}
     assert reasons == {
-        ".cy.py": "it is hidden",
         "link.py": "it can't be read",
         "fay": "it holds no known source file",
         **dict.fromkeys(["bo.swift", "pipe.py"], "it is no known source file"),
@@ -80,7 +79,7 @@ def test_every_entry_is_run_or_named(tmp_path_factory, files):
     write(dict.fromkeys([*files, "x/z.py", "y/z.py"], ""))
     folders = Folders("xy")
     run = [Path(*Path(solver.path).parts[:2]) for solver in solvers_from(folders.specs)]
-    assert sorted([*run, *map(Path, folders.not_run)]) == sorted([*Path("x").iterdir(), *Path("y").iterdir()])
+    assert sorted([*run, *map(Path, folders.not_run)]) == sorted(Path().glob("[xy]/[!.]*"))
 
 
 def test_a_source_needs_no_kind():
@@ -89,5 +88,21 @@ def test_a_source_needs_no_kind():
     old = solver_from("old=a.PY@main")
     assert (old.name, old.path, old.revision) == ("old", "a.PY", "main")
     assert solver_from(("s", "cmd:python -X a=b a.PY")).words[0] == "python"
-    with pytest.raises(UserError, match=r"write 'mine=src:my fast\.cpp'"):
-        solver_from("my fast.cpp")
+
+
+@pytest.mark.parametrize(
+    ("specs", "names"),
+    [
+        ("sol.cpp", "sol"),
+        ("sol.cpp@main src:sol.cpp sol.cpp@a=b", "sol@main sol sol@a=b"),
+        ("a.py a.c fast.py", "a.py a.c fast.py"),
+        ("ann/sol.py bo/sol.py sol=cmd:true", "ann/sol.py bo/sol.py sol"),
+    ],
+)
+def test_a_source_needs_no_name(specs, names):
+    assert [solver.name for solver in solvers_from(specs.split())] == names.split()
+
+
+def test_what_is_not_run_has_a_name_of_its_own():
+    write({f"class/{file}": "" for file in ["ann.py", "ann.pdf", "bo.swift", "bo.zip", "cy.kim/a.kt"]})
+    assert list(Folders(["class"]).name_of_not_run.values()) == ["ann.pdf", "bo", "bo.zip", "cy.kim"]

@@ -6,14 +6,14 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Iterator
-from itertools import accumulate, product
 from pathlib import Path
 
 from batch2048.errors import UserError, excerpt, printable
 from batch2048.solvers.users.building import java
-from batch2048.solvers.users.building.cache import cached_folder, digest, is_readable
-from batch2048.solvers.users.building.languages import JAVA, LANGUAGES
+from batch2048.solvers.users.building.cache import cached_folder, digest
+from batch2048.solvers.users.building.environment import environment_of
+from batch2048.solvers.users.building.languages import JAVA, language_of
+from batch2048.solvers.users.building.uses import files_of_source
 from batch2048.solvers.users.warden.faults import error_of
 from batch2048.solvers.users.warden.link import run_once
 from batch2048.solvers.users.warden.messages import Ending, Limits, Program
@@ -31,10 +31,9 @@ class DoesNotCompile(Exception):
 class Build:
     def __init__(self, source: Path) -> None:
         self.source = source
-        self.language = LANGUAGES[source.suffix.lower()]
-        outline = java.outline(source) if self.language is JAVA else (source.parent, source.name, "")
-        self.root, self.copy, self.main = outline
-        self.files = self._files()
+        self.language = language_of(source)
+        self.outline = java.outline(source) if self.language is JAVA else java.Outline(source.parent, source.name, "")
+        self.files = files_of_source(self.source)
         self.version = digest(*self.files)  # it doesn't depend on where they lie
 
     def command(self) -> tuple[str, ...]:
@@ -44,29 +43,28 @@ class Build:
         return self._words(self.language.run, cached_folder(f"built-{key}", self._build))
 
     def _build(self, out: Path) -> None:
-        (out / self.copy).write_bytes(self.source.read_bytes().removeprefix(codecs.BOM_UTF8))
+        (out / self.outline.copy).write_bytes(self.source.read_bytes().removeprefix(codecs.BOM_UTF8))
         complaints = []
         for command in self.language.builds:
             words = self._words(command, out)
-            ending = _run(*words)
+            ending = self._run(*words)
             if ending.how == "exited":
-                if digest(*self._files()) != self.version:
+                if digest(*files_of_source(self.source)) != self.version:
                     raise UserError(f"{self.source} changed while it was being built; try again")
                 return
             if ending.how != "died":
                 raise DoesNotCompile(error_of(ending, _LIMITS))
-            complaints.append((ending.errors or ending.output).replace(str(out / self.copy), self.source.name))
-        if _run(words[0], self.language.probe).status:
+            complaints.append((ending.errors or ending.output).replace(str(out / self.outline.copy), self.source.name))
+        if self._run(words[0], self.language.probe).status:
             raise self._lacking(words[0], f"; the one there says {excerpt(ending.errors.strip(), 300)}")
         # The standard that it was written for has the least to say.
         raise DoesNotCompile(self._message(min(complaints, key=lambda text: text.count("error")), ending.status))
 
     def _words(self, command: str, out: Path | None = None) -> tuple[str, ...]:
-        program, *arguments = (
-            word.format(out=out, python=sys.executable, **vars(self)) for word in shlex.split(command)
-        )
+        values = {"source": self.source, "out": out, "python": sys.executable, **self.outline._asdict()}
+        program, *arguments = (word.format_map(values) for word in shlex.split(command))
         if found := shutil.which(program):
-            return found, *arguments
+            return str(Path(found).absolute()), *arguments
         raise self._lacking(program)
 
     def _lacking(self, program: str, more: str = "") -> UserError:
@@ -82,30 +80,5 @@ class Build:
             lead = f"{printable(self.source.name)} is not UTF-8; save it in that encoding"
         return (text if text.startswith(lead) else f"{lead}\n{text}")[:_MESSAGE_LENGTH].strip()
 
-    def _files(self) -> list[Path]:
-        """The source, and the files beside it that it uses."""
-        files = [self.source]
-        seen = {self.source.resolve()}
-        for file in files:  # it grows as we go
-            for used in filter(is_readable, self._files_used_by(file)):
-                if used.resolve() not in seen:
-                    seen.add(used.resolve())
-                    files.append(used)
-        return files
-
-    def _files_used_by(self, file: Path) -> Iterator[Path]:
-        """Most of these don't exist."""
-        text = file.read_text("utf-8", "replace")
-        paths = list(map(file.parent.joinpath, re.findall(self.language.paths, text)))
-        yield from paths
-        names = re.findall(r"\w[\w.]*", " ".join(re.findall(self.language.modules, text)))
-        for name, folder in dict.fromkeys(product(names, (file.parent, self.root))):
-            paths += map(folder.joinpath, accumulate(name.split("."), os.path.join))  # a.b may lie in a, or in a/b
-        for module in paths:
-            yield Path(f"{module}{self.source.suffix}")
-            if os.path.isdir(module):
-                yield from sorted(module.glob(f"*{self.source.suffix}"))
-
-
-def _run(*words: str) -> Ending:
-    return run_once(Program(words), b"", _LIMITS)
+    def _run(self, *words: str) -> Ending:
+        return run_once(Program(words, environment=environment_of(self.language)), b"", _LIMITS)

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 _NO_CODE = re.compile(r'''//[^\n]*|/\*.*?\*/|""".*?"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*\'''', re.DOTALL)
 _OUTLINE = re.compile(
@@ -10,8 +11,13 @@ _OUTLINE = re.compile(
 )
 
 
-def outline(source: Path) -> tuple[Path, str, str]:
-    """The folder where its package starts, what javac wants the file to be called, and the class that has `main`."""
+class Outline(NamedTuple):
+    root: Path  # the folder where its package starts
+    copy: str  # what javac wants the file to be called
+    main: str  # the class that has `main`
+
+
+def outline(source: Path) -> Outline:
     code = _NO_CODE.sub(" ", source.read_text("utf-8", "replace"))
     public = source.stem
     declared = ""
@@ -32,4 +38,4 @@ def outline(source: Path) -> tuple[Path, str, str]:
     main = next((name for name in (public, "Main", *mains) if name in mains), "") or public
     package = "".join(re.findall(r"\bpackage\s+([\w.]+)\s*;", code))
     root = str(source.parent).removesuffix("/" + package.replace(".", "/"))
-    return Path(root or "/"), f"{public}.java", f"{package}.{main}".lstrip(".")
+    return Outline(Path(root or "/"), f"{public}.java", f"{package}.{main}".lstrip("."))

@@ -46,7 +46,7 @@ class Child:
         self.pid = os.posix_spawnp(
             program.command[0],
             program.command,
-            environment | dict(program.variables),
+            environment if program.environment is None else dict(program.environment),
             file_actions=[(os.POSIX_SPAWN_DUP2, end.fileno(), number) for number, end in streams],
             setpgroup=0,
             setsigdef=_SIGNALS,

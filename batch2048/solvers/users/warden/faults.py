@@ -4,6 +4,7 @@ import re
 import signal
 
 from batch2048.errors import excerpt
+from batch2048.solvers.users.verdicts import LEFT_FILE, NEVER_READ, STANDARD_ERROR
 from batch2048.solvers.users.warden.messages import Ending, Limits
 
 NUMBER = re.compile(r"[+-]?[0-9]{1,18}")
@@ -36,10 +37,12 @@ def error_of(ending: Ending, limits: Limits) -> str:
     errors = ending.errors.replace("\0", "").strip()
     if ending.how in ("raised", "died") and (exception := exception_in(errors)):
         cause = f"{exception}; {cause}"
-    if ending.how == "exited" and not ending.has_read:  # or its fault may have come first
-        cause += "; it never read its input"
+    if not ending.has_read and ending.how != "died":  # a crash may simply have come first
+        cause += NEVER_READ
+    if ending.left_file:
+        cause += LEFT_FILE.format(excerpt(ending.left_file))
     if errors:
-        cause += f"; standard error ends: {errors[-_ERRORS_SHOWN:]}"
+        cause += STANDARD_ERROR + errors[-_ERRORS_SHOWN:]
     return cause
 
 

@@ -13,7 +13,7 @@ class Program(NamedTuple):
     # Without, it is started for each input, and its answer is all that it prints.
     answer: str = ""
     greeting: bytes = b""  # a first input for a kept process, under GREETING_LIMITS
-    variables: tuple[tuple[str, str], ...] = ()  # added to the user's environment
+    environment: tuple[tuple[str, str], ...] | None = None  # all of it, if it is not to be the user's
     stack_mb: float = 0  # how far its stack may grow, if that is further than the user's
 
 
@@ -33,3 +33,4 @@ class Ending(NamedTuple):
     seconds: float = math.nan
     peak_mb: float = math.nan
     has_read: bool = True  # any of its input
+    left_file: str = ""  # the name of one that it left in its own folder
