@@ -60,5 +60,4 @@ class BitcodeHook(BuildHookInterface):
         self.folder.cleanup()
 
     def _add(self, entry_point: "EntryPoint") -> None:
-        file = entry_point.bitcode_file()
-        Path(self.folder.name, file.name).write_bytes(file.sealed(entry_point.bitcode()))
+        entry_point.bitcode_file().write_in(Path(self.folder.name), entry_point.bitcode())

@@ -14,6 +14,7 @@ import pytest
 
 import batch2048
 from batch2048.compiling import cache, compiled, entry_point, inlined, int64, operation, reads, writes
+from batch2048.compiling.code_file import SHIPPED, CodeFile
 from batch2048.compiling.sources import PACKAGE, digest_with_imports
 
 pytestmark = pytest.mark.skipif(not find_spec("numba"), reason="needs numba")
@@ -169,39 +170,81 @@ def test_python_runs_during_a_call():
 
 @pytest.fixture
 def entry(tmp_path, monkeypatch):
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    return cache.CodeFile("name", b"source", "machine")
+    monkeypatch.setenv("BATCH2048_CACHE_DIR", str(tmp_path))
+    return CodeFile("name", b"source", "machine")
 
 
 def test_any_damage_is_noticed(entry, tmp_path):
     entry.write(b"some code")
-    assert entry.read() == b"some code"
-    (file,) = tmp_path.glob("*/*")
-    whole = file.read_bytes()
-    number = int.from_bytes(whole)
-    flipped = [(number ^ 1 << bit).to_bytes(len(whole)) for bit in range(8 * len(whole))]
-    for damaged in (*flipped, *(whole[:length] for length in range(len(whole))), whole + b"\0"):
-        file.write_bytes(damaged)
-        assert entry.read() is None
+    files = list(tmp_path.glob("*/*.cached/*"))
+    assert len(files) == 2
+    for file in files:
+        assert entry.read() == b"some code"
+        whole = file.read_bytes()
+        number = int.from_bytes(whole)
+        flipped = [(number ^ 1 << bit).to_bytes(len(whole)) for bit in range(8 * len(whole))]
+        for damaged in (*flipped, *(whole[:length] for length in range(len(whole))), whole + b"\0"):
+            file.write_bytes(damaged)
+            assert entry.read() is None
+        entry.write(b"some code")
 
 
 def test_code_for_another_machine_is_not_taken_under_our_name(entry, tmp_path):
     entry.write(b"ours")
-    (ours,) = tmp_path.glob("*/*")
-    cache.CodeFile("name", b"source", "another machine").write(b"theirs")
+    (ours,) = tmp_path.glob("*/*.cached")
+    CodeFile("name", b"source", "another machine").write(b"theirs")
     assert entry.read() == b"ours"
-    (theirs,) = set(tmp_path.glob("*/*")) - {ours}
-    theirs.replace(ours)
+    (theirs,) = set(tmp_path.glob("*/*.cached")) - {ours}
+    shutil.rmtree(ours)
+    theirs.rename(ours)
     assert entry.read() is None
 
 
-def test_unused_code_is_removed(entry, tmp_path):
+def test_only_unused_entries_are_removed(entry, tmp_path):
+    used = CodeFile("used", b"source", "machine")
     entry.write(b"old")
-    os.utime(*tmp_path.glob("*/*"), (0, 0))
-    edited = cache.CodeFile("name", b"edited source", "machine")
-    assert edited.read() is None
-    edited.write(b"new")
-    assert [file.name for file in tmp_path.glob("*/*")] == [edited.name]
+    used.write(b"used")
+    (tmp_path / "batch2048/not ours").mkdir()
+    for folder in tmp_path.glob("*/*"):
+        os.utime(folder, (0, 0))
+    assert used.read() == b"used"
+    CodeFile("name", b"edited source", "machine").write(b"new")
+    assert (entry.read(), used.read(), len(list(tmp_path.glob("*/*")))) == (None, b"used", 3)
+
+
+def test_a_users_folder_is_filled_once_and_again_after_damage(entry):
+    fills = []
+
+    def fill(draft):
+        fills.append(draft)
+        (draft / "inner").mkdir()
+        (draft / "inner/program").write_text("text")
+
+    folder = cache.cached_folder("key", fill)
+    assert (cache.cached_folder("key", fill), len(fills)) == (folder, 1)
+    (folder / "inner/program").rename(folder / "inner/other")
+    assert (cache.cached_folder("key", fill) / "inner/program").read_text() == "text"
+    with pytest.raises(ZeroDivisionError):
+        cache.cached_folder("another", lambda draft: 1 / 0)
+    assert list(folder.parent.iterdir()) == [folder]
+    assert os.name != "posix" or folder.parent.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs prctl")
+def test_a_system_that_forbids_executable_memory_is_named():
+    batch2048.solve([[2]])
+    script = """
+import ctypes, sys, batch2048
+PR_SET_MDWE = 65
+if ctypes.CDLL(None).prctl(PR_SET_MDWE, 1, 0, 0, 0):  # a kernel before 6.3
+    import llvmlite.binding
+    llvmlite.binding.ffi.lib.LLVMPY_TryAllocateExecutableMemory = lambda: 13
+from batch2048.cli import main
+sys.exit(main(["judge"]))
+"""
+    done = subprocess.run([sys.executable, "-c", script], input="1\n2\n", capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "forbids making memory executable" in done.stderr
 
 
 def test_a_file_without_source_has_no_digest():
@@ -226,7 +269,7 @@ class Install:
         )
 
     def python(self, script, **settings):
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+        inherited = {name: value for name, value in os.environ.items() if name != "BATCH2048_CACHE_DIR"}
         home = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"], str(self.folder / "home"))
         environment = inherited | home | {"PYTHONPATH": str(self.folder), "PYTHONDONTWRITEBYTECODE": "1"} | settings
         preamble = "import sys, numpy; from batch2048.probe import step; numbers = numpy.array([41])\n"
@@ -242,10 +285,10 @@ class Install:
 
     def ship(self):
         """Leaves the bitcode where a wheel has it, and the cache empty."""
-        shipped = self.package / cache.SHIPPED.relative_to(PACKAGE)
+        shipped = self.package / SHIPPED.relative_to(PACKAGE)
         self.step()
         (self.package / "__pycache__").rename(shipped)
-        next(shipped.glob("*.object-*")).unlink()
+        shutil.rmtree(next(shipped.glob("*.object-*")))
 
     def digest(self):
         return self.python("import batch2048.compiling as c; print(c.source_digest())").stdout
@@ -259,14 +302,14 @@ def install(tmp_path):
 def test_only_what_changes_the_code_compiles_again(install):
     assert install.step() == (42, True)
     digest = install.digest()
-    (install.package / "api.py").write_text("")
+    (install.package / "other.py").write_text("")
     assert install.digest() != digest
     assert install.step(NUMBA_NUM_THREADS="1") == (42, False)
     (install.package / "solvers/far.py").write_text("STEP = 2\n")
     assert install.step() == (43, True)
     assert install.step(BATCH2048_CPU="generic") == (43, False)
     assert len(list(install.package.glob("__pycache__/*.object-*"))) == 3
-    for file in install.package.glob("__pycache__/*"):
+    for file in install.package.glob("__pycache__/*/code"):
         file.write_bytes(file.read_bytes()[:-100])
     assert install.step() == (43, True)
 
@@ -274,7 +317,7 @@ def test_only_what_changes_the_code_compiles_again(install):
 def test_a_read_only_install_uses_the_users_folder(install):
     (install.package / "__pycache__").write_text("in the way, also for root")
     assert [install.step(), install.step()] == [(42, True), (42, False)]
-    assert len(list(install.folder.glob("home/**/*.code"))) == 2
+    assert len(list(install.folder.glob("home/**/*.cached"))) == 2
 
 
 def test_users_numba_settings_do_not_reach_the_code(install):
@@ -282,16 +325,16 @@ def test_users_numba_settings_do_not_reach_the_code(install):
     (plain,) = install.package.glob("__pycache__/*.object-*")
     (install.folder / ".numba_config.yaml").write_text("boundscheck: 1")
     settings = {"NUMBA_DISABLE_JIT": "1", "NUMBA_OPT": "0", "NUMBA_DEBUGINFO": "1", "NUMBA_CPU_NAME": "generic"}
-    assert install.step(NUMBA_CACHE_DIR=str(install.folder / "other"), **settings) == (42, True)
-    assert (install.folder / "other/batch2048" / plain.name).read_bytes() == plain.read_bytes()
+    assert install.step(BATCH2048_CACHE_DIR=str(install.folder / "other"), **settings) == (42, True)
+    assert (install.folder / "other/batch2048" / plain.name / "code").read_bytes() == (plain / "code").read_bytes()
 
 
 def test_shipped_bitcode_needs_no_numba_and_no_cache_until_the_source_is_edited(install):
     install.ship()
     script = "sys.modules['numba'] = None\ntry: print(step(numbers))\nexcept ValueError as error: print(error)"
-    done = install.python(script, NUMBA_CACHE_DIR=str(install.package / "probe.py"))
+    done = install.python(script, BATCH2048_CACHE_DIR=str(install.package / "probe.py"))
     assert done.stdout == "42\n"
-    assert [done.stderr.count(word) for word in ("compiling", "NUMBA_CACHE_DIR", "\n")] == [0, 1, 1]
+    assert [done.stderr.count(word) for word in ("compiling", "BATCH2048_CACHE_DIR", "\n")] == [0, 1, 1]
     (install.package / "solvers/far.py").write_text("STEP = 2\n")
     assert "pip install numba" in install.python(script).stdout
 

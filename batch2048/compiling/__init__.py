@@ -2,7 +2,8 @@
 
     function ─ building.py, with numba ─→ bitcode ─ loading.py, with llvmlite ─→ this CPU's code
 
-cache.py keeps both results. A wheel brings its bitcode along, so only an edited source needs numba.
+code_file.py keeps both results. A wheel brings its bitcode along, so numba is needed only for an edited source, or for
+another llvmlite than the wheel was built with.
 Compiled code allocates nothing and calls nothing in Python or in numba's runtime.
 """
 
@@ -14,23 +15,27 @@ from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
-from typing import Any, Generic, TypeVar, TypeVarTuple, cast
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, TypeVarTuple, cast
 
 import numpy as np
 
 from batch2048.compiling import loading
-from batch2048.compiling.cache import CodeFile
+from batch2048.compiling.code_file import CodeFile
 from batch2048.compiling.signatures import kinds_of, reads, writes
 from batch2048.compiling.sources import PACKAGE, digest_with_imports, source_digest
 from batch2048.errors import UserError, notice
 
+if TYPE_CHECKING:
+    from llvmlite import ir
+    from numba import types
+
 __all__ = ["compiled", "entry_point", "inlined", "int64", "operation", "reads", "source_digest", "writes"]
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., object])
 Arguments = TypeVarTuple("Arguments")
 Result = TypeVar("Result")
 
-int64 = cast(Callable[[Any], int], np.int64)  # widens in compiled code, where `int` would keep a byte unsigned
+int64 = cast(Callable[[object], int], np.int64)  # widens in compiled code, where `int` would keep a byte unsigned
 
 # A fork waits for it, since the child could never take a lock that another thread held in LLVM.
 _loading = threading.RLock()
@@ -38,11 +43,11 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading.release)
 
 
-class _Compiled(functools.partial[Any]):
+class _Compiled(functools.partial[object]):
     inline = False
 
     @property
-    def _numba_type_(self) -> Any:
+    def _numba_type_(self) -> "types.Type":
         """What numba asks of an object that it meets in a function."""
         from batch2048.compiling import building
 
@@ -55,11 +60,11 @@ class _Inlined(_Compiled):
 
 @dataclass(eq=False)
 class _Operation:
-    result: Any
-    emit: Callable[..., Any]
+    result: "str | ir.VectorType | None"
+    emit: Callable[..., object]
 
     @property
-    def _numba_type_(self) -> Any:
+    def _numba_type_(self) -> "types.Type":
         from batch2048.compiling import building
 
         return building.operation_type(self.emit, self.result)
@@ -89,7 +94,8 @@ class EntryPoint(Generic[*Arguments, Result]):
                 argument = id(argument)
             words.append(argument)
         frame = array("q", words)
-        if (self._routine or self.load())(frame.buffer_info()[0]):
+        routine = self._routine or self.load()
+        if routine(frame.buffer_info()[0]):
             raise RuntimeError("compiled code raised an exception")
         return cast(Result, frame[0])
 
@@ -97,7 +103,8 @@ class EntryPoint(Generic[*Arguments, Result]):
         with _loading:
             if not self._routine:
                 file = CodeFile(f"{self.name}.object", self.source, loading.system(), loading.cpu())
-                self._routine = loading.link(file.read() or file.write(loading.object_code(self.bitcode())))
+                code = file.read() or file.write(loading.object_code(self.bitcode()))
+                self._routine = loading.link(code)
             return self._routine
 
     def bitcode_file(self) -> CodeFile:
@@ -112,7 +119,8 @@ class EntryPoint(Generic[*Arguments, Result]):
         import subprocess
 
         if not find_spec("numba"):
-            raise UserError("this source was edited or never built, and compiling it needs numba: pip install numba")
+            cause = "there is no compiled code for this source and this version of llvmlite"
+            raise UserError(f"{cause}, and making it needs numba: pip install numba")
         _say_compiling()
         environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
         environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
@@ -137,7 +145,7 @@ def inlined(function: Function) -> Function:
     return cast(Function, _Inlined(function))
 
 
-def operation(result: Any = None) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def operation(result: "str | ir.VectorType | None" = None) -> Callable[[Callable[..., object]], Callable[..., Any]]:
     """Makes `emit(builder, *values)`, which writes LLVM code, callable from compiled functions.
 
     `result` is a type as numba spells it in signatures, or an LLVM vector type.

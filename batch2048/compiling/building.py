@@ -8,14 +8,17 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from pkgutil import resolve_name
-from typing import Any
 
 import llvmlite.binding as llvm
 import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, sigutils
+from numba.core.base import BaseContext
+from numba.core.compiler import CompileResult
+from numba.core.dispatcher import Dispatcher
 from numba.core.registry import cpu_target
+from numba.core.typing import Signature
 from numba.extending import intrinsic
 
 from batch2048.compiling.loading import ENTER
@@ -38,10 +41,6 @@ def main(name: str, source: str) -> None:
     entry_point = resolve_name(name)
     if str(entry_point.source) != source:
         sys.exit("its source has changed since this run started")
-    # Nothing runs here, and numba would spend much of its time on machine code for every function.
-    generator = cpu_target.target_context.codegen()
-    generator._add_module = generator.set_env = lambda *_: None
-
     argument_types = tuple(map(_argument_type, entry_point.kinds))
     dispatcher = _dispatcher(entry_point.function, False)
     dispatcher.compile(argument_types)
@@ -57,31 +56,28 @@ def main(name: str, source: str) -> None:
     sys.stdout.buffer.write(module.as_bitcode())
 
 
-def function_type(function: Callable[..., Any], inline: bool) -> Any:
+def function_type(function: Callable[..., object], inline: bool) -> types.Type:
     return types.Dispatcher(_dispatcher(function, inline))
 
 
-def operation_type(emit: Callable[..., Any], result: Any) -> Any:
+def operation_type(emit: Callable[..., object], result: str | ir.VectorType | None) -> types.Type:
     return cpu_target.typing_context.resolve_value_type(_intrinsic(emit, result))
 
 
 @cache
-def _dispatcher(function: Callable[..., Any], inline: bool) -> Any:
+def _dispatcher(function: Callable[..., object], inline: bool) -> Dispatcher:
     return numba.njit(function, forceinline=inline, **_OPTIONS)
 
 
 @cache
-def _intrinsic(emit: Callable[..., Any], result: Any) -> Any:
-    result_type = (
-        sigutils.normalize_signature(f"{result}()")[1] if isinstance(result, str) else result and VectorType(result)
-    )
-
-    def generate(target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+def _intrinsic(emit: Callable[..., object], result: str | ir.VectorType | None) -> object:
+    def generate(target: BaseContext, builder: ir.IRBuilder, _: Signature, arguments: list[ir.Value]) -> ir.Value:
         value = emit(builder, *cgutils.unpack_tuple(builder, arguments[0]))
         return target.get_dummy_value() if value is None else value
 
-    def resolve(_context: Any, *arguments: Any) -> Any:
-        return (result_type or arguments[0])(types.StarArgTuple.from_types(arguments)), generate
+    def resolve(_context: object, *arguments: types.Type) -> tuple[Signature, Callable[..., ir.Value]]:
+        result_type = arguments[0] if result is None else _result_type(result)
+        return result_type(types.StarArgTuple.from_types(arguments)), generate
 
     resolve.__name__ = emit.__name__
     defined = intrinsic(resolve)
@@ -91,13 +87,20 @@ def _intrinsic(emit: Callable[..., Any], result: Any) -> Any:
     return defined
 
 
-def _argument_type(kind: ArrayKind | None) -> Any:
+def _result_type(result: str | ir.VectorType) -> types.Type:
+    if isinstance(result, str):
+        _, result_type = sigutils.normalize_signature(f"{result}()")
+        return result_type
+    return VectorType(result)
+
+
+def _argument_type(kind: ArrayKind | None) -> types.Type:
     if not kind:
         return types.int64
     return types.Array(numba.from_dtype(kind.dtype), kind.rank, "C", readonly=not kind.written, aligned=kind.written)
 
 
-def _entrance(compiled: Any) -> Any:
+def _entrance(compiled: CompileResult) -> ir.Module:
     """A module with the C function that loading.py calls."""
     context = compiled.target_context
     signature = compiled.signature
@@ -124,7 +127,7 @@ def _word(builder: ir.IRBuilder, words: ir.Value, index: int) -> ir.Value:
     return builder.load(builder.gep(words, [_WORD(index)]))
 
 
-def _unpack(context: Any, builder: ir.IRBuilder, kind: types.Type, word: ir.Value) -> ir.Value:
+def _unpack(context: BaseContext, builder: ir.IRBuilder, kind: types.Type, word: ir.Value) -> ir.Value:
     """Reading an array's fields here is many times faster than asking Python for them."""
     if not isinstance(kind, types.Array):
         return word

@@ -1,87 +1,111 @@
-"""Compiled code on disk: in the wheel, or in a cache.
+"""The cache, for compiled code and for users' programs.
 
-A file's name holds a hash of all that its code was made from, so stale code is never found.
-The file starts with a seal, a hash of its name and code, which damaged or misplaced code fails.
+An *entry* is a folder. Its name holds a hash of all that it was made from, so a stale one is never found. It appears
+whole or not at all, and holds a *seal*, a hash of its name and files, which a damaged or misplaced one fails.
 """
 
 import os
+import shutil
 import sys
 import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cache
-from importlib.util import source_hash
+from importlib.util import source_hash  # spares a run the import of hashlib
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from batch2048.compiling.sources import PACKAGE
-from batch2048.errors import notice
+CHOSEN_PLACE = "BATCH2048_CACHE_DIR"
 
-SHIPPED = Path(PACKAGE, "compiling", "shipped")  # only in a wheel, from scripts/build_hook.py
+_SUFFIX = ".cached"  # nothing else is ever removed
+_SEAL = ".batch2048-seal"
+_UNUSED_SECONDS = 30 * 24 * 3600  # until an entry is taken for one of a source or machine that is gone
 
-_SEAL_LENGTH = len(source_hash(b""))
-_UNUSED_FOR = 30 * 24 * 3600  # seconds until a file is taken for one of a source or machine that is gone
+_for_this_run: list[TemporaryDirectory[str]] = []  # if two threads make one each, both use the first
 
-
-class CodeFile:
-    def __init__(self, title: str, source: bytes | None, *made_for: object) -> None:
-        """Without `source`, nothing can tell whether code is stale, so none is kept."""
-        self.name = f"{title}-{source_hash(ascii((source, made_for)).encode()).hex()}.code"
-        self._is_kept = source is not None
-
-    def sealed(self, code: bytes) -> bytes:
-        return source_hash(self.name.encode() + code) + code
-
-    def read(self) -> bytes | None:
-        for folder in (SHIPPED, *_folders()):
-            with suppress(OSError):
-                data = (folder / self.name).read_bytes()
-                code = data[_SEAL_LENGTH:]
-                if data == self.sealed(code):
-                    return code
-        return None
-
-    def write(self, code: bytes) -> bytes:
-        """Returns the code, whether or not it could be saved."""
-        if self._is_kept:
-            for folder in _folders():
-                with suppress(OSError):
-                    _replace(folder / self.name, self.sealed(code))
-                    _remove_unused(folder)
-                    return code
-            _say_not_saved()
-        return code
+Fill = Callable[[Path], object]  # writes an entry's files into that folder
 
 
-def _folders() -> list[Path]:
-    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
-        return [Path(chosen, "batch2048")]
+def users_place() -> Path | None:
+    """None for a user who has no home."""
+    if chosen := os.environ.get(CHOSEN_PLACE):
+        return Path(chosen, "batch2048").absolute()
     if sys.platform == "win32":
-        users = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
+        caches = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
     elif sys.platform == "darwin":
-        users = "~/Library/Caches"
+        caches = os.environ.get("XDG_CACHE_HOME") or "~/Library/Caches"
     else:
-        users = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    folders = [Path(PACKAGE, "__pycache__"), Path(os.path.expanduser(users), "batch2048")]
-    return [folder for folder in folders if folder.is_absolute()]  # a user may have no home
+        caches = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    place = Path(os.path.expanduser(caches), "batch2048")
+    return place if place.is_absolute() else None
 
 
-def _replace(file: Path, data: bytes) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = file.with_name(f"{os.urandom(8).hex()}.code")
+def find(name: str, places: Iterable[Path]) -> Path | None:
+    for place in places:
+        entry = place / (name + _SUFFIX)
+        if _is_whole(entry):
+            with suppress(OSError):
+                os.utime(entry)
+            return entry
+    return None
+
+
+def add(name: str, place: Path, fill: Fill) -> Path:
+    """Two processes may fill a draft each; the first one's is kept."""
+    entry = place / (name + _SUFFIX)
+    draft = place / (os.urandom(8).hex() + _SUFFIX)
+    draft.mkdir(parents=True)
     try:
-        unfinished.write_bytes(data)
-        unfinished.replace(file)
+        fill(draft)
+        (draft / _SEAL).write_bytes(_seal_of(entry.name, draft))
+        if entry.exists() and not _is_whole(entry):
+            shutil.rmtree(entry, ignore_errors=True)
+        try:
+            draft.rename(entry)
+        except OSError:
+            if not entry.exists():
+                raise
     finally:
-        unfinished.unlink(missing_ok=True)
+        shutil.rmtree(draft, ignore_errors=True)
+    _remove_unused(place)
+    return entry
 
 
-def _remove_unused(folder: Path) -> None:
-    for file in folder.glob("*.code"):
+def cached_folder(name: str, fill: Fill) -> Path:
+    """An entry for a user's files, which nobody else may read. Where there is no cache, it lasts for this run."""
+    place = _private_place()
+    return find(name, [place]) or add(name, place, fill)
+
+
+def _private_place() -> Path:
+    if parent := users_place():
+        place = parent / "solvers"
         with suppress(OSError):
-            status = file.stat()
-            if time.time() - max(status.st_atime, status.st_mtime) > _UNUSED_FOR:
-                file.unlink()
+            place.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if os.access(place, os.W_OK):
+                return place
+    if not _for_this_run:
+        _for_this_run.append(TemporaryDirectory(prefix="batch2048-"))
+    return Path(_for_this_run[0].name)
 
 
-@cache
-def _say_not_saved() -> None:
-    notice("the compiled code could not be saved for later runs; set NUMBA_CACHE_DIR to a folder that can be written")
+def _is_whole(entry: Path) -> bool:
+    try:
+        return (entry / _SEAL).read_bytes() == _seal_of(entry.name, entry)
+    except OSError:
+        return False
+
+
+def _seal_of(name: str, folder: Path) -> bytes:
+    hashes = []
+    for parent, _, names in os.walk(folder):
+        for file in (Path(parent, each) for each in names if each != _SEAL):
+            if file.is_file():  # a link may lead nowhere
+                hashes.append((file.relative_to(folder).as_posix(), source_hash(file.read_bytes())))
+    return source_hash(ascii((name, sorted(hashes))).encode())
+
+
+def _remove_unused(place: Path) -> None:
+    for entry in place.glob("*" + _SUFFIX):
+        with suppress(OSError):
+            if time.time() - entry.stat().st_mtime > _UNUSED_SECONDS:
+                shutil.rmtree(entry)

@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING
 
 import llvmlite
 
+from batch2048.errors import UserError
+
 if TYPE_CHECKING:
     from llvmlite.binding import TargetMachine
 
@@ -57,6 +59,13 @@ def link(code: bytes) -> Routine:
     """Uses the linker that numba itself uses, so it works wherever numba does."""
     import llvmlite.binding as llvm
 
+    try:
+        llvm.check_jit_execution()
+    except OSError:
+        raise UserError(
+            "this system forbids making memory executable, which compiled code needs; "
+            "see SELinux's execmem, systemd's MemoryDenyWriteExecute or the container's profile"
+        ) from None
     empty = llvm.parse_assembly("")
     engine = llvm.create_mcjit_compiler(empty, _target_machine())
     engine.remove_module(empty)  # compiling even that would bring 5 MB of LLVM into memory

@@ -2,13 +2,14 @@
 
 import operator
 from collections.abc import Callable
-from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from batch2048.compiling.vectors import call, repeat
+
+Emit = Callable[[ir.IRBuilder, ir.Value, ir.Value], ir.Value]
 
 _FLOATS = ir.VectorType(ir.FloatType(), 8)
 
@@ -21,16 +22,16 @@ class VectorType(types.Type):
 
 @register_model(VectorType)
 class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, vector: VectorType) -> None:
+    def __init__(self, manager: object, vector: VectorType) -> None:
         super().__init__(manager, vector, vector.kind)
 
 
-def _define(symbol: Any, emit: Callable[..., Any]) -> None:
-    def result(left: Any, right: Any) -> Any:
+def _define(symbol: Callable[..., object], emit: Emit) -> None:
+    def result(left: types.Type, right: types.Type) -> types.Type | None:
         fits = left == right or isinstance(right, types.Integer)
         return left if isinstance(left, VectorType) and fits else None
 
-    def lower(_target: Any, builder: Any, _signature: Any, values: Any) -> Any:
+    def lower(_target: object, builder: ir.IRBuilder, _signature: object, values: list[ir.Value]) -> ir.Value:
         left, right = values
         return emit(builder, left, right if right.type == left.type else repeat(builder, left.type, right))
 
@@ -39,8 +40,8 @@ def _define(symbol: Any, emit: Callable[..., Any]) -> None:
     lower_builtin(symbol, VectorType, types.Integer)(lower)
 
 
-def _comparison(relation: str) -> Callable[..., Any]:
-    def emit(builder: Any, left: Any, right: Any) -> Any:
+def _comparison(relation: str) -> Emit:
+    def emit(builder: ir.IRBuilder, left: ir.Value, right: ir.Value) -> ir.Value:
         """The fence costs nothing, and hides that this is a mask. LLVM would rewrite its uses as slower choices."""
         mask = builder.sext(builder.icmp_signed(relation, left, right), left.type)
         return builder.bitcast(call(builder, "arithmetic.fence.v8f32", builder.bitcast(mask, _FLOATS)), left.type)
@@ -48,8 +49,8 @@ def _comparison(relation: str) -> Callable[..., Any]:
     return emit
 
 
-def _shift(emit: Callable[..., Any]) -> Callable[..., Any]:
-    def to_zero(builder: Any, value: Any, counts: Any) -> Any:
+def _shift(emit: Emit) -> Emit:
+    def to_zero(builder: ir.IRBuilder, value: ir.Value, counts: ir.Value) -> ir.Value:
         """In LLVM, a shift by all the bits has no value."""
         has_room = builder.icmp_unsigned("<", counts, value.type(value.type.element.width))
         return builder.select(has_room, emit(builder, value, counts), value.type(0))

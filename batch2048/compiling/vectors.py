@@ -24,12 +24,12 @@ nothing = "void"
 # First, what helps to write operations.
 
 
-def shuffle(builder: Any, first: Any, second: Any, lanes: Iterable[int]) -> Any:
+def shuffle(builder: ir.IRBuilder, first: ir.Value, second: ir.Value, lanes: Iterable[int]) -> ir.Value:
     order = list(lanes)
     return builder.shuffle_vector(first, second, ir.VectorType(INDEX, len(order))(order))
 
 
-def shuffle_halves(builder: Any, first: Any, second: Any, lanes: Sequence[int]) -> Any:
+def shuffle_halves(builder: ir.IRBuilder, first: ir.Value, second: ir.Value, lanes: Sequence[int]) -> ir.Value:
     """The same shuffle in each half. Lanes from 16 on are the second vector's."""
     return shuffle(builder, first, second, [half + lane + 16 * (lane >= 16) for half in (0, 16) for lane in lanes])
 
@@ -39,20 +39,20 @@ def zipped(start: int) -> list[int]:
     return [start + lane // 2 + lane % 2 * 16 for lane in range(16)]
 
 
-def repeat(builder: Any, kind: Any, value: Any) -> Any:
+def repeat(builder: ir.IRBuilder, kind: ir.Type, value: ir.Value) -> ir.Value:
     first = builder.insert_element(kind(None), builder.trunc(value, kind.element), INDEX(0))
     return shuffle(builder, first, first, [0] * kind.count)
 
 
-def read(builder: Any, address: Any, kind: Any) -> Any:
+def read(builder: ir.IRBuilder, address: ir.Value, kind: ir.Type) -> ir.Value:
     return builder.load(builder.inttoptr(address, kind.as_pointer()), align=1)
 
 
-def write(builder: Any, address: Any, value: Any) -> None:
+def write(builder: ir.IRBuilder, address: ir.Value, value: ir.Value) -> None:
     builder.store(value, builder.inttoptr(address, value.type.as_pointer()), align=1)
 
 
-def for_each_size(builder: Any, needed: Any, sizes: Iterable[int]) -> Iterator[int]:
+def for_each_size(builder: ir.IRBuilder, needed: ir.Value, sizes: Iterable[int]) -> Iterator[int]:
     """A loop over this writes code for each size. Only that for the first size of `needed` or more is run."""
     done = builder.append_basic_block()
     for size in sizes:
@@ -63,7 +63,7 @@ def for_each_size(builder: Any, needed: Any, sizes: Iterable[int]) -> Iterator[i
     builder.position_at_end(done)
 
 
-def call(builder: Any, name: str, value: Any, result: Any = None) -> Any:
+def call(builder: ir.IRBuilder, name: str, value: ir.Value, result: ir.Value = None) -> ir.Value:
     """A function that LLVM has built in. Its result has the type of the value, if no other is given."""
     kind = ir.FunctionType(result or value.type, [value.type])
     return builder.call(builder.module.declare_intrinsic(f"llvm.{name}", fnty=kind), [value])
@@ -72,7 +72,7 @@ def call(builder: Any, name: str, value: Any, result: Any = None) -> Any:
 def picking(lanes: Sequence[int]) -> Callable[..., Vector]:
     """An operation that fills each half with those bytes of that half, of one vector or of two."""
 
-    def emit(builder: Any, *values: Any) -> Any:
+    def emit(builder: ir.IRBuilder, *values: ir.Value) -> ir.Value:
         first, second = builder.bitcast(values[0], BYTES), builder.bitcast(values[-1], BYTES)
         return builder.bitcast(shuffle_halves(builder, first, second, lanes), values[0].type)
 
@@ -93,36 +93,36 @@ store = operation(nothing)(write)  # also an integer, as 8 bytes
 
 
 @operation()
-def load(builder: Any, like: Any, address: Any) -> Any:
+def load(builder: ir.IRBuilder, like: ir.Value, address: ir.Value) -> ir.Value:
     """A value of the same type as `like`."""
     return read(builder, address, like.type)
 
 
 @operation(BYTES)
-def load_halves(builder: Any, low: Any, high: Any) -> Any:
+def load_halves(builder: ir.IRBuilder, low: ir.Value, high: ir.Value) -> ir.Value:
     return shuffle(builder, read(builder, low, _HALF), read(builder, high, _HALF), range(32))
 
 
 @operation(NUMBERS)
-def load_widened(builder: Any, address: Any) -> Any:
+def load_widened(builder: ir.IRBuilder, address: ir.Value) -> ir.Value:
     """Eight bytes, each as a number."""
     return builder.zext(read(builder, address, ir.VectorType(BYTE, 8)), NUMBERS)
 
 
 @operation(NUMBERS)
-def two_numbers(builder: Any, low: Any, high: Any) -> Any:
+def two_numbers(builder: ir.IRBuilder, low: ir.Value, high: ir.Value) -> ir.Value:
     """Each fills its half."""
     return shuffle(builder, repeat(builder, NUMBERS, low), repeat(builder, NUMBERS, high), [0, 1, 2, 3, 12, 13, 14, 15])
 
 
 @operation(nothing)
-def store_halves(builder: Any, low: Any, high: Any, value: Any) -> None:
+def store_halves(builder: ir.IRBuilder, low: ir.Value, high: ir.Value, value: ir.Value) -> None:
     write(builder, low, shuffle(builder, value, value, range(16)))
     write(builder, high, shuffle(builder, value, value, range(16, 32)))
 
 
 @operation()
-def larger(builder: Any, first: Any, second: Any) -> Any:
+def larger(builder: ir.IRBuilder, first: ir.Value, second: ir.Value) -> ir.Value:
     return builder.select(builder.icmp_signed(">", first, second), first, second)
 
 
@@ -132,19 +132,19 @@ def where(mask: Vector, if_set: Vector, if_clear: Vector) -> Vector:
 
 
 @operation(integer)
-def bits(builder: Any, mask: Any) -> Any:
+def bits(builder: ir.IRBuilder, mask: ir.Value) -> ir.Value:
     """Bit i says that lane i is negative, as a mask is where it holds."""
     is_set = builder.icmp_signed("<", mask, mask.type(None))
     return builder.zext(builder.bitcast(is_set, ir.IntType(mask.type.count)), WORD)
 
 
 @operation(integer)
-def largest(builder: Any, value: Any) -> Any:
+def largest(builder: ir.IRBuilder, value: ir.Value) -> ir.Value:
     return builder.zext(call(builder, "vector.reduce.umax.v32i8", value, BYTE), WORD)
 
 
 @operation("UniTuple(int64, 2)")
-def half_totals(builder: Any, value: Any) -> Any:
+def half_totals(builder: ir.IRBuilder, value: ir.Value) -> ir.Value:
     """The sum of each half's lanes."""
     count = value.type.count // 2
     totals = ir.ArrayType(WORD, 2)(None)
@@ -156,7 +156,7 @@ def half_totals(builder: Any, value: Any) -> Any:
 
 
 @operation()
-def bit_counts(builder: Any, value: Any) -> Any:
+def bit_counts(builder: ir.IRBuilder, value: ir.Value) -> ir.Value:
     """For numbers, two at a time: one of the two gets the count of both, and the other 0."""
     return builder.bitcast(call(builder, "ctpop.v4i64", builder.bitcast(value, _WORDS)), NUMBERS)
 
@@ -165,7 +165,7 @@ def bit_counts(builder: Any, value: Any) -> Any:
 
 
 @operation("uint64")
-def unsigned(_builder: Any, value: Any) -> Any:
+def unsigned(_builder: ir.IRBuilder, value: ir.Value) -> ir.Value:
     """For an index on a hot path: numba then does not test whether it counts from the end."""
     return value
 
@@ -174,23 +174,23 @@ bit_count = operation(integer)(ir.IRBuilder.ctpop)
 
 
 @operation(integer)
-def bit_length(builder: Any, value: Any) -> Any:
+def bit_length(builder: ir.IRBuilder, value: ir.Value) -> ir.Value:
     return builder.sub(WORD(64), builder.ctlz(value, ir.IntType(1)(0)))
 
 
 @operation(integer)
-def lowest_bit(builder: Any, value: Any) -> Any:
+def lowest_bit(builder: ir.IRBuilder, value: ir.Value) -> ir.Value:
     """Its number. The value must not be 0."""
     return builder.cttz(value, ir.IntType(1)(1))
 
 
 @operation(integer)
-def load_word(builder: Any, address: Any) -> Any:
+def load_word(builder: ir.IRBuilder, address: ir.Value) -> ir.Value:
     return read(builder, address, WORD)
 
 
 @operation(integer)
-def load_byte(builder: Any, address: Any) -> Any:
+def load_byte(builder: ir.IRBuilder, address: ir.Value) -> ir.Value:
     return builder.zext(read(builder, address, BYTE), WORD)
 
 
