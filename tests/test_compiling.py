@@ -302,7 +302,7 @@ def install(tmp_path):
 def test_only_what_changes_the_code_compiles_again(install):
     assert install.step() == (42, True)
     digest = install.digest()
-    (install.package / "other.py").write_text("")
+    (install.package / "other.py").write_text("OTHER = 1")
     assert install.digest() != digest
     assert install.step(NUMBA_NUM_THREADS="1") == (42, False)
     (install.package / "solvers/far.py").write_text("STEP = 2\n")
