@@ -4,6 +4,7 @@ import itertools
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 
 import duckdb
 import polars as pl
@@ -11,10 +12,11 @@ import pyarrow as pa
 import pytest
 
 from batch2048 import read_results, solve_batches, solve_many
+from batch2048.api.batches import Batches
 from batch2048.board import rules
 from batch2048.runner import first_try
 from batch2048.runner.first_try import Budget
-from tests.support import INF, SAMPLE, answers, breadth_first, random_board, write_jsonl
+from tests.support import INF, SAMPLE, answers, breadth_first, random_board, wait_until, write_jsonl
 
 BOARDS = [random_board(seed, 1 + seed % 4, (1, 0.6)[seed % 2], 3) for seed in range(60)]
 
@@ -47,6 +49,36 @@ def test_a_reader_left_open_does_not_hold_up_the_exit():
     script += "reader = batch2048.solve_batches(itertools.repeat([[2]]), jobs=2); reader.read_next_batch()"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=200)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def boards_until(error):
+    yield from ({"board": "2", "note": "x" * 2000} for _ in range(5000))
+    raise error
+
+
+@pytest.mark.parametrize("read", [list, pa.RecordBatchReader.read_all], ids=["loop", "all"])
+@pytest.mark.parametrize("error", [KeyboardInterrupt, ZeroDivisionError])
+def test_ctrl_c_and_errors_arrive_as_they_are_and_no_end_follows(read, error):
+    threads = threading.active_count()
+    reader = solve_batches(boards_until(error), keep="note", jobs=1)
+    with pytest.raises(error):
+        read(reader)
+    with pytest.raises(RuntimeError, match=error.__name__):
+        reader.read_next_batch()
+    assert threading.active_count() == threads
+
+
+def test_ctrl_c_outlives_a_library_that_makes_an_error_of_it():
+    with pytest.raises(KeyboardInterrupt):
+        with suppress(Exception):
+            pl.DataFrame(solve_batches(boards_until(KeyboardInterrupt), keep="note", jobs=1))
+        wait_until(lambda: False)
+
+
+def test_kept_categories_may_differ_from_batch_to_batch():
+    schema = pa.schema({"kind": pa.dictionary(pa.int32(), pa.string())})
+    tables = (pa.table({"kind": pa.array(kinds, pa.string()).dictionary_encode()}) for kinds in (["a"], [], ["b", "c"]))
+    assert Batches(schema, tables, {}).read_all()["kind"].to_pylist() == ["a", "b", "c"]
 
 
 def test_a_bad_option_raises_at_once():
