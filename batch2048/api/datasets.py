@@ -1,8 +1,7 @@
 """The API's functions that solve a dataset, and `read_results`."""
 
-import _thread
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
@@ -111,25 +110,10 @@ def solve_batches(
     types of a Parquet result file, so `depth` is a float.
     """
     given = dict(locals())
-    import pyarrow as pa
+    from batch2048.api.batches import Batches
 
     run, said = _run(given)
-
-    def batches() -> Iterator[pa.RecordBatch]:
-        with closing(run.tables()) as tables:
-            while True:
-                try:
-                    with each_notice_once(said=said):  # anew each time, since any thread may read
-                        table = next(tables, None)
-                except KeyboardInterrupt:  # Arrow would turn it into an error of its own
-                    _thread.interrupt_main()
-                    raise
-                if table is None:
-                    return
-                yield from table.to_batches()
-
-    # Only a reader that came through Arrow's C interface lets go of its source when it is closed.
-    return pa.RecordBatchReader.from_stream(pa.RecordBatchReader.from_batches(run.schema, batches()))
+    return Batches(run.schema, run.tables(), said)
 
 
 def compare(
