@@ -1,4 +1,4 @@
-"""A solver with a common mistake, for the examples in docs/comparing.md: a merged tile merges again."""
+"""A solver with a common mistake, for the manual's examples: a merged tile merges again."""
 
 
 def slide(line: list[int]) -> list[int]:

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 
 from batch2048.board.rules import Grid
+from batch2048.hunt.side_by_side import side_by_side
 from batch2048.hunt.smaller import weight
 from batch2048.hunt.suspect import Suspect
-from batch2048.hunt.threads import in_threads
 
 
 def hunted_tests(caught: list[Suspect], jobs: int) -> dict[Grid, list[str]]:
@@ -20,7 +20,7 @@ def hunted_tests(caught: list[Suspect], jobs: int) -> dict[Grid, list[str]]:
             failures = filter(None, map(suspect.failure_on, boards))
             failed[suspect] |= {failure.board for failure in failures if not failure.over_a_limit}
 
-    in_threads(try_all, caught, jobs)
+    side_by_side(try_all, caught, jobs)
     return {
         board: [suspect.solver.name for suspect in caught if board in failed[suspect]]
         for board in cover(failed.values(), boards)

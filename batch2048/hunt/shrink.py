@@ -3,17 +3,15 @@
 from collections.abc import Iterator
 from itertools import islice
 from math import inf
-from time import monotonic
 
 import numpy as np
 
 from batch2048.board.rules import Grid, tile_count
-from batch2048.errors import notice, printable
+from batch2048.hunt.fitting import explains
 from batch2048.hunt.mistakes.answers import Answer
-from batch2048.hunt.mistakes.draw import Draw
+from batch2048.hunt.mistakes.draw import POOL, Draw, tightest
 from batch2048.hunt.smaller import neighbour, simpler, weight
 from batch2048.hunt.suspect import Suspect
-from batch2048.hunt.traps import POOL, delicate
 from batch2048.solvers.interface import OK, TIMEOUT
 
 NEIGHBOURS = 60  # drawn at a time
@@ -22,20 +20,27 @@ FEW_TILES = 18
 LOOKS_PAST_FEW = 100  # a failure that resists every cut at more tiles is likely to need them
 
 
-def shrink(suspect: Suspect, draw: Draw, seconds: float) -> Answer:
-    deadline = monotonic() + seconds
-    smallest = suspect.found.board
-    hangs = suspect.found.status == TIMEOUT
-    lighter = _candidates(smallest, draw, suspect.depth)
+def shrink(suspect: Suspect, draw: Draw) -> None:
+    """Lowers the suspect's `smallest` step by step, so that little is lost if its time runs out.
+
+    A hang is not waited out, so the last one remains to be confirmed.
+    """
+    hangs = suspect.smallest.status == TIMEOUT
+    lighter = _candidates(suspect.smallest.board, draw, suspect.depth)
     while board := next(lighter, None):
-        if monotonic() > deadline:
-            notice(printable(f"time ran out for {suspect.solver.name}; more --seconds may give a smaller board"))
-            break
         failure = suspect.failure_on(board, _patience(suspect, board) if hangs else inf)
-        if failure and (hangs or failure.status != TIMEOUT):
-            smallest = board
-            lighter = _candidates(smallest, draw, suspect.depth)
-    return suspect.failure_on(smallest) or suspect.found  # a hang is now given its full limit
+        if failure and _tells_as_much(failure, suspect):
+            suspect.smallest = failure
+            lighter = _candidates(board, draw, suspect.depth)
+
+
+def _tells_as_much(failure: Answer, suspect: Suspect) -> bool:
+    """As the smallest failure so far."""
+    if failure.status == TIMEOUT:
+        return suspect.smallest.status == TIMEOUT
+    if suspect.mistakes and len(failure.board) == 1:  # this may be a special case, with a mistake of its own
+        return explains(suspect.mistakes[0], failure, suspect.depth)
+    return failure.is_impossible or not suspect.smallest.is_impossible
 
 
 def _patience(suspect: Suspect, board: Grid) -> float:
@@ -58,7 +63,7 @@ def _candidates(board: Grid, draw: Draw, depth: int) -> Iterator[Grid]:
 def _others(board: Grid, draw: Draw, depth: int) -> Iterator[Grid]:
     """Where no single cut keeps the failure, a different board may still show it."""
     while True:
-        yield from delicate(np.array([neighbour(board, draw.rng) for _ in range(NEIGHBOURS)]), depth, 20)
+        yield from tightest(np.array([neighbour(board, draw.rng) for _ in range(NEIGHBOURS)]), depth, 20)
         for size in (3, 4):
             fresh = draw.random(4 * POOL, size, least_fill=0.2)
-            yield from delicate(fresh[np.count_nonzero(fresh, (1, 2)) < tile_count(board)], depth, 20)
+            yield from tightest(fresh[np.count_nonzero(fresh, (1, 2)) < tile_count(board)], depth, 20)

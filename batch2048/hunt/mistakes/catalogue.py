@@ -1,12 +1,14 @@
-"""The known mistakes. A new one is one more entry of `CATALOGUE`: the standard set and `hunt` follow from it."""
+"""The known mistakes. A new one is one more entry of `CATALOGUE`. Then run scripts/make_standard_set.py."""
 
 from collections import Counter
 from functools import partial
-from itertools import groupby, pairwise, permutations
+from itertools import chain, groupby, pairwise, permutations
 
-from batch2048.board.rules import MOVES, Line, slide
-from batch2048.hunt.mistakes.kinds import Mistake, WrongRule, WrongSearch, largest
+from batch2048.board.rules import MOVES, Grid, Line, slide, tile_count
+from batch2048.hunt.mistakes.kinds import Mistake, Step, WrongRule, WrongSearch, largest
 from batch2048.reports.drawing import MOVE_NAMES
+
+NO_RESTORE = "no-restore"
 
 
 def _tiles(line: Line) -> Line:
@@ -46,10 +48,50 @@ def _missing(move: str) -> Mistake:
     return WrongRule("missing-move", f"it never plays {MOVE_NAMES[move]}", tries=lambda last: MOVES.replace(move, ""))
 
 
-_TWICE = "it merges a tile again in the move that made it"
-_NOT_RESTORED = "it tries the next direction on the board that the last one left, not on a fresh copy"
+def _wrong_searches(order: tuple[str, ...]) -> list[Mistake]:
+    """Those that try the directions in that order."""
+    trailing = "it drops a board whose largest tile trails that of another board after as many moves"
+    seen = "it skips a board that it has seen, even where it now has more moves left"
+    shared = "all levels of its search share one saved board, so a deeper level overwrites it"
+    unrestored = "it tries the next direction on the board that the last one left, not on a fresh copy"
+    return [
+        WrongSearch("cuts-trailing", trailing, order, cuts=_trails),
+        # A board is marked as seen after the test for the last move, or before it.
+        WrongSearch("seen-at-any-depth", seen, order, cuts=lambda step: step.after in step.searched),
+        WrongSearch("seen-at-any-depth", seen, order, cuts=_was_met),
+        # Moves that change nothing are searched, or skipped.
+        WrongSearch("shared-save", shared, order, restores=_last_saved),
+        WrongSearch("shared-save", shared, order, restores=_last_saved, cuts=lambda step: step.after == step.before),
+        # The board is passed by value, or it is one for all levels.
+        WrongSearch(NO_RESTORE, unrestored, order, restores=lambda step, left_behind: step.after),
+        WrongSearch(NO_RESTORE, unrestored, order, restores=lambda step, left_behind: left_behind),
+    ]
 
-# The mistakes that show least often come first: the boards that are chosen for them fail many of the later ones.
+
+def _trails(step: Step) -> bool:
+    return largest(step.after) < step.best_at[step.moves_left]
+
+
+def _was_met(step: Step) -> bool:
+    return step.after in step.searched or step.after in step.leaves
+
+
+def _last_saved(step: Step, left_behind: Grid) -> Grid:
+    """Each level overwrites the one saved board, so only the last level gets its own back."""
+    return left_behind if step.moves_left else step.before
+
+
+def _merges_nothing(before: Grid, after: Grid) -> bool:
+    return tile_count(before) == tile_count(after)
+
+
+def _largest_made(before: Grid, after: Grid) -> int:
+    """The largest tile that a move makes is the largest of which there are more than before."""
+    return max(Counter(chain(*after)) - Counter(chain(*before)), default=0)
+
+
+_TWICE = "it merges a tile again in the move that made it"
+
 CATALOGUE: list[Mistake] = [
     WrongRule("no-repeat", "it never plays a direction twice in a row", tries=lambda last: MOVES.replace(last, "")),
     # A loop that always starts at cell 0 is wrong for right and down; one that starts at the last, for left and up.
@@ -62,16 +104,11 @@ CATALOGUE: list[Mistake] = [
     WrongRule("merges-twice", _TWICE, partial(_merging_again, both_ways=True)),
     WrongRule("no-gap", "it merges only tiles that touched before the move", _merging_before_sliding),
     *map(_missing, MOVES),
-    WrongRule(
-        "must-merge",
-        "it skips moves that merge nothing",
-        skips=lambda before, after: sum(before, ()).count(0) == sum(after, ()).count(0),
-    ),
-    # The largest tile that a move makes is the largest of which there are more than before.
+    WrongRule("must-merge", "it skips moves that merge nothing", skips=_merges_nothing),
     WrongRule(
         "ignores-start",
         "it counts only tiles that a merge made, and not those that the board starts with",
-        reads=lambda before, after: max(Counter(sum(after, ())) - Counter(sum(before, ())), default=0),
+        reads=_largest_made,
         reads_start=False,
     ),
     # After one move there is an empty cell, so every path can go on to the last move, and no tile shrinks on the way.
@@ -81,28 +118,5 @@ CATALOGUE: list[Mistake] = [
         skips=lambda before, after: before == after,
         reads_start=False,
     ),
-    *(
-        mistake
-        for order in permutations(MOVES)
-        for mistake in (
-            WrongSearch(
-                "cuts-trailing", "", order, cuts=lambda step: largest(step.after) < step.best_at[step.moves_left]
-            ),
-            # A board is marked as seen after the test for the last move, or before it.
-            WrongSearch("seen-at-any-depth", "", order, cuts=lambda step: step.after in step.searched),
-            WrongSearch(
-                "seen-at-any-depth",
-                "",
-                order,
-                cuts=lambda step: step.after in step.searched or step.after in step.leaves,
-            ),
-            # Each level overwrites the one saved board, so only the last level gets its own back.
-            WrongSearch(
-                "shared-save", "", order, restores=lambda step, behind: behind if step.moves_left else step.before
-            ),
-            # The board is passed by value, or it is one for all levels.
-            WrongSearch("no-restore", _NOT_RESTORED, order, restores=lambda step, behind: step.after),
-            WrongSearch("no-restore", _NOT_RESTORED, order, restores=lambda step, behind: behind),
-        )
-    ),
+    *(mistake for order in permutations(MOVES) for mistake in _wrong_searches(order)),
 ]

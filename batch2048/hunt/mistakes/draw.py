@@ -1,21 +1,24 @@
 """Boards to try solvers on. Only `Generator.random` is used: it is the stream that NumPy is least likely to change."""
 
+from collections.abc import Iterator
 from heapq import nlargest
+from itertools import product
 
 import numpy as np
 
 from batch2048.board.boards import TILE_OF_CODE, Array, Boards, codes_of
 from batch2048.board.rules import Grid
+from batch2048.hunt.mistakes import DEEPEST, JUDGES_MAX_SIZE, JUDGES_MAX_TILE
 from batch2048.hunt.mistakes.kinds import largest
 from batch2048.solvers.built_in.solvers import FAST
 from batch2048.solvers.on_the_spot import solve_now
 
 SMALLEST_CODE = 2  # the judge has no tile 1
+POOL = 1000  # random boards, of which the tightest are taken
 
 
 class Draw:
-    def __init__(self, seed: int | list[int], max_size: int = 20, max_tile: int = 1024) -> None:
-        """The defaults are the judge's limits."""
+    def __init__(self, seed: int | list[int], max_size: int = JUDGES_MAX_SIZE, max_tile: int = JUDGES_MAX_TILE) -> None:
         self.rng = np.random.default_rng(seed)
         self.max_size = max_size
         self.top_code = max(max_tile.bit_length(), SMALLEST_CODE)
@@ -32,6 +35,14 @@ class Draw:
         chances = self.rng.random((count, size, size))
         fill = np.maximum(least_fill + self.rng.random(each) * 0.7, chances.min(axis=(1, 2), keepdims=True))
         return TILE_OF_CODE[self._between(low, high, chances.shape) * (chances <= fill)]
+
+    def every_board(self) -> Iterator[Grid]:
+        """Within the limits, and not empty."""
+        values = [0, *TILE_OF_CODE[SMALLEST_CODE : self.top_code + 1].tolist()]
+        for size in range(1, self.max_size + 1):
+            for cells in product(values, repeat=size * size):
+                if any(cells):
+                    yield frozen(np.reshape(cells, (size, size)))
 
     def extremes(self, depth: int) -> list[Grid]:
         """Of full size. The slowest for most solvers come first."""
@@ -74,14 +85,15 @@ def images(grid: Grid) -> list[Grid]:
     return [frozen(np.rot90(side, turns)) for turns in (2, 0, 1, 3) for side in (grid, np.transpose(grid))]
 
 
-def tightest(tiles: Array, depth: int, count: int) -> list[tuple[Grid, str]]:
-    """The boards that need the most moves, with those moves. With none to spare, any slip costs the tile."""
-    boards = Boards(codes_of(tiles), np.full(len(tiles), tiles.shape[1]), np.full(len(tiles), depth))
-    cases = zip(tiles, solve_now(FAST, boards)["moves"])
-    return [(frozen(board), moves) for board, moves in nlargest(count, cases, key=_forcedness)]
+def tightest(tiles: Array, depth: int, count: int) -> list[Grid]:
+    """The boards that need the most moves. With none to spare, any slip costs the tile."""
+    sizes = np.full(len(tiles), tiles.shape[1])
+    depths = np.full(len(tiles), min(depth, DEEPEST))
+    solutions = solve_now(FAST, Boards(codes_of(tiles), sizes, depths))["moves"]
+    rows = nlargest(count, range(len(tiles)), key=lambda row: _forcedness(solutions[row]))
+    return [frozen(tiles[row]) for row in rows]
 
 
-def _forcedness(case: tuple[Array, str]) -> tuple[int, int]:
+def _forcedness(moves: str) -> tuple[int, int]:
     """Ties go to L and U. So RR is in a solution only where neither LR nor RL will do, which is rare."""
-    _, moves = case
     return len(moves), moves.count("RR") + moves.count("DD")

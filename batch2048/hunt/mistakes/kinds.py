@@ -1,9 +1,10 @@
 """Three kinds of mistake: in the rules, in the search, and in the depth. Each can answer as its solver would."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from batch2048.board import rules
 from batch2048.board.rules import MOVES, Grid, Line, largest_tile
@@ -14,22 +15,18 @@ Slide = Callable[[Line], Line]  # may leave out the empty cells at the end
 largest = lru_cache(2**15)(largest_tile)
 
 
-@dataclass
+@dataclass(eq=False)
 class Mistake:
-    """Variants of one mistake share their key and sentence. With no sentence, it is never named."""
+    """Variants of one mistake share their key and sentence."""
 
     key: str
-    sentence: str = ""
+    sentence: str
 
     def answer(self, grid: Grid, depth: int) -> int:
         raise NotImplementedError
 
-    def parts_at(self, grid: Grid, moves: str) -> int | None:
-        """The index of the first of these moves that it skips or plays wrongly."""
-        return None
 
-
-@dataclass
+@dataclass(eq=False)
 class WrongRule(Mistake):
     """A complete search of another game. The defaults are the right game."""
 
@@ -48,24 +45,27 @@ class WrongRule(Mistake):
 
     def solution(self, grid: Grid, depth: int) -> tuple[int, str]:
         """Breadth first, so a board that comes again with the same moves to try has nothing new below it."""
-        best = largest(grid) if self.reads_start else 0, ""
-        queue = [(grid, "")]
+        best_tile = largest(grid) if self.reads_start else 0
+        best_moves = ""
+        queue = deque([(grid, "")])
         seen = set()
-        for before, moves in queue:  # it grows as we go
+        while queue:
+            before, moves = queue.popleft()
             if len(moves) == depth:
                 break
             for move in self.tries(moves[-1:]):
                 after = self.play(before, move)
                 if self.skips(before, after):
                     continue
-                if (tile := self.reads(before, after)) > best[0]:
-                    best = tile, moves + move
+                if (tile := self.reads(before, after)) > best_tile:
+                    best_tile, best_moves = tile, moves + move
                 if (state := (after, self.tries(move))) not in seen:
                     seen.add(state)
                     queue.append((after, moves + move))
-        return best
+        return best_tile, best_moves
 
     def parts_at(self, grid: Grid, moves: str) -> int | None:
+        """The index of the first of these moves that it skips or plays wrongly."""
         for index, move in enumerate(moves):
             after = play(grid, move)
             if (
@@ -89,7 +89,7 @@ class Step(NamedTuple):
     best_at: list[int]  # the largest tile, for each number of moves left
 
 
-@dataclass
+@dataclass(eq=False)
 class WrongSearch(Mistake):
     """A depth-first search of the right game, whose answers depend on the order in which it tries the moves."""
 
@@ -120,12 +120,22 @@ class WrongSearch(Mistake):
         return max(best_at)
 
 
-@dataclass
+@dataclass(eq=False)
 class WrongDepth(Mistake):
-    depth: int = 0
+    depth: int
+
+    @classmethod
+    def of(cls, depth: int) -> Self:
+        return cls(f"depth-{depth}", f"its answers fit depth {depth}; if that is meant, give --depth {depth}", depth)
 
     def answer(self, grid: Grid, depth: int) -> int:
         return truth(grid, self.depth).tile
+
+
+@lru_cache(2**15)
+def mistaken_answer(mistake: Mistake, grid: Grid, depth: int) -> int:
+    """The solvers of a class meet the same boards."""
+    return mistake.answer(grid, depth)
 
 
 @lru_cache(2**15)

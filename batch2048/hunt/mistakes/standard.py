@@ -1,80 +1,35 @@
-"""The standard set: few boards, on which every mistake of the catalogue fails three times, and the judge's extremes."""
+"""The standard set: small boards that fail every known mistake and searches that are cut short, and the extremes.
+
+The small boards are stored, since they take minutes to find. scripts/make_standard_set.py says what makes them hard.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from functools import cache
-from itertools import chain
+from pathlib import Path
 
 from batch2048.board.rules import Grid
-from batch2048.hunt.mistakes.answers import truth
-from batch2048.hunt.mistakes.catalogue import CATALOGUE
-from batch2048.hunt.mistakes.draw import Draw, images, tightest
-from batch2048.hunt.mistakes.kinds import Mistake, WrongDepth
+from batch2048.hunt.mistakes import DEEPEST, JUDGES_MAX_SIZE, JUDGES_MAX_TILE
+from batch2048.hunt.mistakes.draw import Draw
 
-DEEPEST = 10  # a greater depth gets the small boards of this one
-DEEP = 7  # from this depth on, 3 × 3 boards are tried first, since a 4 × 4 one takes ten times as long
-FAILURES = 3
-SMALL_BOARDS = 32  # with the eight extremes, 40
-LOOKS = 300  # for one mistake, which may not be able to fail at this depth
-
-_STUCK = [((2,),), ((1024,),), ((2, 4), (4, 2))]
-# With a single move, nothing smaller is lost by merging once in a line. Chance doesn't bring these.
-_THREE_PAIRS = [((tile, tile, 2 * tile, 2 * tile, tile, tile),) + ((0,) * 6,) * 5 for tile in (2, 16, 256)]
+STORED = Path(__file__).with_name("standard_boards.txt")  # each line holds a depth and a board, as in `5 2 0/4 2`
 
 
-def standard_set(depth: int, max_size: int = 20, max_tile: int = 1024) -> list[Grid]:
+def standard_set(depth: int, max_size: int = JUDGES_MAX_SIZE, max_tile: int = JUDGES_MAX_TILE) -> list[Grid]:
     """The small boards come first. Other limits leave out those that don't fit, and have extremes of their own."""
     draw = Draw(0, max_size, max_tile)
-    small = filter(draw.allows, _small_boards(min(depth, DEEPEST)))
+    small = filter(draw.allows, small_boards(depth))
     return list(dict.fromkeys([*small, *draw.extremes(depth)]))
 
 
-@cache
-def _small_boards(depth: int) -> list[Grid]:
-    chosen = _failures(depth, _STUCK)
-    if len(chosen) > SMALL_BOARDS:  # the boards that came late can do the work of some early ones
-        chosen = _failures(depth, chosen[::-1])
-    return sorted([*dict.fromkeys(_STUCK + chosen) | _pool(depth)][:SMALL_BOARDS], key=len)
-
-
-def _failures(depth: int, preferred: list[Grid]) -> list[Grid]:
-    """Each mistake in turn gets its failures: if it can, on boards that are chosen already."""
-    chosen: dict[Grid, None] = {}
-    # A board that fails one variant of a mistake is likely to fail the others, as it is or turned.
-    hints_by_key: dict[str, list[Grid]] = defaultdict(list)
-    for mistake in [*CATALOGUE, WrongDepth("", depth=depth + 1), WrongDepth("", depth=max(depth - 1, 0))]:
-        hints = hints_by_key[mistake.key]
-        first = [*(grid for grid in hints if grid in chosen), *chosen, *preferred, *hints]
-        failures = set()
-        for grid in chain(likely_first(mistake, depth, first)[:LOOKS], hints, _THREE_PAIRS):
-            if mistake.answer(grid, depth) != truth(grid, depth).tile:
-                failures.add(grid)
-                chosen[grid] = None
-                if grid not in hints:
-                    hints += images(grid)
-            if len(failures) == FAILURES:
-                break
-    return list(chosen)
-
-
-def likely_first(mistake: Mistake, depth: int, preferred: Iterable[Grid] = ()) -> list[Grid]:
-    """Those boards and the pool. A mistake is likely to fail where it goes astray on the true solution."""
-    pool = _pool(depth)
-    grids = dict.fromkeys(preferred) | pool
-    return sorted(grids, key=lambda grid: mistake.parts_at(grid, pool.get(grid, "")) is None)
+def small_boards(depth: int) -> list[Grid]:
+    """A depth that has none of its own gets those of the nearest."""
+    return _stored_boards()[min(max(depth, 1), DEEPEST)]
 
 
 @cache
-def _pool(depth: int) -> dict[Grid, str]:
-    """Boards that need all the moves, or one more, with those moves. First are those where most mistakes go astray."""
-    draw = Draw(0)
-    cases = [
-        case
-        for size, count in ((3, 50_000), (4, 25_000))
-        for needed in (depth, depth + 1)
-        for case in tightest(draw.random(count, size), needed, 100)
-    ]
-    cases.sort(key=lambda case: sum(mistake.parts_at(*case) is None for mistake in CATALOGUE))
-    if depth >= DEEP:
-        cases.sort(key=lambda case: len(case[0]))
-    return dict(cases)
+def _stored_boards() -> dict[int, list[Grid]]:
+    boards = defaultdict(list)
+    for line in STORED.read_text("ascii").splitlines():
+        depth, board = line.split(maxsplit=1)
+        boards[int(depth)].append(tuple(tuple(map(int, row.split())) for row in board.split("/")))
+    return boards
