@@ -103,6 +103,7 @@ void search(Board& board, int level, char last) {
     for (char move : order) {
         if (HAS(no_repeat) && move == last) continue;
         if (HAS(no_reverse) && move != last && last && (move == 'L' || move == 'R') == (last == 'L' || last == 'R')) continue;
+        const Board before = board;
         Board copy = board;
         Board& next = HAS(shared_board) || HAS(one_saved_board) ? board : copy;
         int made;
@@ -113,7 +114,7 @@ void search(Board& board, int level, char last) {
         } else {
             made = play(next, move);
         }
-        if ((HAS(only_at_full_depth) || HAS(bounded)) && next == board) continue;
+        if ((HAS(only_at_full_depth) || HAS(bounded) || HAS(skips_still_moves)) && next == before) continue;
         if (HAS(must_merge) && !made) continue;
         if (HAS(ignores_start)) best = std::max(best, made);
         if (HAS(moves_its_argument)) board = next;
@@ -138,6 +139,8 @@ int main(int argc, char** argv) {
         best_at.assign(depth, 0);
         visited.clear();
         search(board, 0, 0);
+        if (size == 1 && HAS(right_on_one_cell)) best = board[0];
+        if (size == 1 && HAS(wrong_on_one_cell)) best = 1;
         std::printf("%d\n", best);
         std::fflush(stdout);
     }

@@ -2,6 +2,7 @@
 
 import re
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from batch2048.board import rules
 from batch2048.board.rules import tile_count
 from batch2048.hunt.cover import cover
 from batch2048.hunt.mistakes.standard import standard_set
-from tests.support import is_running, posix_only, start, wait_until
+from tests.support import is_running, posix_only, program, start, wait_until
 
 pytestmark = posix_only
 
@@ -31,13 +32,14 @@ CAUSES = {
     "only_at_full_depth": "[leaves-only]",
     "shared_board": "[no-restore]",
     "moves_its_argument:RDLU": "[no-restore]",
-    "one_too_few": "--depth 4",
-    "one_too_many": "--depth 6",
+    "one_too_few": "--depth 4 [depth-4]",
+    "one_too_many": "--depth 6 [depth-6]",
+    "one_saved_board": "[shared-save]",
+    "one_saved_board+skips_still_moves:URDL": "[shared-save]",
+    "visited_ignores_depth": "[seen-at-any-depth]",
+    "cuts_trailing": "[cuts-trailing]",
 } | dict.fromkeys(
     [
-        "one_saved_board",
-        "visited_ignores_depth",
-        "cuts_trailing",
         "rotation_not_undone",
         "stops_at_1024",
         "small_arrays",
@@ -77,7 +79,7 @@ def test_each_mistake_is_caught_shrunk_and_named_if_it_can_be(cli, entry, stream
     assert caught_on(ended) <= 40
     causes = re.findall("likely cause: .*", ended.out)
     assert [cause.endswith(CAUSES[mistake] or "no cause") for cause in causes] == [True] * bool(CAUSES[mistake])
-    assert ("they part" in ended.out) == ("[" in (CAUSES[mistake] or ""))
+    assert ("they part" in ended.out) == (bool(causes) and not re.search("depth|save|trail", causes[0].split()[-1]))
 
 
 def test_the_line_on_which_the_two_part_is_shown(cli, stream):
@@ -102,9 +104,10 @@ def test_a_correct_solver_is_not_accused(cli, entry, options):
     assert re.search(r"right on all .* standard set.*The slowest took [\d.]+ s, on a board of \d+ × \d+", ended.err)
 
 
-def test_an_all_clear_says_when_the_standard_set_was_not_finished(cli, entry):
-    ended = cli("hunt", "--solver", entry("none"), "--seconds", 1e-9, "--jobs", 1)
-    assert "did not finish the standard set: 1 of 40" in ended.err
+def test_the_standard_set_is_finished_however_short_the_time_is(cli, entry):
+    ended = cli("hunt", "--solver", entry("none"), "--solver", entry("small_arrays"), "--seconds", 1e-9, "-j", -1)
+    assert "none was right on all 40 boards tried, the whole standard set among them" in ended.err
+    assert (ended.status, caught_on(ended) > 32) == (1, True)
 
 
 @pytest.mark.parametrize(("fault", "said"), [("sys.exit(9)", "exit status 9"), ("time.sleep(99)", "no answer in 1 s")])
@@ -189,6 +192,50 @@ def test_answers_that_fit_another_depth(cli, stream, words, depth):
     ended = cli("hunt", "--solver", stream(words).replace(" {depth}", ""), "--seconds", 200, "--max-size", 3)
     assert ended.status == 1
     assert re.findall(r"likely cause: .* --depth (\d+)", ended.out) == ([str(depth)] if depth else [])
+
+
+@pytest.mark.parametrize("output", ["mine.py", "helper.py", "notes.txt"])
+def test_the_output_replaces_only_boards(cli, output):
+    files = {"mine.py": "import helper\ninput()\nprint(1)", "helper.py": "", "notes.txt": "2 ideas\n"}
+    for name, text in files.items():
+        Path(name).write_text(text)
+    assert cli("hunt", "mine.py", "-o", output).status == 2
+    assert Path(output).read_text() == files[output]
+    Path("board.txt").write_text("2\n2 2\n0 0\n")
+    assert cli("hunt", "mine.py", "-o", "board.txt").status == 1
+    assert found_board() == [[2]]
+
+
+def test_a_test_set_records_its_depth(cli, stream):
+    cli("hunt", "--solver", stream("no_gap"), "--depth", 2, "-o", "tests/")
+    assert {(row["depth"], row["correct"]) for row in cli("solve", "tests").rows} == {("2", "true")}
+
+
+def test_a_hunt_ends_when_it_has_tried_every_board(cli, stream):
+    words = "hunt", "--solver", stream("none"), "--max-size", 2, "--max-tile", 8, "--seconds", 999
+    assert f"right on all {(4 - 1) + (4**4 - 1)} boards" in cli(*words).err
+    assert cli(*words, "-q") == (0, "", "")
+
+
+def test_each_wrong_revision_gets_a_board(cli):
+    def git(*words):
+        command = [program("git"), "-c", "user.name=t", "-c", "user.email=t@example.com", *words]
+        return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+    git("init")
+    hashes = []
+    for subject, answer in (("Start", "max"), ("Add them \x1b[1m", "sum"), ("Go back", "max")):
+        Path("sol.py").write_text(f"print({answer}(map(int, open(0).read().split()[1:])))  # {len(subject)}")
+        git("add", "sol.py")
+        git("commit", "-m", subject)
+        hashes.append(git("rev-parse", "HEAD")[:7])
+    quickly = "--depth", 0, "--max-size", 2, "--max-tile", 2
+
+    ended = cli("hunt", f"sol.py@{hashes[0]}..HEAD", *quickly)
+    assert re.findall("== .*\n.*", ended.out) == [f"== sol@{hashes[1]} (Add them \\x1b[1m)\n2"]
+    assert f"sol@{hashes[2]} was right" in ended.err
+    ended = cli("hunt", "sol.py@HEAD~1", "sol.py@HEAD", *quickly)
+    assert re.findall("== (.*)", ended.out) == ["sol@HEAD~1"]
 
 
 def test_ctrl_c_ends_a_hunt_and_its_solvers(tmp_path):
