@@ -9,7 +9,16 @@ from typing import TextIO
 
 from batch2048.errors import naming
 
-_NOBODY_READS = (errno.EPIPE, errno.EIO, errno.EBADF)
+_IS_WINDOWS = sys.platform == "win32"
+_NOBODY_READS = (errno.EIO, errno.EBADF)  # a terminal that has gone, and a closed stream
+
+
+def is_closed_pipe(error: BaseException) -> bool:
+    """Windows calls that an invalid argument."""
+    if isinstance(error, BrokenPipeError):
+        return True
+    is_invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and error.filename == "standard output"
+    return _IS_WINDOWS and is_invalid
 
 
 def say(text: str, stream: TextIO) -> None:
@@ -18,7 +27,7 @@ def say(text: str, stream: TextIO) -> None:
         with naming("standard output"):
             print(text, file=stream, flush=True)
     except OSError as error:
-        if error.errno not in _NOBODY_READS:
+        if error.errno not in _NOBODY_READS and not is_closed_pipe(error):
             raise
         _give_up(stream)
 
@@ -34,8 +43,11 @@ def safe_streams() -> AbstractContextManager[object]:
     while (number := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(number, True)
     os.close(number)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows would write to a file or a pipe in its code page, which lacks most characters.
+            needs_utf8 = _IS_WINDOWS and not os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding="utf-8" if needs_utf8 else None, errors="backslashreplace")
     sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115
     return redirect_stderr(Forgiving(sys.stderr or io.StringIO()))  # type: ignore[type-var]
 

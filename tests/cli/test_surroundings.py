@@ -1,5 +1,7 @@
 """Closed streams, full disks, slips of the hand, and programs that talk to `judge`."""
 
+import errno
+import io
 import os
 import signal
 import subprocess
@@ -10,6 +12,7 @@ import pytest
 
 from batch2048 import read_results, solve
 from batch2048.board import rules
+from batch2048.cli import main, streams
 from batch2048.runner import rows
 from tests.support import COMMAND, ROOT, posix_only, random_board, rows_of, start
 
@@ -135,3 +138,57 @@ def test_a_ctrl_c_that_the_shell_ignores_stays_ignored():
         assert run.stdout.readline() == "2\n"
         run.send_signal(signal.SIGINT)
         assert (run.communicate("1\n4\n"), run.returncode) == (("4\n", ""), 0)
+
+
+class ClosedOnWindows(io.FileIO):
+    """Until its number is given to another file."""
+
+    def write(self, data):
+        if os.path.samestat(os.fstat(self.fileno()), os.stat(self.name)):
+            raise OSError(errno.EINVAL, "Invalid argument")
+        return len(data)
+
+
+@pytest.mark.parametrize(("command", "status"), [("solve", 141), ("report", 0)])
+def test_a_closed_pipe_as_windows_reports_it(cli, capfd, monkeypatch, command, status):
+    cli("solve", DATA, "-o", "out.csv")
+    with monkeypatch.context() as windows:
+        windows.setattr(streams, "_IS_WINDOWS", True)
+        windows.setattr(sys, "stdout", io.TextIOWrapper(ClosedOnWindows("pipe", "w"), write_through=True))
+        ended = main([command, str(DATA) if command == "solve" else "out.csv"])
+    assert (ended, capfd.readouterr().err) == (status, "")
+
+
+def test_a_redirected_summary_is_utf8_on_windows(cli, monkeypatch):
+    cli("solve", DATA, "-o", "out.csv")
+    expected = cli("report", "out.csv").out
+    redirected = io.TextIOWrapper(io.BytesIO(), "cp949", newline="\n")
+    with monkeypatch.context() as windows:
+        windows.setattr(streams, "_IS_WINDOWS", True)
+        windows.delenv("PYTHONIOENCODING", raising=False)
+        windows.setattr(sys, "stdout", redirected)
+        main(["report", "out.csv"])
+    assert not expected.isascii()
+    assert redirected.buffer.getvalue().decode() == expected
+
+
+WITHOUT_POSIX = """
+import os, signal, sys
+import distributed, duckdb, hypothesis, joblib, pandas, polars, psutil, pytest  # they have their own ways on Windows
+
+class WithoutPosix:
+    def pytest_collection(self):
+        for name in "killpg fork openpty mkfifo getuid geteuid setsid getsid wait4 register_at_fork".split():
+            vars(os).pop(name, None)
+        for name in "SIGKILL SIGSTOP SIGCONT SIGHUP SIGALRM SIGPIPE SIGUSR1 SIGXCPU SIGXFSZ pthread_sigmask".split():
+            vars(signal).pop(name, None)
+        sys.modules.update(dict.fromkeys(["fcntl", "grp", "pty", "pwd", "resource", "termios"]))
+
+sys.exit(pytest.main(["--collect-only", "-qq", "-n0", "--assert=plain", "-p", "no:cacheprovider"], [WithoutPosix()]))
+"""
+
+
+@posix_only
+def test_the_tests_are_collected_without_what_windows_lacks():
+    done = subprocess.run([sys.executable, "-c", WITHOUT_POSIX], cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-3000:] + done.stderr

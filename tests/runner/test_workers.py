@@ -74,7 +74,7 @@ def test_a_deep_search_ends_with_its_parent(tmp_path, jobs, blow, status):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-@pytest.mark.parametrize("kill", [os.kill, os.killpg], ids=["parent", "group"])
+@pytest.mark.parametrize("kill", ["kill", "killpg"], ids=["parent", "group"])
 def test_a_users_program_and_its_children_end_with_the_parent(jobs, kill):
     with start(
         "solve", ROOT / "data/sample.csv", "--jobs", jobs, "--solver", "s=cmd:sh -c 'sleep 999 & sleep 999'"
@@ -83,10 +83,11 @@ def test_a_users_program_and_its_children_end_with_the_parent(jobs, kill):
         def sleeping():
             with suppress(psutil.Error):
                 family = psutil.Process(run.pid).children(recursive=True)
-                return [child.pid for child in family] * (sum(child.name() == "sleep" for child in family) == 2 * jobs)
+                if sum(child.name() == "sleep" for child in family) == 2 * jobs:
+                    return [child.pid for child in family]
 
         family = wait_until(sleeping)
-        kill(run.pid, signal.SIGKILL)
+        getattr(os, kill)(run.pid, signal.SIGKILL)
     wait_until(lambda: not any(map(is_running, family)), 20)
 
 
