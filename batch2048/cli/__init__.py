@@ -10,7 +10,7 @@ from batch2048 import __version__
 from batch2048.cli import compare, diff, generate, grade, hunt, judge, report, show, solve, verify
 from batch2048.cli.arguments import Parser
 from batch2048.cli.signals import Signals
-from batch2048.cli.streams import Forgiving, safe_streams
+from batch2048.cli.streams import Forgiving, is_closed_pipe, safe_streams
 from batch2048.errors import UsageError, UserError, each_notice_once, naming, printable
 from batch2048.ownership import is_command
 
@@ -50,7 +50,7 @@ def _ended_by(error: BaseException, received: int | None) -> int:
     match error:
         case _ if received:  # a library may have wrapped the interrupt in an error of its own
             message = "interrupted"
-        case BrokenPipeError():
+        case _ if is_closed_pipe(error):
             return 141
         case OSError():
             message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
