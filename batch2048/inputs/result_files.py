@@ -1,25 +1,29 @@
 """Reading a result file back. docs/reference/stored-formats.md describes the format's versions."""
 
 import os
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import filterfalse
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.board.boards import Boards
+from batch2048.board.boards import Array, Boards
 from batch2048.board.values.board_text import parse_tiles
+from batch2048.board.values.column_text import as_texts
 from batch2048.board.values.notation import ANY_SHAPE
 from batch2048.board.values.shapes import arrange
 from batch2048.errors import UserError, excerpt
 from batch2048.inputs.block import Block
 from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.settling import RESULT_COLUMNS
-from batch2048.inputs.sheet import Sheet, as_texts, rows_where, sheet_of
+from batch2048.inputs.sheet import Sheet, rows_where, sheet_of
 from batch2048.inputs.sources import Source, sources_of
 from batch2048.results.columns import (
+    ADDED,
+    FIRST_MOVES,
     REAL,
     REPEAT_COLUMN,
     TEXT,
@@ -28,6 +32,7 @@ from batch2048.results.columns import (
     WITH_ANY_MOVES,
     WITH_TARGET,
     is_result_column,
+    kept_names,
     result_schema,
 )
 from batch2048.solvers.interface import PER_MOVE, STATUSES
@@ -43,16 +48,29 @@ _FORMS = {
 
 
 def schema_of(sample: Sheet) -> pa.Schema:
-    """That of the run which wrote a result file."""
+    """That of the run which wrote a result file. Older files may have kept columns under the names of added ones."""
     kept = [name for name in sample.names if name and not is_result_column(name)]
     extras: list[str] = []
     for group in WITH_ANY_MOVES, WITH_TARGET:
-        comes_next = sample.layout.result_version > 1 and kept[: len(group)] == list(group)
-        if comes_next and all(_is_extra(sample, field) for field in pa.schema(group)):
+        own = [name for name in group if name not in sample.layout.partitions]  # a mirrored file leaves the others out
+        comes_next = sample.layout.result_version > 1 and own and kept[: len(own)] == own
+        if comes_next and all(_is_extra(sample, field) for field in pa.schema(group) if field.name in own):
             extras += group
-            del kept[: len(group)]
+            kept = [name for name in kept if name not in group]
     runs = len(list(filter(REPEAT_COLUMN.fullmatch, sample.names)))
-    return result_schema(bool(sample.find(PER_MOVE[0])), runs, extras, kept)
+    schema = result_schema(bool(sample.find(PER_MOVE[0])), runs, extras, kept)
+    if kept[:1] == [FIRST_MOVES] and "shortest" not in extras and _are_first_moves(sample):
+        return schema.set(schema.get_field_index(FIRST_MOVES), pa.field(FIRST_MOVES, TEXT, metadata=ADDED))
+    return schema
+
+
+def _are_first_moves(sheet: Sheet) -> bool:
+    """Only solved boards have any, and the first of them starts the solution."""
+    first_moves, moves = (sheet.named(name).fill_null("") for name in (FIRST_MOVES, "moves"))
+    starts_alike = pc.equal(pc.utf8_slice_codeunits(first_moves, 0, 1), pc.utf8_slice_codeunits(moves, 0, 1))
+    fits = pc.and_(starts_alike, pc.match_substring_regex(first_moves, "^L?R?U?D?$"))
+    fits = pc.and_(fits, pc.equal(sheet.named("status"), "ok"))
+    return pc.all(pc.or_(fits, pc.equal(first_moves, ""))).as_py()
 
 
 def _is_extra(sheet: Sheet, field: pa.Field) -> bool:
@@ -74,8 +92,22 @@ class ResultBlock:
         return len(self.block)
 
     def table(self, columns: Collection[str] | None = None) -> pa.Table:
-        """All columns, or those of the `columns` that the file has. Only those are checked."""
+        """All columns, or only those `columns` that the file has. `depth` and kept columns are text."""
         return table_of(sheet_of(self.block), self.schema, columns)
+
+    def typed_table(self) -> pa.Table:
+        """As `table`, but kept columns are not made text."""
+        sheet = sheet_of(self.block)
+        kept = kept_names(self.schema) if sheet.layout.unit == "row" else []
+        table = table_of(sheet, self.schema, set(self.schema.names) - set(kept))
+        for name in kept:
+            table = table.append_column(name, sheet.values(name, exact_first=True))
+        return table
+
+    def where(self, is_wanted: Array) -> "ResultBlock":
+        """Only those rows. Call it once `table` has found no fault."""
+        block = replace(self.block, batch=self.block.batch.filter(is_wanted), places=self.block.places[is_wanted])
+        return replace(self, block=block)
 
 
 def result_blocks(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[ResultBlock]:
@@ -92,6 +124,24 @@ def result_blocks(path: str | os.PathLike[str], encoding: str | None = None) -> 
 
 def read_tables(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[pa.Table]:
     return map(ResultBlock.table, result_blocks(path, encoding))
+
+
+def typed_tables(path: str | os.PathLike[str], encoding: str | None = None) -> list[pa.Table]:
+    """A kept column has the type that Parquet gives it. Where a folder's files disagree on that, it is text."""
+    tables = list(map(ResultBlock.typed_table, result_blocks(path, encoding)))
+    kinds: dict[str, set[pa.DataType]] = defaultdict(set)
+    for table in tables:
+        for field in table.schema:
+            kinds[field.name].add(field.type)
+    mixed = {name for name, types in kinds.items() if len(types - {pa.null()}) > 1}
+    return [_with_texts(table, mixed) for table in tables]
+
+
+def _with_texts(table: pa.Table, names: Collection[str]) -> pa.Table:
+    for index, name in enumerate(table.column_names):
+        if name in names:
+            table = table.set_column(index, name, as_texts(table[name].combine_chunks()))
+    return table
 
 
 def source_blocks(source: Source, encoding: str | None = None) -> Iterator[ResultBlock]:
@@ -130,6 +180,8 @@ def _typed(sheet: Sheet, field: pa.Field) -> pa.Array:
     values = sheet.values(field.name, exact_first=True)
     if values.type == field.type != TEXT:
         return values
+    if field.name == "depth" and values.type == REAL:
+        values = values.cast(TEXT)  # 5.0 becomes 5
     texts = as_texts(values)
     if field.name in ("id", "solver", "status"):
         texts = texts.fill_null("")

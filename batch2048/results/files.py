@@ -80,9 +80,13 @@ def check_writable(*outputs: OutputFile, inputs: Iterable[Path | None] = (), in_
             raise UserError(f"{path}: can't write there: {error.strerror}") from None
 
 
-def _check_replaceable(path: Path, content: Content, is_input: bool) -> None:
-    if path.is_dir():
+def refuse_folder(path: Path | None) -> None:
+    if path and path.is_dir():
         raise UserError(f"{path}: can't write there: it is a folder; for a file for each input, end it with a slash")
+
+
+def _check_replaceable(path: Path, content: Content, is_input: bool) -> None:
+    refuse_folder(path)
     if is_input:
         raise UserError(f"{path}: the output is also an input; choose another name")
     if not os.access(path, os.W_OK) or not path.stat().st_mode & _WRITABLE:

@@ -18,7 +18,7 @@ from batch2048.results.columns import is_constant
 _TEXT, _WHOLE, _REAL = range(3)
 _NO_NUMBER = -1
 _BILLION = 10**9  # a real is counted in billionths, since Arrow would write a short time with an exponent
-_LONGEST_NUMBER = 20
+LONGEST_NUMBER = 20
 _STEP = 32  # bytes that are copied at once, and so may be read and written past a text's end
 
 
@@ -42,7 +42,7 @@ def lines_of(columns: Sequence[pa.Array], around: Sequence[str], null: str) -> A
 
     _, bounds, data = pa.concat_arrays([*texts, pa.array([*fixed, null, " " * _STEP])]).buffers()
     count = len(columns[0])
-    lines = np.empty(len(data) + count * (len("".join(fixed).encode()) + _LONGEST_NUMBER * len(numbers)), np.uint8)
+    lines = np.empty(len(data) + count * (len("".join(fixed).encode()) + LONGEST_NUMBER * len(numbers)), np.uint8)
     end = _write(
         count,
         np.array(places, np.int64).reshape(-1, 2),

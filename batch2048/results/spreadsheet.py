@@ -1,24 +1,44 @@
-"""Keeps users' text in a CSV file from being run as a formula."""
+"""Keeps users' text in a CSV file from being run as a formula, by an apostrophe wherever a cell could start.
+
+That is not only where the text starts. A spreadsheet that splits at semicolons meets our quotes in mid-field, where
+they mean nothing. So each semicolon, tab and line break in the text starts a cell too.
+"""
+
+import re
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+_SIGNS = "=+\\-@\uff1d\uff0b\uff0d\uff20"  # with their full-width forms
+_BREAKS = r";\t\r\n"
+_STARTS = _SIGNS + r"\t\r\n"
 _STARTS_IN_VERSION_1 = r"=+\-@\t\r"
-_STARTS = _STARTS_IN_VERSION_1 + "\\n\uff1d\uff0b\uff0d\uff20"  # and the full-width signs
-_PLAIN_NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
+_PLAIN_NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
+
+_LATER_START = f"['\"]*[{_SIGNS}]"  # a spreadsheet may drop quotes before the sign
+_BEFORE_LATER_FORMULA = re.compile(rf"(?<=[{_BREAKS}])(?={_LATER_START})(?!{_PLAIN_NUMBER}([{_BREAKS}]|\Z))")
 
 FIRST_BYTES = b"=+-@\t\r\n\xef"  # of those starts, in UTF-8
 
 
 def escape(texts: pa.Array) -> pa.Array:
+    has_later_start = pc.match_substring_regex(texts, f"[{_BREAKS}]{_LATER_START}")
+    if has_later_start.true_count:  # Arrow's patterns can't look ahead
+        guarded = [_BEFORE_LATER_FORMULA.sub("'", text) for text in texts.filter(has_later_start).to_pylist()]
+        texts = pc.replace_with_mask(texts, has_later_start, pa.array(guarded, texts.type))
     risky = pc.match_substring_regex(texts, f"^'*[{_STARTS}]")
-    if not pc.any(risky).as_py():
+    if not risky.true_count:
         return texts
-    risky = pc.and_not(risky, pc.match_substring_regex(texts, _PLAIN_NUMBER))
+    risky = pc.and_not(risky, pc.match_substring_regex(texts, f"^{_PLAIN_NUMBER}$"))
     return pc.if_else(risky, pc.binary_join_element_wise("'", texts, ""), texts)
 
 
 def unescape(texts: pa.Array, version: int) -> pa.Array:
-    if not pc.any(pc.starts_with(texts, "'")).as_py():
+    """As that version of the result format escaped them."""
+    if b"'" not in bytes(texts.buffers()[2] or b""):
         return texts
-    return pc.replace_substring_regex(texts, f"^'('*[{_STARTS_IN_VERSION_1 if version == 1 else _STARTS}])", r"\1")
+    starts = _STARTS_IN_VERSION_1 if version == 1 else _STARTS
+    texts = pc.replace_substring_regex(texts, f"^'('*[{starts}])", r"\1")
+    if version < 3:
+        return texts
+    return pc.replace_substring_regex(texts, f"([{_BREAKS}])'({_LATER_START})", r"\1\2")

@@ -1,23 +1,28 @@
 """Tables to bytes. Each table is encoded on its own, by any process, and the parts are then only joined."""
 
 import gzip
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import BinaryIO
 
 import msgspec
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.board.boards import Array
 from batch2048.board.rules import judge_text
+from batch2048.board.values.names import MAX_LINE
+from batch2048.errors import UserError, excerpt
 from batch2048.results import spreadsheet
-from batch2048.results.lines import lines_of
+from batch2048.results.columns import TEXT, USERS_TEXT, with_real_depth
+from batch2048.results.lines import LONGEST_NUMBER, lines_of
+
+Encoded = bytes | Array | pa.Buffer
 
 _NEEDS_CARE_IN_CSV = spreadsheet.FIRST_BYTES + b'",;'
 _NEEDS_CARE_IN_JSON = bytes(range(32)) + b'"\\'
-USERS_TEXT = {b"text": b"any"}  # as a field's metadata: even under the name `board` or `depth`, it may hold anything
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
 
 
@@ -26,42 +31,58 @@ class FileFormat:
     kind: str
     gzipped: bool = False
 
-    def encode(self, table: pa.Table) -> Any:
-        """Returns bytes, or something like them."""
+    @property
+    def has_types(self) -> bool:
+        """Otherwise users' columns must be given as text."""
+        return self.kind == "parquet"
+
+    def encode(self, table: pa.Table) -> Encoded:
         return self._packed(_ENCODERS[self.kind](table))
 
-    def join(self, stream: Any, schema: pa.Schema, parts: Iterable[Any]) -> None:
+    def join(self, stream: BinaryIO, schema: pa.Schema, parts: Iterable[Encoded]) -> None:
         """Nothing is written before the first part is there."""
         if self.kind == "parquet":
-            import pyarrow.parquet as pq
-
-            with pq.ParquetWriter(stream, schema) as writer:
-                for part in parts:
-                    writer.write_table(pa.ipc.open_stream(part).read_all())
+            _join_parquet(stream, schema, parts)
             return
-        start, between, end = (b"[\n", b",\n", b"\n]\n") if self.kind == "json" else (b"", b"", b"")
-        if self.kind in _SEPARATORS:
-            start = _SEPARATORS[self.kind].join(_csv_cells(pa.array(schema.names)).to_pylist()).encode() + b"\n"
-        before, is_empty = self._packed(start), True
+        start, between, end = self._framing(schema)
+        is_empty = True
         for part in parts:
-            stream.write(before)
+            stream.write(self._packed(start if is_empty else between))
             stream.write(part)
             stream.flush()
-            before, is_empty = self._packed(between), False
+            is_empty = False
         stream.write(self._packed(start + end if is_empty else end))
 
-    def write(self, stream: Any, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
+    def write(self, stream: BinaryIO, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
         self.join(stream, schema, (self.encode(table) for table in tables if len(table)))
 
-    def _packed(self, data: Any) -> Any:
+    def _framing(self, schema: pa.Schema) -> tuple[bytes, bytes, bytes]:
+        """What stands before the parts, between them and after them."""
+        if self.kind == "json":
+            return b"[\n", b",\n", b"\n]\n"
+        if self.kind in _SEPARATORS:
+            names = _csv_cells(pa.array(schema.names)).to_pylist()
+            return _SEPARATORS[self.kind].join(names).encode() + b"\n", b"", b""
+        return b"", b"", b""
+
+    def _packed(self, data: Encoded) -> Encoded:
         """Gzip files that follow one another are one gzip file."""
         return gzip.compress(data, compresslevel=3, mtime=0) if self.gzipped and len(data) else data
+
+
+def _join_parquet(stream: BinaryIO, schema: pa.Schema, parts: Iterable[Encoded]) -> None:
+    import pyarrow.parquet as pq
+
+    with pq.ParquetWriter(stream, with_real_depth(schema.empty_table()).schema) as writer:
+        for part in parts:
+            writer.write_table(pa.ipc.open_stream(part).read_all())
 
 
 def _delimited(separator: str, table: pa.Table) -> Array:
     """Not by Arrow's CSV writer, which quotes either all text or none."""
     cells = [_csv_cells(column) for _, column in _columns(table)]
-    return lines_of(cells, ["", *separator * (len(cells) - 1), "\n"], null="")
+    between = [separator] * (len(cells) - 1)
+    return _readable_lines(table, cells, ["", *between, "\n"], null="")
 
 
 def _json_lines(ending: str, table: pa.Table) -> Array:
@@ -77,7 +98,25 @@ def _json_lines(ending: str, table: pa.Table) -> Array:
         else:
             cells.append(_json_cells(column))
         keys.append(("," if keys else "{") + msgspec.json.encode(name).decode() + ":")
-    return lines_of(cells, [*keys, "}" + ending], null="null")
+    return _readable_lines(table, cells, [*keys, "}" + ending], null="null")
+
+
+def _json_items(table: pa.Table) -> Array:
+    between = ",\n"
+    return _json_lines(between, table)[: -len(between)]
+
+
+def _readable_lines(table: pa.Table, cells: Sequence[pa.Array], around: Sequence[str], null: str) -> Array:
+    """Refuses a row that no command could read back."""
+    texts = [column for column in cells if column.type == TEXT]
+    room = MAX_LINE - len("".join(around)) - LONGEST_NUMBER * len(cells)
+    if sum(column.nbytes for column in texts) > room:
+        lengths = np.sum([pc.utf8_length(column).fill_null(0) for column in texts], axis=0)
+        if lengths.max() > room:
+            row_id = excerpt(str(table["id"][lengths.argmax()]))
+            cause = f"the row {row_id} is longer than {MAX_LINE // 2**20} MB, the limit of CSV and JSON results"
+            raise UserError(f"{cause}; write a .parquet file, or don't keep its long column")
+    return lines_of(cells, around, null)
 
 
 def _judge_text(table: pa.Table) -> bytes:
@@ -86,17 +125,18 @@ def _judge_text(table: pa.Table) -> bytes:
 
 
 def arrow_bytes(table: pa.Table, compression: str | None = None) -> pa.Buffer:
-    sink, options = pa.BufferOutputStream(), pa.ipc.IpcWriteOptions(compression=compression, use_threads=False)
+    sink = pa.BufferOutputStream()
+    options = pa.ipc.IpcWriteOptions(compression=compression, use_threads=False)
     with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
         writer.write_table(table)
     return sink.getvalue()
 
 
-_ENCODERS: dict[str, Callable[[pa.Table], Any]] = {
+_ENCODERS: dict[str, Callable[[pa.Table], Encoded]] = {
     **{kind: partial(_delimited, separator) for kind, separator in _SEPARATORS.items()},
     "jsonl": partial(_json_lines, "\n"),
-    "json": lambda table: _json_lines(",\n", table)[:-2],
-    "parquet": arrow_bytes,
+    "json": _json_items,
+    "parquet": lambda table: arrow_bytes(with_real_depth(table)),
     "judge": _judge_text,  # boards only
 }
 

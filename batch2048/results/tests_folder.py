@@ -5,13 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from batch2048.board.rules import Board, Grid, judge_text
-from batch2048.board.values.names import refuse_url
+from batch2048.board.values.names import DEPTH_FILE, refuse_url
 from batch2048.errors import UserError, naming
 from batch2048.results.files import try_folder
 
 Test = tuple[str, Board | Grid, int]  # its name, its board and its answer
 
-DEPTH_FILE = "depth.txt"
 _TEST_SUFFIXES = (".in", ".out", ".ans")
 
 

@@ -1,10 +1,10 @@
 """A block's whole life, from text to rows. It is the same for every input, output and kind of worker."""
 
 import copy
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -13,16 +13,23 @@ import pyarrow.compute as pc
 from batch2048.board.boards import UNLIMITED, Array, Boards
 from batch2048.board.values.board_format import format_boards
 from batch2048.board.values.board_text import one_board
+from batch2048.board.values.column_text import as_texts
+from batch2048.errors import UserError, excerpt
 from batch2048.inputs.block import Block
 from batch2048.inputs.records import Records
+from batch2048.options import spelled
 from batch2048.pool.spill import Spilled, spill
 from batch2048.pool.tasks import Job, Task, Turn
+from batch2048.results.columns import is_built_in, with_real_depth
 from batch2048.results.lines import lines_of
+from batch2048.results.tables import Encoded
+from batch2048.runner.earlier import EarlierAnswers, questions_of
 from batch2048.runner.first_try import Budget, budget_for, first_try, is_slow
 from batch2048.runner.leftovers import Leftovers
 from batch2048.runner.plan import Pass, Plan
+from batch2048.runner.progress import Progress
 from batch2048.runner.rows import result_rows, with_earlier_rows
-from batch2048.runner.saving.pieces import Piece
+from batch2048.runner.saving.pieces import Origin, Piece
 from batch2048.solvers.built_in.first_moves import after_each_move
 from batch2048.solvers.interface import Outcomes
 
@@ -30,12 +37,14 @@ if TYPE_CHECKING:
     from batch2048.reports.tally import Tally
     from batch2048.runner.saving.journal import Journal
 
+Rows = pa.Table | Encoded | Spilled[Encoded]  # bytes are in the run's format; they are spilled if a worker writes them
+
 
 @dataclass
 class Part:
     """A block's finished rows."""
 
-    rows: Any  # a table, or its bytes in the run's format; spilled, if a worker is to write them
+    rows: Rows
     length: int
     tally: "Tally | None"
     all_is_well: bool
@@ -51,51 +60,64 @@ class Visit:
     pieces: list[Piece] = field(default_factory=list)  # what it solved, if that is needed again
     slow: tuple[Array, Outcomes] | None = None  # rows of the first pass, with their first try
     boards: Boards | None = None
+    ids: pa.Array | None = None
     part: Part | None = None
 
+    def left_over(self) -> Array:
+        """A row is there once for each pass that it still needs."""
+        return np.concatenate([*self.untried, self.slow[0]] if self.slow else self.untried)
 
-def part_of(
-    block: Block | Spilled[Block],
-    records: range,
-    plan: Plan,
-    journal: "Journal | None",
-    count: Callable[[int, int], None],
-    shard: int = 0,
-) -> Job[Part]:
-    """`records` are the numbers under which its outcomes are saved. `count` is told of solved and known boards."""
+
+@dataclass(frozen=True)
+class Store:
+    """Where a block's outcomes are saved, and where those of earlier runs come from."""
+
+    journal: "Journal | None" = None
+    shard: int = 0
+    earlier: EarlierAnswers | None = None
+
+
+def part_of(block: Block | Spilled[Block], records: range, plan: Plan, store: Store, progress: Progress) -> Job[Part]:
+    """`records` are the numbers under which its outcomes are saved."""
+    task = partial(Task, subject=f"the records from number {records.start + 1}")
+
+    def visiting(budget: Budget | None) -> Task:
+        return task(visit, (plan, block, records.start, list(pieces), budget))
 
     def keep(piece: Piece) -> None:
         pieces.append(piece)
-        if journal:
-            journal.save(shard, piece)
+        if store.journal:
+            store.journal.save(store.shard, piece)
 
     def keep_rows(which: int, rows: Array, outcomes: Outcomes) -> None:
         if len(rows):
             keep(Piece.of(which, records.start + rows, outcomes))
         open_passes[rows] -= 1
-        count((open_passes[rows] == 0).sum(), 0)
+        progress.count((open_passes[rows] == 0).sum(), 0)
 
-    # 1. One visit reads, solves and encodes. Most blocks end here.
+    # 1. Earlier runs may have answered some boards.
     load = yield Turn(records.start)
-    pieces = journal.pieces(shard, records) if journal else []
-    arguments = plan, block, records.start, pieces
-    no_solving = Task(visit, (*arguments, None), subject=f"the records from number {records.start + 1}")
+    pieces = store.journal.pieces(store.shard, records) if store.journal else []
+    if store.earlier:
+        questions = yield task(_questions, (plan, block))
+        pieces += store.earlier.pieces(questions, records.start)
+
+    # 2. One visit reads, solves and encodes. Most blocks end here.
     if plan.solves_on_first_visit():
         budget = budget_for(plan.passes[0], load)
-        done = yield Task(visit, (*arguments, budget), smaller=no_solving, is_brief=load.is_slack)
+        done = yield replace(visiting(budget), smaller=visiting(None), is_brief=load.is_slack)
     else:
-        done = yield no_solving
+        done = yield visiting(None)
     for piece in done.pieces:
         keep(piece)
-    left = np.concatenate([*done.untried, done.slow[0]] if done.slow else done.untried)
-    open_passes = np.bincount(left, minlength=len(records))
-    count((open_passes == 0).sum() - done.known, done.known)
+    open_passes = np.bincount(done.left_over(), minlength=len(records))
+    progress.count((open_passes == 0).sum() - done.known, done.known)
     if done.part:
         return done.part
 
-    # 2. What is left over goes to all workers: in small tasks, and a slow board by its first moves.
+    # 3. What is left over goes to all workers: in small tasks, and a slow board by its first moves.
     passes = [
-        Leftovers(way, done.boards, records.start, plan.comparing, partial(keep_rows, which))
+        Leftovers(way, done.boards, records.start, plan.comparing, partial(keep_rows, which), done.ids, progress)
         for which, way in enumerate(plan.passes)
     ]
     jobs = [leftovers.deal(rows) for leftovers, rows in zip(passes, done.untried)]
@@ -103,61 +125,62 @@ def part_of(
         jobs.append(passes[0].set_aside(*done.slow))
     yield jobs
 
-    # 3. With all the pieces, a second visit only encodes.
-    return (yield no_solving).part
+    # 4. With all the pieces, a second visit only encodes.
+    return (yield visiting(None)).part
 
 
 def visit(plan: Plan, block: Block | Spilled[Block], first: int, pieces: list[Piece], budget: Budget | None) -> Visit:
     """In a worker. Pieces number the block's records from `first`."""
     # Read the records, and what is known of them.
-    records = plan.reader.read(block.load() if isinstance(block, Spilled) else block)
+    records = _read(plan, block)
     asked_for = _asked_for(plan, records)
     outcomes = [Outcomes(len(records)) for _ in plan.passes]
     is_open = [_solvable(records, way, found) & asked_for for way, found in zip(plan.passes, outcomes)]
     for piece in pieces:
         rows, saved = piece.among(first, records.boards, plan.passes[piece.which].solver)
         wanted = is_open[piece.which][rows]
+        if piece.origin is not Origin.THIS_RUN:
+            wanted &= plan.still_hold(piece.which, saved)
         outcomes[piece.which].put(rows[wanted], saved.take(wanted))
-        is_open[piece.which][rows] = False
+        is_open[piece.which][rows[wanted]] = False
     done = Visit(len(records) - np.any(is_open, axis=0).sum(), list(map(np.flatnonzero, is_open)))
 
     # Solve as many as there is time for.
-    rows = done.untried[0]
-    if budget and len(rows):
-        found = first_try(plan.passes[0], records.boards if is_open[0].all() else records.boards[rows], budget)
-        rows, done.untried[0] = rows[: len(found)], rows[len(found) :]
+    open_rows = done.untried[0]
+    if budget and len(open_rows):
+        found = first_try(plan.passes[0], records.boards if is_open[0].all() else records.boards[open_rows], budget)
+        rows = open_rows[: len(found)]
+        done.untried[0] = open_rows[len(found) :]
         slow = is_slow(plan.passes[0], found, budget)
         if slow.any():
             done.slow = rows[slow], found.take(slow)
-            rows, found = rows[~slow], found.take(~slow)
+            rows = rows[~slow]
+            found = found.take(~slow)
         if len(rows) == len(records):
             outcomes[0] = found
         else:
             outcomes[0].put(rows, found)
-        if len(rows) and (plan.saving or done.slow or len(done.untried[0])):
+        if len(rows) and (plan.saving or len(done.left_over())):
             done.pieces.append(Piece.of(0, first + rows, found))
-    if done.slow or any(map(len, done.untried)):
+    if len(done.left_over()):
         done.boards = records.boards
+        done.ids = records.ids
         return done
 
     # Encode the rows.
     table = result_rows(plan, records, outcomes)
     if records.earlier is not None:
-        table = with_earlier_rows(table, records.earlier, asked_for)
-    done.part = tallied(plan, table, records.names)
-    table = table if plan.columns is None else table.select(plan.columns)
-    encoded = plan.file_format.encode(table) if plan.file_format else table
-    done.part.rows = spill(encoded, plan.spill_folder) if plan.spill_folder else encoded
+        table = with_earlier_rows(plan, table, records.earlier, asked_for)
+    done.part = tallied(plan, table, _encoded(plan, table), records.names)
     return done
 
 
-def tallied(plan: Plan, table: pa.Table, names: set[str]) -> Part:
-    """A part that has no rows yet."""
+def tallied(plan: Plan, table: pa.Table, rows: Rows, names: set[str]) -> Part:
     tally = copy.deepcopy(plan.tally)
     if tally is not None:
-        tally.add(table)
+        tally.add(_for_tally(table, plan.reader.kept, tally.by))
     is_well = pc.and_kleene(pc.equal(table["status"], "ok"), table["correct"])
-    return Part(None, len(table), tally, pc.all(is_well, min_count=0).as_py(), names)
+    return Part(rows, len(table), tally, pc.all(is_well, min_count=0).as_py(), names)
 
 
 @cache
@@ -167,18 +190,54 @@ def warm_up() -> None:
     lines_of([format_boards(after_each_move(board))], ["", ""], null="")
 
 
+def _read(plan: Plan, block: Block | Spilled[Block]) -> Records:
+    return plan.reader.read(block.load() if isinstance(block, Spilled) else block)
+
+
+def _questions(plan: Plan, block: Block | Spilled[Block]) -> pa.Array:
+    return questions_of(_read(plan, block).boards)
+
+
+def _encoded(plan: Plan, table: pa.Table) -> Rows:
+    if plan.columns is not None:
+        table = table.select(plan.columns)
+    if plan.file_format is None:
+        return with_real_depth(table) if plan.typed else table
+    encoded = plan.file_format.encode(table)
+    return spill(encoded, plan.spill_folder) if plan.spill_folder else encoded
+
+
+def _for_tally(table: pa.Table, kept: Collection[str], by: Collection[str]) -> pa.Table:
+    """Of the kept columns it gets those that it groups by, as text."""
+    own = table.select([name for name in table.column_names if name not in kept])
+    for name in kept:
+        if name in by:
+            own = own.append_column(name, as_texts(table[name].combine_chunks()))
+    return own
+
+
 def _asked_for(plan: Plan, records: Records) -> Array:
-    if records.earlier is None:
+    """A retry solves only some rows."""
+    retry, earlier = plan.retry, records.earlier
+    if retry is None or earlier is None:
         return np.ones(len(records), np.bool_)
-    asked = pc.is_in(records.earlier["status"], pa.array(plan.retry)).to_numpy()
-    if plan.retries_own_rows:
-        return asked & pc.equal(records.earlier["solver"], plan.passes[0].solver.name).to_numpy()
-    return asked
+    asked = pc.is_in(earlier["status"], pa.array(retry.statuses))
+    if not retry.takes_users_rows:
+        is_users = pc.invert(is_built_in(earlier))
+        if names := earlier["solver"].filter(pc.and_(asked, is_users)).to_pylist():
+            cause = f"{records.block.origin}: some rows to try again are by your solver {excerpt(names[0])}"
+            own = spelled("solver", f"{names[0]}=SPEC")
+            raise UserError(f"{cause}; name it with {own}, or let {spelled('solver', 'fast')} answer in its place")
+    if retry.only_own_rows:
+        asked = pc.and_(asked, pc.equal(earlier["solver"], plan.passes[0].solver.name))
+    return asked.to_numpy()
 
 
 def _solvable(records: Records, way: Pass, outcomes: Outcomes) -> Array:
     """The other rows are invalid, and `outcomes` gets the reason."""
-    boards, solver, causes = records.boards, way.solver, {}
+    boards = records.boards
+    solver = way.solver
+    causes = {}
     for row in np.flatnonzero(boards.depths > solver.max_depth).tolist():
         depth = "inf" if boards.depths[row] == UNLIMITED else boards.depths[row]
         causes[row] = f"{solver.name} can never finish depth {depth}: its limit is {solver.max_depth}; use fast"

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from batch2048 import options
 from batch2048.board.values.notation import ALL_TILES, whole_number
 from batch2048.errors import UsageError, excerpt
 from batch2048.options import Declared, Group, above_zero, one_of, option, several, text, whole
 from batch2048.solvers import SOLVER_HELP, STATUSES
+
+_UNNAMED = ("fast",)
 
 
 def _job_count(given: object) -> int:
@@ -26,11 +27,11 @@ def _solver_specs(given: object) -> tuple[object, ...]:
 
 @dataclass(frozen=True)
 class Options(Declared):
-    solvers: Sequence[Any] = option(
+    solvers: Sequence[object] = option(
         "--solver SPEC",
         SOLVER_HELP,
         _solver_specs,
-        default=("fast",),
+        default=_UNNAMED,
         repeatable=True,
         group=Group.SOLVERS,
         saved_name="solver",
@@ -114,6 +115,10 @@ class Options(Declared):
         if not self.solvers:
             raise UsageError("name at least one solver")
 
+    @property
+    def names_solvers(self) -> bool:
+        return self.solvers is not _UNNAMED
+
 
 @dataclass(frozen=True)
 class Destination(Declared):
@@ -125,7 +130,7 @@ class Destination(Declared):
         text,
     )
     update: bool = option(
-        "--update", "with -o DIR/: solve only what changed since the last --update", group=Group.SAVING
+        "--update", "take answers from the earlier output, and solve only the boards that are new", group=Group.SAVING
     )
     resume: bool = option("--resume", "continue an interrupted run of the same command", group=Group.SAVING)
     restart: bool = option("--restart", "drop an interrupted run's work, and start over", group=Group.SAVING)

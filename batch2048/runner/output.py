@@ -1,137 +1,143 @@
 """A run that writes files: where they go, and what makes it the same run when it is resumed."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-from batch2048.board.values.names import RESULT_FORMATS, format_of, without_gz
+from batch2048.board.values.names import RESULT_FORMATS
 from batch2048.board.values.notation import plain_name
-from batch2048.errors import UserError, each_notice_once, notice, printable
-from batch2048.inputs.folders import WORK_FOLDER, is_hidden, shards_in
+from batch2048.errors import UserError
+from batch2048.inputs.folders import WORK_FOLDER
 from batch2048.inputs.sources import Source
-from batch2048.results.files import check_writable, is_stream, output_format, whole_file
+from batch2048.results.columns import FORMAT_VERSION
+from batch2048.results.contents import RESULTS
+from batch2048.results.files import OutputFile, check_writable, is_stream, output_format, refuse_folder, whole_file
+from batch2048.runner.earlier import earlier_answers
 from batch2048.runner.options import Destination
+from batch2048.runner.result_folder import result_paths, set_stale_aside
 from batch2048.runner.run import Run
-from batch2048.runner.saving.journal import UPDATE, Journal
+from batch2048.runner.saving.journal import UPDATE, Journal, Settings
 from batch2048.runner.saving.updates import Updates
 from batch2048.solvers.interface import PER_MOVE
+
+
+def folder_of(asked: Destination) -> Path | None:
+    """If the results go to one."""
+    return Path(asked.output) if asked.output and asked.output.endswith(("/", os.sep)) else None
 
 
 class Output:
     """A file, a stream, or with a slash a folder. Make it before the inputs are read, since it hashes them."""
 
     def __init__(self, sources: Sequence[Source], asked: Destination) -> None:
-        name = asked.output or "-"
-        self.path = None if name == "-" else Path(name)
-        self.asked = asked
-        given_format = asked.output_format
-        self.shards = []
-        if self.is_folder(name):
-            self.shards = _shard_results(Path(name), given_format or "csv", sources, asked.mirror)
-        elif asked.mirror or asked.update:
-            raise UserError("--mirror and --update write a file for each input; name their folder, as in -o results/")
-        self.format = output_format(self.shards[0] if self.shards else self.path, RESULT_FORMATS, given_format)
-        self.is_saved = bool(self.shards) or not is_stream(self.path)
-        if self.shards:
-            files = (file for source in sources for file in source.files())
-            check_writable(*self.shards, inputs=files, in_new_folder=True)
-            _doubt_folder(Path(name), self.shards)
-            self.inputs = [source.path and source.path.name for source in sources]  # workers hash them
-        elif self.is_saved:
-            if given_format and output_format(self.path, RESULT_FORMATS) != self.format:
-                advice = "it is for -o DIR/ and standard output"
-                raise UserError(f"--output-format {given_format} contradicts {name}; {advice}")
-            self.inputs = [source.digest() for source in sources]
-        elif asked.resume:
-            raise UserError("--resume needs the -o FILE of the interrupted run")
+        self._asked = asked
+        self._folder = folder_of(asked)
+        self._path = None if asked.output in (None, "", "-") else Path(str(asked.output))
+        self._inputs: list[str] = []  # what tells them from others
+        if self._folder:
+            self._shards = result_paths(self._folder, asked.output_format or "csv", sources, asked.mirror)
+            self._format = output_format(self._shards[0], RESULT_FORMATS, asked.output_format)
+            self._inputs = [source.path.name for source in sources if source.path]  # workers hash them
+            return
 
-    @staticmethod
-    def is_folder(name: str) -> bool:
-        return name.endswith(("/", os.sep))
+        if asked.mirror:
+            raise UserError("--mirror writes a file for each input; name their folder, as in -o results/")
+        refuse_folder(self._path)
+        self._format = output_format(self._path, RESULT_FORMATS, asked.output_format)
+        if is_stream(self._path):
+            if asked.resume:
+                raise UserError("--resume needs the -o FILE of the interrupted run")
+            if asked.update:
+                raise UserError("--update needs the earlier results, as in -o results.csv or -o results/")
+            return
+        if asked.output_format and output_format(self._path, RESULT_FORMATS) != self._format:
+            advice = "it is for -o DIR/ and standard output"
+            raise UserError(f"--output-format {asked.output_format} contradicts {self._path}; {advice}")
+        self._inputs = [source.digest() for source in sources]
+
+    @property
+    def has_types(self) -> bool:
+        return self._format.has_types
+
+    def check(self, other_outputs: Sequence[OutputFile], inputs: Iterable[Path | None]) -> None:
+        """Before any work. `inputs` are all the files that the command reads."""
+        if not self._folder:
+            check_writable(OutputFile(self._path, RESULTS), *other_outputs, inputs=inputs)
+            return
+        inputs = list(inputs)
+        folder = self._folder.resolve()
+        inside = [other for other in other_outputs if other.path and other.path.parent.resolve() == folder]
+        shards = [OutputFile(shard, RESULTS) for shard in self._shards]
+        check_writable(*shards, *inside, inputs=inputs, in_new_folder=True)
+        check_writable(*(other for other in other_outputs if other not in inside), inputs=inputs)
 
     def write(self, run: Run) -> None:
         with self._journal(run) as journal:
-            if self.path and journal and self.shards:
-                options = _settings(run) | {"columns": run.schema.names, "option --time-limit": run.options.time_limit}
-                updates = Updates(self.path.absolute(), options, journal.folder) if self.asked.update else None
-                results = [result.absolute() for result in self.shards]
-                run.write_shards(results, self.format, journal, self.asked.mirror, updates)
-                return
-            with whole_file(self.path, journal.folder if journal else None) as stream:
-                run.write(stream, self.format, journal)
+            if self._folder and journal:
+                self._write_folder(run, self._folder, journal)
+            else:
+                self._write_file(run, journal)
+
+    def _write_file(self, run: Run, journal: Journal | None) -> None:
+        earlier = earlier_answers(self._path, run.plan) if self._asked.update and self._path else None
+        with whole_file(self._path, journal.folder if journal else None) as stream:
+            run.write(stream, self._format, journal, earlier)
+
+    def _write_folder(self, run: Run, folder: Path, journal: Journal) -> None:
+        options = _settings(run) | {"columns": run.schema.names, "option --time-limit": run.options.time_limit}
+        if self._format.has_types:  # so that a lake has one schema
+            options |= {"format": FORMAT_VERSION, "types": list(map(str, run.schema.types))}
+        updates = Updates(folder.absolute(), options, journal.folder)
+        results = [result.absolute() for result in self._shards]
+        run.write_shards(results, self._format, journal, updates, self._asked)
+        set_stale_aside(folder, self._shards, run.dataset.sources, updates)
 
     @contextmanager
     def _journal(self, run: Run) -> Iterator[Journal | None]:
-        journal, started = None, False
+        journal = self._open_journal(run)
+        if journal:
+            settings = {"input": self._inputs, "partitioning": _asked_by_folders(run), **_settings(run)}
+            try:
+                journal.begin(settings | {UPDATE: self._asked.update}, self._asked.resume, self._asked.restart)
+            except BaseException:
+                journal.close(keep=True)
+                raise
         try:
-            if self.path and self.is_saved:
-                path = self.path.resolve()
-                if self.shards:
-                    path.mkdir(parents=True, exist_ok=True)
-                folder = path / WORK_FOLDER if self.shards else path.with_name(path.name + WORK_FOLDER)
-                journal = Journal(folder, path, [(way.solver.name, way.repeat) for way in run.plan.passes])
-                settings = {"input": self.inputs, "partitioning": _asked_by_folders(run), **_settings(run)}
-                # An update's results count as made with today's limit, so it takes up no work under another.
-                settings[UPDATE] = [run.options.time_limit] if self.asked.update else None
-                journal.begin(settings, self.asked.resume, self.asked.restart)
-            started = True
             yield journal
         except BaseException as error:
-            saved = journal is not None and journal.close(keep=True)
-            if started and (saved or isinstance(error, KeyboardInterrupt)):
-                advice = "repeat the command with --resume to continue" if saved else "nothing is saved"
-                if journal is None:
-                    advice += " (a run with -o FILE can be resumed)"
-                if saved and isinstance(error, UserError):
-                    advice += ", or with --restart if you change it or its input"
-                error.add_note(f"{run.finished_boards:,} board{'s' * (run.finished_boards != 1)} finished; {advice}")
+            is_saved = journal is not None and journal.close(keep=True)
+            if is_saved or isinstance(error, KeyboardInterrupt):
+                count = run.progress.finished_boards
+                boards = "1 board" if count == 1 else f"{count:,} boards"
+                error.add_note(f"{boards} finished; {self._way_on(error, is_saved)}")
             raise
         if journal:
             journal.close(keep=False)
 
+    def _open_journal(self, run: Run) -> Journal | None:
+        if self._path is None or is_stream(self._path):
+            return None
+        path = self._path.resolve()
+        if self._folder:
+            path.mkdir(parents=True, exist_ok=True)
+        folder = path / WORK_FOLDER if self._folder else path.with_name(path.name + WORK_FOLDER)
+        passes = [(way.solver.name, way.repeat) for way in run.plan.passes]
+        # With -o DIR/, a cluster's workers write there, perhaps as other users.
+        return Journal(folder, path, passes, is_shared=run.options.scheduler is not None)
 
-def _shard_results(folder: Path, extension: str, sources: Sequence[Source], mirrors: bool) -> list[Path]:
-    results: dict[str, tuple[Path, Source]] = {}
-    for source in sources:
-        if source.path is None or not source.rereadable:
-            raise UserError(f"{source.origin} is no file, so it can't name a result in {folder}/; use -o FILE")
-        name = without_gz(source.relative)
-        place = folder / name.parent if mirrors else folder
-        result = place / f"{name.stem if format_of(name) else name.name}.{extension}"
-        key = str(result).casefold()  # some disks ignore case
-        if key in results:
-            other = results[key][1]
-            advice = (
-                "rename one" if mirrors or other.relative.parent == name.parent else "keep their folders with --mirror"
-            )
-            raise UserError(
-                f"{other.origin} and {source.origin} would both be written to {result}; {advice}, or use -o FILE"
-            )
-        results[key] = result, source
-    paths = [result for result, _ in results.values()]
-    for clash in {above for result in paths for above in result.parents} & set(paths):
-        raise UserError(f"{clash} would be both a result file and a folder of results; rename one of their inputs")
-    return paths
+    def _way_on(self, error: BaseException, is_saved: bool) -> str:
+        if is_stream(self._path):
+            return "nothing is saved (a run with -o FILE can be resumed)"
+        if not is_saved:
+            return "nothing is saved"
+        if self._asked.update:
+            return "repeat the command to continue"
+        advice = "repeat the command with --resume to continue"
+        return f"{advice}, or with --restart if you change it or its input" if isinstance(error, UserError) else advice
 
 
-def _doubt_folder(folder: Path, results: Sequence[Path]) -> None:
-    """Where reading the folder back would not give just this run's rows."""
-    with each_notice_once(held=True):
-        present = set(shards_in(folder, None)) if folder.is_dir() else set()
-    if stale := sorted(present - set(results)):
-        more = f", like {len(stale) - 1:,} more" * (len(stale) > 1)
-        notice(
-            printable(
-                f"{stale[0]} is not written by this run{more}; it stays, and whatever reads {folder}/ will read it too"
-            )
-        )
-    if hidden := next(filter(is_hidden, results), None):
-        notice(printable(f"{hidden} has a name that whatever reads {folder}/ passes over; rename it afterwards"))
-
-
-def _asked_by_folders(run: Run) -> list[list[Any]] | None:
+def _asked_by_folders(run: Run) -> list[list[object]] | None:
     """The depths and targets that KEY=VALUE folders give. The inputs' hashes don't cover those."""
     reading = run.dataset.reading
     names = [reading.columns.get("target", ""), reading.name_of("depth") if run.options.depth is None else ""]
@@ -144,7 +150,7 @@ def _asked_by_folders(run: Run) -> list[list[Any]] | None:
     return asked or None
 
 
-def _settings(run: Run) -> dict[str, Any]:
+def _settings(run: Run) -> Settings:
     """What may not change on resuming, apart from the input's bytes. An option that is not given is None."""
     return {
         "command": "compare" if run.options.comparing else "solve",

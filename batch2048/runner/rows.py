@@ -44,12 +44,13 @@ def result_rows(plan: Plan, records: Records, outcomes: list[Outcomes]) -> pa.Ta
     return pa.concat_tables(tables).take(np.arange(len(tables) * len(records)).reshape(len(tables), -1).T.ravel())
 
 
-def with_earlier_rows(table: pa.Table, earlier: pa.Table, solved_again: Array) -> pa.Table:
-    columns = [
-        pc.if_else(pa.array(solved_again), column, earlier[field.name] if field in earlier.schema else None)
-        for field, column in zip(table.schema, table.columns)
-    ]
-    return pa.table(columns, schema=table.schema)
+def with_earlier_rows(plan: Plan, table: pa.Table, earlier: pa.Table, solved_again: Array) -> pa.Table:
+    """Kept columns are the same in both."""
+    for index, field in enumerate(table.schema):
+        if field.name not in plan.reader.kept:
+            before = earlier[field.name] if field in earlier.schema else pa.nulls(len(table), field.type)
+            table = table.set_column(index, field, pc.if_else(pa.array(solved_again), table[field.name], before))
+    return table
 
 
 def _of_repeats(plan: Plan, runs: list[Outcomes], truth: Expected) -> dict[str, pa.Array]:

@@ -1,7 +1,7 @@
 """One input with a result file of its own. Workers do all the reading and writing, on a disk that they share."""
 
 import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from batch2048.board.values.column_text import as_texts
 from batch2048.errors import UserError, notice
 from batch2048.inputs.block import Block
 from batch2048.inputs.dataset import Dataset
@@ -18,11 +19,14 @@ from batch2048.inputs.result_files import source_blocks
 from batch2048.inputs.sources import FileSource, Source
 from batch2048.pool.spill import Spilled, spill
 from batch2048.pool.tasks import Job, Result, Task, Turn
+from batch2048.results.columns import REAL, TEXT
 from batch2048.results.files import whole_file
-from batch2048.runner.block import Part, part_of, tallied
+from batch2048.runner.block import Part, Store, part_of, tallied
+from batch2048.runner.earlier import earlier_answers
 from batch2048.runner.plan import Plan
+from batch2048.runner.progress import Progress
 from batch2048.runner.saving.journal import Journal
-from batch2048.runner.saving.updates import Updates
+from batch2048.runner.saving.updates import Hashes, Updates
 from batch2048.solvers.interface import task_stop
 
 
@@ -31,52 +35,60 @@ class Shards:
     dataset: Dataset
     plan: Plan
     journal: Journal
-    updates: Updates | None
-    count: Callable[[int, int], None]
+    updates: Updates
+    is_update: bool
+    progress: Progress
 
     def parts_of(self, number: int, result: Path) -> Job[list[Part]]:
-        plan, source = self.plan, self.dataset.sources[number]
+        source = self.dataset.sources[number]
+        plan = self.plan.for_input(source.origin)
         task = partial(Task, subject=source.origin)
         parts = {}
 
-        def solve(block: Spilled[Block], records: range) -> Job[None]:
-            parts[records.start] = yield from part_of(block, records, plan, self.journal, self.count, number)
+        def solve(block: Spilled[Block], records: range, store: Store) -> Job[None]:
+            parts[records.start] = yield from part_of(block, records, plan, store, self.progress)
             block.path.unlink()
 
+        # 1. An update leaves a current result alone, and takes what answers it can from any other.
         yield Turn(0)
-        if self.updates and (hashes := self.updates.hashes(source.origin, result)):
-            current = yield task(_parts_if_current, (plan, source, result, hashes))
-            if current is not None:
-                source.known_digest = hashes[0]
-                known = sum(part.length for part in current)
-                self.dataset.count(known, source.size)
-                self.count(0, known)
-                return current
+        earlier = None
+        if self.is_update and result.exists():
+            if hashes := self.updates.hashes(source, result):
+                current = yield task(_parts_if_current, (plan, source, result, hashes))
+                if current is not None:
+                    source.known_digest = hashes.of_input
+                    known = sum(part.length for part in current)
+                    self.dataset.count(known, source.size)
+                    self.progress.count(0, known)
+                    return current
+            earlier = yield task(earlier_answers, (result, plan))
 
+        # 2. One worker cuts the input into blocks, and all solve them.
         source.known_digest, blocks = yield task(_cut, (plan, source, self.journal.folder))
         self.journal.check_shard(number, source.origin, source.known_digest)
         self.dataset.count(sum(len(records) for _, records in blocks), source.size)
-        yield [solve(*block) for block in blocks]
+        store = Store(self.journal, number, earlier)
+        yield [solve(block, records, store) for block, records in blocks]
 
+        # 3. One worker writes the result.
         in_order = [parts[first] for first in sorted(parts)]
         spilled = [part.rows for part in in_order]
-        written = yield task(_write, (plan, source, spilled, result, bool(self.updates)))
-        if self.updates:
-            self.updates.add(source.origin, result, [source.known_digest, written])
+        written = yield task(_write, (plan, source, spilled, result, self.is_update))
+        self.updates.add(source, result, Hashes(source.known_digest, written))
         for rows in spilled:
             rows.path.unlink()
         return in_order
 
 
-def _parts_if_current(plan: Plan, source: Source, result: Path, hashes: list[str]) -> list[Part] | None:
+def _parts_if_current(plan: Plan, source: Source, result: Path, hashes: Hashes) -> list[Part] | None:
     """Those of the result file, without their rows, unless it or its input has changed."""
-    if not result.exists():
+    if not result.exists():  # a worker may not see the disk, and `_cut` says so
         return None
     written = FileSource(result)
-    if [source.digest(), written.digest()] != hashes:
+    if Hashes(source.digest(), written.digest()) != hashes:
         return None
     blocks = _until_stopped(source_blocks(written))
-    return [tallied(plan, block.table(), set(plan.reader.wanted())) for block in blocks]
+    return [tallied(plan, block.table(), b"", set(plan.reader.wanted())) for block in blocks]
 
 
 def _cut(plan: Plan, source: Source, folder: Path) -> tuple[str, list[tuple[Spilled[Block], range]]]:
@@ -110,11 +122,17 @@ def _said_by_folders(plan: Plan, source: Source, parts: list[Spilled[bytes]]) ->
     for key, value in partitions_of(source.relative.parent).items():
         if key not in plan.schema.names:
             continue
-        if all(set(table[key].cast(pa.string()).unique().to_pylist()) == {value} for table in _tables(parts)):
+        if all(_is_all(table[key], value) for table in _tables(parts)):
             said.append(key)
         else:
             notice(f"the results' `{key}` is not what their folders' names say, so pandas can't read them as one lake")
     return said
+
+
+def _is_all(column: pa.ChunkedArray, text: str | None) -> bool:
+    """A depth of 5.0 is in the folder `depth=5`."""
+    values = column.cast(TEXT) if column.type == REAL else column
+    return as_texts(values.combine_chunks()).unique().to_pylist() == [text]
 
 
 def _until_stopped(items: Iterator[Result]) -> Iterator[Result]:

@@ -7,6 +7,8 @@ the system lifts when its owner dies, keeps a second run away.
 import json
 import os
 import sqlite3
+import sys
+import tempfile
 import time
 import zlib
 from collections.abc import Iterator, Sequence
@@ -16,8 +18,10 @@ from typing import Any
 
 from batch2048.errors import UserError, notice
 from batch2048.pool.spill import SUFFIX
-from batch2048.runner.saving.pieces import DAMAGED, Piece
+from batch2048.runner.saving.pieces import DAMAGED, Origin, Piece
 from batch2048.solvers.built_in.solvers import BUILT_IN
+
+Settings = dict[str, Any]  # as JSON holds them
 
 FORMAT_VERSION = 2
 COMMIT_SECONDS = 0.3
@@ -39,13 +43,17 @@ _START_OVER = "change it back, or start over with --restart"
 
 
 class Journal:
-    def __init__(self, folder: Path, output: Path, passes: Sequence[tuple[str, int]]) -> None:
-        """A pass is its solver's name and its repeat."""
-        self.folder, self._output = folder, output
+    def __init__(self, folder: Path, output: Path, passes: Sequence[tuple[str, int]], is_shared: bool = False) -> None:
+        """A pass is its solver's name and its repeat. The folder is private, unless it `is_shared` with a cluster."""
+        self.folder = folder
+        self._output = output
         self._passes = passes
-        self._file, self._committed_at = folder / "run.sqlite", 0.0
-        self._widest = self._earlier = 0  # of an earlier run's pieces: the most records that one spans; the last row
-        folder.mkdir(exist_ok=True)
+        self._file = folder / "run.sqlite"
+        self._committed_at = 0.0
+        self._is_update = False
+        self._last_earlier_row = 0  # of the pieces that an earlier run saved
+        self._widest = 0  # the most records that one of those spans
+        folder.mkdir(0o777 if is_shared else 0o700, exist_ok=True)
         with self._reporting():
             self._database = sqlite3.connect(self._file, timeout=0, isolation_level=None)
             try:
@@ -55,17 +63,20 @@ class Journal:
                 self._database.execute("BEGIN EXCLUSIVE")
                 if not os.path.samestat(opened, self._file.stat()):  # its owner finished, and removed it
                     raise UserError(f"another run is writing {output}")
-            except BaseException:
+            except BaseException as error:
                 self._database.close()
+                if isinstance(error, sqlite3.Error):
+                    _refuse_disk_without_locks(folder)
                 raise
 
-    def begin(self, settings: dict[str, Any], resume: bool, restart: bool) -> None:
+    def begin(self, settings: Settings, resume: bool, restart: bool) -> None:
         self._is_update = bool(settings[UPDATE])
         with self._reporting():
             if not restart and self.has_work() and self._takes_up(json.loads(json.dumps(settings)), resume):
-                self._execute(_TO_VERSION_2 if self._value("PRAGMA user_version") == 1 else ())
+                if self._value("PRAGMA user_version") == 1:
+                    self._execute(_TO_VERSION_2)
                 self._widest = int(self._value("SELECT max(last - first) + 1 FROM pieces"))
-                self._earlier = self._value("SELECT max(rowid) FROM pieces")
+                self._last_earlier_row = self._value("SELECT max(rowid) FROM pieces")
             else:
                 if resume:
                     notice(f"nothing is saved in {self.folder}, so the run starts from the beginning")
@@ -79,11 +90,9 @@ class Journal:
         version = self._value("PRAGMA user_version")
         return version > FORMAT_VERSION or (version > 0 and self._value("SELECT EXISTS (SELECT 1 FROM pieces)"))
 
-    def _takes_up(self, settings: dict[str, Any], resume: bool) -> bool:
-        """One --update goes on from another where it can, and else drops its work. Other changes are refused."""
-        if self._is_update and (saved := json.loads(self._value("SELECT json FROM settings"))).get(UPDATE):
-            return _given(saved) == _given(settings)
-        if not resume:
+    def _takes_up(self, settings: Settings, resume: bool) -> bool:
+        """An update goes on from any run that fits. It drops the work of another update that doesn't."""
+        if not resume and not self._is_update:
             raise UserError(
                 f"{self.folder} holds an interrupted run; continue it with --resume, or drop it with --restart"
             )
@@ -92,48 +101,41 @@ class Journal:
         if self._value("PRAGMA integrity_check(1)") != "ok":
             raise sqlite3.DatabaseError("it is damaged")
         saved = json.loads(self._value("SELECT json FROM settings"))
-        # A built-in solver's answers are the same in every release.
-        if len(saved["solver"]) == len(saved["solver version"]):  # a history is one spec for many solvers
-            versions = zip(saved["solver"], saved["solver version"])
-            saved["solver version"] = [None if solver in BUILT_IN else version for solver, version in versions]
-        for name, now in settings.items():  # an option that a release lacked was not given
-            before = saved.get(name)
-            if (before or None) != (now or None):
-                before, now = ("not given" if own is None else json.dumps(own) for own in (before, now))
-                values = "" if name in ("input", "partitioning") else f" (it was {before}, it is {now})"
-                raise UserError(f"can't resume: the {name} changed{values}; {_START_OVER}")
-        return True
+        change = _first_change(saved, settings)
+        if change and not (self._is_update and saved.get(UPDATE)):
+            raise UserError(f"can't resume: {change}; {_START_OVER}")
+        return not change
 
     def check_shard(self, shard: int, origin: str, digest: str) -> None:
         """Call it before saving any of the shard's pieces."""
         with self._reporting():
-            if self.has_pieces(shard) and digest != self._value(
-                "SELECT max(digest) FROM shards WHERE shard = ?", shard
-            ):
+            saved_digest = self._value("SELECT max(digest) FROM shards WHERE shard = ?", shard)
+            if digest != saved_digest and self._has_earlier_pieces(shard):
                 if not self._is_update:
                     raise UserError(f"can't resume: the input changed ({origin}); {_START_OVER}")
                 self._write("DELETE FROM pieces WHERE shard = ?", [shard])
             self._write("INSERT OR REPLACE INTO shards VALUES (?, ?)", [shard, digest])
 
-    def has_pieces(self, shard: int) -> bool:
-        with self._reporting():
-            return bool(self._earlier and self._value("SELECT EXISTS (SELECT 1 FROM pieces WHERE shard = ?)", shard))
+    def _has_earlier_pieces(self, shard: int) -> bool:
+        query = "SELECT EXISTS (SELECT 1 FROM pieces WHERE shard = ? AND rowid <= ?)"
+        return bool(self._value(query, shard, self._last_earlier_row))
 
     def pieces(self, shard: int, records: range) -> list[Piece]:
         """What an earlier run finished among those records."""
-        if not self._earlier:
+        if not self._last_earlier_row:
             return []
         query = (
             "SELECT solver, run, first, last, arrow, checksum FROM pieces "
             "WHERE shard = ? AND first BETWEEN ? AND ? AND last >= ? AND rowid <= ?"
         )
-        bounds = [shard, max(records.start - self._widest, 0), records.stop - 1, records.start, self._earlier]
+        bounds = [shard, max(records.start - self._widest, 0), records.stop - 1, records.start, self._last_earlier_row]
         found = []
         with self._reporting():
             for solver, run, first, last, arrow, checksum in self._database.execute(query, bounds).fetchall():
                 is_readable = (solver, run) in self._passes and isinstance(arrow, bytes)
                 if is_readable and checksum in (None, _checksum(solver, run, first, last, arrow, shard)):
-                    found.append(Piece(self._passes.index((solver, run)), first, last, arrow, checksum is not None))
+                    origin = Origin.UNSEALED if checksum is None else Origin.SEALED
+                    found.append(Piece(self._passes.index((solver, run)), first, last, arrow, origin))
                 else:
                     notice(DAMAGED)
         return found
@@ -175,7 +177,7 @@ class Journal:
         for statement in statements:
             self._database.execute(statement)
 
-    def _write(self, statement: str, values: list[Any]) -> None:
+    def _write(self, statement: str, values: list[object]) -> None:
         if not self._database.in_transaction:
             self._database.execute("BEGIN")
         self._database.execute(statement, values)
@@ -198,8 +200,38 @@ class Journal:
             raise UserError(f"can't use the saved work in {self.folder}: {error}{advice}") from None
 
 
-def _given(settings: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in settings.items() if value}
+def _first_change(saved: Settings, settings: Settings) -> str | None:
+    """A built-in solver's answers are the same in every release, and an option that a release lacked was not given."""
+    if len(saved["solver"]) == len(saved["solver version"]):  # a history is one spec for many solvers
+        versions = zip(saved["solver"], saved["solver version"])
+        saved["solver version"] = [None if solver in BUILT_IN else version for solver, version in versions]
+    for name, now in settings.items():
+        before = saved.get(name)
+        if name == UPDATE or (before or None) == (now or None):
+            continue
+        if name in ("input", "partitioning"):
+            return f"the {name} changed"
+        return f"the {name} changed (it was {_shown(before)}, it is {_shown(now)})"
+    return None
+
+
+def _shown(setting: object) -> str:
+    return "not given" if setting is None else json.dumps(setting)
+
+
+def _refuse_disk_without_locks(folder: Path) -> None:
+    """SQLite says the same of such a disk as of another run's lock."""
+    if sys.platform == "win32":
+        return
+    import fcntl
+
+    with tempfile.TemporaryFile(dir=folder) as trial:
+        try:
+            fcntl.lockf(trial, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            cause = f"can't save work in {folder}: its file system has no locks ({error.strerror})"
+            ways_out = "write to a local disk or to standard output, or mount NFS with local_lock=posix"
+            raise UserError(f"{cause}; {ways_out}") from None
 
 
 def _checksum(solver: str, run: int, first: int, last: int, arrow: bytes, shard: int) -> int:

@@ -1,6 +1,8 @@
 """Some outcomes of one pass, in the form in which they are saved."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import numpy as np
 import pyarrow as pa
@@ -14,33 +16,41 @@ from batch2048.solvers.interface import BLANKS, OK, STATUSES, TIMEOUT, Outcomes,
 DAMAGED = "some of the saved work is damaged, or does not fit its boards; those are solved again"
 
 
+class Origin(Enum):
+    THIS_RUN = auto()
+    SEALED = auto()  # an earlier run's, under a checksum
+    UNSEALED = auto()  # from a result file or a journal of format version 1, so it is checked against its boards
+
+
 @dataclass(frozen=True)
 class Piece:
     which: int  # of the plan's passes
     first: int  # record
     last: int
     arrow: bytes
-    has_checksum: bool = True  # format version 1 has none
+    origin: Origin = Origin.THIS_RUN
 
     @classmethod
-    def of(cls, which: int, records: Array, outcomes: Outcomes) -> "Piece":
-        columns = {name: column_of(outcomes, name) for name in outcomes.fields if name != "paused"}  # of this run only
+    def of(cls, which: int, records: Array, outcomes: Outcomes, origin: Origin = Origin.THIS_RUN) -> "Piece":
+        names = [name for name in outcomes.fields if name != "paused"]  # only this run can go on from there
+        columns = {name: column_of(outcomes, name) for name in names}
         arrow = arrow_bytes(pa.table(columns | {"record": records}), "lz4").to_pybytes()
-        return cls(which, int(records.min()), int(records.max()), arrow)
+        return cls(which, int(records.min()), int(records.max()), arrow, origin)
 
     def among(self, first: int, boards: Boards, solver: Solver) -> tuple[Array, Outcomes]:
         """Its outcomes for those boards, whose records count from `first`, with their rows."""
-        try:
+        with suppress(pa.ArrowException, OSError, LookupError, TypeError, ValueError):
             table = pa.ipc.open_stream(self.arrow).read_all()
             table.validate(full=True)
             records = table["record"].to_numpy()
             fields = {name: table[name].to_numpy() for name in table.column_names if name != "record"}
             inside = (records >= first) & (records < first + len(boards))
-            rows, outcomes = records[inside] - first, Outcomes(len(table), fields).take(inside)
-            if self.has_checksum or (self._is_whole(records, outcomes) and _fit(boards[rows], outcomes, solver)):
+            rows = records[inside] - first
+            outcomes = Outcomes(len(table), fields).take(inside)
+            if self.origin is not Origin.UNSEALED:
                 return rows, outcomes
-        except (pa.ArrowException, OSError, LookupError, TypeError, ValueError):
-            pass
+            if self._is_whole(records, outcomes) and _fit(boards[rows], outcomes, solver):
+                return rows, outcomes
         notice(DAMAGED)
         return np.zeros(0, np.int64), Outcomes(0)
 

@@ -1,47 +1,99 @@
-"""What --update remembers of each result file in a folder. docs/long-runs.md describes the format.
+"""What a folder of results remembers of each of its files. docs/reference/stored-formats.md describes the format.
 
-A stamp holds the hashes of both the input and the result, and is written after the result. So whenever a run is
-killed, a stamp can at worst fail to match, and its shard is solved again.
+A stamp says which input a result was made from. For --update it also holds the hashes of both, and it is written after
+the result. So whenever a run is killed, a stamp can at worst fail to match, and its shard is done again.
 """
 
 import json
+import os
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
+from batch2048.inputs.sources import Source
 from batch2048.results.files import whole_file
 
-Stamp = dict[str, Any]
+Stamp = dict[str, object]
 
 _FILE = ".updates"
 _VERSION = 1
 
 
+class Hashes(NamedTuple):
+    of_input: str
+    of_result: str | None  # only --update takes it
+
+
+class Provenance(NamedTuple):
+    path: Path
+    digest: str
+
+
 class Updates:
-    def __init__(self, folder: Path, options: dict[str, Any], drafts: Path) -> None:
-        self._folder, self._file = folder, folder / _FILE
+    def __init__(self, folder: Path, options: Mapping[str, object], drafts: Path) -> None:
+        """The `folder` is absolute, as are the results' paths."""
+        self._folder = folder
+        self._file = folder / _FILE
         self._options = json.loads(json.dumps({name: value for name, value in options.items() if value}))
-        self._stamps: dict[str, Stamp] = {}
-        for line in self._file.read_bytes().splitlines() if self._file.exists() else ():
-            with suppress(ValueError, LookupError, TypeError):  # a kill may have cut it short
-                stamp = json.loads(line)
-                self._stamps[stamp["result"]] = stamp
-        with whole_file(self._file, drafts) as stream:  # without those that later ones have replaced
-            stream.writelines(map(_line, self._stamps.values()))
+        self._stamps: dict[str, Stamp] = {}  # as the run found them
+        if self._file.exists():
+            for line in self._file.read_bytes().splitlines():
+                with suppress(ValueError, LookupError, TypeError):  # a kill may have cut it short
+                    stamp = json.loads(line)
+                    self._stamps[stamp["result"]] = stamp
+            with whole_file(self._file, drafts) as stream:  # without those that later ones have replaced
+                stream.writelines(_line(stamp) for name, stamp in self._stamps.items() if (folder / name).exists())
 
-    def hashes(self, origin: str, result: Path) -> Any:
-        """Of the input and the result, if that was made from an input of that name with today's options."""
-        wanted = self._stamp(origin, result)
-        stamp = self._stamps.get(wanted["result"], {})
-        return stamp.get("sha256") if wanted.items() <= stamp.items() else None
+    def hashes(self, source: Source, result: Path) -> Hashes | None:
+        """If the result was made by --update, from an input of that name and with today's options."""
+        stamp = self._stamps.get(self._name_of(result), {})
+        hashes = _hashes_in(stamp)
+        is_alike = self._stamp(source, result).items() <= stamp.items()
+        return hashes if is_alike and hashes and hashes.of_result else None
 
-    def add(self, origin: str, result: Path, hashes: list[str]) -> None:
+    def provenance(self, result: Path) -> Provenance | None:
+        """The input that the result was made from, if that is known."""
+        stamp = self._stamps.get(self._name_of(result), {})
+        hashes = _hashes_in(stamp)
+        if not hashes:
+            return None
+        path = self._folder / str(stamp["source"]) if "source" in stamp else Path(str(stamp.get("input")))
+        return Provenance(place_of(path), hashes.of_input)
+
+    def add(self, source: Source, result: Path, hashes: Hashes) -> None:
+        stamp = self._stamp(source, result) | {"source": self._way_to(source), "sha256": hashes}
         with self._file.open("ab") as file:
-            file.write(_line(self._stamp(origin, result) | {"sha256": hashes}))
+            file.write(_line(stamp))
 
-    def _stamp(self, origin: str, result: Path) -> Stamp:
-        name = result.relative_to(self._folder).as_posix()
-        return {"version": _VERSION, "result": name, "input": origin, "options": self._options}
+    def _stamp(self, source: Source, result: Path) -> Stamp:
+        # A KEY=VALUE folder above the working folder is not in the input's name.
+        unnamed = {f"folder {key}": value for key, value in source.partitions.items() if f"{key}=" not in source.origin}
+        options = self._options | unnamed
+        return {"version": _VERSION, "result": self._name_of(result), "input": source.origin, "options": options}
+
+    def _name_of(self, result: Path) -> str:
+        return result.relative_to(self._folder).as_posix()
+
+    def _way_to(self, source: Source) -> str:
+        """From the folder of results, so that both may be moved together."""
+        assert source.path
+        path = place_of(source.path)
+        with suppress(ValueError):  # Windows has no way from one drive to another
+            path = Path(os.path.relpath(path, self._folder.resolve()))
+        return path.as_posix()
+
+
+def place_of(file: Path) -> Path:
+    """Its one absolute path, however its folder is named. A file that is a link stays where the link is."""
+    return file.parent.resolve() / file.name
+
+
+def _hashes_in(stamp: Stamp) -> Hashes | None:
+    match stamp.get("sha256"):
+        case [str(of_input), str() | None as of_result]:
+            return Hashes(of_input, of_result)
+    return None
 
 
 def _line(stamp: Stamp) -> bytes:
