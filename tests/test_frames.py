@@ -70,3 +70,23 @@ def test_a_column_added_after_a_join_stays():
 def test_a_frame_of_results_keeps_its_own_answers_beside_the_new():
     both = batch2048.solve_many(batch2048.solve_many([[[2, 2], [0, 0]]], depth=0), depth=1, join=True)
     assert (both["max_tile"][0], both["result_max_tile"][0]) == (2, 4)
+
+
+def test_a_kept_column_with_the_name_of_a_result_column_claims_nothing():
+    results = batch2048.solve_many(frame_of().assign(reached=True, tags=[[1], [1], [2, 3], []]), keep_all=True)
+    summary = batch2048.report(results, by=["reached", "tags"])
+    assert "reached the target" not in str(summary)
+    assert (len(summary["by_reached"]), len(summary["by_tags"])) == (1, 3)
+
+
+def test_a_dict_of_columns_is_a_dataset():
+    assert list(batch2048.solve_many(frame_of().to_dict("list"))["max_tile"]) == TILES
+
+
+def test_a_report_writes_its_page_but_over_no_dataset(tmp_path):
+    summary = batch2048.report(batch2048.solve_many(frame_of()))
+    summary.to_html(tmp_path / "page.html")
+    assert "4 boards" in (tmp_path / "page.html").read_text("utf-8")
+    frame_of().to_csv(tmp_path / "boards.csv")
+    with pytest.raises(ValueError, match=r"boards\.csv"):
+        summary.to_html(tmp_path / "boards.csv")

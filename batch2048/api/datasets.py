@@ -168,7 +168,7 @@ def read_results(path: str | os.PathLike[str], *, encoding: str | None = None) -
     from batch2048.results.columns import to_frame
 
     with each_notice_once():
-        return to_frame(result_files.read_tables(path, encoding))
+        return to_frame(result_files.typed_tables(path, encoding))
 
 
 def _run(given: Mapping[str, Any], **checked: object) -> tuple["Run", Notices]:
@@ -184,7 +184,7 @@ def _run(given: Mapping[str, Any], **checked: object) -> tuple["Run", Notices]:
     options = Options.of(given, **checked)
     with each_notice_once() as said:
         dataset = Dataset(sources_of(given["boards"], reading.format), reading, options.keep, keep_all=options.keep_all)
-        return Run(dataset, options, quiet=options.quiet), said
+        return Run(dataset, options, quiet=options.quiet, typed=True), said
 
 
 def _frame(run: "Run", said: Notices) -> "pd.DataFrame":

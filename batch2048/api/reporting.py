@@ -23,7 +23,7 @@ from batch2048.reports.document import Document
 from batch2048.reports.document.terminal import as_text
 from batch2048.reports.summary import summarize
 from batch2048.reports.tally.stored import Rows, check_columns, names_in, tally_of
-from batch2048.results.columns import result_schema
+from batch2048.results.columns import TEXT, WITH_ANY_MOVES, WITH_TARGET, result_schema
 from batch2048.results.files import check_writable, whole_file
 from batch2048.runner.options import Options
 from batch2048.solvers.interface import STATUSES
@@ -119,9 +119,12 @@ def _tables(results: object) -> Iterable[Rows]:
         return chain.from_iterable(map(_tables, results))
     if not isinstance(results, pd.DataFrame):
         raise UserError(f"results must be paths or DataFrames, not {type(results).__name__}")
-    schema = result_schema()
-    results = _with_result_names(results)
-    return map(pa.table, _table(results, schema, "status", STATUSES).to_batches(_ROWS_AT_ONCE))
+    table = _table(_with_result_names(results), result_schema(), "status", STATUSES)
+    for group in (WITH_ANY_MOVES, WITH_TARGET):
+        if not all(column in table.schema for column in pa.schema(group)):  # kept ones, which claim nothing
+            texts = [(each.name, TEXT if each.name in group else each.type) for each in table.schema]
+            table = table.cast(pa.schema(texts))
+    return map(pa.table, table.to_batches(_ROWS_AT_ONCE))
 
 
 def _with_result_names(frame: pd.DataFrame) -> pd.DataFrame:
