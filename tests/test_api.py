@@ -80,7 +80,7 @@ def test_solve_many_takes_any_dataset(dataset):
 
 
 def test_a_result_frame_is_a_dataset():
-    first = batch2048.solve_many([{"id": "007", "board": SAMPLE, "depth": INF, "expected": 16}, {"board": [[3]]}])
+    first = batch2048.solve_many([{"id": "007", "board": SAMPLE, "depth": INF, "expected": 16}, {"board": [[100]]}])
     again = batch2048.solve_many(first)
     assert again.drop(columns="seconds").drop(columns="error").equals(first.drop(columns=["seconds", "error"]))
     assert list(first["depth"]) == [INF, 5]

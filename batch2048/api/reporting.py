@@ -23,8 +23,9 @@ from batch2048.reports.document import Document
 from batch2048.reports.document.terminal import as_text
 from batch2048.reports.summary import summarize
 from batch2048.reports.tally.stored import Rows, check_columns, names_in, tally_of
-from batch2048.results.columns import TEXT, WITH_ANY_MOVES, WITH_TARGET, result_schema
-from batch2048.results.files import check_writable, whole_file
+from batch2048.results.columns import TEXT, WITH_ANY_MOVES, WITH_TARGET, extras_in, result_schema
+from batch2048.results.contents import PAGE
+from batch2048.results.files import OutputFile, check_writable, whole_file
 from batch2048.runner.options import Options
 from batch2048.solvers.interface import STATUSES
 
@@ -58,7 +59,7 @@ class Report(Mapping[str, pd.DataFrame]):
 
     def to_html(self, path: str | os.PathLike[str]) -> None:
         """Writes the page, as `--html` does."""
-        check_writable(Path(path))
+        check_writable(OutputFile(Path(path), PAGE))
         page = self._page()
         with whole_file(Path(path)) as stream:
             stream.write(page)
@@ -120,10 +121,8 @@ def _tables(results: object) -> Iterable[Rows]:
     if not isinstance(results, pd.DataFrame):
         raise UserError(f"results must be paths or DataFrames, not {type(results).__name__}")
     table = _table(_with_result_names(results), result_schema(), "status", STATUSES)
-    for group in (WITH_ANY_MOVES, WITH_TARGET):
-        if not all(column in table.schema for column in pa.schema(group)):  # kept ones, which claim nothing
-            texts = [(each.name, TEXT if each.name in group else each.type) for each in table.schema]
-            table = table.cast(pa.schema(texts))
+    kept = {*WITH_ANY_MOVES, *WITH_TARGET} - set(extras_in(table.schema))  # as text, they claim nothing
+    table = table.cast(pa.schema((each.name, TEXT if each.name in kept else each.type) for each in table.schema))
     return map(pa.table, table.to_batches(_ROWS_AT_ONCE))
 
 
