@@ -10,7 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from batch2048 import read_results
+from batch2048.results.columns import FORMAT_VERSION
 from batch2048.results.lines import lines_of
+from batch2048.results.spreadsheet import escape, unescape
 from batch2048.results.tables import FileFormat
 from tests.support import INF, MEASUREMENTS, SAMPLE, rows_of, write_jsonl
 
@@ -19,6 +21,7 @@ TEXTS = [
     "007", "7", "NA", "null", "1e5", "1344800117571260417", "보드", 'say "hi"', "two\nlines", "cr\r\nlf",
     "'quoted", "=1+1", "'=1+1", "''-x", "-5", "'-5", "+1e3", "@cell", "\ttab", " padded ", "a;b,c",
     "7", "2 2/4 4", "board", "nul\0", "\n=1", "'\n", "\uff1d1", "'\uff20x",
+    "x;=1+1;y", "x;'=1", "1;-2;+3e5", "x;'-2", "a\n- b", 'x;"=1', "a\t@b",
 ]  # fmt: skip
 
 
@@ -51,6 +54,31 @@ def test_formulas_stay_text(cli):
     assert cli("solve", "-", stdin="id,board\n'=1,2\n").rows[0]["id"] == "''=1"  # a dataset is not unescaped
 
 
+@given(st.lists(st.text("=-+@'\";,\t\r\n1x", min_size=1), min_size=1, max_size=20))
+@settings(max_examples=200)
+def test_no_cell_is_a_formula_whatever_it_is_split_at(texts):
+    assert unescape(escape(pa.array(texts)), FORMAT_VERSION).to_pylist() == texts
+    written = bytes(FileFormat("csv").encode(pa.table({"id": ["a"] * len(texts), "note": texts}))).decode()
+    for cell in re.split(r"[;\t\r\n]", written):  # in mid-field, a quote protects nothing
+        assert not re.match(r'"*[=+@-]', cell) or re.fullmatch(r'[+-]1+"?', cell)
+
+
+def test_numbers_between_semicolons_stay_as_they_are():
+    assert escape(pa.array(["1;-2;+3.5", "x;=1+1;y"])).to_pylist() == ["1;-2;+3.5", "x;'=1+1;y"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_whatever_is_written_can_be_read(cli, kind):
+    for megabytes in (7.9, 9):
+        pd.DataFrame({"id": ["a"], "board": ["2"], "note": ["x" * int(megabytes * 2**20)]}).to_parquet("in.parquet")
+        out = f"{megabytes}.{kind}"
+        ended = cli("solve", "in.parquet", "--keep", "note", "-o", out)
+        if megabytes > 8 and kind != "parquet":
+            assert (ended.status, "8 MB" in ended.err, Path(out).exists()) == (2, True, False)
+        else:
+            assert (ended.status, cli("verify", out).status) == (0, 0)
+
+
 @pytest.mark.parametrize("start", ["\n", "\uff1d", "\uff0b", "\uff0d", "\uff20"], ids=ord)
 def test_other_starts_of_a_formula(cli, start):
     assert cli("solve", write_jsonl("in.jsonl", [{"id": start + "1", "board": [[2]]}])).rows[0]["id"] == f"'{start}1"
@@ -71,7 +99,7 @@ def test_json_numbers_stay_as_typed(cli):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_types(cli, kind):
-    records = [{"board": SAMPLE, "expected": 16}, {"board": [[3]]}, {"board": [[2]], "depth": "inf", "expected": 4}]
+    records = [{"board": SAMPLE, "expected": 16}, {"board": [[100]]}, {"board": [[2]], "depth": "inf", "expected": 4}]
     cli("solve", write_jsonl("in.jsonl", records), "--per-move", "-o", f"out.{kind}")
     frame = read_results(f"out.{kind}")
     assert {str(frame[name].dtype) for name in ("size", "max_tile", "expected", "nodes", "best_up")} == {"Int64"}
@@ -123,7 +151,7 @@ def test_an_ok_row_needs_an_answer(cli):
 
 
 def test_invalid_rows_stay_invalid_when_solved_again(cli):
-    again = cli("solve", "-", stdin=cli("solve", "-", stdin="board,depth\n2,abc\n3,1\n").out).rows
+    again = cli("solve", "-", stdin=cli("solve", "-", stdin="board,depth\n2,abc\n100,1\n").out).rows
     assert [row["status"] for row in again] == ["invalid"] * 2
     assert "'abc'" in again[0]["error"]
 
@@ -141,7 +169,10 @@ def test_kept_columns_with_the_names_of_an_option(cli, kind, truth, names):
     kept = {name: truth if name in ("shortest", "reached") else "007" for name in names}
     options = [word for name in names for word in ("--keep", name)]
     cli("solve", write_jsonl("in.jsonl", [{"board": SAMPLE} | kept]), *options, "-o", f"out.{kind}")
-    assert read_results(f"out.{kind}")[names].to_dict("records") == [kept]
+    frame = read_results(f"out.{kind}")
+    assert [frame[f"input_{name}"][0] for name in names] == list(kept.values())
+    assert not set(names) & set(frame)
+    assert "target" not in cli("report", f"out.{kind}").out
 
 
 @pytest.mark.parametrize("seed", range(20))

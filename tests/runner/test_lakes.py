@@ -53,7 +53,7 @@ def test_a_mirrored_file_keeps_a_depth_that_is_not_its_folders(cli):
 def solved(cli, monkeypatch):
     """The names of the inputs that were solved since the last look."""
     Path("in").mkdir()
-    Path("in/a.csv").write_text("board\n2 2/4 4\n3\n")
+    Path("in/a.csv").write_text("board\n2 2/4 4\n100\n")
     Path("in/b.csv").write_text("board,note\n2 2/0 4,x\n")
     Path("in/empty.csv").write_text("board\n")
     names, check = [], Journal.check_shard
@@ -79,8 +79,8 @@ def test_an_update_solves_only_what_changed(cli, solved):
     Path("out/c.csv").unlink()
     Path("in/a.csv").unlink()
     ended = cli(*UPDATE)
-    assert (ended.status, solved(), "out/a.csv is not written by this run" in ended.err) == (0, ["b", "c"], True)
-    assert list(read_results("out")["max_tile"].fillna(0)) == [8, 0, 16, 2]
+    assert (ended.status, solved(), "is now _a.csv.stale" in ended.err) == (0, ["b", "c"], True)
+    assert list(read_results("out")["max_tile"]) == [16, 2]
 
 
 @pytest.mark.parametrize(
@@ -121,9 +121,79 @@ def test_a_released_update_is_still_current(cli, solved):
     assert (cli(*UPDATE, "--depth", 7, "--keep", "note").status, solved()) == (0, [])
 
 
-@pytest.mark.parametrize("option", ["--mirror", "--update"])
-def test_they_need_a_folder(cli, option):
-    assert "-o results/" in cli("solve", ROOT / "data/sample.csv", "-o", "out.csv", option).err
+def test_they_need_a_place_for_results(cli):
+    assert "-o results/" in cli("solve", ROOT / "data/sample.csv", "-o", "out.csv", "--mirror").err
+    assert "-o results.csv" in cli("solve", ROOT / "data/sample.csv", "--update").err
+
+
+@pytest.mark.parametrize("update", [[], ["--update"]], ids=["plain", "update"])
+def test_a_lake_that_is_written_again_is_counted_once(cli, update):
+    for _ in range(3):
+        shutil.rmtree("lake", ignore_errors=True)
+        FRAME.to_parquet("lake", partition_cols=["day"])  # under new names
+        assert cli("solve", "lake", "-o", "out/", "--mirror", "--output-format", "parquet", *update).status == 0
+    assert len(pd.read_parquet("out")) == len(read_results("out")) == 30
+    assert duckdb.sql("SELECT count(*) FROM 'out/**/*.parquet'").fetchone() == (30,)
+    assert len(list(Path("out").rglob("_*.stale"))) == 4
+
+
+@pytest.mark.parametrize("has_stamps", [True, False])
+def test_results_in_another_format_are_set_aside_and_none_is_lost(cli, solved, has_stamps):
+    for kind in ("csv", "jsonl", "csv", "jsonl"):
+        cli("solve", "in/b.csv", "-o", "out/", "--output-format", kind)
+        if not has_stamps:
+            Path("out/.updates").unlink()
+    names = sorted(path.name for path in Path("out").glob("[_b]*"))
+    assert names == ["_b.csv.2.stale", "_b.csv.stale", "_b.jsonl.stale", "b.jsonl"]
+
+
+def test_a_renamed_input_is_counted_once_also_from_another_place(cli, solved, monkeypatch):
+    cli("solve", "in/a.csv", "in/b.csv", "-o", "out/")
+    Path("moved").mkdir()
+    for name in ("in", "out"):
+        Path(name).rename(Path("moved", name))
+    monkeypatch.chdir("moved/in")
+    Path("b.csv").rename("c.csv")
+    cli("solve", "a.csv", "c.csv", "-o", "../out/")
+    assert len(read_results("../out")) == 3
+
+
+def test_only_our_results_of_these_inputs_are_set_aside(cli, solved):
+    Path("other").mkdir()
+    Path("other/x.csv").write_text("board\n2\n")
+    cli("solve", "other", "-o", "out/")
+    cli("solve", "in", "-o", "out/")
+    shutil.rmtree("other")
+    Path("in/b.csv").unlink()
+    for name in ("a.jsonl", "b.csv"):
+        Path("out", name).write_text("board\n4\n")
+    cli("solve", "in", "-o", "out/")
+    assert sorted(path.name for path in Path("out").glob("[!.]*")) == [
+        "a.csv",
+        "a.jsonl",
+        "b.csv",
+        "empty.csv",
+        "x.csv",
+    ]
+
+
+def test_an_update_notices_a_depth_above_the_working_folder(cli, monkeypatch):
+    Path("depth=1").mkdir()
+    Path("depth=1/a.csv").write_text("board\n2 2/2 2\n")
+    monkeypatch.chdir("depth=1")
+    cli("solve", "a.csv", "-o", "../out/", "--update")
+    monkeypatch.chdir("..")
+    Path("depth=1").rename("depth=2")
+    monkeypatch.chdir("depth=2")
+    cli("solve", "a.csv", "-o", "../out/", "--update")
+    assert list(read_results("../out")["max_tile"]) == [8]
+
+
+def test_a_mirrored_target_is_read_back_as_one(cli):
+    FRAME.assign(target=8).to_parquet("lake", partition_cols=["target"])
+    cli("solve", "lake", "-o", "out/", "--mirror", "--output-format", "parquet", "--column", "target=target")
+    frame = read_results("out")
+    assert (set(frame["target"]), frame["reached"].dtype) == ({8}, "boolean")
 
 
 def cut_short(cli, monkeypatch, *command):

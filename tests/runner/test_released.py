@@ -1,5 +1,6 @@
 """The files in tests/released were saved by released versions. They are never to be made anew."""
 
+import json
 import random
 import shutil
 import sqlite3
@@ -14,7 +15,7 @@ import pytest
 
 from batch2048 import read_results, solve_many
 from scripts.chaos import saved_seconds
-from tests.support import MEASUREMENTS, ROOT, answers
+from tests.support import INF, MEASUREMENTS, ROOT, answers
 
 RELEASED = ROOT / "tests/released"
 RESUME = ["solve", "boards.csv", "-o", "out.csv", "--resume", "--jobs", "1", "--quiet"]
@@ -46,6 +47,50 @@ def test_results_of_version_2_open(kind):
     ]
 
 
+@pytest.mark.parametrize("name", ["results.csv", "from-2/kept.csv", "from-2/kept.parquet"])
+def test_kept_text_of_versions_2_and_3_opens(name):
+    frame = read_results(RELEASED / "3" / name)
+    assert frame[["id", "depth", "score", "note"]].fillna("").values.tolist() == [
+        ["=1;=2", 10, "9007199254740993", "x;'=1"],
+        ["보드", INF, "", "007"],
+        ["bad", 8, "-3", "a\n-b"],
+    ]
+
+
+def test_parquet_of_version_3_opens_with_its_types():
+    frame = read_results(RELEASED / "3/results.parquet")
+    assert frame[["id", "depth", "score", "won"]].values.tolist() == [
+        ["=1;=2", 10, 2**53 + 1, True],
+        ["보드", INF, pd.NA, False],
+        ["bad", 8, -3, pd.NA],
+    ]
+    assert (frame["when"][0], list(frame["tags"][0])) == (pd.Timestamp("2024-01-02 03:04:05Z"), ["a", "b"])
+
+
+def test_a_folder_of_both_versions_is_read_whole(cli):
+    Path("both").mkdir()
+    shutil.copy(RELEASED / "3/from-2/kept.parquet", "both/2.parquet")
+    shutil.copy(RELEASED / "3/results.parquet", "both/3.parquet")
+    frame = read_results("both")
+    for name in ("id", "depth", "score", "won", "when", "tags"):
+        assert frame[name][:3].dropna().tolist() == frame[name][3:].dropna().tolist() != []
+    assert cli("verify", "both").out.startswith("4 verified")
+    assert cli("diff", "both/2.parquet", "both/3.parquet").status == 0
+    assert len(json.loads(cli("report", "both", "--by", "won", "--json", "-").out)["by"]["won"]) == 3
+    assert len(cli("solve", "both", "--retry", "invalid").rows) == 6
+
+
+def test_an_update_writes_a_lake_of_version_2_again_with_its_answers(cli):
+    shutil.copytree(RELEASED / "3/from-2/lake", ".", dirs_exist_ok=True)
+    before = read_results("out")
+    command = ["solve", "in", "-o", "out/", "--mirror", "--update", "--output-format", "parquet", "--keep", "score"]
+    assert cli(*command).status == 0
+    after = pd.read_parquet("out")
+    assert (list(before["score"]), list(after["score"])) == (["1", "10", "2", "10"], [1, 10, 2, 10])
+    assert answers(after) == answers(before)
+    assert list(after["seconds"][::2]) == list(before["seconds"][::2])
+
+
 def test_version_1_guarded_fewer_texts_and_had_no_extra_columns(tmp_path):
     text = "id,solver,solver_version,status,max_tile,board,shortest\n'\uff1d1,fast,0.1.0,ok,2,2,true\n"
     (tmp_path / "old.csv").write_text(text + "''=1,mine,3fa2c0ffee12,ok,2,2,TRUE\n", "utf-8")
@@ -75,7 +120,7 @@ def test_an_interrupted_run_into_a_folder_resumes(cli):
     frame = read_results("out")
     assert (len(frame), len(saved), list(frame["seconds"][:50])) == (61, 50, saved)
     assert answers(frame) == answers(solve_many("in"))
-    assert sorted(path.name for path in Path("out").iterdir()) == ["a.csv", "b.csv", "c.csv"]
+    assert sorted(path.name for path in Path("out").iterdir()) == [".updates", "a.csv", "b.csv", "c.csv"]
 
 
 # It runs in a process of its own, so that a cap on memory can hold.

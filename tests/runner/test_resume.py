@@ -1,4 +1,6 @@
+import errno
 import os
+import pickle
 import signal
 import sqlite3
 import subprocess
@@ -6,13 +8,16 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
 from batch2048 import read_results
 from batch2048.inputs.records import RecordReader
-from batch2048.runner import first_try
+from batch2048.results.tables import arrow_bytes
+from batch2048.runner import block, first_try
 from batch2048.runner.first_try import Budget
-from batch2048.runner.saving.journal import Journal
+from batch2048.runner.saving.journal import Journal, _checksum
+from batch2048.solvers.interface import OK, TIMEOUT
 from scripts.chaos import saved_seconds
 from tests.support import (
     ENDLESS,
@@ -26,7 +31,7 @@ from tests.support import (
     write_jsonl,
 )  # fmt: skip
 
-BOARDS = [{"id": f"={seed}", "board": random_board(seed, 5, 0.8, 4)} for seed in range(300)] + [{"board": [[3]]}]
+BOARDS = [{"id": f"={seed}", "board": random_board(seed, 5, 0.8, 4)} for seed in range(300)] + [{"board": [[100]]}]
 COMMANDS = {"solve": ["solve", "--per-move"], "compare": ["compare", "--solver", "fast", "--solver", "backtrack"]}
 
 
@@ -141,13 +146,103 @@ def test_a_full_disk(cli, room):
 
 def test_retry_solves_only_those_rows(cli):
     slow = {"id": "slow", "board": random_board(1, 20), "depth": 12, "note": "007"}
-    write_jsonl("in.jsonl", [{"board": SAMPLE, "note": "=a"}, slow, {"board": [[3]]}])
+    write_jsonl("in.jsonl", [{"board": SAMPLE, "note": "=a"}, slow, {"board": [[100]]}])
     cli("solve", "in.jsonl", "--time-limit", 0.001, "--keep", "note", "--per-move", "-o", "first.csv")
     cli("solve", "first.csv", "--retry", "timeout", "-o", "second.csv")
     first, second = read_results("first.csv"), read_results("second.csv")
     assert (list(first["status"]), list(second["status"])) == (["ok", "timeout", "invalid"], ["ok", "ok", "invalid"])
     assert second.drop(1).equals(first.drop(1))
     assert (second["note"][1], second["best_up"].notna()[1]) == ("007", True)
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_retry_asks_for_first_moves_if_the_earlier_run_did(cli, kind):
+    slow = {"board": random_board(1, 20), "depth": 11, "first_moves": "mine"}
+    write_jsonl("in.jsonl", [{"board": SAMPLE, "first_moves": "mine"}, slow])
+    for options in (["--first-moves"], ["--keep", "first_moves"], ["--first-moves", "--keep", "first_moves"]):
+        cli("solve", "in.jsonl", *options, "--time-limit", 1e-4, "-o", f"first.{kind}")
+        cli("solve", f"first.{kind}", "--retry", "timeout", "-o", f"second.{kind}")
+        cli("solve", "in.jsonl", *options, "-o", f"fresh.{kind}")
+        first, second, fresh = (read_results(f"{name}.{kind}") for name in ("first", "second", "fresh"))
+        assert first["status"][1] == "timeout"
+        assert second.drop(columns=MEASUREMENTS).equals(fresh.drop(columns=MEASUREMENTS))
+
+
+@posix_only
+def test_retry_needs_a_solver_for_a_users_rows(cli):
+    cli("solve", "-", "--solver", "mine=cmd:false", "-o", "out.csv", stdin="1\n2\n")
+    refused = cli("solve", "out.csv", "--retry", "crashed")
+    assert (refused.status, refused.out, "--solver mine=SPEC" in refused.err) == (2, "", True)
+    assert cli("solve", "out.csv", "--retry", "crashed", "--solver", "fast").rows[0]["max_tile"] == "2"
+
+
+def test_a_task_of_a_retry_does_not_grow_with_the_inputs(cli, monkeypatch):
+    text = cli("solve", "-", stdin="1\n2\n").out
+    sizes = []
+    visit = block.visit
+    monkeypatch.setattr(block, "visit", lambda plan, *more: sizes.append(len(pickle.dumps(plan))) or visit(plan, *more))
+    for count in (2, 30):
+        Path(str(count)).mkdir()
+        for number in range(count):
+            Path(f"{count}/{number}.csv").write_text(text)
+        for output in ("-", f"out{count}/"):
+            assert cli("solve", count, "--retry", "timeout", "--jobs", 1, "-o", output).status == 0
+    assert max(sizes) < min(sizes) + 1000
+
+
+def with_saved(**fields):
+    """Every saved outcome gets those values, as if the earlier run had found them."""
+    with closing(sqlite3.connect("out.csv.partial/run.sqlite")) as database, database:
+        for rowid, solver, run, first, last, arrow in database.execute(
+            "SELECT rowid, solver, run, first, last, arrow FROM pieces"
+        ).fetchall():
+            table = pa.ipc.open_stream(arrow).read_all()
+            for name, value in fields.items():
+                column = pa.array([value] * len(table), table[name].type)
+                table = table.set_column(table.column_names.index(name), name, column)
+            changed = arrow_bytes(table).to_pybytes()
+            checksum = _checksum(solver, run, first, last, changed, 0)
+            database.execute("UPDATE pieces SET arrow = ?, checksum = ? WHERE rowid = ?", [changed, checksum, rowid])
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("solver", "status", "limit", "stands"),
+    [
+        ("mine=cmd:echo 2", OK, 200, True),
+        ("mine=cmd:echo 2", OK, 50, False),
+        ("mine=cmd:echo 2", TIMEOUT, 150, True),
+        ("mine=cmd:echo 2", TIMEOUT, 200, False),
+        ("fast", OK, 50, True),
+        ("fast", TIMEOUT, 50, True),
+        ("fast", TIMEOUT, 200, False),
+    ],
+)
+def test_a_saved_row_is_held_against_the_new_limit(cli, interrupted, solver, status, limit, stands):
+    command = ["solve", write_jsonl("in.jsonl", [[[2]]] * 3), "-o", "out.csv", "--jobs", 1, "--solver", solver]
+    interrupted(*command)
+    with_saved(seconds=150, status=status)
+    cli(*command, "--resume", "--time-limit", limit)
+    assert (read_results("out.csv")["seconds"][0] == 150) == stands
+
+
+@posix_only
+def test_saved_work_is_private(cli, interrupted):
+    interrupted("solve", "in.jsonl", "-o", "out/", "--jobs", 1)
+    assert Path("out/.partial").stat().st_mode & 0o077 == 0
+
+
+@posix_only
+def test_a_disk_without_locks_is_named(cli, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    # SQLite takes a lock that the system refuses for one that is held.
+    holder = Journal(Path("out.csv.partial"), Path("out.csv"), [])
+    monkeypatch.setattr("fcntl.lockf", refuse)
+    ended = cli("solve", "-", "-o", "out.csv", stdin="1\n2\n")
+    holder.close(keep=False)
+    assert (ended.status, "has no locks" in ended.err, "another run" in ended.err) == (2, True, False)
 
 
 @posix_only
@@ -169,14 +264,18 @@ def test_shards_resume(cli, interrupted):
     command = ["solve", "in.jsonl", "more.jsonl", "-o", "out/", "--jobs", 1]
     interrupted(*command)
     saved, text = saved_seconds(Path("out")), Path("in.jsonl").read_text()
-    assert "unfinished run" in cli("report", "out").err
+    for reader in (["report", "out"], ["verify", "out"], ["diff", "out", "out"]):
+        refused = cli(*reader)
+        assert (refused.status, "--resume" in refused.err) == (2, True)
+    with pytest.raises(ValueError, match="--resume"):
+        read_results("out")
     assert "--resume" in cli(*command).err
     Path("in.jsonl").write_text(text + text)
     assert "the input changed (in.jsonl)" in cli(*command, "--resume").err
     Path("in.jsonl").write_text(text)
     assert "310 boards" in cli(*command, "--resume").err
     assert list(read_results("out")["seconds"][list(saved)]) == list(saved.values()) != []
-    assert sorted(path.name for path in Path("out").iterdir()) == ["in.csv", "more.csv"]
+    assert sorted(path.name for path in Path("out").iterdir()) == [".updates", "in.csv", "more.csv"]
 
 
 @posix_only

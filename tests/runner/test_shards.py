@@ -18,7 +18,7 @@ def same_rows(first, second):
 @pytest.fixture
 def shards(cli):
     Path("in/year=2").mkdir(parents=True)
-    Path("in/part.10.jsonl.gz").write_bytes(gzip.compress(b'{"board": [[2]], "note": "=x"}\n\n[[3]]\n'))
+    Path("in/part.10.jsonl.gz").write_bytes(gzip.compress(b'{"board": [[2]], "note": "=x"}\n\n[[100]]\n'))
     Path("in/part.2.csv").write_text("board\n" + "2 2/4 4\n" * 3000)
     Path("in/part.3.csv").write_text("board\n")
     pd.DataFrame({"id": ["p"], "board": [SAMPLE]}).to_parquet("in/year=2/z.parquet")
@@ -31,7 +31,6 @@ def test_a_folder_is_its_data_files_in_name_order(cli, shards):
     ids = [row["id"] for row in ended.rows]
     assert [ids[0], *ids[-3:]] == ["in/part.2.csv:1", "in/part.10.jsonl.gz:1", "in/part.10.jsonl.gz:2", "p"]
     assert ended.rows[-2]["error"].startswith("in/part.10.jsonl.gz, line 3:")
-    assert "README.md is no data file" in ended.err
     assert "_SUCCESS" not in ended.err
 
 
@@ -41,7 +40,7 @@ def test_a_file_for_each_input_with_the_rows_of_one_file(cli, shards, monkeypatc
     monkeypatch.setattr(shard, "BLOCK_BYTES", 2**13)
     one = cli("solve", "in", "--keep", "note", "-o", f"one.{kind}")
     many = cli("solve", "in", "--keep", "note", "-o", "out/new/", "--output-format", kind, *options)
-    assert sorted(path.name for path in Path("out/new").iterdir()) == [
+    assert sorted(path.name for path in Path("out/new").glob("[!.]*")) == [
         f"{name}.{kind}" for name in ("part.10", "part.2", "part.3", "z")
     ]
     assert same_rows(read_results("out/new"), read_results(f"one.{kind}"))
@@ -101,10 +100,19 @@ def test_many_files_are_not_held_open(cli):
     assert (out.count(",ok,"), run.returncode) == (300 + 150 * 2500, 0), err
 
 
-def test_a_folder_that_would_not_read_back_as_this_run_gets_a_notice(cli):
+def test_a_folder_collects_the_results_of_other_inputs_and_hides_none(cli):
     for name in ("a.jsonl", "b.jsonl", "_c.jsonl"):
         write_jsonl(name, [SAMPLE])
     for _ in range(2):
         assert cli("solve", "a.jsonl", "--quiet", "-o", "out/").err == ""
-    assert "out/a.csv is not written by this run" in cli("solve", "b.jsonl", "-o", "out/").err
-    assert "other/_c.csv has a name that" in cli("solve", "_c.jsonl", "-o", "other/").err
+    assert "out/a.csv is not from these inputs" in cli("solve", "b.jsonl", "-o", "out/").err
+    cli("solve", "_c.jsonl", "-o", "out/")
+    assert len(read_results("out")) == 3
+
+
+def test_the_output_folder_is_no_input(cli):
+    Path("in").mkdir()
+    write_jsonl("in/a.jsonl", [SAMPLE])
+    for _ in range(2):
+        assert cli("solve", "in", "-o", "in/out/").status == 0
+    assert len(read_results("in/out")) == 1
