@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from batch2048.inputs.layout.reading import BoardsLike, ShapeLike
 from batch2048.puzzles import sets
+from batch2048.puzzles.excluded import Excluded
 from batch2048.puzzles.wishes import Wishes
 from batch2048.results.columns import to_frame, to_pandas
 
@@ -48,7 +49,7 @@ def generate(
     if not isinstance(exclude, list | tuple) or not all(map(_is_dataset, exclude)):
         exclude = [] if exclude is None else [exclude]
     wishes = Wishes.of(given | {"exclude": exclude or None})
-    table = pa.concat_tables(sets.tables(wishes, exclude))
+    table = pa.concat_tables(sets.tables(wishes, Excluded(exclude)))
     return to_frame([table]) if "depth" in table.column_names else to_pandas(table)
 
 

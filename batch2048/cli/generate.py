@@ -36,7 +36,8 @@ def add_arguments(parser: Parser) -> None:
 
 def run(arguments: Namespace) -> int:
     from batch2048.puzzles import sets
-    from batch2048.results.files import check_writable, output_format, whole_file
+    from batch2048.puzzles.excluded import Excluded
+    from batch2048.results.files import OutputFile, check_writable, is_stream, output_format, whole_file
     from batch2048.results.tests_folder import write_tests
 
     to_folder = arguments.output.endswith(("/", os.sep))
@@ -48,16 +49,20 @@ def run(arguments: Namespace) -> int:
     wishes = Wishes.of(vars(arguments) | {"answers": arguments.answers or to_folder})
     if as_judge:
         _refuse_what_judge_format_lacks(arguments, wishes, to_folder)
-    exclude = arguments.exclude or []
+    loses_depth = as_judge and not to_folder and wishes.moves != DEFAULT_DEPTH
+    if loses_depth and not is_stream(path):
+        advice = "write a folder (-o tests/) or a table (-o boards.csv), or send --format judge to standard output"
+        raise UserError(f"a file in judge format has no place for the depth {wishes.moves}; {advice}")
+    excluded = Excluded(arguments.exclude or ())
 
-    with closing(sets.tables(wishes, exclude)) as tables:  # no work starts before the first is asked for
+    with closing(sets.tables(wishes, excluded)) as tables:  # no work starts before the first is asked for
         if to_folder:
-            write_tests(Path(arguments.output), sets.tests(tables))
+            write_tests(Path(arguments.output), sets.tests(tables), wishes.moves)
         else:
-            check_writable(path, inputs=map(output, exclude))
+            check_writable(OutputFile(path, sets.replaceable(wishes)), inputs=excluded.files())
             with whole_file(path) as stream:
                 file_format.write(stream, sets.schema(wishes), tables)
-    if as_judge and wishes.answers and wishes.moves != DEFAULT_DEPTH:
+    if loses_depth:
         notice(f"judge format has no place for the depth; solve these boards with --depth {wishes.moves}")
     return 0
 

@@ -1,28 +1,28 @@
 """A generated set, as tables and as a folder's tests."""
 
-import itertools
 import math
+import re
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from batch2048.board.boards import Boards
-from batch2048.board.rules import Board
-from batch2048.board.values.notation import ANY_SHAPE
-from batch2048.errors import UserError, each_notice_once
 from batch2048.hunt.mistakes.standard import standard_set
-from batch2048.inputs.dataset import Dataset
-from batch2048.inputs.layout.reading import BoardsLike, Reading
-from batch2048.inputs.sources import sources_of
 from batch2048.pool.in_order import in_order
 from batch2048.puzzles import draw
-from batch2048.puzzles.choose import chosen, solved, spelled
-from batch2048.puzzles.symmetry import symmetry_keys
+from batch2048.puzzles.choose import chosen, solved, unsolved
+from batch2048.puzzles.excluded import Excluded
 from batch2048.puzzles.wishes import Wishes
+from batch2048.results.columns import TEXT, WHOLE
+from batch2048.results.contents import GENERATED, Content
+from batch2048.results.tests_folder import Test
 from batch2048.runner.progress import ProgressBar
 
-_ROWS_AT_ONCE = 4096
+_CELLS_AT_ONCE = 2**18
+_FIRST_ID = re.compile(r"""\A(?:\[\n)?\{"id":"([^"]*)"|\Aid[,\t].*\n"?([^",\t]*)""")
 _PROMPT = """\
 This is a puzzle of the game 2048, in which no new tile ever appears.
 
@@ -42,67 +42,74 @@ If no moves can make a larger tile than the board has, put nothing in their plac
 
 
 def schema(wishes: Wishes) -> pa.Schema:
-    columns = [
-        ("id", "string", True),
-        ("depth", "string", wishes.answers or wishes.depth is not None),
-        ("board", "string", True),
-        ("expected", "int64", wishes.answers),
-        ("expected_moves", "string", wishes.length),
-        ("length", "int64", wishes.length),
-        ("prompt", "string", wishes.prompt),
-    ]
-    return pa.schema((name, kind) for name, kind, is_wanted in columns if is_wanted)
+    columns = [("id", TEXT)]
+    if wishes.answers or wishes.depth is not None:
+        columns.append(("depth", TEXT))
+    columns.append(("board", TEXT))
+    if wishes.answers:
+        columns.append(("expected", WHOLE))
+    if wishes.length:
+        columns += [("expected_moves", TEXT), ("length", WHOLE)]
+    if wishes.prompt:
+        columns.append(("prompt", TEXT))
+    return pa.schema(columns)
 
 
-def tables(wishes: Wishes, exclude: Iterable[BoardsLike]) -> Generator[pa.Table, None, None]:
-    """The set, with no board of the datasets to `exclude`. Close the generator to end early."""
-    ids = (f"{wishes.id_prefix}{number}" for number in itertools.count(1))
-    limit = {1: "at most 1 move", math.inf: "any number of moves"}.get(wishes.moves, f"at most {wishes.moves} moves")
-    with closing(_batches(wishes, _keys_of(exclude))) as batches:
+def tables(wishes: Wishes, excluded: Excluded) -> Generator[pa.Table, None, None]:
+    """The set, with none of the `excluded` boards. Close the generator to end early."""
+    count = 0
+    with closing(_batches(wishes, excluded.keys(wishes.shape))) as batches:
         for batch in batches:
             columns = dict(zip(batch.column_names, batch.columns))
-            columns["id"] = list(itertools.islice(ids, len(batch)))
-            columns["depth"] = [str(wishes.moves)] * len(batch)
+            numbers = pa.array(count + 1 + np.arange(len(batch))).cast(TEXT)
+            columns["id"] = pc.binary_join_element_wise(wishes.id_prefix, numbers, "")
+            columns["depth"] = pa.repeat(str(wishes.moves), len(batch))
             if wishes.prompt:
-                boards = batch["board"].to_pylist()
-                columns["prompt"] = [_PROMPT.format(board.strip("[]").replace("/", "\n"), limit) for board in boards]
+                columns["prompt"] = [_prompt(board, wishes.moves) for board in batch["board"].to_pylist()]
             yield pa.table(columns, schema(wishes))
+            count += len(batch)
 
 
-def tests(tables: Iterable[pa.Table]) -> Iterator[tuple[str, Board, int]]:
+def tests(tables: Iterable[pa.Table]) -> Iterator[Test]:
     for table in tables:
         for row in table.to_pylist():
-            yield row["id"], [list(map(int, line.split())) for line in row["board"].split("/")], row["expected"]
+            board = [list(map(int, line.split())) for line in row["board"].split("/")]
+            yield row["id"], board, row["expected"]
+
+
+def replaceable(wishes: Wishes) -> Content:
+    """An earlier set. A user's own file may have the same columns, so the first id must be one of a set too."""
+
+    def starts_a_set(start: str) -> bool:
+        found = _FIRST_ID.match(start)
+        if found:
+            first_id = found[1] or found[2] or ""
+            if first_id != f"{wishes.id_prefix}1" and not re.fullmatch(r".*\D1", first_id):
+                return False
+        return bool(GENERATED.starts_with(start))
+
+    return Content(GENERATED.name, starts_a_set)
+
+
+def _prompt(board: str, depth: float) -> str:
+    limit = {1: "at most 1 move", math.inf: "any number of moves"}.get(depth, f"at most {depth} moves")
+    return _PROMPT.format(board.strip("[]").replace("/", "\n"), limit)
 
 
 def _batches(wishes: Wishes, excluded: set[bytes]) -> Generator[pa.Table, None, None]:
-    """The boards are `solved`, or at least `spelled`."""
+    """The boards are `solved` if their answers are wanted."""
     if wishes.tricky:
         yield solved(Boards.from_lists(standard_set(wishes.search_depth), wishes.search_depth))
     elif wishes.length or wishes.distinct or wishes.unique_first_move or excluded:
         with closing(ProgressBar(wishes.quiet)) as bar:
-            puzzles = chosen(wishes, excluded, bar)
-        yield from puzzles.to_batches(_ROWS_AT_ONCE)
+            puzzles, order = chosen(wishes, excluded, bar)
+        at_once = _CELLS_AT_ONCE // max(wishes.size[1], 4) ** 2
+        for start in range(0, len(order), at_once):
+            yield puzzles.take(order[start : start + at_once])
     else:
-        work, jobs = (solved, wishes.jobs) if wishes.answers else (spelled, 1)  # or workers would only copy boards
+        work = solved if wishes.answers else unsolved
+        jobs = wishes.jobs if wishes.answers else 1  # or workers would only copy boards
         with closing(ProgressBar(wishes.quiet)) as bar, closing(in_order(work, draw.batches(wishes), jobs)) as batches:
             for batch in batches:
                 bar.advance(len(batch), wishes.count)
                 yield batch
-
-
-def _keys_of(datasets: Iterable[BoardsLike]) -> set[bytes]:
-    """Of the boards to exclude. One that can't be read might be any board, so it is not passed over."""
-    keys: set[bytes] = set()
-    try:
-        with each_notice_once(held=True):  # they name reading options
-            for sources in map(sources_of, datasets):
-                dataset = Dataset(sources, Reading(shape=ANY_SHAPE), keep=())
-                for records in map(dataset.reader(None).read, dataset.blocks()):
-                    for row, fault in sorted(records.faults.items()):
-                        if not records.boards.sizes[row]:
-                            raise UserError(fault)
-                    keys.update(symmetry_keys(records.boards))
-    except UserError as error:
-        raise UserError(f"--exclude: {error} (for reading options, `solve` it, and exclude the results)") from None
-    return keys

@@ -3,23 +3,33 @@
 import numpy as np
 
 from batch2048.board.boards import Array, Boards
-
-_END_OF_ROW = 255
+from batch2048.board.rules import MAX_SIZE
 
 
 def symmetry_keys(boards: Boards) -> Array:
     """Equal just when boards are images of each other: the least image, as bytes."""
     keys = np.empty(len(boards), object)
     shapes = boards.rows_and_columns()
-    for height, width in np.unique(shapes, axis=0):
-        rows = (shapes == (height, width)).all(axis=1)
-        cells = boards.cells[rows, :height, :width]
-        images = [np.rot90(side, turns, (1, 2)) for side in (cells, cells.swapaxes(1, 2)) for turns in range(4)]
-        keys[rows] = np.sort(list(map(_spelled, images)), axis=0)[0]
+    numbers = shapes[:, 0] * (MAX_SIZE + 1) + shapes[:, 1]
+    for number in np.unique(numbers).tolist():
+        height, width = divmod(number, MAX_SIZE + 1)
+        rows = numbers == number
+        keys[rows] = _least_images(boards.cells[rows, :height, :width])
     return keys
 
 
-def _spelled(cells: Array) -> Array:
-    """Each row has an end, so the bytes tell the shape too."""
-    ended = np.insert(cells, cells.shape[2], _END_OF_ROW, axis=2)
-    return np.frombuffer(ended.tobytes(), f"S{ended[0].size}")
+def _least_images(cells: Array) -> Array:
+    """Of boards of one shape."""
+    sides = cells, cells.swapaxes(1, 2)
+    least, *others = (_as_bytes(np.rot90(side, turns, (1, 2))) for side in sides for turns in range(4))
+    for image in others:
+        least = np.where(image < least, image, least)
+    return least
+
+
+def _as_bytes(cells: Array) -> Array:
+    """The cells, and then the width. That tells the shape, and keeps NumPy from dropping empty cells at the end."""
+    count, height, width = cells.shape
+    spelled = np.full((count, height * width + 1), width, np.uint8)
+    spelled[:, :-1] = cells.reshape(count, -1)
+    return spelled.view(f"S{height * width + 1}").ravel()

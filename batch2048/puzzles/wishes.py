@@ -9,7 +9,7 @@ from batch2048 import options
 from batch2048.board.rules import DEFAULT_DEPTH, MAX_DEPTH, MAX_SIZE
 from batch2048.board.values.notation import parse_shape
 from batch2048.errors import UsageError, UserError, excerpt, notice
-from batch2048.options import Declared, option, tile, whole
+from batch2048.options import Declared, option, spelled, tile, whole
 from batch2048.runner.options import Options
 
 Span = tuple[int, int]  # both ends count
@@ -24,7 +24,8 @@ def _span(least: int, most: int) -> Callable[[object], Span]:
     def parse(given: object) -> Span:
         typed = "-".join(map(str, given)) if isinstance(given, tuple | list) else str(given)
         start, dash, end = typed.partition("-")
-        first, last = map(whole(least, most), (start, end if dash else start))
+        first = whole(least, most)(start)
+        last = whole(least, most)(end) if dash else first
         if first > last:
             raise ValueError(f"{excerpt(typed)} runs backwards")
         return first, last
@@ -85,11 +86,14 @@ class Wishes(Declared):
         """Raises UserError if the options contradict each other."""
         given = {name: value for name, value in given.items() if value is not None and value is not False}
         if "size" in given and "shape" in given:
-            raise UsageError("--size and --shape contradict each other; give one")
+            raise UsageError(f"{spelled('size')} and {spelled('shape')} contradict each other; give one")
         if "tricky" in given and (others := _CHOOSING & set(given)):
-            raise UserError("--tricky makes one fixed set for each depth; drop --" + min(others).replace("_", "-"))
+            raise UserError(
+                f"{spelled('tricky', True)} makes one fixed set for each depth; drop {spelled(min(others))}"
+            )
         if "played" in given and _OF_TILES & set(given):
-            notice("--played takes its tiles from the game, so --fill, --min-tile and --max-tile have no effect")
+            unused = f"{spelled('fill')}, {spelled('min_tile')} and {spelled('max_tile')}"
+            notice(f"{spelled('played')} takes its tiles from the game, so {unused} have no effect")
         if "tricky" in given or "length" in given:
             checked["answers"] = True
         if "shape" in given:
@@ -101,16 +105,15 @@ class Wishes(Declared):
     def __post_init__(self) -> None:
         shortest, longest = self.length or (math.inf, 0)
         if self.tricky and not 1 <= self.moves <= _DEEPEST_TRICKY:
-            raise UserError(f"--tricky has sets for --depth 1 to {_DEEPEST_TRICKY}")
+            raise UserError(f"{spelled('tricky', True)} has sets for {spelled('depth', 1)} to {_DEEPEST_TRICKY}")
         if self.min_tile > self.max_tile:
-            raise UserError("--min-tile is larger than --max-tile")
+            raise UserError(f"{spelled('min_tile')} is larger than {spelled('max_tile')}")
         if longest > self.moves:
-            raise UserError(
-                f"no solution at --depth {self.moves} has {longest} moves; lower --length, or raise --depth"
-            )
+            advice = f"lower {spelled('length')}, or raise {spelled('depth')}"
+            raise UserError(f"no solution at depth {self.moves} has {longest} moves; {advice}")
         # Opposite moves merge the same tiles, so the last move of a solution always has a twin.
         if self.unique_first_move and min(shortest, self.moves) < 2:
-            advice = "start --length at 2" if shortest < 2 else "raise --depth"
+            advice = f"start {spelled('length')} at 2" if shortest < 2 else f"raise {spelled('depth')}"
             raise UserError("no puzzle of fewer than 2 moves has a unique first move; " + advice)
 
     @property

@@ -43,6 +43,23 @@ def test_a_seed_keeps_its_released_boards_except_those_with_no_tile(cli):
     assert digest(boards("--count", 300, "--size", "1-32", "--played", 20, "--seed", 2)) == "c46715bc35b5"
 
 
+@pytest.mark.parametrize(
+    ("options", "released"),
+    [
+        ("--count 20000 --distinct --answers", "f540630ab5b5"),
+        ("--count 3000 --size 2-3 --max-tile 16 --distinct", "5306fc11abf2"),
+        ("--count 301 --shape 2x3 --length 1-3 --distinct --prompt", "7cd8a62d8d8f"),
+        ("--count 50 --shape 1x4 --distinct --answers --format jsonl", "9ab2c395d9c3"),
+        ("--count 900 --played 30 --distinct --depth inf --format json", "1a49d4dd7ec0"),
+        ("--count 2000 --size 3 --max-tile 8 --exclude train.csv", "9df37a2563b0"),
+        ("--count 200 --unique-first-move --depth 4", "5b2097320845"),
+    ],
+)
+def test_a_seed_keeps_the_sets_of_release_0_3(cli, options, released):
+    cli("generate", "--count", 300, "--size", 3, "--max-tile", 8, "--seed", 9, "-o", "train.csv")
+    assert digest([cli("generate", *options.split(), "--seed", 3).out]) == released
+
+
 @pytest.mark.parametrize(("fill", "tiles"), [(0, 0), (1e-300, 1)])
 def test_only_fill_0_makes_empty_boards(cli, fill, tiles):
     rows = cli("generate", "--size", "1-6", "--fill", fill).rows
@@ -118,6 +135,8 @@ def test_symmetry_keys(shapes):
         ("--tricky --depth inf", "--depth 1 to 10"),
         ("--prompt --format judge", "no place for --prompt"),
         ("--id-prefix ../ -o tests/", "can't hold a slash"),
+        ("--depth 10 -o boards.txt", "no place for the depth 10"),
+        ("--length 6 -o boards.txt", "no place for the depth 6"),
         ("--shape any", "as in 3x4"),
     ],
 )
@@ -130,8 +149,9 @@ def test_a_request_that_cannot_be_met(cli, monkeypatch, options, words):
 
 @pytest.mark.parametrize("options", [("--depth", 7), ("--length", "6-7", "--played")])
 def test_a_folder_of_tests(cli, options):
-    assert "--depth 7" in cli("generate", "--count", 12, *options, "-o", "tests/").err
-    solved = cli("solve", "tests", "--depth", 7, "--solver", "exhaustive")
+    assert cli("generate", "--count", 12, *options, "-o", "tests/") == (0, "", "")
+    solved = cli("solve", "tests", "--solver", "exhaustive")
+    assert {row["depth"] for row in solved.rows} == {"7"}
     expected = [(row["id"], row["board"], "true") for row in cli("generate", "--count", 12, *options).rows]
     assert [(row["id"], row["board"], row["correct"]) for row in solved.rows] == expected
     assert "already holds tests" in cli("generate", "-o", "tests/").err
@@ -183,8 +203,47 @@ def test_excluded_boards_and_their_images_never_come(cli, monkeypatch):
     assert not kinds & {least_image(board_of(row)) for row in taken}
     assert "another --seed" in cli(*options, 20, "--distinct", "--exclude", "a.csv").err
     assert "also an input" in cli(*options, 1, "--exclude", "a.csv", "-o", "a.csv").err
-    Path("a.csv").write_text("board\n2 2/0 0\n1 3/0 0\n")
+    Path("a.csv").write_text("board\n2 2/0 0\n100 3/0 0\n")
     assert "--exclude: a.csv, line 3" in cli(*options, 1, "--exclude", "a.csv").err
+
+
+def test_no_board_of_an_excluded_folder_gets_through(cli):
+    options = "generate", "--size", 3, "--count", 8, "--distinct"
+    Path("train/deep/er").mkdir(parents=True)
+    cli("generate", "--size", 2, "-o", "train/other.csv")
+    cli(*options, "-o", "train/deep/er/t.csv")
+    training = Path("train/deep/er/t.csv").read_text()
+    rows = cli(*options, "--exclude", "train").rows
+    assert len({row["board"] for row in rows + rows_of(training)}) == 16
+    assert "also an input" in cli(*options, "--exclude", "train", "-o", "train/deep/er/t.csv").err
+    for name in ("train/more.dat", "train/_old.csv"):
+        Path(name).write_text(training)
+        ended = cli(*options, "--exclude", "train")
+        assert (ended.status, Path(name).name in ended.err) == (2, True)
+        Path(name).rename("train/_old.csv")
+    assert cli(*options, "--exclude", "train", "--exclude", "train/_old.csv").rows == rows
+
+
+def test_a_flat_rectangle_is_excluded():
+    train = batch2048.generate(8, shape="2x8", distinct=True)
+    flat = train.assign(board=train["board"].str.replace("/", " "))
+    assert not set(batch2048.generate(8, shape="2x8", distinct=True, exclude=flat)["board"]) & set(train["board"])
+
+
+@pytest.mark.parametrize("name", ["set.csv", "set.tsv", "set.json", "set.jsonl.gz", "set.parquet", "set.txt"])
+def test_an_earlier_set_is_replaced(cli, name):
+    assert cli("generate", "--id-prefix", "train", "-o", name).status == cli("generate", "-o", name).status == 0
+
+
+@pytest.mark.parametrize("text", ["id,board\nopening,2 2/0 4\n", "id,board\n1,2 2/0 4\n", "game,board\nb1,2\n"])
+def test_a_dataset_of_the_users_is_not_replaced(cli, text):
+    Path("mine.csv").write_text(text)
+    assert (cli("generate", "-o", "mine.csv").status, Path("mine.csv").read_text()) == (2, text)
+
+
+def test_judge_format_at_another_depth_goes_to_a_stream(cli):
+    ended = cli("generate", "--depth", 10, "--format", "judge")
+    assert (ended.out, "--depth 10" in ended.err) == (cli("generate", "--format", "judge").out, True)
 
 
 def test_a_turned_rectangle_is_an_image_and_another_shape_is_not():
@@ -237,8 +296,8 @@ def test_the_tricky_set(cli):
     rows = cli("generate", "--tricky", "--depth", 2).rows
     assert list(rows[0]) == ["id", "depth", "board", "expected"]
     assert list(map(board_of, rows)) == [list(map(list, board)) for board in standard_set(2)]
-    assert "--depth 2" in cli("generate", "--tricky", "--depth", 2, "-o", "tests/").err
-    solved = cli("solve", "tests", "--depth", 2, "--solver", "exhaustive").rows
+    assert cli("generate", "--tricky", "--depth", 2, "-o", "tests/").status == 0
+    solved = cli("solve", "tests", "--solver", "exhaustive").rows
     assert [(row["board"], row["max_tile"], row["correct"]) for row in solved] == [
         (row["board"], row["expected"], "true") for row in rows
     ]
