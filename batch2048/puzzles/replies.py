@@ -4,8 +4,10 @@ Every pattern here takes linear time: what it repeats is possessive, or ends whe
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
+from batch2048.puzzles.thinking import without_thinking
 from batch2048.puzzles.written_moves import read_moves
 
 
@@ -15,20 +17,12 @@ class Found(NamedTuple):
     cause: str | None = None  # of there being none
 
 
-_THINKING = re.compile(r"(?i)<think(?:ing)?>(?:[^<]++|<(?!/think))*+(?:</think(?:ing)?>)?")  # perhaps to the end
-_END_OF_THINKING = re.compile(r"(?i)</think(?:ing)?>")  # alone, where the prompt held the start
-
 _BALANCED = "[^{}]*+"
 for _ in range(20):  # no deeper, or each of many unclosed boxes would be searched to the end
     _BALANCED = rf"(?:[^{{}}]++|\{{{_BALANCED}\}})*+"
 
-_ANSWER = re.compile(
-    rf"""(?<=<) answer> (?P<element> (?:[^<]++|<(?!/?answer>))*+ ) </answer>
-       | \\boxed \s*+ \{{ (?P<box> {_BALANCED} ) \}}
-       | (?<![a-z]) answer [ *_`"}}]*+ [:\uff1a] (?P<labelled> .* )
-    """,
-    re.IGNORECASE | re.DOTALL | re.VERBOSE,
-)
+_BOX = re.compile(rf"(?i)\\boxed\s*+\{{(?P<whole>{_BALANCED})\}}")
+_BOX_OF_TOKENS = re.compile(r"<\|begin_of_box\|>(?P<whole>(?:[^<]++|<(?!\|))*+)<\|end_of_box\|>")  # GLM's
 _FEW_LINES = 7  # enough for two that are more than markup
 
 _LATEX_ARROW = re.compile(r"(?i)\\(?:long)?(left|right|up|down)arrow|\\(to|implies)\b")
@@ -41,8 +35,8 @@ _MARKUP = re.compile(  # each choice starts with one fixed character, so that al
          (?![a-z])
        | \\ (?: begin | end ) \{{ [a-z*]++ \}}
        | \\ [][(){{}},;:!\\ ]                                          # LaTeX's brackets and spaces
-       | </? (?: b | i | em | strong | code | p ) > | </answer>
-       | < (?: /s | eos | end_of_turn | [|\uff5c] [\w▁]++ [|\uff5c] ) >   # a model's own tokens
+       | </? (?: b | i | em | strong | code | p | response ) > | </answer> | \[END[ ]FINAL[ ]RESPONSE\]
+       | < (?: /s | (?:seed:)? eos | end_of_turn | turn\| | [|\uff5c] [\w▁]++ [|\uff5c] ) >  # a model's own tokens
        | \* (?![ ]) | \* (?<=\S\*)                                     # but not a list's bullet
        | ~ (?<!~~) (?!~)                                               # but not what is struck out
        | \$ | _ | ` | \{{ | \}} | ! | ✅ | \r | \u200b
@@ -64,19 +58,23 @@ _FIRST_LINE = re.compile(  # with those that go on with it, since the first move
 )
 _END_OF_A_LIST = re.compile(rf"(?i).*+\n *+\d++[.)] .*|{_ONE_MOVE}\n{_ONE_MOVE}")
 _NO_MOVE = re.compile(r"""(?i)|\[\s*\]|""|''|∅|\\emptyset|[(\["]?(none|empty|no moves?( needed)?)[)\]"]?\.?""")
-_NO_ANSWER = Found(cause="the reply has no `Answer:` line, whole <answer> or \\boxed{}, and ends in no line of moves")
+NO_ANSWER = "the reply has no `Answer:` line, whole <answer> or \\boxed{}, and ends in no line of moves"
 
 
-def find_answer(reply: str) -> Found:
-    said = _END_OF_THINKING.split(_THINKING.sub(" ", reply))[-1]
+def find_answer(reply: str, labels: tuple[str, ...] = ()) -> Found:
+    """Each of the `labels` marks an answer as the word `answer` does."""
+    said = without_thinking(reply)
     if not said.strip():
         return Found(cause="the reply holds only thinking" if reply.strip() else "the reply is empty")
-    answer = _last_answer(said)
+    answer = _last_answer(said, labels)
     if answer is None:
         return _on_the_last_line(said)
-    if answer.lastgroup == "labelled":
-        return _after_the_label(answer["labelled"])
-    return _read(_without_markup(answer["element"] or answer["box"] or ""))
+    if answer.lastgroup == "whole":
+        return _read(_without_markup(answer["whole"]))
+    rest = answer["rest"]
+    for label in labels:
+        rest = re.sub(f"(?i)</{re.escape(label)}>", "", rest)
+    return _after_the_label(rest)
 
 
 def _after_the_label(rest: str) -> Found:
@@ -86,17 +84,39 @@ def _after_the_label(rest: str) -> Found:
         first = next(_FIRST_LINE.finditer(text))[0]
         if first != text and first.count("[") == first.count("]"):
             break
-    return _read(first.strip()) if text else Found(cause="nothing follows `Answer:`")
+    return _read(first.strip()) if text else Found(cause="nothing follows the answer's label")
 
 
-def _last_answer(said: str) -> re.Match[str] | None:
-    """Most of a reply is neither word, and `rfind` passes over that far more quickly than a pattern would."""
-    words = said.encode("ascii", "replace").lower().replace(b"\\boxed", b"answer")  # each character keeps its place
-    start = len(words)
-    while (start := words.rfind(b"answer", 0, start)) >= 0:
-        if answer := _ANSWER.match(said, start):
-            return answer
-    return None
+def _last_answer(said: str, labels: tuple[str, ...]) -> re.Match[str] | None:
+    """Most of a reply is no mark, and `rfind` passes over that far more quickly than a pattern would."""
+    words = _searchable(said)
+    last = None
+    for word, pattern in _marks_of_answers(labels):
+        earliest = last.start() if last else 0
+        end = len(words)
+        while (start := words.rfind(word, earliest, end)) >= 0:
+            if answer := pattern.match(said, start):
+                last = answer
+                break
+            end = start + len(word) - 1
+    return last
+
+
+@lru_cache
+def _marks_of_answers(labels: tuple[str, ...]) -> list[tuple[bytes, re.Pattern[str]]]:
+    """Each pattern, after the word that it starts with."""
+    marks = [(b"\\boxed", _BOX), (b"<|begin_of_box", _BOX_OF_TOKENS)]
+    for label in ("answer", *labels):
+        name = re.escape(label)
+        element = rf"(?<=<){name}>(?P<whole>(?:[^<]++|<(?!/?{name}>))*+)</{name}>"
+        line = rf"""(?<![a-z]){name}[ *_`"}}]*+[:\uff1a](?P<rest>.*)"""
+        marks.append((_searchable(label), re.compile(f"{element}|{line}", re.IGNORECASE | re.DOTALL)))
+    return marks
+
+
+def _searchable(text: str) -> bytes:
+    """In lower case, with each character in its place."""
+    return text.encode("ascii", "replace").lower()
 
 
 def _on_the_last_line(said: str) -> Found:
@@ -104,7 +124,8 @@ def _on_the_last_line(said: str) -> Found:
     before, _, line = _without_markup(end).rpartition("\n")
     found = _read(line.strip())
     is_end_of_a_list = _END_OF_A_LIST.fullmatch(before.rstrip().rpartition("\n")[-1] + "\n" + line)
-    return found if (found.moves or found.text == "[]") and not is_end_of_a_list else _NO_ANSWER
+    is_moves = found.moves or found.text == "[]"
+    return found if is_moves and not is_end_of_a_list else Found(cause=NO_ANSWER)
 
 
 def _without_markup(text: str) -> str:

@@ -6,12 +6,15 @@ import json
 import pstats
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import batch2048
+from batch2048.puzzles.grading import ids
 from tests.support import write_jsonl
 
 # Their solutions are LU for 8, LUL for 16, and U for 8.
@@ -85,14 +88,36 @@ def test_an_answer_to_another_target_or_depth(grade):
     answers = [{"id": "p2", "moves": "LU", "target": target} for target in (8, 16, 64, "LUL")]
     assert verdicts(grade(answers)) == ["unreadable", "worse", "worse", "worse"]
     assert verdicts(grade(answers, "--target", 8)) == ["longer", "unreadable", "unreadable", "longer"]
-    assert "give --depth" in grade("id,moves,depth\np1,LU,9\n").err
-    assert "--depth" not in grade("id,moves,depth\np1,LU,9\np2,L,\n", "--depth", 9).err
+    depths = "id,moves,depth\np1,LU,9\np1,LU,5.0\np1,LU,\np1,LU,deep\np1,LU,inf\n"
+    assert verdicts(grade(depths)) == ["unreadable", "optimal", "optimal", "optimal", "unreadable"]
+    assert "give --depth" in grade(depths).rows[0]["error"]
+    assert verdicts(grade(depths, "--depth", 9))[:2] == ["optimal", "unreadable"]
+    boards = [{"id": "p1", "board": GRIDS[0], "limit": 4}]
+    assert verdicts(grade("id,moves,limit\np1,LU,3\n", "--column", "depth=limit", boards=boards)) == ["unreadable"]
 
 
-def test_a_target_among_the_boards_gets_a_notice_that_helps(grade):
+def test_an_unused_target_among_the_boards_is_refused(grade):
     boards = [{"id": "p2", "board": GRIDS[1], "target": 8}]
-    assert "--column target=target" in grade("id,moves\np2,\n", boards=boards).err
+    for options in ((), ("--by", "target")):
+        ended = grade("id,moves\np2,\n", *options, boards=boards)
+        assert (ended.status, ended.out) == (2, "")
+        assert "--column target=target" in ended.err
     assert grade("id,moves\np2,\n", "--column", "target=target", boards=boards).status == 0
+    assert grade("id,moves\np2,LUL\n", "--target", "all", boards=boards).status == 0
+    for no_task in ("LUL", None):
+        assert grade("id,moves\np2,LUL\n", boards=[boards[0] | {"target": no_task}]).status == 0
+    with pytest.raises(ValueError, match=r"columns=\{'target': 'target'\}"):
+        batch2048.grade(boards, [{"id": "p2", "moves": ""}])
+
+
+def test_answers_that_are_expected_at_another_depth(grade):
+    def ended(expected, *options):
+        return grade("id,moves\np2,LUL\n", *options, boards=[{"id": "p2", "board": GRIDS[1], "expected": expected}])
+
+    assert (ended(8).status, "--depth" in ended(8).err) == (2, True)
+    assert verdicts(ended(8, "--depth", 2)) == ["too_long"]
+    for graded in (ended(8, "--depth", 5), ended(999)):  # no depth makes 999
+        assert (graded.status, "the search is what counts" in graded.err) == (0, True)
 
 
 def test_answers_that_count_from_0(grade):
@@ -106,17 +131,47 @@ def test_answers_that_count_from_0(grade):
         return [{"id": number, "board": grid} for number, grid in enumerate(GRIDS, first)]
 
     assert grade(answers, *options, boards=numbered(0)).status == 0
-    assert "meets a neighbour" in grade(answers, *options, boards=numbered(1)).err
-    assert "meets a neighbour" in grade("id,moves\n1,LU\n2,LUL\n3,U\n", boards=numbered(0)).err
 
 
-def test_samples_that_are_joined_get_a_notice(grade):
-    steps, samples = {"id": "p1", "moves": ["left", "up"]}, {"id": "p2", "moves": ["LUL", "LUL"]}
-    assert "--extract" not in grade([steps]).err
-    ended = grade([steps, samples])
-    assert verdicts(ended) == ["optimal", "too_long"]
-    assert "use --extract" in ended.err
-    assert verdicts(grade([samples], "--extract")) == ["optimal"] * 2
+@pytest.mark.parametrize("form", ["{}", "b{}", "task-7/{:03}"])
+@pytest.mark.parametrize(
+    ("of_boards", "of_answers", "is_refused"),
+    [
+        ([1, 2, 3], [0, 1, 2], True),
+        ([3, 1, 2], [0], True),
+        ([1, 2, 3], [0, 1, 2, 3, 4], True),
+        ([0, 1, 2], [1, 2, 3], True),
+        ([2, 0, 1], [1, 2, 3, 4, 5], True),
+        ([1, 2, 3], [0, 1, 2, 3], False),
+        ([0, 1, 2], [0, 1, 2, 3, 4], False),
+        ([1, 3, 5], [0, 1, 2, 3, 4, 5, 6], False),
+        ([0, 1, 2], [1, 2], False),
+    ],
+)
+def test_ids_that_are_shifted_by_one(grade, form, of_boards, of_answers, is_refused):
+    boards = [{"id": form.format(number), "board": GRIDS[0]} for number in of_boards]
+    ended = grade([{"id": form.format(number), "moves": "LU"} for number in of_answers], boards=boards)
+    assert (ended.status == 2, "a neighbour of its board" in ended.err, not ended.out) == (is_refused,) * 3
+
+
+def test_ids_that_share_a_hash(monkeypatch):
+    monkeypatch.setattr(ids, "_hashes", lambda names: np.array([len(name or "") for name in names.to_pylist()], int))
+    known = ids.Ids(pa.array(["b", "aa", "a", "c", "7"]))
+    sought = pa.array(["c", "a", None, "d", "aa", "7.0", "long", " b"])
+    assert known.rows_of(sought).tolist() == [3, 2, -1, -1, 1, 4, -1, 0]
+
+
+@pytest.mark.parametrize(
+    "samples", [["LUL", "R"], ["left, up, left", "right"], [["L", "U", "L"], ["R"]], [["LUL", "R"]]]
+)
+def test_samples_are_never_joined(grade, samples):
+    steps = {"id": "p1", "moves": ["left", "up"]}
+    assert verdicts(grade([steps, {"id": "p2", "moves": ["LUL"]}])) == ["optimal"] * 2
+    for answers in ([steps, {"id": "p2", "moves": samples}], f'id,moves\np1,LU\np2,"{samples}"\n'):
+        ended = grade(answers)
+        assert (ended.status, ended.out) == (2, "")
+        assert "use --extract" in ended.err
+    assert verdicts(grade([{"id": "p2", "moves": samples}], "--extract")) == ["optimal", "worse"]
 
 
 def test_records_under_a_key(grade):
@@ -164,6 +219,13 @@ def test_the_work_grows_as_the_columns_do(grade):
 
     calls(10)
     assert calls(800) < 5 * calls(200)
+
+
+def test_a_new_key_in_every_record_is_no_new_column(grade):
+    answers = [{"id": "p1", "moves": "LU", "run": "x", f"note {number}": [number]} for number in range(3000)]
+    rows = grade(answers, "--by", "note 7").rows
+    assert list(rows[0])[9:] == ["run", "note 7", "other_keys"]
+    assert [rows[7]["note 7"], rows[7]["other_keys"], rows[2999]["other_keys"]] == ["[7]", "", '{"note 2999":[2999]}']
 
 
 def test_results_for_rectangles_are_answers_to_their_own_boards():

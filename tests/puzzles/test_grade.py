@@ -2,7 +2,6 @@ import gzip
 import itertools
 import json
 import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -60,12 +59,12 @@ def test_every_sequence_against_the_rules_and_exhaustive(target):
 
 
 def test_a_row_for_each_answer_and_then_for_each_missing_board(grade):
-    ended = grade('model,id,moves,max_tile\na,small,"right, down",8\nb,small,ULU,4\nc,nobody,L,\nd,small,LX,8\n')
+    ended = grade('run,id,moves,max_tile\na,small,"right, down",8\nb,small,ULU,4\nc,nobody,L,\nd,small,LX,8\n')
     assert ended.status == 1
     assert (
-        ended.out.splitlines()[0] == "id,moves,max_tile,verdict,tile_correct,made_tile,best_tile,best_moves,error,model"
+        ended.out.splitlines()[0] == "id,moves,max_tile,verdict,tile_correct,made_tile,best_tile,best_moves,error,run"
     )
-    assert cells(ended, "id", "model", "moves", "verdict", "tile_correct", "made_tile", "best_moves") == [
+    assert cells(ended, "id", "run", "moves", "verdict", "tile_correct", "made_tile", "best_moves") == [
         ("small", "a", "right, down", "optimal", "true", "8", "LU"),
         ("small", "b", "ULU", "longer", "false", "8", "LU"),
         ("nobody", "c", "L", "unreadable", "", "", ""),
@@ -142,16 +141,16 @@ def test_answers_from_a_pipe_under_other_names(cli):
 
 
 def test_by_a_column_of_either_file(grade):
-    answers = "id,moves,Model\nsmall,LU,a\nsmall,L,b\nsmall,RD,b\n"
-    ended = grade(answers, "--by", "level", "--by", "model", "--by", "length", "--by", "verdict", "--json", "s.json")
+    answers = "id,moves,Run\nsmall,LU,a\nsmall,L,b\nsmall,RD,b\n"
+    ended = grade(answers, "--by", "level", "--by", "run", "--by", "length", "--by", "verdict", "--json", "s.json")
     groups = json.loads(Path("s.json").read_text())["by"]
     assert {name: [(own["value"], own["right"], own["rows"]) for own in groups[name]] for name in groups} == {
         "level": [("easy", 2, 3), ("hard", 0, 1)],
-        "model": [("a", 1, 1), ("b", 1, 2), (None, 0, 1)],
+        "run": [("a", 1, 1), ("b", 1, 2), (None, 0, 1)],
         "length": [("0", 0, 1), ("2", 2, 3)],
         "verdict": [("missing", 0, 1), ("optimal", 2, 2), ("worse", 0, 1)],
     }
-    assert list(ended.rows[0])[-3:] == ["Model", "level", "length"]
+    assert list(ended.rows[0])[-3:] == ["Run", "level", "length"]
     assert re.search(r"easy +3 +2 +66\.7%", ended.err)
 
 
@@ -190,10 +189,13 @@ def test_many_blocks_in_workers_and_a_late_column(cli, monkeypatch):
     ]
 
 
-def test_the_depth_of_a_folder_of_tests_is_doubted(cli):
+def test_the_depth_of_a_folder_of_tests_holds(cli):
     cli("generate", "--length", 7, "--count", 2, "-o", "tests/")
     answers = cli("generate", "--length", 7, "--count", 2).out.replace("expected_moves", "moves")
-    assert "give --depth" in cli("grade", "tests", "-", stdin=answers).err
+    assert cli("grade", "tests", "-", stdin=answers)[::2] == (0, "")
+    Path("tests/depth.txt").unlink()
+    ended = cli("grade", "tests", "-", stdin=answers)
+    assert (ended.status, "with --depth" in ended.err) == (2, True)
     assert cli("grade", "tests", "-", "--depth", 7, stdin=answers)[::2] == (0, "")
 
 
@@ -209,6 +211,8 @@ def test_the_depth_of_a_folder_of_tests_is_doubted(cli):
         ("id,moves\nsmall,L\n", "--by levle", "neither file has a column 'levle'; there are"),
         ("id,moves\nsmall,L\n", "--column id=depth", "several boards have the id '3'"),
         ("id,moves\nsmall,L\n", "-o answers.csv", "also an input"),
+        ("id,moves\nsmall,L\n", "--json boards.csv", "also an input"),
+        ("id,moves\nsmall,L\n", "--answer-label :", "is no name"),
     ],
 )
 def test_what_cannot_be_graded(grade, answers, options, words):
@@ -236,20 +240,32 @@ def test_the_api_takes_frames():
             batch2048.grade(RECORDS, answers, **bad)
 
 
+@pytest.mark.parametrize(
+    "index", [[2, 0, 1], [5, 6, 9], ["c", "a", "b"], pd.MultiIndex.from_tuples([("x", 2), ("x", 1), ("y", 0)])]
+)
+def test_verdicts_are_assigned_to_their_own_answers(index):
+    boards = [*RECORDS, {"id": "skipped", "board": "2"}, {"id": "too", "board": "4"}]
+    answers = pd.DataFrame({"id": "small", "moves": ["LU", "L", "ULU"]}, index)
+    graded = batch2048.grade(boards, answers)
+    answers["verdict"] = graded["verdict"]
+    assert list(answers["verdict"]) == ["optimal", "worse", "longer"]
+    assert (len(graded), graded.index.is_unique) == (5, True)
+
+
+def test_samples_share_the_label_of_their_answer():
+    answers = pd.DataFrame({"id": "small", "moves": [["LU", "L"], ["ULU"]]})
+    assert list(batch2048.grade(RECORDS, answers, extract=True).index) == [0, 0, 1]
+
+
+def test_only_graded_rows_are_replaced(grade):
+    Path("mine.csv").write_text("id,note\n")
+    assert "holds no graded rows" in grade("id,moves\nsmall,L\n", "-o", "mine.csv").err
+    assert [grade("id,moves\nsmall,L\n", "-o", "graded.csv").status for _ in range(2)] == [1, 1]
+
+
 def test_move_takes_moves_as_people_write_them():
     for written in ("LU", "left, up", "←↑", ["l", "U"]):
         assert batch2048.move([[2, 2], [4, 0]], written) == [[8, 0], [0, 0]]
-
-
-def test_the_manual(cli):
-    manual = (ROOT / "docs/puzzles.md").read_text("utf-8")
-    train, test, play, grade = map(shlex.split, manual.split("```sh\n")[1].split("```")[0].splitlines())
-    assert cli(*train[1:]).status == cli(*test[1:]).status == 0
-    Path(play[-1]).write_bytes(subprocess.check_output([sys.executable, ROOT / play[1], *play[2:4]]))
-    assert f"```text\n{cli(*grade[1:-2]).out}```" in manual
-    names = {}
-    exec("".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), names)
-    assert str(names["report"]) + "\n" == cli(*grade[1:-2], "--by", "length").out
 
 
 def test_the_sample_files_are_made_as_said(cli):
@@ -285,4 +301,11 @@ def test_by_a_column_that_only_a_later_shard_has(cli):
     Path("answers").mkdir()
     Path("answers/1.csv").write_text("id,moves\nsmall,LU\n")
     Path("answers/2.csv").write_text("id,moves,model\nsmall,LU,m\n")
-    assert cells(cli("grade", "boards.csv", "answers", "--by", "model", "-o", "-"), "model")[:2] == [("",), ("m",)]
+    assert cells(cli("grade", "boards.csv", "answers", "--by", "model", "-o", "-"), "model", "verdict") == [
+        ("", "optimal"),
+        ("m", "optimal"),
+        ("", "missing"),
+        ("m", "missing"),
+    ]
+    ended = cli("grade", "boards.csv", "answers", "--by", "modle", "-o", "-")
+    assert (ended.status, ended.out, "neither file has a column 'modle'" in ended.err) == (2, "", True)

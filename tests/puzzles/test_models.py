@@ -19,6 +19,7 @@ ANSWERS = [
     for name, samples in boards.items()
     for moves in samples.split()
 ]
+PLAYERS = [{"id": answer["id"], "moves": answer["moves"], "player": answer["Model"]} for answer in ANSWERS]
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def grade(cli):
 
 
 def test_a_model_that_skips_boards_misses_them(grade):
-    ended = grade("--model", "model", "--pass-at", "1,3", "--by", "level", "--json", "s.json", "-o", "-")
+    ended = grade("--model", "model", "--pass-at", "1,2", "--by", "level", "--json", "s.json", "-o", "-")
     assert list(ended.rows[0])[-4:] == ["error", "right", "Model", "level"]
     assert [(row["Model"], row["id"], row["right"]) for row in ended.rows if row["verdict"] == "missing"] == [
         ("shy", "b", "false"),
@@ -39,28 +40,38 @@ def test_a_model_that_skips_boards_misses_them(grade):
         ("zed", 3, 0),
         ("shy", 3, 2),
     ]
-    assert [share["value"] for share in zed["pass_at"].values()] == pytest.approx([1 / 3, 2 / 3])
-    assert (list(shy["pass_at"]), list(shy["pass_at"]["3"])) == (["1", "3"], ["value", "low", "high"])
+    assert [share["value"] for share in zed["pass_at"].values()] == pytest.approx([1 / 3, (5 / 6 + 1) / 3])
+    reason = "fewer than 2 samples on 1 of the boards"
+    assert shy["pass_at"]["2"] == {"value": None, "low": None, "high": None, "reason": reason}
     assert zed["against_first"] is None
     assert shy["against_first"]["low"] < shy["against_first"]["difference"] == 0 < shy["against_first"]["high"]
     assert "within chance" in ended.err
-    assert "zed has fewer than 3 samples on 1 of the boards" in ended.err
+    assert f"shy has {reason}, so it has no pass@2" in ended.err
 
 
 def test_the_report_agrees_with_the_command(grade):
-    graded = batch2048.grade(BOARDS, ANSWERS, model="Model", pass_at=[1, 3])
+    graded = batch2048.grade(BOARDS, ANSWERS, model="Model", pass_at=[1, 2])
     report = batch2048.report(graded, model="Model")
-    text = grade("--model", "Model", "--pass-at", "1,3").out
+    text = grade("--model", "Model", "--pass-at", "1,2").out
     assert str(report).replace("answers, item", "a.jsonl, line") + "\n" == text
-    assert list(report["models"]["pass_at_3_value"]) == pytest.approx([2 / 3, 1 / 3])
-    without_missing_rows = batch2048.report(batch2048.grade(BOARDS, ANSWERS), model="Model", pass_at=(1, 3))
+    assert list(report["models"]["pass_at_2_value"]) == pytest.approx([11 / 18, np.nan], nan_ok=True)
+    without_missing_rows = batch2048.report(batch2048.grade(BOARDS, ANSWERS), model="Model", pass_at=(1, 2))
     assert without_missing_rows["models"].equals(report["models"])
     assert batch2048.report(graded[:0], model="Model")["models"].empty
 
 
 def test_pass_at_alone_takes_all_answers_as_one_model():
-    report = batch2048.report(batch2048.grade(BOARDS, ANSWERS), pass_at=9)
-    assert report["models"][["boards", "pass_at_9_value"]].values.tolist() == [[3, 2 / 3]]
+    report = batch2048.report(batch2048.grade(BOARDS, PLAYERS), pass_at=2)
+    assert report["models"][["model", "boards"]].values.tolist() == [["(all)", 3]]
+    assert report["models"]["pass_at_2_value"][0] == pytest.approx((0.9 + 1) / 3)
+
+
+@pytest.mark.parametrize("column", ["model", "Model", "model_name"])
+def test_two_models_that_each_skip_half(grade, column):
+    answers = [{"id": name, "moves": "LU", column: model} for name, model in zip("abc", "xxy")]
+    assert grade("--pass-at", "1,4", "--html", "page.html", answers=answers).out.startswith("3 of 6 right")
+    report = batch2048.report(batch2048.grade(BOARDS, answers))
+    assert list(report["models"]["pass_at_1_value"]) == pytest.approx([2 / 3, 1 / 3])
 
 
 def test_a_lead_beyond_chance(cli):
@@ -72,16 +83,19 @@ def test_a_lead_beyond_chance(cli):
     assert "<b>" not in page.split("Models, with 95% intervals")[1].split("</svg>")[0]
 
 
-def test_answers_of_no_model(grade):
-    ended = grade("--model", "Model", "--json", "s.json", answers=[*ANSWERS, {"id": "b", "moves": "LU"}])
-    assert "count for no model" in ended.err
-    assert [model["missing"] for model in json.loads(Path("s.json").read_text())["models"]] == [0, 2]
+def test_answers_with_no_name_are_a_model_of_their_own(grade):
+    def skipped(*more):
+        ended = grade("--json", "-", answers=[*ANSWERS, *more])
+        return {model["model"]: model["missing"] for model in json.loads(ended.out)["models"]}
+
+    assert skipped({"id": "b", "moves": "LU"}) == {"zed": 0, "shy": 2, "(no name)": 2}
+    assert skipped({"moves": "LU"}, "broken") == {"zed": 0, "shy": 2}
     assert grade("--model", "Model", answers=[]).out.startswith("0 of 3 right")
 
 
 def test_groups_that_answered_different_boards_get_a_notice(grade):
-    assert "use --model Model" in grade("--by", "Model").err
-    assert grade("--by", "Model", "--model", "Model").err == grade("--by", "level", "--by", "verdict").err == ""
+    assert "use --model player" in grade("--by", "player", answers=PLAYERS).err
+    assert grade("--by", "Model").err == grade("--by", "level", "--by", "verdict").err == ""
     assert grade("--by", "m", answers=[{"id": "a", "moves": "L", "m": name} for name in "xy"]).err == ""
 
 
@@ -94,8 +108,8 @@ def test_refusals(grade, options):
 
 def test_the_chance_against_all_draws():
     for samples, right, draws in itertools.product(range(6), range(6), range(1, 7)):
-        if right <= samples:
-            drawn = list(itertools.combinations(range(samples), min(draws, samples)))
+        if right <= samples and draws <= samples:
+            drawn = list(itertools.combinations(range(samples), draws))
             assert models._chance(samples, right, draws) == pytest.approx(
                 np.mean([min([*one, 9]) < right for one in drawn])
             )

@@ -42,7 +42,14 @@ READ_AS_LU = [
     "I would go right.\n\n**LU**\n\n", "The moves are:\n```\nleft, up\n```", "RD\nLU",
     '{"answer": "LU", "why": "not RD"}', '{\n "answer": ["L", "U"],\n "max_tile": 8\n}', 'Answer: "L", "U"',
     "Answer: LU<eos>", "Answer: LU<end_of_turn>", "Answer: LU<\uff5cend▁of▁sentence\uff5c>", "Answer: LU\u200b",
-    '["L", "U"]', "So:\n$$\nLU\n$$\n---",
+    '["L", "U"]', "So:\n$$\nLU\n$$\n---", "It is <|begin_of_box|>LU<|end_of_box|>.", "<response>LU</response>",
+    '{"answer": "LU", "reasoning": "At first, answer: RD"}', "analysis: I go\nLU", "Thinking...\tAnswer: LU",
+    "Here is my thought process:\nAnswer: LU", "Answer: RD Here is my response: LU",
+    "Answer: RD\n[BEGIN FINAL RESPONSE]\nLU\n[END FINAL RESPONSE]<|end|>", "<reasoning> RD </think>LU",
+    "<|im_start|>user\n<answer>RD</answer><|im_end|>\n<|im_start|>assistant\nLU<|im_end|>",
+    "Answer: LU<|im_end|>\n<|im_start|>assistant\n", "[INST] Answer: RD [/INST] LU</s>",
+    "Answer: RD<|eot_id|><|start_header_id|>assistant<|end_header_id|>\n\nLU<|eot_id|>",
+    "Answer: RD<end_of_turn>\n<start_of_turn>model\nLU", "Answer: LU\n<tool_response>Answer: RD</tool_response>",
 ]  # fmt: skip
 NO_CLEAR_ANSWER = [
     "", " \n", "I would go left and then up.", "The answer is LU.", "LU\nThat is all.", "Answer:", "Answer: **\n```",
@@ -53,6 +60,14 @@ NO_CLEAR_ANSWER = [
     "Answer:\n1. Left\n2. Up to merge",
     "Do this:\n1. Slide left\n2. Up", "- Left\n- Up", "L\nU", "Nonanswer: LU", "```", "none", r"\boxed{\textuparrow}",
 ]  # fmt: skip
+THINKING = [
+    ("<thinking>", "</thinking>"), ("<seed:think>", "</seed:think>"), ("[THINK]", "[/THINK]"), ("◁think▷", "◁/think▷"),
+    ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+    ("analysis", "assistantfinal"), ("<|channel>thought\n", "<channel|>"), ("<|inner_prefix|>", "<|inner_suffix|>"),
+    ("<|START_THINKING|>", "<|END_THINKING|><|START_RESPONSE|>"), ("Thinking...\n", "\n...done thinking.\n\n"),
+    ("<|begin_of_thought|>", "<|end_of_thought|>\n<|begin_of_solution|>"), ("<Thought>", "</Thought>"),
+    ("<reasoning>", "</reasoning>"), ("<scratchpad>", "</scratchpad>"),
+]  # fmt: skip
 NO_MOVE = ["<answer></answer>", r"\boxed{}", r"\boxed{\text{none}}", "Answer: []", "Answer: No moves needed.", "[]"]
 
 
@@ -61,6 +76,43 @@ def test_a_long_list_is_read_whole(form):
     steps = "".join(map(form.format, "LU" * 10))
     for listed in (steps, f"```\n[\n{steps}]\n```" if "," in form else f"\n\n```\n{steps}```"):
         assert find_answer(f"Answer:\n{listed}" + "\nDone." * (listed != steps)).moves == "LU" * 10
+
+
+@pytest.mark.parametrize(("opening", "closing"), THINKING)
+def test_a_guess_in_the_thinking_is_no_answer(opening, closing):
+    guess = "A guess: <answer>RD</answer>\nAnswer: RD\nNo."
+    assert find_answer(f"{opening}{guess}{closing}LU").moves == "LU"
+    assert find_answer(f"{guess}{closing}LU").moves == "LU"
+    for cut_off in (f"{opening}{guess}", f"{opening}{guess}{closing}", f"{opening}{guess}{closing}I give up."):
+        assert find_answer(cut_off).moves is None
+
+
+def test_one_kind_of_mark_closes_no_other():
+    assert find_answer("<think><reasoning>Hm.</reasoning> Answer: RD").moves is None
+
+
+def test_other_labels(cli):
+    replies = ["<MOVE>left, up</move>", "**final_response:** LU\nBye", "Answer: R\nMove: LU", "Move: R\nAnswer: LU"]
+    replies += ["<move>Answer: LU</move>", "答案\uff1aLU", '{"move": "LU", "text": "RD"}', "Move: LU\nremove: R"]
+    labels = ["move", "FINAL_RESPONSE:", "答案"]
+    assert {batch2048.score(BOARD, reply, answer_label=labels).moves for reply in replies} == {"LU"}
+    assert batch2048.score(BOARD, replies[0], answer_label="move").right
+    files = write_jsonl("b.jsonl", RECORDS), write_jsonl("a.jsonl", [{"id": "a", "moves": text} for text in replies])
+    assert cli("grade", *files, *(f"--answer-label={label}" for label in labels)).status == 0
+    assert "--answer-label NAME" in cli("grade", *files, "--extract").out
+
+
+def test_a_row_knows_its_depth():
+    puzzles = batch2048.generate(10, length=(2, 6), size=4)
+    for rows in (puzzles.to_dict("records"), (row for _, row in puzzles.iterrows()), puzzles.itertuples()):
+        assert all(batch2048.score(row, moves).right for row, moves in zip(rows, puzzles["expected_moves"]))
+    row = {"board": "2 2/4 0", "depth": 1.0}
+    assert [batch2048.score(row, "LU", depth).verdict for depth in (None, 2)] == ["too_long", "optimal"]
+    assert all(batch2048.score(row | {"depth": depth}, "LU").right for depth in (None, pd.NA, "", "inf"))
+    assert batch2048.score({"board": "2 2 4/0 0 0", "target": 8}, "LL").right
+    for doubtful in ({"grid": BOARD}, {"board": BOARD, "max_moves": 1}, {"board": BOARD, "target": 4}):
+        with pytest.raises(ValueError):
+            batch2048.score(doubtful, "LU")
 
 
 def test_a_bracket_is_read_to_its_end():
@@ -75,7 +127,25 @@ def test_what_is_found():
 
 @pytest.mark.parametrize(
     "piece",
-    ["<answer>", "<think>", "</think>", "\\boxed{", "{", "answer ", " ", "\n", "*", "```", "l(", "1. ", "←"],
+    [
+        "<answer>",
+        "<think>",
+        "</think>",
+        "\\boxed{",
+        "{",
+        "answer ",
+        " ",
+        "\n",
+        "*",
+        "```",
+        "l(",
+        "1. ",
+        "←",
+        '"thinking":"',
+        "<|channel|>final",
+        "<|begin_of_box|>",
+        "[/INST] ",
+    ],
 )
 def test_a_long_run_of_anything(piece):
     """In quadratic time, these would take many minutes."""
@@ -123,6 +193,7 @@ import multiprocessing, sys, batch2048
 assert batch2048.score({BOARD}, "LU").right
 with multiprocessing.get_context("fork").Pool(1) as pool:
     assert pool.apply(batch2048.score, ({BOARD}, "Answer: RD")).right
+assert batch2048.score({{"board": "2 2/4 0"}}, [{{"role": "assistant", "content": "M: LU"}}], answer_label="m").right
 assert not {{"pandas", "pyarrow"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=True, timeout=200)
@@ -159,4 +230,4 @@ def test_extracted_stays_text(cli):
 
 def test_extract_is_hinted_only_where_it_helps():
     errors = batch2048.grade(RECORDS, [{"id": "a", "moves": text} for text in ("Answer: LU", "go left")])["error"]
-    assert ["--extract" in error for error in errors] == [True, False]
+    assert ["extract=True" in error for error in errors] == [True, False]

@@ -1,41 +1,42 @@
 """A file of answers, read into arrays. What is wrong with one answer costs only its row."""
 
-import ast
-import json
-import re
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple, cast
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from batch2048.board.boards import Array
 from batch2048.board.values.names import ANSWER_ROLES
-from batch2048.board.values.notation import plain_name, whole_number
-from batch2048.board.values.python_objects import text_of
-from batch2048.errors import UserError, excerpt, notice
+from batch2048.board.values.notation import is_no_value, plain_name, whole_number
+from batch2048.errors import UserError, excerpt
 from batch2048.inputs.block import Block
 from batch2048.inputs.layout.columns import no_such_column
 from batch2048.inputs.layout.reading import BoardsLike, Reading
 from batch2048.inputs.layout.refusal import about
 from batch2048.inputs.sheet import Sheet, sheet_of
 from batch2048.inputs.sources import MemorySource, sources_of
+from batch2048.options import spelled
 from batch2048.pool.in_order import in_order
-from batch2048.puzzles.replies import Found, find_answer
+from batch2048.puzzles.grading.options import GradeOptions
+from batch2048.puzzles.grading.samples import holds_samples, samples_in
+from batch2048.puzzles.messages import replies_in
+from batch2048.puzzles.replies import NO_ANSWER, Found, find_answer
 from batch2048.puzzles.written_moves import read_moves
 from batch2048.reports.document.wording import visible
 from batch2048.reports.tally.rows import without_blanks
-from batch2048.results.columns import TEXT, WHOLE
+from batch2048.results.columns import FORMAT_VERSION, TEXT, WHOLE
 
 _NOT_A_NUMBER = -1  # a tile that is never right
-_NO_VALUE = ("na", "n/a", "#n/a", "<na>", "nan", "null", "none")
-# Python spells a list with single quotes. In double ones, `["L", "U"]` is more likely one reply than two.
-_SPELLED_LIST = re.compile(r"""(?i)(?!\[(\s*"(left|right|up|down|[lrud←→↑↓])",?)*\s*\]$)\[[\[\s]*(["']|None|null)""")
 _GRADED_COLUMNS = ("verdict", "tile_correct", "best_moves")  # enough to tell the rows that `grade` wrote
+_MOST_KEYS = 256  # past that many in a block of JSON, the rare ones share a column
+_RARE_KEYS = "other_keys"
 _FOUND = pa.struct(dict.fromkeys(Found._fields, TEXT))
 _TILE = pa.struct({"tile": WHOLE, "cause": TEXT})
 
@@ -44,6 +45,7 @@ class Answers(NamedTuple):
     """What an answer does not have is null."""
 
     block: Block  # only its places
+    records: Array  # the number of each one's record in its source, from 0
     ids: pa.Array
     written: pa.Array
     extracted: pa.Array
@@ -58,42 +60,41 @@ class Answers(NamedTuple):
 class AnswerFile:
     """Looks at its start at once, so that what is wrong with it is said before any board is solved."""
 
-    def __init__(
-        self,
-        given: BoardsLike,
-        format: str | None,
-        columns: Mapping[str, str],
-        records: str | None,
-        extract: bool,
-        boards: Reading,
-    ) -> None:
-        if not isinstance(columns, Mapping) or not set(columns) <= set(ANSWER_ROLES):
-            raise UserError(f"the answers' columns are some of {', '.join(ANSWER_ROLES)}, unlike {columns!r}")
-        self.sources = sources_of(given, format)
-        self.extract = extract
-        self._named = columns
-        self._reading = Reading.of({"format": format, "records": records}, encoding=boards.encoding, anchor="id")
-        self._reading = replace(self._reading, columns={"id": boards.name_of("id"), **columns})
+    def __init__(self, given: BoardsLike, options: GradeOptions, boards: Reading) -> None:
+        self.sources = sources_of(given, options.answer_format)
+        self._options = options
+        self._reading = Reading(
+            format=options.answer_format,
+            encoding=boards.encoding,
+            columns={"id": boards.name_of("id"), **options.answer_columns},
+            records=options.answer_records,
+            anchor="id",
+        )
         self._blocks = self._checked_blocks()
         self._head = list(islice(self._blocks, 2))
-        self.names = sheet_of(self._head[0]).names if self._head else []
+        self.names: list[str] = []
+        self._may_name_more = False  # whether a later file or record may bring a column
+        if self._head:
+            start = sheet_of(self._head[0])
+            self.names = start.names
+            self._may_name_more = len(self._head) > 1 and (len(self.sources) > 1 or bool(start.keys))
+            if not options.has_replies:
+                _Reader(self._reading, options, (), False).read(self._head[0].sample())  # it may refuse samples
 
-    def read(self, jobs: int | None) -> Generator[Answers, None, None]:
-        return in_order(partial(_read, self._reading, self.extract), chain(self._head, self._blocks), jobs)
+    def read(self, needed: Iterable[str], keeps_all: bool, jobs: int | None) -> Generator[Answers, None, None]:
+        """Of the other columns, only the `needed` ones are read, unless it `keeps_all`."""
+        reader = _Reader(self._reading, self._options, set(map(plain_name, needed)), keeps_all)
+        return in_order(reader.read, chain(self._head, self._blocks), jobs)
 
-    def spelled(self, name: str, later_names: Iterable[str] = ()) -> str:
-        """A column's name as the answers have it."""
-        return next((known for known in [*later_names, *self.names] if plain_name(known) == plain_name(name)), name)
-
-    def look_for(self, name: str, beside_the_answers: Sequence[str], complaint: str) -> None:
-        """Refuses an unknown column, unless a later file or record may yet bring it."""
+    def look_for(self, name: str, beside_the_answers: Sequence[str], complaint: str) -> str | None:
+        """Refuses an unknown column. If a later file or record may yet bring it, returns that refusal instead."""
         known = dict.fromkeys([*self.names, *beside_the_answers])
-        if plain_name(name) not in map(plain_name, known):
-            complaint += f" column {excerpt(name)}; there are {visible(', '.join(known), 400)}"
-            may_name_more = len(self._head) > 1 and (len(self.sources) > 1 or sheet_of(self._head[0]).keys)
-            if not may_name_more:
-                raise UserError(complaint)
-            notice(complaint + ", so far")
+        if plain_name(name) in map(plain_name, known):
+            return None
+        complaint += f" column {excerpt(name)}; there are {visible(', '.join(known), 400)}"
+        if not self._may_name_more:
+            raise UserError(complaint)
+        return complaint
 
     def _checked_blocks(self) -> Iterator[Block]:
         for source in self.sources:
@@ -105,10 +106,12 @@ class AnswerFile:
                 yield block
 
     def _check_columns(self, sheet: Sheet) -> None:
-        names = _names(sheet, self._reading) | dict(self._named)
-        claim = "max_tile" if sheet.find(names["max_tile"]) and not self.extract else "moves"
-        for role in ("id", *self._named, claim):
-            if not sheet.find(names[role]) and (sheet.names or not sheet.faults):  # broken JSON names nothing
+        named = self._options.answer_columns
+        names = _names(sheet, self._reading) | dict(named)
+        states_tiles = sheet.find(names["max_tile"]) and not self._options.has_replies
+        is_broken = sheet.faults and not sheet.names  # broken JSON names nothing
+        for role in ("id", *named, "max_tile" if states_tiles else "moves"):
+            if not sheet.find(names[role]) and not is_broken:
                 with about(sheet.block.origin):
                     raise no_such_column(sheet.names, self._reading, role)
 
@@ -119,90 +122,126 @@ def read_each(read: Callable[[str], object], texts: pa.Array, kind: pa.DataType)
     return pa.array(map(read, encoded.dictionary.to_pylist()), kind).take(encoded.indices)
 
 
+@dataclass(frozen=True)
+class _Reader:
+    """All that a worker must know to read a block."""
+
+    reading: Reading
+    options: GradeOptions
+    needed: Collection[str]  # plain names
+    keeps_all: bool
+
+    def read(self, block: Block) -> Answers:
+        is_graded = set(_GRADED_COLUMNS) <= set(block.layout.names)
+        if is_graded:  # its text is guarded against spreadsheets, as a result file's is
+            block = replace(block, layout=replace(block.layout, result_version=FORMAT_VERSION))
+        sheet = sheet_of(block)
+        names = _names(sheet, self.reading)
+        ids = sheet.named(names["id"])
+        records, written = self._answers_of_records(sheet, names["moves"], is_graded)
+        stated = sheet.named(names["max_tile"])
+        others = self._other_columns(sheet, set(map(plain_name, names.values())))
+
+        ids = ids.take(records)
+        read_text = partial(_answer_in, self.options.answer_label) if self.options.has_replies else _plain_moves
+        extracted, moves, move_causes = read_each(read_text, written, _FOUND).flatten()
+        tiles, tile_causes = read_each(_tile, stated.take(records), _TILE).flatten()
+        is_blank = pc.and_(pc.equal(pc.utf8_trim_whitespace(written), ""), block.layout.is_table and not is_graded)
+        has_none = pc.coalesce(moves, move_causes).is_null()
+        nothing = "there is no reply" if self.options.has_replies else "the answer has neither moves nor a max_tile"
+        causes = pc.coalesce(
+            pa.array(map(sheet.faults.get, records.tolist()), TEXT),
+            pc.if_else(without_blanks(ids).is_null(), "the answer has no id", None),
+            pc.if_else(pc.and_(has_none, tiles.is_null()), nothing, None),
+            pc.if_else(pc.or_kleene(has_none, is_blank), tile_causes, None),
+            move_causes,
+        )
+        return Answers(
+            block=replace(block, batch=None, places=block.places[records]),
+            records=block.first + records,
+            ids=ids,
+            written=written,
+            extracted=extracted,
+            moves=moves,
+            causes=causes,
+            tiles=tiles,
+            tile_causes=tile_causes,
+            may_be_tile_only=pc.and_(is_blank, tiles.is_valid()),
+            others={name: values.take(records) for name, values in others.items()},
+        )
+
+    def _answers_of_records(self, sheet: Sheet, name: str, is_graded: bool) -> tuple[Array, pa.Array]:
+        """Each answer's record, and its moves or its reply as written.
+
+        A list of replies is several answers, and a `missing` row of an earlier grading is none.
+        """
+        written = sheet.named(name)
+        records = np.arange(len(sheet))
+        if is_graded:
+            verdicts = np.where(without_blanks(written).is_null(), sheet.named("verdict").fill_null(""), "has moves")
+            records = records[verdicts != "missing"]
+            return records, written.take(pa.array(records, mask=np.isin(verdicts[records], ["", "unreadable"])))
+        if self.options.has_replies:
+            samples = samples_in(sheet, name, self.options.answer_label)
+            return records.repeat(list(map(len, samples))), pa.array(chain.from_iterable(samples), TEXT)
+        for text in written.filter(pc.starts_with(written, "[")).unique().to_pylist():
+            if holds_samples(text):
+                place = sheet.block.place(written.index(text).as_py())
+                advice = f"if each is a sample, use {spelled('extract', True)}; if they are one answer, join them"
+                raise UserError(f"{place}: the items of {excerpt(text)} have several moves; {advice}")
+        return records, written
+
+    def _other_columns(self, sheet: Sheet, used: set[str]) -> dict[str, pa.Array]:
+        names = [name for name in dict.fromkeys(sheet.names) if name and plain_name(name) not in used]
+        unneeded = {name for name in names if plain_name(name) not in self.needed}
+        if not self.keeps_all:
+            left_out = unneeded
+        elif sheet.keys and len(names) > _MOST_KEYS:  # a column for each would grow with the square of the records
+            counts = Counter(chain.from_iterable(sheet.keys))
+            left_out = {name for name in unneeded - set(sheet.layout.partitions) if 10 * counts[name] < len(sheet)}
+        else:
+            left_out = set()
+        columns = {name: sheet.named(name, exact_first=True) for name in names if name not in left_out}
+        if self.keeps_all and left_out:
+            name = _RARE_KEYS
+            while name in columns:
+                name += "_"
+            columns[name] = _gathered(cast(Sequence[dict[str, object]], sheet.keys), left_out)
+        return columns
+
+
+def _gathered(records: Sequence[dict[str, object]], names: set[str]) -> pa.Array:
+    """Those keys of each record, as a JSON object."""
+    parts = ({name: value for name, value in record.items() if name in names} for record in records)
+    return pa.array((msgspec.json.encode(part) if part else None for part in parts), TEXT)
+
+
 def _names(sheet: Sheet, reading: Reading) -> dict[str, str]:
     """For each role. The answers need not call their id as the boards do."""
     names = {role: reading.name_of(role) for role in ANSWER_ROLES}
     return names if sheet.find(names["id"]) else names | {"id": "id"}
 
 
-def _read(reading: Reading, extract: bool, block: Block) -> Answers:
-    is_graded = set(_GRADED_COLUMNS) <= set(block.layout.names)
-    if is_graded:  # its text is guarded against spreadsheets, as a result file's is
-        block = replace(block, layout=replace(block.layout, result_version=2))
-    sheet = sheet_of(block)
-    names = _names(sheet, reading)
-    ids, written, stated = map(sheet.named, names.values())
-    used = set(map(plain_name, names.values()))
-    other_names = dict.fromkeys(name for name in sheet.names if name and plain_name(name) not in used)
-
-    # From records to answers: a list of replies has several, and a `missing` row of an earlier grading has none.
-    records = np.arange(len(sheet))
-    if is_graded:
-        verdicts = np.where(without_blanks(written).is_null(), sheet.named("verdict").fill_null(""), "has moves")
-        records = records[verdicts != "missing"]
-        written = written.take(pa.array(records, mask=np.isin(verdicts[records], ["", "unreadable"])))
-    elif extract:
-        texts = written.to_pylist()
-        samples = list(map(_replies, texts, _are_lists(sheet, names["moves"], texts)))
-        records = records.repeat(list(map(len, samples)))
-        written = pa.array(chain.from_iterable(samples), TEXT)
-    ids = ids.take(records)
-    others = {name: sheet.named(name, exact_first=True).take(records) for name in other_names}
-
-    extracted, moves, move_causes = read_each(find_answer if extract else _plain_moves, written, _FOUND).flatten()
-    tiles, tile_causes = read_each(_tile, stated.take(records), _TILE).flatten()
-    is_blank = pc.and_(pc.equal(pc.utf8_trim_whitespace(written), ""), block.layout.is_table and not is_graded)
-    has_none = pc.coalesce(moves, move_causes).is_null()
-    causes = pc.coalesce(
-        pa.array(map(sheet.faults.get, records.tolist()), TEXT),
-        pc.if_else(without_blanks(ids).is_null(), "the answer has no id", None),
-        pc.if_else(pc.and_(has_none, tiles.is_null()), "the answer has neither moves nor a max_tile", None),
-        pc.if_else(pc.or_kleene(has_none, is_blank), tile_causes, None),
-        move_causes,
-    )
-    may_be_tile_only = pc.and_(is_blank, tiles.is_valid())
-    block = replace(block, batch=None, places=block.places[records])
-    return Answers(block, ids, written, extracted, moves, causes, tiles, tile_causes, may_be_tile_only, others)
-
-
-def _are_lists(sheet: Sheet, name: str, texts: list[str | None]) -> Sequence[object]:
-    """Lists come as text, like any cell. Only JSON and Arrow can tell them from text that looks like one."""
-    for index in sheet.find(name):
-        if sheet.keys and sheet.block.layout.unit != "item":
-            return [bytes(record.get(sheet.names[index], b""))[:1] == b"[" for record in cast(list[dict], sheet.keys)]
-        if pa.types.is_nested(sheet.column(index).type):
-            return [True] * len(sheet)
-    return [text and _SPELLED_LIST.match(text) for text in texts]
-
-
-def _replies(text: str | None, is_list: object) -> Sequence[str | None]:
-    for parse in (json.loads, ast.literal_eval) if is_list and text else ():
-        with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-            return _flattened(parse(str(text))) or [None]
-    return [text]
-
-
-def _flattened(value: object) -> list[str | None]:
-    if isinstance(value, list):
-        return [reply for item in value for reply in _flattened(item)]
-    return [text_of(value)]
+def _answer_in(labels: tuple[str, ...], reply: str) -> Found:
+    found = find_answer(reply, labels)
+    if found.cause == NO_ANSWER and not labels:
+        return Found(cause=f"{NO_ANSWER}; for another label, use {spelled('answer_label', 'NAME')}")
+    return found
 
 
 def _plain_moves(text: str) -> Found:
-    if text.strip().casefold() in _NO_VALUE:
+    if text.strip(" -") and is_no_value(text):  # a blank is no move, and a dash might be
         return Found()
     try:
-        moves = read_moves(text)
+        return Found(moves=read_moves(text))
     except ValueError as error:
-        return Found(cause=f"{error}" + "; --extract reads a whole reply" * bool(find_answer(text).moves))
-    items = (text.count('"') + text.count("'")) // 2
-    if text.startswith("[") and 1 < items < len(moves):
-        notice("the items of a list are joined into one sequence; if each is a sample of its own, use --extract")
-    return Found(moves=moves)
+        if any(reply and find_answer(reply).moves for reply in replies_in(text)):
+            return Found(cause=f"{error}; {spelled('extract', True)} reads a whole reply")
+        return Found(cause=str(error))
 
 
 def _tile(text: str) -> tuple[int | None, str | None]:
-    if text.strip().casefold() in ("", "-", *_NO_VALUE):
+    if is_no_value(text):
         return None, None
     tile = whole_number(text)
     if tile is None:

@@ -1,79 +1,174 @@
-"""The answer key: every board with its solution, found by id."""
+"""The answer key: every board with its solution."""
 
-import re
 from collections.abc import Sequence
+from contextlib import closing
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.board.boards import Array
-from batch2048.board.values.notation import plain_name
+from batch2048.board.rules import DEFAULT_DEPTH
+from batch2048.board.values.notation import is_no_value, parse_target, plain_name
 from batch2048.errors import UserError, excerpt, notice
+from batch2048.inputs.block import SAMPLE
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.result_files import boards_of
-from batch2048.puzzles.playing import play
-from batch2048.reports.tally.rows import BY, optional
+from batch2048.options import spelled
+from batch2048.puzzles.grading.ids import NO_ROW, Ids
 from batch2048.results.columns import TEXT, WHOLE
 from batch2048.runner.options import Options
 from batch2048.runner.run import Run
+from batch2048.solvers.built_in.playing import play
 
 Columns = dict[str, pa.Array]
 
 OF_THE_KEY = ("length", "size", "depth")  # to group by, where neither file has a column of that name
 
+_FROM_THE_RUN = ("id", "size", "depth", "status", "max_tile", "moves", "expected", "error", "board")
+_CELLS_AT_ONCE = 2**21
+
 
 class Key:
-    """`columns` have a cell for each board. Those that a graded row copies have its names."""
+    """`columns` and `groups` have a cell for each board. The columns that a graded row copies have its names."""
 
-    def __init__(self, dataset: Dataset, options: Options, by: Sequence[str], quiet: bool) -> None:
+    def __init__(self, dataset: Dataset, options: Options, by: Sequence[str]) -> None:
         """Solves the boards."""
-        dataset.keep = [name for name in by if plain_name(name) in map(plain_name, dataset.names)]
-        run = Run(dataset, options, quiet=quiet)
-        results = pa.concat_tables([run.schema.empty_table(), *run.tables()])
-        if not results:
+        self._dataset = dataset
+        self._options = options
+        _refuse_unused_targets(dataset, options)
+        solutions, kept = self._solved([name for name in by if self.has_column(name)])
+        self.columns = {name: solutions[name].combine_chunks() for name in solutions.column_names}
+        # As a dictionary, so that an answer has only the number of its board, and no copy.
+        self.columns["board"] = pa.DictionaryArray.from_arrays(np.arange(len(solutions)), self.columns["board"])
+        self.groups = {name: self.columns[plain_name(name)] for name in by if plain_name(name) in OF_THE_KEY}
+        self.groups |= {name: self.columns.pop(column) for name, column in kept.items()}
+        self.ids = Ids(self.columns["id"])
+
+    def __len__(self) -> int:
+        return len(self.columns["id"])
+
+    def has_column(self, name: str) -> bool:
+        return plain_name(name) in map(plain_name, self._dataset.names)
+
+    def tiles_after(self, rows: Array, moves: pa.Array) -> Array:
+        """The largest tile on each of those boards after its moves, which are letters."""
+        tiles = np.zeros(len(rows), np.int64)
+        letters = moves.fill_null("").to_numpy(zero_copy_only=False)
+        sizes = self.columns["size"].take(as_indices(rows)).fill_null(0).to_numpy()
+        # Size by size, since each board takes the room of the largest one beside it.
+        for size in np.unique(sizes[sizes > 0]).tolist():
+            answers = np.flatnonzero(sizes == size)
+            at_once = _CELLS_AT_ONCE // size**2
+            for start in range(0, len(answers), at_once):
+                some = answers[start : start + at_once]
+                needed, places = np.unique(rows[some], return_inverse=True)
+                texts = self.columns["board"].take(needed).cast(TEXT)
+                boards, _ = boards_of(pa.table({"board": texts, "size": np.full(len(needed), size)}))
+                tiles[some] = play(boards[places], letters[some])
+        return tiles
+
+    def _solved(self, by: list[str]) -> tuple[pa.Table, dict[str, str]]:
+        """Also returns where the table has each column of `by`."""
+        self._dataset.keep = by
+        run = Run(self._dataset, self._options, quiet=self._options.quiet)
+        kept = {name: column for column, name in run.plan.reader.kept.items() if name in by}
+        asked = ["target"] if _has_targets(self._dataset, self._options) else []
+        expectations = _Expectations()
+        parts = []
+        with closing(run.tables([*_FROM_THE_RUN, *asked, *kept.values()])) as tables:
+            for results in tables:
+                expectations.add(results)
+                columns = _solutions(results)
+                columns["target"] = results["target"] if asked else pa.nulls(len(results), WHOLE)
+                columns |= {f"by {name}": results[kept[name]] for name in by}
+                parts.append(pa.table(columns))
+        if not any(parts):
             raise UserError("there are no boards to grade against")
-        is_solved = pc.equal(results["status"], "ok")
-        cause = pc.coalesce(results["error"], results["status"])
-        columns = {
-            **{name: results[name] for name in ("id", "size", "depth")},
-            "best_tile": pc.if_else(is_solved, results["max_tile"], None),
-            "best_moves": pc.if_else(is_solved, results["moves"], None),
-            "error": pc.if_else(is_solved, None, pc.binary_join_element_wise("the board is not solved", cause, ": ")),
-            "length": pc.binary_length(results["moves"]),
-            "target": optional(results, "target", WHOLE),
-            "board": results["board"].cast(pa.large_string()).dictionary_encode(),  # so that no answer copies it
-        }
-        columns |= {BY + name: columns[plain_name(name)] for name in by if plain_name(name) in OF_THE_KEY}
-        columns |= {BY + name: results[kept] for kept, name in run.plan.reader.kept.items() if name in dataset.keep}
-        self.columns = {name: values.combine_chunks() for name, values in zip(columns, pa.table(columns))}
-
-        self.rows: dict[str, int] = {}  # by id
-        for row, name in enumerate(results["id"].to_pylist()):
-            if self.rows.setdefault(name, row) != row:
-                advice = "give each its own, or name another column with --column id=NAME"
-                raise UserError(f"several boards have the id {excerpt(name)}; {advice}")
-        differing = results.filter(pc.invert(results["correct"]))
-        for first in differing[:1].to_pylist():
-            example = excerpt(first["id"]) + " makes {max_tile} at depth {depth}, not {expected}".format_map(first)
-            advice = "the search is what counts; if the boards are meant for another depth, give --depth"
-            notice(f"`expected` differs from the search on {len(differing):,} of the boards: {example}; {advice}")
-
-    def row_of(self, name: str) -> int | None:
-        return self.rows.get(name if name in self.rows else tidy_id(name))
-
-    def boards(self, rows: pa.Array | Array) -> Columns:
-        """A row that is null has only nulls."""
-        return {name: values.take(rows) for name, values in self.columns.items()}
-
-    def tiles_after(self, rows: pa.Array, moves: pa.Array) -> Array:
-        """The largest tile on each of those boards after its moves, which are letters. Each is parsed once."""
-        needed, places = np.unique(rows.fill_null(0), return_inverse=True)
-        known = self.boards(needed)
-        boards, _ = boards_of(pa.table({"board": known["board"].cast(TEXT), "size": known["size"]}))
-        return play(boards[places], np.array(moves.fill_null("")))
+        expectations.check(self._options.depth is not None or self.has_column(self._dataset.reading.name_of("depth")))
+        return pa.concat_tables(parts), {name: f"by {name}" for name in by}
 
 
-def tidy_id(name: str) -> str:
-    """An id may have gained spaces, or become a float in a column with a gap."""
-    return re.sub(r"^(\d+)\.0$", r"\1", name.strip())
+def as_indices(rows: Array) -> pa.Array:
+    """For Arrow's `take`, which gives a null for a null."""
+    return pa.array(rows, mask=rows == NO_ROW)
+
+
+def _solutions(results: pa.Table) -> Columns:
+    is_solved = pc.equal(results["status"], "ok")
+    errors = pa.nulls(len(results), TEXT)
+    if not pc.all(is_solved).as_py():
+        causes = pc.coalesce(results["error"], results["status"])
+        errors = pc.if_else(is_solved, None, pc.binary_join_element_wise("the board is not solved", causes, ": "))
+    return {
+        "id": results["id"],
+        "size": results["size"],
+        "depth": results["depth"],
+        "best_tile": pc.if_else(is_solved, results["max_tile"], None),
+        "best_moves": pc.if_else(is_solved, results["moves"], None),
+        "error": errors,
+        "length": pc.binary_length(results["moves"]),
+        "board": results["board"].cast(pa.large_string()),
+    }
+
+
+def _has_targets(dataset: Dataset, options: Options) -> bool:
+    return options.target is not None or "target" in dataset.reading.columns
+
+
+def _refuse_unused_targets(dataset: Dataset, options: Options) -> None:
+    has_another_role = "target" in map(plain_name, dataset.reading.columns.values())
+    if _has_targets(dataset, options) or has_another_role or "target" not in map(plain_name, dataset.names):
+        return
+    cells = dataset.first_sheet.named("target").to_pylist() if dataset.first_sheet else []
+    filled = [cell for cell in cells if not is_no_value(cell or "")]
+    is_all_seen = len(dataset.sources) == 1 and len(cells) < SAMPLE
+    if (filled or is_all_seen) and not any(map(_is_target, filled)):  # moves, words or nothing set no task
+        return
+    as_task = f"if it is the tile to make, use {spelled('columns', {'target': 'target'})}"
+    as_none = f"if the task is the largest tile, use {spelled('target', 'all')}"
+    raise UserError(f"the boards have a column `target`; {as_task}; {as_none}")
+
+
+def _is_target(text: str) -> bool:
+    try:
+        parse_target(text)
+    except ValueError:
+        return False
+    return True
+
+
+class _Expectations:
+    """Where `expected` differs from the search. It never changes a verdict, but it may show the depth to be wrong."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._example = ""
+        self._are_higher: set[bool] = set()
+        self._could_be_made = True
+
+    def add(self, results: pa.Table) -> None:
+        differs = pc.and_(pc.equal(results["status"], "ok"), pc.not_equal(results["max_tile"], results["expected"]))
+        if not pc.any(differs).as_py():
+            return
+        differing = results.filter(differs)
+        if not self._count:
+            [first] = differing[:1].to_pylist()
+            self._example = f"{excerpt(first['id'])} makes {first['max_tile']} at depth {first['depth']}"
+            self._example += f", not {first['expected']}"
+        self._count += len(differing)
+        boards, _ = boards_of(differing)
+        expected = differing["expected"].to_numpy()
+        self._are_higher.update(np.unique(expected > differing["max_tile"].to_numpy()).tolist())
+        is_tile = expected & (expected - 1) == 0
+        self._could_be_made &= (is_tile & (boards.largest_tiles() <= expected) & (expected <= boards.tile_sums())).all()
+
+    def check(self, is_depth_stated: bool) -> None:
+        """Raises UserError if no depth is stated, and another might give all that is expected."""
+        if not self._count:
+            return
+        cause = f"`expected` differs from the search on {self._count:,} of the boards: {self._example}"
+        if not is_depth_stated and self._could_be_made and len(self._are_higher) == 1:
+            advice = f"say which depth they are meant for with {spelled('depth')}, even if it is {DEFAULT_DEPTH}"
+            raise UserError(f"{cause}; {advice}")
+        notice(f"{cause}; the search is what counts")

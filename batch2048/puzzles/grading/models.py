@@ -1,78 +1,104 @@
 """Models side by side: each on all boards, with pass@K and intervals over the boards."""
 
 import math
-from collections.abc import Iterable
-from functools import lru_cache
-from typing import Any
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from batch2048.board.boards import Array
-from batch2048.board.values.notation import whole_number
-from batch2048.errors import UserError
+from batch2048.puzzles.grading.attempts import NO_NAME, Attempts, Counts
+from batch2048.puzzles.grading.options import GradeOptions
+from batch2048.puzzles.grading.options import PassAt as PassAt
 from batch2048.reports.document import Bars, Part, Table
 from batch2048.reports.document.wording import count, percent, short
 from batch2048.reports.tables import Record
 
-PassAt = int | str | Iterable[int] | None
-
-OF_A_BOARD = ["solved", "missing", "ungraded"]  # an id that no board has is none of these
 _MOST_PLOTTED = 20
+_ENDS = ("value", "low", "high")
 
 
-def draws_of(pass_at: Any) -> list[int]:
-    """The values of K, if any are given."""
-    if pass_at is None:
-        return []
-    draws = [whole_number(str(k)) or 0 for k in (str(pass_at).split(",") if np.isscalar(pass_at) else pass_at)]
-    if not min(draws, default=0):
-        raise UserError(f"--pass-at takes whole numbers from 1, as in 1,5; not {pass_at!r}")
-    return list(dict.fromkeys(draws))
+class Models(NamedTuple):
+    records: list[Record]  # for the JSON
+    frame: pd.DataFrame  # for `batch2048.report`
+    parts: list[Part]  # for people
 
 
-def compared(totals: pd.DataFrame, draws: list[int]) -> tuple[list[Record], pd.DataFrame, list[Part]]:
-    """From the totals for each model and id: for the JSON, for `batch2048.report`, and for people."""
-    totals = totals.set_index(totals["id"].factorize()[0])  # numbers are much quicker to look up
-    boards = totals.index[totals[OF_A_BOARD].any(axis=1)].unique()
+def draws_of(pass_at: PassAt) -> list[int]:
+    """Only until api/reporting.py takes `GradeOptions`."""
+    return list(GradeOptions.of({"pass_at": pass_at}).pass_at)
+
+
+def compared(attempts: Attempts, draws: Sequence[int]) -> Models:
+    """`draws` are the values of K."""
     models: list[Record] = []
-    cells = []
-    plotted = []  # for each model and K: the value, and the ends of its interval
-    note = "Intervals are 95%, over boards. A skipped board counts as wrong."
-    for name, rows in totals[totals["model"] != ""].groupby("model", sort=False) if len(boards) else ():
-        total, missing, right = rows[["rows", "missing", "right"]].reindex(boards, fill_value=0).to_numpy(int).T
-        samples = total - missing
-        shares = {str(k): _estimate("value", _chances(samples, right, k), 0) for k in draws}
-        if not models:
-            firsts = _chances(samples, right, 1)
-        lead = _estimate("difference", _chances(samples, right, 1) - firsts, -1) if models else None
-        skipped = (samples == 0).sum()
+    firsts = None  # the first model's chance on each board
+    for name, counts in attempts.models.items():
+        if name == NO_NAME:
+            name = "(no name)" if attempts.has_names() else "(all)"
+        chances = _chances(counts, 1)
         models.append(
-            {"model": name, "boards": len(boards), "missing": skipped, "pass_at": shares, "against_first": lead}
+            {
+                "model": name,
+                "boards": attempts.boards,
+                "missing": np.count_nonzero(counts.samples == 0),
+                "pass_at": {str(k): _pass_at(counts, k) for k in draws},
+                "against_first": None if firsts is None else _estimate("difference", chances - firsts, -1),
+            }
         )
-        plotted.append([list(share.values()) for share in shares.values()])
-        intervals = ["{} ({} to {})".format(*map(percent, share)) for share in plotted[-1]]
-        cells.append([short(name), count(len(boards)), count(skipped), *intervals, _verdict(lead) if lead else "-"])
-        if few := (samples < max(draws)).sum() - skipped:
-            note += f" {short(name)} has fewer than {max(draws)} samples on {few:,} of the boards; there, all count."
-
-    headings = [f"pass@{k}" for k in draws]
-    table = Table("Models", cells, ["model", "boards", "missing", *headings, "against the first"], note=note)
-    values, lows, highs = 100 * np.reshape(plotted[:_MOST_PLOTTED], (-1, len(draws), 3)).T
-    heights = pd.DataFrame(values.T, [row[0] for row in cells[:_MOST_PLOTTED]], headings)
-    margins = np.stack([values - lows, highs - values], axis=1)
+        if firsts is None:
+            firsts = chances
     frame = pd.json_normalize(models, sep="_").drop(columns="against_first", errors="ignore")
-    return models, frame, [table, Bars("Models, with 95% intervals", heights, "", "boards solved, %", margins)]
+    headings = [f"pass@{k}" for k in draws]
+    return Models(models, frame, [_table(models, headings), _bars(models[:_MOST_PLOTTED], headings)])
 
 
-@lru_cache(maxsize=4096)
+def _pass_at(counts: Counts, draws: int) -> Record:
+    """Fewer samples can't tell what so many would do, and to leave their boards out would flatter the model."""
+    too_few = np.count_nonzero((counts.samples > 0) & (counts.samples < draws))
+    if too_few:
+        reason = f"fewer than {draws} samples on {too_few:,} of the boards"
+        return dict.fromkeys(_ENDS, math.nan) | {"reason": reason}
+    return _estimate("value", _chances(counts, draws), 0)
+
+
+def _table(models: list[Record], headings: list[str]) -> Table:
+    cells = []
+    notes = ["Intervals are 95%, over boards.", "A skipped board counts as wrong."]
+    for model in models:
+        name = short(model["model"])
+        row = [name, count(model["boards"]), count(model["missing"])]
+        for heading, share in zip(headings, model["pass_at"].values()):
+            if "reason" in share:
+                row.append("-")
+                notes.append(f"{name} has {share['reason']}, so it has no {heading}.")
+            else:
+                row.append(f"{percent(share['value'])} ({percent(share['low'])} to {percent(share['high'])})")
+        row.append(_verdict(model["against_first"]) if model["against_first"] else "-")
+        cells.append(row)
+    return Table("Models", cells, ["model", "boards", "missing", *headings, "against the first"], note=" ".join(notes))
+
+
+def _bars(models: list[Record], headings: list[str]) -> Bars:
+    shares = [[share[end] for end in _ENDS] for model in models for share in model["pass_at"].values()]
+    values, lows, highs = 100 * np.reshape(shares, (len(models), len(headings), len(_ENDS))).T
+    heights = pd.DataFrame(values.T, [short(model["model"]) for model in models], headings)
+    margins = np.stack([values - lows, highs - values], axis=1)
+    return Bars("Models, with 95% intervals", heights, "", "boards solved, %", margins)
+
+
+def _chances(counts: Counts, draws: int) -> Array:
+    """For each board. Most have the same counts as many others."""
+    base = int(counts.samples.max()) + 1
+    kind_of_board, kinds = pd.factorize(counts.samples.astype(np.int64) * base + counts.right)
+    chances = [_chance(kind // base, kind % base, draws) for kind in kinds.tolist()]
+    return np.array(chances)[kind_of_board]
+
+
 def _chance(samples: int, right: int, draws: int) -> float:
     """That not all of those drawn are wrong."""
-    draws = min(draws, samples)
-    return 1 - math.comb(samples - right, draws) / math.comb(samples, draws)
-
-
-_chances = np.vectorize(_chance, [float])
+    return 1 - math.comb(samples - right, draws) / math.comb(samples, draws) if right else 0.0
 
 
 def _estimate(name: str, values: Array, least: int) -> dict[str, float]:
@@ -93,5 +119,9 @@ def _estimate(name: str, values: Array, least: int) -> dict[str, float]:
 
 
 def _verdict(lead: dict[str, float]) -> str:
-    word = "ahead" if lead["low"] > 0 else "behind" if lead["high"] < 0 else "within chance"
+    word = "within chance"
+    if lead["low"] > 0:
+        word = "ahead"
+    elif lead["high"] < 0:
+        word = "behind"
     return word + ": {difference:+.1%} ({low:+.1%} to {high:+.1%})".format_map(lead)

@@ -1,9 +1,8 @@
 """The graded rows: one for each answer, then one for each board that has none, or that a model skipped."""
 
-from collections import defaultdict
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
-from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -14,104 +13,184 @@ from batch2048.board.boards import Array
 from batch2048.board.values.notation import plain_name
 from batch2048.errors import UserError, excerpt, notice
 from batch2048.inputs.dataset import Dataset
-from batch2048.inputs.sheet import per_value
-from batch2048.puzzles.grading.answers import AnswerFile, read_each
+from batch2048.inputs.layout.reading import BoardsLike, Reading
+from batch2048.inputs.sources import sources_of
+from batch2048.options import spelled
+from batch2048.puzzles.grading.answers import AnswerFile, Answers
+from batch2048.puzzles.grading.attempts import NO_NAME, Attempts, model_column
+from batch2048.puzzles.grading.ids import NO_ROW, Numbering
 from batch2048.puzzles.grading.judge import COLUMNS, are_right, judge
-from batch2048.puzzles.grading.key import OF_THE_KEY, Columns, Key
-from batch2048.puzzles.grading.strays import strays
-from batch2048.reports.tally.rows import BY, without_blanks
-from batch2048.results.columns import TEXT, TRUTH, WHOLE
+from batch2048.puzzles.grading.key import OF_THE_KEY, Columns, Key, as_indices
+from batch2048.puzzles.grading.options import GradeOptions
+from batch2048.puzzles.grading.strays import strays, telling_columns
+from batch2048.reports.tally.rows import without_blanks
+from batch2048.results.columns import TEXT, TRUTH
 from batch2048.results.tables import USERS_TEXT
 from batch2048.runner.options import Options
 
-Marks = dict[str, Array]  # for each value of a column, which boards it answered
-
-_MOST_MODELS = 1000
+_MISSING_AT_ONCE = 2**16
+_MOST_RIVALS = 20  # values of a column of `by`, past which it is not taken for one that names models
 
 
 class Graded(NamedTuple):
     table: pa.Table
     groups: Columns  # the values of each column to group by
     boards: Columns  # from the key
+    records: Array | None  # the number of each row's record among the answers; None for `missing` rows
 
 
-def graded_rows(
-    dataset: Dataset, answer_file: AnswerFile, options: Options, by: Sequence[str], model: str | None, quiet: bool
-) -> Generator[Graded, None, None]:
-    """Close the generator to end early."""
-    types = COLUMNS | ({"extracted": TEXT} if answer_file.extract else {}) | ({"right": TRUTH} if model else {})
-    for name in by:
-        answer_file.look_for(name, [*sorted(dataset.names), *OF_THE_KEY, *types], "--by: neither file has a")
-    if model and plain_name(model) in types:
-        raise UserError(f"--model: {excerpt(model)} is a column of the graded rows, and names no model")
-    if model and answer_file.names:
-        answer_file.look_for(model, [], "--model: the answers have no")
-    key = Key(dataset, options, by, quiet)
-    rows_from = partial(_graded, types, [model, *by] if model else by, answer_file)
+class Grading:
+    """Looks at the start of both inputs at once, so that what is wrong with one is said before any work."""
 
-    # Without --model, any column that only the answers have may name models.
-    of_answers = [name for name in by if BY + name not in key.columns and plain_name(name) not in types]
-    no_marks = partial(np.zeros, len(key.rows), bool)
-    is_answered = no_marks()
-    answered: dict[str, Marks] = {name: defaultdict(no_marks) for name in ([model] if model else of_answers)}
-    with closing(answer_file.read(options.jobs)) as blocks:
-        for answers in blocks:
-            rows = read_each(key.row_of, answers.ids, WHOLE)
-            boards = key.boards(rows)
-            judged = judge(answers, boards, key.tiles_after(rows, answers.moves), strays(answers, boards, key, dataset))
-            graded = rows_from(judged, boards, answers.others)
-            is_answered[rows.drop_null()] = True
-            for name, marks in answered.items():
-                _mark(marks, graded.groups[name], rows)
-            if model and graded.groups[model].null_count:
-                notice(f"--model: some answers have no {excerpt(model)}, and count for no model")
-            if model and len(answered[model]) > _MOST_MODELS:
-                raise UserError(f"--model: {excerpt(model)} has more than {_MOST_MODELS:,} values")
-            yield graded
+    attempts: Attempts  # of the rows so far
 
-    for name, marks in answered.items():
-        if not model and len({hash(marked.tobytes()) for marked in marks.values()}) > 1:
+    def __init__(self, boards: BoardsLike, answers: BoardsLike, given: Mapping[str, object]) -> None:
+        """`given` are the options of the command or of the function, by their names."""
+        self.options = GradeOptions.of(given)
+        self._run_options = Options.of(given)
+        reading = Reading.of(given)
+        self._dataset = Dataset(sources_of(boards, reading.format), reading)
+        self._answer_file = AnswerFile(answers, self.options, reading)
+        self.schema = pa.schema([])  # of the rows so far, since any JSON record may bring a new column
+
+        model = self.options.model or model_column(self._answer_file.names)
+        self._model = model or "model"  # a later file or record may have it
+        self._types = dict(COLUMNS)
+        if self.options.has_replies:
+            self._types["extracted"] = TEXT
+        if model:
+            self._types["right"] = TRUTH
+        # Of each column, by its plain name: how the answers first spell it.
+        self._spellings = {plain_name(name): name for name in reversed(self._answer_file.names)}
+        self._awaited = self._look_for_columns()
+
+    def files(self) -> list[Path | None]:
+        """All that it reads. None stands for standard input."""
+        return [file for source in (*self._dataset.sources, *self._answer_file.sources) for file in source.files()]
+
+    def rows(self, keeps_columns: bool) -> Generator[Graded, None, None]:
+        """The answers' other columns are copied if it `keeps_columns`. Close the generator to end early."""
+        key = Key(self._dataset, self._run_options, self.options.by)
+        reading = self._dataset.reading
+        numbering = Numbering(key.columns["id"], are_positions=not key.has_column(reading.name_of("id")))
+        self.attempts = Attempts(len(key))
+        of_answers = [name for name in self.options.by if name not in key.groups]
+        rivals = {name: Attempts(len(key)) for name in of_answers if plain_name(name) not in self._types}
+
+        needed = [self._model, *self.options.by, *telling_columns(reading)]
+        with closing(self._answer_file.read(needed, keeps_columns, self._run_options.jobs)) as blocks:
+            for answers in blocks:
+                rows = key.ids.rows_of(answers.ids)
+                numbering.note(answers.ids.filter(rows == NO_ROW))
+                graded = self._of_answers(answers, key, rows)
+                is_right = np.asarray(are_right(graded.table))
+                self.attempts.add(self._column(self._model, answers.others, len(rows)), rows, is_right)
+                _add_rivals(rivals, graded.groups, rows, is_right)
+                yield graded
+
+        for name, refusal in self._awaited.items():
+            if plain_name(name) not in self._spellings:
+                raise UserError(refusal)
+        numbering.check(self.attempts.is_answered())
+        if not self.attempts.has_names():
+            _doubt_rivals(rivals)
+        yield from self._of_skipped_boards(key)
+
+    def with_all_columns(self, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+        """Once all rows are graded."""
+        empty = self.schema.empty_table()
+        return (pa.concat_tables([empty, table], promote_options="default") for table in tables)
+
+    def _look_for_columns(self) -> dict[str, str]:
+        """Returns those that only a later answer can bring, each with the refusal if none does."""
+        refusals = {}
+        for name in self.options.by:
+            others = [*sorted(self._dataset.names), *OF_THE_KEY, *self._types]
+            refusals[name] = self._answer_file.look_for(name, others, f"{spelled('by')}: neither file has a")
+        model = self.options.model
+        if model and plain_name(model) in self._types:
+            raise UserError(f"{spelled('model')}: {excerpt(model)} is a column of the graded rows, and names no model")
+        if model and self._answer_file.names:
+            refusals[model] = self._answer_file.look_for(model, [], f"{spelled('model')}: the answers have no")
+        return {name: refusal for name, refusal in refusals.items() if refusal}
+
+    def _of_answers(self, answers: Answers, key: Key, rows: Array) -> Graded:
+        for name in answers.others:
+            self._spellings.setdefault(plain_name(name), name)
+        boards = _taken(key.columns, rows)
+        made = key.tiles_after(rows, answers.moves)
+        judged = judge(answers, boards, made, strays(answers, boards, self._dataset.reading))
+        table, groups = self._table(boards | judged, answers.others, _taken(key.groups, rows))
+        return Graded(table, groups, boards, answers.records)
+
+    def _of_skipped_boards(self, key: Key) -> Iterator[Graded]:
+        skipped = {name: counts.samples == 0 for name, counts in self.attempts.models.items()}
+        for name, is_skipped in (skipped or {NO_NAME: np.ones(len(key), bool)}).items():
+            all_rows = np.flatnonzero(is_skipped)
+            for start in range(0, len(all_rows), _MISSING_AT_ONCE):
+                rows = all_rows[start : start + _MISSING_AT_ONCE]
+                boards = _taken(key.columns, rows)
+                others = {}
+                if "right" in self._types or name != NO_NAME:
+                    others[self._spelling(self._model)] = without_blanks(pa.repeat(name, len(rows)))
+                judged = {"verdict": pa.repeat("missing", len(rows))}
+                table, groups = self._table(boards | judged, others, _taken(key.groups, rows))
+                yield Graded(table, groups, boards, None)
+
+    def _table(self, known: Columns, of_answers: Columns, of_boards: Columns) -> tuple[pa.Table, Columns]:
+        """The rows, and the values to group them by. A column of ours that is not `known` is empty."""
+        count = len(known["id"])
+        columns = {name: known.get(name, pa.nulls(count, kind)) for name, kind in self._types.items()}
+        if "right" in columns:
+            columns["right"] = are_right(columns)
+        others = dict(of_answers)
+        groups = {}
+        for name in self.options.by:
+            if plain_name(name) in columns:
+                groups[name] = columns[plain_name(name)]
+                continue
+            values = self._column(name, of_answers, count)
+            if name in of_boards:  # for the rows that don't have it themselves
+                values = pc.coalesce(values, without_blanks(of_boards[name].cast(TEXT)))
+            groups[name] = values
+            others[self._spelling(name)] = values
+
+        fields = list(pa.schema(self._types))
+        for name, values in others.items():
+            while name in columns:
+                name = f"input_{name}"
+            columns[name] = values
+            fields.append(pa.field(name, TEXT, metadata=USERS_TEXT))
+        schema = pa.schema(fields)
+        self.schema = pa.unify_schemas([self.schema, schema])
+        return pa.table(columns, schema), groups
+
+    def _spelling(self, name: str) -> str:
+        return self._spellings.get(plain_name(name), name)
+
+    def _column(self, name: str, others: Columns, count: int) -> pa.Array:
+        """One of the answers' own, in any spelling."""
+        found = [without_blanks(values) for known, values in others.items() if plain_name(known) == plain_name(name)]
+        return pc.coalesce(*found, pa.nulls(count, TEXT))
+
+
+def _taken(columns: Columns, rows: Array) -> Columns:
+    indices = as_indices(rows)
+    return {name: values.take(indices) for name, values in columns.items()}
+
+
+def _add_rivals(rivals: dict[str, Attempts], groups: Columns, rows: Array, is_right: Array) -> None:
+    """Rivals are the columns to group by that only the answers have, and that may name models."""
+    for name, attempts in list(rivals.items()):
+        if len({*attempts.models, *groups[name].unique().drop_null().to_pylist()}) > _MOST_RIVALS:
+            del rivals[name]
+        else:
+            attempts.add(groups[name], rows, is_right)
+
+
+def _doubt_rivals(rivals: dict[str, Attempts]) -> None:
+    for name, attempts in rivals.items():
+        answered = {(counts.samples > 0).tobytes() for value, counts in attempts.models.items() if value != NO_NAME}
+        if len(answered) > 1:
             doubt = f"the values of {excerpt(name)} answered different boards, so their accuracies don't compare"
-            notice(f"{doubt}; to count a skipped board as missing, use --model {name}")
-    for value, marked in (answered.get(model or "") or {"": is_answered}).items():
-        skipped = np.flatnonzero(~marked)
-        named = {answer_file.spelled(model): pa.repeat(value, len(skipped))} if model and value else {}
-        yield rows_from({"verdict": pa.repeat("missing", len(skipped))}, key.boards(skipped), named)
-
-
-def _mark(marks: Marks, values: pa.Array, rows: pa.Array) -> None:
-    texts, text_of_row = per_value(values)
-    for number, text in enumerate(texts):
-        if text and (text in marks or len(marks) <= _MOST_MODELS):
-            marks[text][rows.filter(text_of_row == number).drop_null()] = True
-
-
-def _graded(
-    types: dict[str, pa.DataType],
-    by: Sequence[str],
-    answer_file: AnswerFile,
-    judged: Columns,
-    boards: Columns,
-    others: Columns,
-) -> Graded:
-    """A column that is not among the `judged` ones is the board's, or else empty. The `others` are the answers'."""
-    blanks = pa.nulls(len(boards["id"]), TEXT)
-    known = boards | judged
-    columns = {name: known.get(name, blanks.cast(kind)) for name, kind in types.items()}
-    if "right" in columns:
-        columns["right"] = are_right(columns)
-    groups = {}
-    for name in by:
-        if plain_name(name) in columns:
-            groups[name] = columns[plain_name(name)]
-        else:  # it is copied from the boards, for the rows that don't have it themselves
-            spelled = answer_file.spelled(name, others)
-            sources = others.get(spelled, blanks), boards.get(BY + name, blanks).cast(TEXT)
-            groups[name] = others[spelled] = pc.coalesce(*map(without_blanks, sources))
-    fields = list(pa.schema(types))
-    for name, values in others.items():
-        while name in columns:
-            name = f"input_{name}"
-        columns[name] = values
-        fields.append(pa.field(name, TEXT, metadata=USERS_TEXT))
-    return Graded(pa.table(columns, pa.schema(fields)), groups, boards)
+            notice(f"{doubt}; to count a skipped board as missing, use {spelled('model', name)}")

@@ -1,7 +1,6 @@
 """Graded rows, counted overall and by group, and told as a document."""
 
 from collections import Counter
-from collections.abc import Sequence
 from itertools import chain, repeat
 
 import numpy as np
@@ -9,10 +8,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.puzzles.grading.answers import read_each
+from batch2048.puzzles.grading.attempts import Attempts, model_column
+from batch2048.puzzles.grading.ids import NO_ROW, tidied
 from batch2048.puzzles.grading.judge import VERDICTS, are_right
-from batch2048.puzzles.grading.key import Columns, tidy_id
-from batch2048.puzzles.grading.models import OF_A_BOARD, compared
+from batch2048.puzzles.grading.key import Columns
+from batch2048.puzzles.grading.models import compared
+from batch2048.puzzles.grading.options import GradeOptions
 from batch2048.reports.document import Bars, Case, Cases, Document, Lines, Part
 from batch2048.reports.document.wording import and_more, percent, short
 from batch2048.reports.tables import MOST_ROWS, Record, by_value, crossed, groups_tabled, records, tabled
@@ -32,15 +33,15 @@ _MOST_ERRORS = 5
 _MOST_PLOTTED = 352  # groups: 44 places with 8 colours
 
 
-class Scores:
-    def __init__(self, by: Sequence[str], model: str | None, draws: list[int]) -> None:
-        """Given `draws` and no `model`, all answers are one model's."""
-        self._model = model
-        self._draws = draws or ([1] if model else [])
+class Scoresheet:
+    def __init__(self, options: GradeOptions) -> None:
+        self._options = options
         self._overall = Counter[str]()
-        self._by_model_and_id = Pile()
-        groupings = [*zip(by), tuple(dict.fromkeys(by))[:2]]  # the first two columns are also plotted together
-        self._groups = {names: Pile(totalled_with_others) for names in groupings if names}
+        by = tuple(dict.fromkeys(options.by))
+        groupings: list[tuple[str, ...]] = [(name,) for name in by]
+        if len(by) > 1:
+            groupings.append(by[:2])  # to be plotted together
+        self._groups = {names: Pile(totalled_with_others) for names in groupings}
         self._cases: dict[str, list[Case]] = {kind: [] for kind in _STORIES}
         self._errors: list[str] = []
 
@@ -49,24 +50,14 @@ class Scores:
         flags = _flags(table)
         self._overall.update({name: np.count_nonzero(flag) for name, flag in flags.items()}, rows=len(table))
         for names, pile in self._groups.items():
-            keys = dict(zip(USERS_KEYS, map(values.__getitem__, names)))
+            keys = {key: values[name] for key, name in zip(USERS_KEYS, names)}
             pile.put(grouped(pa.table(flags | keys), list(keys), list(flags)))
-        if self._draws:
-            keys = {
-                "model": values[self._model].cast(TEXT) if self._model else pa.repeat("(all)", len(table)),
-                "id": boards["id"] if boards else read_each(tidy_id, table["id"].combine_chunks(), TEXT),
-            }
-            self._by_model_and_id.put(grouped(pa.table(flags | keys), list(keys), ["right", *OF_A_BOARD]), room=2**20)
         self._errors += table["error"].drop_null()[: _MOST_ERRORS - len(self._errors)].to_pylist()
         for kind, cases in self._cases.items():
             for place in np.flatnonzero(flags[kind])[: _CASES_OF_A_KIND - len(cases)]:
-                [row] = table.slice(place, 1).to_pylist()
-                row["moves"] = short(row.get("extracted", row["moves"]) or "not moving")
-                row["best_moves"] = row["best_moves"] or "not moving"
-                depth, board = (boards[name][place].as_py() if boards else None for name in ("depth", "board"))
-                cases.append(Case(row["id"], depth, board, [_STORIES[kind].format_map(row)]))
+                cases.append(_case(kind, table, place, boards))
 
-    def document(self) -> Document:
+    def document(self, attempts: Attempts) -> Document:
         overall = self._overall
         accuracy = overall["right"] / max(overall["rows"], 1)
         verdicts = list(filter(overall.get, VERDICTS))
@@ -100,9 +91,52 @@ class Scores:
                 parts.append(_accuracy_bars([name, *second], groups))
         parts.append(Cases("Some wrong answers", list(chain(*self._cases.values())), only="page"))
         data = {"passed": overall["right"] == overall["rows"], **_fields(overall), "accuracy": accuracy, "by": by}
-        if self._draws:
-            data["models"], frames["models"], parts[:0] = compared(self._by_model_and_id.frame(), self._draws)
+        if self._options.model or self._options.pass_at or attempts.has_names():
+            models = compared(attempts, self._options.pass_at or [1])
+            data["models"] = models.records
+            frames["models"] = models.frame
+            parts = models.parts + parts
         return Document(headline.format_map(overall), parts, data, frames)
+
+
+def document_of(table: pa.Table, options: GradeOptions) -> Document:
+    """Of rows that were graded before. They tell what the boards were: an id that no board has is never solved."""
+    scores = Scoresheet(options)
+    scores.add(table, {name: table[name] for name in options.by})
+    is_of_a_board = pc.or_(table["best_tile"].is_valid(), pc.is_in(table["verdict"], pa.array(["missing", "ungraded"])))
+    ids = tidied(table["id"])
+    boards = ids.filter(is_of_a_board).unique()
+    rows = pc.index_in(ids, boards).fill_null(NO_ROW).to_numpy()
+    is_missing = pc.equal(table["verdict"], "missing").fill_null(False).to_numpy()
+    model = options.model or model_column(table.column_names)
+    names = table[model].cast(TEXT).combine_chunks() if model else pa.nulls(len(table), TEXT)
+    attempts = Attempts(len(boards))
+    if len(boards):
+        attempts.add(names, np.where(is_missing, NO_ROW, rows), are_right(table).to_numpy())
+    return scores.document(attempts)
+
+
+class Scores:
+    """Only until api/reporting.py calls `document_of`."""
+
+    def __init__(self, by: list[str], model: str | None, draws: list[int]) -> None:
+        self._options = GradeOptions(by=by, model=model, pass_at=draws)
+
+    def add(self, table: pa.Table, _: object) -> None:
+        self._table = table
+
+    def document(self) -> Document:
+        return document_of(self._table, self._options)
+
+
+def _case(kind: str, table: pa.Table, place: int, boards: Columns | None) -> Case:
+    [row] = table.slice(place, 1).to_pylist()
+    row["moves"] = short(row.get("extracted", row["moves"]) or "not moving")
+    row["best_moves"] = row["best_moves"] or "not moving"
+    stories = [_STORIES[kind].format_map(row)]
+    if boards is None:
+        return Case(row["id"], None, None, stories)
+    return Case(row["id"], boards["depth"][place].as_py(), boards["board"][place].as_py(), stories)
 
 
 def _flags(table: pa.Table) -> Columns:
@@ -118,7 +152,6 @@ def _flags(table: pa.Table) -> Columns:
         "tiles_correct": tile_correct,
         "wrong_tile": pc.and_not(table["max_tile"].is_valid(), tile_correct),
         "errors": table["error"].is_valid(),
-        "solved": table["best_tile"].is_valid(),
     }
     return {name: flag.fill_null(False).cast(COUNT) for name, flag in flags.items()}
 
