@@ -49,7 +49,7 @@ def test_from_parquet_to_parquet(cli, stored):
         results = pq.read_table(name)
         assert results.select(KEPT.column_names) == stored
         assert results.select(["id", "depth"]).to_pydict() == {"id": ["1", "2", "3"], "depth": [8, 11, INF]}
-    assert duckdb.sql("SELECT max(depth) FROM 'second.parquet' WHERE id < '3'").fetchone() == (11,)
+    assert duckdb.sql("SELECT max(depth) FROM 'second.parquet' WHERE id < '3'").fetchall() == [(11,)]
     assert cli("verify", "second.parquet").out.startswith("3 verified")
     assert cli("diff", "second.parquet", "out").status == 0
     assert read_results("out")["count"].tolist() == [2**53 + 1, pd.NA, -3]

@@ -133,7 +133,7 @@ def test_a_lake_that_is_written_again_is_counted_once(cli, update):
         FRAME.to_parquet("lake", partition_cols=["day"])  # under new names
         assert cli("solve", "lake", "-o", "out/", "--mirror", "--output-format", "parquet", *update).status == 0
     assert len(pd.read_parquet("out")) == len(read_results("out")) == 30
-    assert duckdb.sql("SELECT count(*) FROM 'out/**/*.parquet'").fetchone() == (30,)
+    assert duckdb.sql("SELECT count(*) FROM 'out/**/*.parquet'").fetchall() == [(30,)]
     assert len(list(Path("out").rglob("_*.stale"))) == 4
 
 

@@ -76,7 +76,8 @@ def test_a_folder_of_both_versions_is_read_whole(cli):
         assert frame[name][:3].dropna().tolist() == frame[name][3:].dropna().tolist() != []
     assert cli("verify", "both").out.startswith("4 verified")
     assert cli("diff", "both/2.parquet", "both/3.parquet").status == 0
-    assert len(json.loads(cli("report", "both", "--by", "won", "--json", "-").out)["by"]["won"]) == 3
+    groups = json.loads(cli("report", "both", "--by", "won", "--json", "-").out)["by"]["won"]
+    assert {group["value"] for group in groups} == {"true", "false", None}
     assert len(cli("solve", "both", "--retry", "invalid").rows) == 6
 
 

@@ -83,7 +83,7 @@ def test_every_format_and_rectangles(cli, monkeypatch, kind):
         ([], ["--first-moves"]),
         (["--keep", "first_moves"], ["--first-moves"]),
         ([], ["--solver", "backtrack"]),
-        pytest.param(["--solver", "fast=cmd:echo 2"], [], marks=posix_only),
+        pytest.param(["--solver", "mine=cmd:echo 2"], [], marks=posix_only),
         pytest.param(["--solver", "mine=cmd:echo 2"], ["--solver", "mine=cmd:echo 4"], marks=posix_only),
     ],
     ids=str,
