@@ -10,6 +10,7 @@ import batch2048
 from batch2048.inputs.layout.reading import Reading
 from batch2048.options import spelled
 from batch2048.ownership import is_command
+from batch2048.puzzles.grading.options import GradeOptions
 from batch2048.puzzles.wishes import Wishes
 from batch2048.runner.options import Destination, Options
 from tests.support import ROOT, SAMPLE
@@ -19,7 +20,7 @@ TWINS = {
     "solve_many": ("solve", [Options, Reading]),
     "solve_batches": ("solve", [Options, Reading]),
     "compare": ("compare", [Options, Reading]),
-    "grade": ("grade", [Options, Reading]),
+    "grade": ("grade", [Options, Reading, GradeOptions]),
     "generate": ("generate", [Options, Wishes]),
     "report": ("report", [Options]),
 }
@@ -38,8 +39,6 @@ def test_a_function_takes_its_commands_options_with_their_defaults(cli, function
         keywords["solvers"] = keywords.pop("solver")
     flags = flags_of(cli, command)
     in_command = {name for name, option in declared.items() if option.flags[-1] in flags}
-    if function == "generate":
-        in_command.discard("format")
     assert set(keywords) & set(declared) == in_command
     for name in in_command:
         default = keywords[name].default

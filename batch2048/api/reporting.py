@@ -17,8 +17,8 @@ from batch2048.api.frames import joined_columns
 from batch2048.errors import UserError, each_notice_once, excerpt
 from batch2048.inputs.result_files import result_blocks
 from batch2048.puzzles.grading import judge
-from batch2048.puzzles.grading.models import PassAt, draws_of
-from batch2048.puzzles.grading.scores import Scores
+from batch2048.puzzles.grading.options import GradeOptions, PassAt
+from batch2048.puzzles.grading.scores import document_of
 from batch2048.reports.document import Document
 from batch2048.reports.document.terminal import as_text
 from batch2048.reports.summary import summarize
@@ -92,7 +92,7 @@ def report(
     `results` is a result file, a folder of them, a DataFrame from `solve_many`, `compare` or `read_results`,
     or a list of those. The tables are `solvers`, `tiles`, `lengths`, `problems`, `differences`, `slowest`, and
     `by_COLUMN` for each column in `by`. For the DataFrame of `grade`, they are `verdicts` and `by_COLUMN`, and
-    with `model` or `pass_at`, as for `batch2048 grade`, also `models`.
+    with `model`, a column of that name or `pass_at`, as for `batch2048 grade`, also `models`.
 
     `str` of the report is the terminal's text, and a notebook shows it as the page.
     Raises ValueError for what holds no results or lacks a column of `by`, and OSError if a file can't be opened.
@@ -101,9 +101,8 @@ def report(
     if isinstance(results, pd.DataFrame) and set(judge.COLUMNS) <= set(results):
         table = _table(results, pa.schema(judge.COLUMNS), "verdict", judge.VERDICTS)
         check_columns([*names, model or "id"], table.column_names)
-        scores = Scores(names, model, draws_of(results.attrs.get("pass_at") if pass_at is None else pass_at))
-        scores.add(table, table)
-        return Report(scores.document())
+        given = {"by": names, "model": model, "pass_at": results.attrs.get("pass_at") if pass_at is None else pass_at}
+        return Report(document_of(table, GradeOptions.of(given)))
     if model or pass_at:
         raise UserError("model= and pass_at= are for the DataFrame that `grade` returns")
     jobs = Options.of({"jobs": jobs}).jobs
