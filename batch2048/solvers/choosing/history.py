@@ -11,7 +11,7 @@ from typing import NamedTuple
 from batch2048.errors import UserError, notice, printable
 from batch2048.solvers.interface import Solver
 from batch2048.solvers.users.building.build import Build, DoesNotCompile
-from batch2048.solvers.users.building.cache import digest, is_readable
+from batch2048.solvers.users.building.hashes import digest, is_readable
 from batch2048.solvers.users.building.languages import is_source
 from batch2048.solvers.users.building.revision import (
     FETCH_THE_REST,

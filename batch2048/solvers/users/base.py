@@ -15,7 +15,7 @@ from batch2048.board.boards import UNLIMITED
 from batch2048.board.rules import Board, judge_text
 from batch2048.errors import UserError
 from batch2048.solvers.interface import CRASHED, MEMORY, OK, TIMEOUT, Outcomes, Stop, Work
-from batch2048.solvers.users.warden.faults import NORMAL, error_of, has_tile
+from batch2048.solvers.users.warden.faults import error_of, has_tile
 from batch2048.solvers.users.warden.link import dismiss_warden, run_each, run_once
 from batch2048.solvers.users.warden.messages import Ending, Limits, Program
 
@@ -31,7 +31,7 @@ class UsersSolver:
     max_depth = UNLIMITED
     version = ""
     files: Sequence[Path] = ()  # the user's files that it reads, once it is prepared
-    reads_input = True  # as far as the answers of this copy show
+    is_told_the_depth = True
     start_seconds: float | None = None
     failure: tuple[int, str] | None = None  # the status and error of every row, if `prepare` has found them
 
@@ -74,8 +74,6 @@ class UsersSolver:
         seconds = np.round([ending.seconds for ending in endings], 7)
         outcomes = Outcomes.of(len(endings), status=OK, seconds=seconds, peak_mb=[each.peak_mb for each in endings])
         for row, ending in enumerate(endings):
-            if ending.how in NORMAL:
-                self.reads_input = ending.has_read
             if not ending.has_read:
                 outcomes.set(row, never_read=True)
             if ending.left_file:

@@ -15,7 +15,7 @@ import cloudpickle  # type: ignore[import-untyped]
 from batch2048.board.rules import Board
 from batch2048.solvers.users import host
 from batch2048.solvers.users.base import UsersSolver
-from batch2048.solvers.users.building.cache import digest, is_readable
+from batch2048.solvers.users.building.hashes import digest, is_readable
 from batch2048.solvers.users.building.languages import is_source
 from batch2048.solvers.users.building.uses import files_of_source, is_users_own
 from batch2048.solvers.users.warden.faults import error_of, exception_in
@@ -67,7 +67,11 @@ class Function(UsersSolver):
         return _line(board, depth)
 
     def understood(self, ending: Ending) -> Ending:
-        return ending._replace(**json.loads(ending.output)) if ending.how == "answered" else ending
+        if ending.how != "answered":
+            return ending
+        reply = ending._replace(**json.loads(ending.output))
+        # The host's time is that of the call alone, and the warden's leaves out the waiting for a core.
+        return reply._replace(seconds=min(reply.seconds, ending.seconds))
 
 
 def _modules_beside(home: str, loaded: list[str], import_path: list[str]) -> list[Path]:

@@ -10,8 +10,8 @@ from batch2048.errors import UserError, excerpt, notice, printable
 from batch2048.solvers.interface import CRASHED, TIMEOUT
 from batch2048.solvers.users.base import UsersSolver
 from batch2048.solvers.users.building.build import Build, DoesNotCompile
-from batch2048.solvers.users.building.cache import digest, is_readable
 from batch2048.solvers.users.building.environment import environment_of
+from batch2048.solvers.users.building.hashes import digest, is_readable
 from batch2048.solvers.users.building.languages import LANGUAGES, is_source, language_of, path_and_revision
 from batch2048.solvers.users.building.revision import as_of
 from batch2048.solvers.users.building.uses import files_of_source
@@ -39,6 +39,7 @@ class Command(UsersSolver):
     """`cmd:COMMAND`: a program that is started for each board."""
 
     kind = "cmd"
+    is_told_the_depth = False
     words: tuple[str, ...] = ()
 
     def define(self, definition: object) -> None:
@@ -47,6 +48,7 @@ class Command(UsersSolver):
             self.words = tuple(shlex.split(command))
         except ValueError as error:
             raise self.refusal(f"can't split its command: {error}") from None
+        self.is_told_the_depth = any("{depth}" in word for word in self.words)
         if sign := sign_for_a_shell(command):
             fix = f"write {self.kind}:sh -c {shlex.quote(command)}, or quote it if it is meant as text"
             raise self.refusal(printable(f"no shell reads its command, so {sign} would stay text; {fix}"))
@@ -99,7 +101,7 @@ class Stream(Command):
     kind = "stream"
 
     def program(self, depth: float) -> Program:
-        return super().program(depth)._replace(solver=self.identity, answer=NUMBER.pattern)
+        return super().program(depth)._replace(solver=self.identity, answer=NUMBER.pattern, is_stream=True)
 
     def first_run(self) -> Ending:
         """A program that holds back its answers is found out here, so that no row has to wait for it."""
@@ -129,7 +131,7 @@ class Source(Command):
     def program(self, depth: float) -> Program:
         words = _built_here.get((self.path, self.version), self.words)
         environment = environment_of(language_of(Path(self.path)))
-        return Program(words, environment=environment, stack_mb=self.stack_mb)
+        return Program(words, environment=environment, is_apart=True, stack_mb=self.stack_mb)
 
     def prepare(self) -> None:
         was_prepared_elsewhere = self.version

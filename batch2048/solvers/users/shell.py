@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import pairwise, product
 from pathlib import Path
 
-from batch2048.solvers.users.building.cache import is_readable
+from batch2048.solvers.users.building.hashes import is_readable
 from batch2048.solvers.users.building.languages import is_source
 from batch2048.solvers.users.building.uses import files_of_source
 

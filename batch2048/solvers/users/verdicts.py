@@ -2,11 +2,9 @@
 
 import re
 
+from batch2048.solvers.users.warden.faults import LEFT_FILE, NEVER_READ, STANDARD_ERROR
+
 NOT_COMPILED = "does not compile"
-# These may follow the cause in `error`, in this order.
-NEVER_READ = "; it never read its input"
-LEFT_FILE = "; it left the file {} behind"
-STANDARD_ERROR = "; standard error ends: "
 
 # How `error` starts where the solver ran, and gave something that is no number. Result files hold these texts.
 _NO_NUMBER = re.compile(r"exit status 0, but printed |printed |returned |stopped for flooding ")

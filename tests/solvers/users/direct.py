@@ -1,15 +1,21 @@
 """Users' solvers, run with no runner."""
 
+import subprocess
 import sys
 import textwrap
 from pathlib import Path
 from typing import NamedTuple
+
+import pytest
 
 from batch2048.board.boards import Boards
 from batch2048.solvers.choosing.specs import prepared, solver_from
 from batch2048.solvers.interface import STATUSES
 from batch2048.solvers.on_the_spot import solve_now
 from batch2048.solvers.users.verdicts import verdict_of
+from tests.support import program
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="other systems say less about a process")
 
 # Each of these solvers answers a 1 × 1 board with its tile. The middle board makes it misbehave.
 BOARDS = [[[2]], [[4]], [[8]]]
@@ -57,3 +63,22 @@ def write(files):
     for name, text in files.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(textwrap.dedent(text), "utf-8")
+
+
+def git(*words):
+    command = [program("git"), "-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=false"]
+    return subprocess.run([*command, *words], check=True, capture_output=True, text=True).stdout.strip()
+
+
+def commit(files=None, subject="a version"):
+    """Of all that is in the folder. Returns its hash."""
+    write(files or {})
+    if not Path(".git").exists():
+        git("init", "--initial-branch=main")
+    git("add", ".")
+    git("commit", "--allow-empty", "-m", subject)
+    return git("rev-parse", "HEAD")
+
+
+def version(spec):
+    return prepared(solver_from(spec)).version

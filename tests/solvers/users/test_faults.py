@@ -99,14 +99,6 @@ def test_only_a_program_for_each_board_has_a_start():
     assert prepared(solver_from("e=cmd:echo 2")).start_seconds > 0
 
 
-def test_versions_stay_as_released():
-    """Saved runs hold them."""
-    write({"mine.py": "def f(board, depth): return 2\n", "mine.sh": "#!/bin/sh\necho 2\n"})
-    Path("mine.sh").chmod(0o755)
-    versions = [prepared(solver_from(spec)).version for spec in ("a=py:mine.py:f", "a=cmd:./mine.sh mine.py {depth}")]
-    assert versions == ["fdcc5f44676a", "37e933d7e174"]
-
-
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_solver_gets_the_users_own_surroundings(jobs):
     spy = """

@@ -1,15 +1,13 @@
 import os
-import sys
 
 import psutil
 import pytest
 
 from batch2048.solvers.users.warden.family import megabytes_of_group
-from tests.solvers.users.direct import TEMPLATES, misbehaving, run, tiles
+from tests.solvers.users.direct import TEMPLATES, linux_only, misbehaving, run, tiles
 from tests.support import posix_only, program
 
 pytestmark = posix_only
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="other systems say less about a process")
 
 # It stops by itself at 2 GB, in case the limit doesn't work.
 RUNAWAY = "hoard = [b'x' * 2**20 + time.sleep(0.0005).__repr__().encode() for _ in range(2000)]; time.sleep(999)"
@@ -43,7 +41,7 @@ def test_a_short_peak_counts_for_its_own_board(kind):
 
 @linux_only
 def test_a_peak_between_two_readings_counts_however_large_the_caller_is():
-    hungry = "d=cmd:sh -c 'dd if=/dev/zero of=/dev/null bs=20M count=1 status=none && echo 2'"
+    hungry = "d=cmd:sh -c 'read size; dd if=/dev/zero of=/dev/null bs=20M count=1 status=none && echo 2'"
     assert tiles(hungry, [[[2]]] * 10, memory_limit=20) == ["used more than 20 MB"] * 10
 
 

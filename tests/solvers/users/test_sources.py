@@ -1,6 +1,5 @@
 import os
 import re
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -9,8 +8,8 @@ import pytest
 
 from batch2048.errors import UserError
 from batch2048.solvers.choosing.folders import Folders
-from batch2048.solvers.choosing.specs import prepared, solver_from
-from tests.solvers.users.direct import run, tiles, write
+from batch2048.solvers.choosing.specs import solver_from
+from tests.solvers.users.direct import commit, git, run, tiles, version, write
 from tests.support import posix_only, program
 
 pytestmark = posix_only
@@ -76,21 +75,6 @@ def solution(name):
     return f"s=src:{FOLDER}/{name}", Path(FOLDER, list(others)[-1])
 
 
-def git(*words):
-    command = [program("git"), "-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=false"]
-    return subprocess.run([*command, *words], check=True, capture_output=True).stdout
-
-
-def commit():
-    git("init")
-    git("add", ".")
-    git("commit", "-m", "a version")
-
-
-def version(spec):
-    return prepared(solver_from(spec)).version
-
-
 def everything():
     return {path: path.is_file() and (path.read_bytes(), path.stat().st_mtime_ns) for path in Path().rglob("*")}
 
@@ -144,22 +128,21 @@ def test_an_exception_comes_first(name, source, said):
     assert tiles(f"s=src:{name}", [[[2]]])[0].startswith(said)
 
 
-def test_a_source_is_built_once_even_if_two_try_at_once(monkeypatch):
+def test_a_source_is_built_once_even_if_two_try_at_once(monkeypatch, builds):
     spec, _ = solution("mine.c")
     write({"bin/gcc": f'#!/bin/sh\necho >> builds\nexec {program("gcc")} "$@"'})
     Path("bin/gcc").chmod(0o755)
     monkeypatch.setenv("PATH", str(Path("bin").absolute()), prepend=os.pathsep)
     with ThreadPoolExecutor(3) as threads:
         assert list(threads.map(tiles, [spec] * 3)) == [[102, 104, 108]] * 3
-    assert len(list(Path(os.environ["XDG_CACHE_HOME"]).glob("batch2048/solvers/*"))) == 1
+    assert len(list(builds.iterdir())) == 1
     Path("builds").unlink()
     assert tiles(spec) == [102, 104, 108]
     assert not Path("builds").exists()
 
 
-def test_a_cache_that_cannot_be_written_is_done_without(monkeypatch):
+def test_a_cache_that_cannot_be_written_is_done_without(no_cache):
     spec, _ = solution("mine.c")
-    monkeypatch.setenv("XDG_CACHE_HOME", os.devnull)
     assert tiles(spec) == [102, 104, 108]
 
 
@@ -179,12 +162,12 @@ def test_nor_is_a_compiler_that_only_stands_in_for_one(monkeypatch):
 
 
 @pytest.mark.parametrize("damage", [Path.unlink, lambda built: built.write_bytes(b"")], ids=["removed", "emptied"])
-def test_a_damaged_cache_is_filled_again(damage):
+def test_a_damaged_cache_is_filled_again(damage, builds):
     spec, _ = solution("mine.c")
     commit()
     for name in ("solver", "more.h", ".batch2048-seal"):
         version(f"{spec}@HEAD")
-        damage(next(Path(os.environ["XDG_CACHE_HOME"]).rglob(name)))
+        damage(next(builds.rglob(name)))
         assert tiles(f"{spec}@HEAD", [[[2]]]) == [102]
 
 
@@ -246,7 +229,7 @@ def test_a_partial_clone_fetches_only_what_the_source_uses():
     git("clone", "--filter=blob:none", "--no-checkout", Path.cwd().as_uri(), "clone")
     os.chdir("clone")
     assert tiles(f"{spec}@HEAD", [[[2]]]) == [102]
-    assert git("rev-list", "--objects", "--missing=print", "HEAD").count(b"?") == 20
+    assert git("rev-list", "--objects", "--missing=print", "HEAD").count("?") == 20
 
 
 def test_revisions_of_a_file_that_is_gone():

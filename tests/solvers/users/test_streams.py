@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from batch2048 import compare, solve_many
-from tests.solvers.users.direct import misbehaving, run, tiles, write
+from tests.solvers.users.direct import linux_only, misbehaving, run, tiles, write
 from tests.support import COMMAND, ROOT, posix_only, program, random_board
 
 pytestmark = posix_only
@@ -61,18 +61,66 @@ def test_a_program_that_exits_after_a_board_is_started_again():
     assert tiles(stream("input(); print(input())")) == [2, 4, 8]
 
 
-def test_a_line_too_many_is_not_taken_for_the_next_answer():
-    fault = "print(4, flush=True); time.sleep(0.5); print(64, flush=True); time.sleep(999)"
-    assert tiles(misbehaving("stream", fault)) == [2, 4, 8]
+SPARE_NUMBERS = {
+    "before its answer": "print(64, flush=True)",
+    "before some work": "print(64, flush=True); sum(range(10**6))",
+    "before a sleep": "print(64, flush=True); time.sleep(0.2)",
+    "before a wait": "print(64, flush=True); __import__('select').select([], [], [], 0.05)",
+    "and then it hangs": "print(4, flush=True); time.sleep(0.05); print(64, flush=True); time.sleep(999)",
+}
+
+
+@linux_only
+@pytest.mark.parametrize("fault", SPARE_NUMBERS.values(), ids=SPARE_NUMBERS)
+@pytest.mark.parametrize("command", ["{}", "sh -c '{}; true'", "sh -c 'cat | {} | cat'"])
+def test_a_spare_number_costs_its_row_and_shifts_no_answer(fault, command):
+    program_itself = misbehaving("stream", fault).partition(":")[2]
+    rows = run("s=stream:" + command.format(program_itself), [[[tile]] for tile in (2, 4, 8, 16, 4, 32)])
+    assert [row.tile if row.status == "ok" else row.verdict for row in rows] == [2, "WA", 8, 16, "WA", 32]
+
+
+@linux_only
+def test_nor_does_one_of_an_event_loop():
+    code = """
+        let lines = 0;
+        require("readline").createInterface({ input: process.stdin }).on("line", tile => {
+            if (++lines % 2) return;
+            console.log(tile);
+            if (tile == 4) setTimeout(() => console.log(64), 30);
+        });
+        """
+    write({"mine.js": code})
+    assert [row.verdict for row in run(f"s=stream:{program('node')} mine.js")] == ["AC", "WA", "AC"]
+
+
+@linux_only
+def test_nor_does_a_greeting():
+    spec = stream("import sys\nprint(1, flush=True)\nfor _ in sys.stdin: print(input(), flush=True)")
+    assert [row.verdict for row in run(spec)] == ["WA"] * 3
+
+
+def test_a_stream_that_is_never_seen_waiting_is_still_answered():
+    code = """
+        import os, time
+        os.set_blocking(0, False)
+        while True:
+            try: print(int(os.read(0, 99).split()[1]), flush=True)
+            except BlockingIOError: time.sleep(0.001)
+        """
+    assert tiles(stream(code)) == [2, 4, 8]
+
+
+@pytest.mark.parametrize("helper", ["subprocess.Popen(['sleep', '999'])", "Timer(999, int).start()"])
+def test_a_stream_with_a_sleeping_helper_is_kept(helper):
+    code = f"import os, subprocess, sys\nfrom threading import Timer\n{helper}\n"
+    assert len(set(tiles(stream(code + "for _ in sys.stdin: input(); print(os.getpid(), flush=True)")))) == 1
 
 
 def test_a_stream_may_tidy_up_when_its_input_ends():
-    spec = stream("import sys\nfor _ in sys.stdin: print(input(), flush=True)\nopen('profile', 'w').close()")
-    for _ in range(20):  # it has only a moment, which a busy machine may not give it
-        assert tiles(spec) == [2, 4, 8]
-        if Path("profile").exists():
-            break
-    assert Path("profile").exists()
+    """It has a moment for that, and waiting for a core doesn't use it up."""
+    spec = "s=stream:sh -c 'while read size && read tile; do echo $tile; done; echo done >> profile'"
+    assert tiles(spec) == [2, 4, 8]
+    assert Path("profile").read_text() == "done\n" * 2  # after the first trial too
 
 
 def test_more_streams_than_can_be_kept():

@@ -13,7 +13,6 @@ from batch2048.board.boards import Boards
 from batch2048.errors import UserError
 from batch2048.solvers.choosing.specs import prepare_all, prepared, solver_from, solvers_from
 from batch2048.solvers.on_the_spot import solve_now
-from batch2048.solvers.users.building import cache
 from tests.solvers.users.direct import misbehaving, tiles, write
 from tests.support import ROOT, posix_only
 
@@ -54,16 +53,12 @@ def test_threads_send_functions_of_one_module_that_cannot_be_imported(monkeypatc
     assert not cloudpickle.list_registry_pickle_by_value()
 
 
-def test_sources_are_built_side_by_side_with_no_cache_to_write_in(monkeypatch):
+def test_sources_are_built_side_by_side_with_no_cache_to_write_in(no_cache):
     write({f"{number}.py": f"print({number})" for number in range(4)})
-    monkeypatch.setenv("XDG_CACHE_HOME", str(Path("0.py").absolute()))
-    monkeypatch.setattr(cache, "_for_this_run", [])
     solvers = solvers_from([f"s{number}=src:{number}.py" for number in range(4)])
     prepare_all(solvers)
     assert [solver.failure for solver in solvers] == [None] * 4
-    assert len(list(Path(cache._for_this_run[0].name).iterdir())) == 4
-    for folder in cache._for_this_run:
-        folder.cleanup()
+    assert len(list(Path(no_cache[0].name).iterdir())) == 4
 
 
 def test_a_solver_that_cannot_start_is_reported_from_any_thread():

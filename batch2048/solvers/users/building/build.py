@@ -8,10 +8,11 @@ import shutil
 import sys
 from pathlib import Path
 
+from batch2048.compiling.cache import cached_folder
 from batch2048.errors import UserError, excerpt, printable
 from batch2048.solvers.users.building import java
-from batch2048.solvers.users.building.cache import cached_folder, digest
 from batch2048.solvers.users.building.environment import environment_of
+from batch2048.solvers.users.building.hashes import digest
 from batch2048.solvers.users.building.languages import JAVA, language_of
 from batch2048.solvers.users.building.uses import files_of_source
 from batch2048.solvers.users.warden.faults import error_of

@@ -11,8 +11,9 @@ from io import BytesIO
 from os import environ, fsdecode
 from pathlib import Path
 
+from batch2048.compiling.cache import cached_folder
 from batch2048.errors import UserError
-from batch2048.solvers.users.building.cache import cached_folder, digest
+from batch2048.solvers.users.building.hashes import digest
 from batch2048.solvers.users.building.uses import files_of_source
 
 # With a ? before those that the clone lacks. A larger file is data, and would only fill the cache.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import batch2048
 from batch2048.solvers.users.building import java
-from batch2048.solvers.users.building.cache import is_readable
+from batch2048.solvers.users.building.hashes import is_readable
 from batch2048.solvers.users.building.languages import JAVA, PYTHON, Language, language_of
 
 _OUR_PACKAGE = Path(batch2048.__file__).parent

@@ -3,13 +3,13 @@
 import ctypes
 import os
 import signal
-from collections.abc import Container
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
-from glob import glob
 
 _OUR_CHILDREN = "/proc/thread-self/children"
 _HAS_FAMILY_TREE = os.path.exists(_OUR_CHILDREN)  # Linux has; elsewhere a family is a process group
 _PR_SET_CHILD_SUBREAPER = 36
+_PAGE = 4096
 
 
 def adopt_orphans() -> None:
@@ -24,24 +24,44 @@ def kill(pid: int) -> None:
 
 
 def end_orphans(spared: Container[int]) -> None:
-    while orphans := _children_outside(spared):
+    """All but those in the groups of these leaders."""
+    while orphans := [pid for pid in _orphans(spared) if os.getpgid(pid) not in spared]:
         for pid in orphans:
             kill(pid)
         for pid in orphans:
             os.waitpid(pid, 0)
 
 
-def megabytes_used(leader: int, spared: Container[int]) -> float:
-    """By the leader and all that it started. `spared` are the leaders of other families."""
-    if not _HAS_FAMILY_TREE:
-        return megabytes_of_group(leader)
-    family = _children_outside(spared)
+def members(leader: int, leaders: Container[int]) -> list[int]:
+    """The leader first, and all that it started. An orphan is its own, unless it is in another leader's group."""
+    family = [leader]
+    for orphan in _orphans(leaders):
+        group = os.getpgid(orphan)
+        if group == leader or group not in leaders:
+            family.append(orphan)
     for member in family:  # it grows as we go
-        for of_a_thread in glob(f"/proc/{member}/task/*/children"):
-            family += _pids_in(of_a_thread)
+        for thread in threads_of([member]):
+            family += _pids_in(f"{thread}/children")
+    return family
+
+
+def threads_of(processes: Iterable[int]) -> list[str]:
+    """Their folders in /proc."""
+    threads = []
+    for pid in processes:
+        with suppress(OSError):  # it has just ended, or there is no /proc
+            threads += [f"/proc/{pid}/task/{thread}" for thread in os.listdir(f"/proc/{pid}/task")]
+    return threads
+
+
+def megabytes_used(family: Sequence[int]) -> float:
+    if not _HAS_FAMILY_TREE:
+        return megabytes_of_group(family[0])
+    if len(family) == 1:
+        return highest_megabytes(family[0])
     # Pss divides a page among the processes that share it, so a fork costs nothing by itself.
-    together = sum(_megabytes(f"/proc/{pid}/smaps_rollup", b"\nPss:") for pid in family if len(family) > 1)
-    return max([together, *map(highest_megabytes, family)])
+    together = sum(_megabytes(f"/proc/{pid}/smaps_rollup", b"\nPss:") for pid in family)
+    return max(together, *map(highest_megabytes, family))
 
 
 def highest_megabytes(pid: int) -> float:
@@ -56,20 +76,31 @@ def megabytes_of_group(leader: int) -> float:
     return sum(int(size) for group, size in map(bytes.split, listing.splitlines()) if int(group) == leader) / 1024
 
 
-def _children_outside(families: Container[int]) -> list[int]:
-    return [pid for pid in _pids_in(_OUR_CHILDREN) if pid not in families and os.getpgid(pid) not in families]
+def _orphans(leaders: Container[int]) -> list[int]:
+    """Our children that we didn't start."""
+    return [pid for pid in _pids_in(_OUR_CHILDREN) if pid not in leaders]
 
 
 def _pids_in(file: str) -> list[int]:
-    return list(map(int, _read(file).split()))
+    return list(map(int, read(file).split()))
 
 
 def _megabytes(file: str, label: bytes) -> float:
-    kilobytes = _read(file).partition(label)[2].partition(b"kB")[0]
+    kilobytes = read(file).partition(label)[2].partition(b"kB")[0]
     return int(kilobytes or 0) / 1024
 
 
-def _read(file: str) -> bytes:
-    with suppress(OSError), open(file, "rb", buffering=0) as stream:
-        return stream.read()
-    return b""  # its process has just ended
+def read(file: str) -> bytes:
+    """A file of /proc, which is empty if its process has just ended. This is done for each of a stream's boards."""
+    try:
+        opened = os.open(file, os.O_RDONLY)
+        try:
+            text = more = os.read(opened, _PAGE)
+            while len(more) > _PAGE // 2:  # a long file comes in nearly full pages
+                more = os.read(opened, _PAGE)
+                text += more
+            return text
+        finally:
+            os.close(opened)
+    except OSError:
+        return b""

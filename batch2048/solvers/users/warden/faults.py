@@ -4,11 +4,14 @@ import re
 import signal
 
 from batch2048.errors import excerpt
-from batch2048.solvers.users.verdicts import LEFT_FILE, NEVER_READ, STANDARD_ERROR
 from batch2048.solvers.users.warden.messages import Ending, Limits
 
 NUMBER = re.compile(r"[+-]?[0-9]{1,18}")
-NORMAL = ("answered", "returned", "exited")  # ways to end that are no fault by themselves
+_NORMAL = ("answered", "returned", "exited")  # ways to end that are no fault by themselves
+# These may follow the cause in `error`, in this order.
+NEVER_READ = "; it never read its input"
+LEFT_FILE = "; it left the file {} behind"
+STANDARD_ERROR = "; standard error ends: "
 _CAUSES = {
     "unstarted": "could not start",
     "died": "exit status {ending.status}",
@@ -29,7 +32,7 @@ _EXCEPTIONS = (
 
 def has_tile(ending: Ending) -> bool:
     """If so, its output is that number."""
-    return ending.how in NORMAL and bool(NUMBER.fullmatch(ending.output))
+    return ending.how in _NORMAL and bool(NUMBER.fullmatch(ending.output))
 
 
 def error_of(ending: Ending, limits: Limits) -> str:

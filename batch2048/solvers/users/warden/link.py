@@ -6,6 +6,7 @@ import pickle
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,6 +16,7 @@ from pathlib import Path
 import psutil
 
 import batch2048
+from batch2048.solvers.users.warden import folders
 from batch2048.solvers.users.warden.messages import Ending, Limits, Program
 
 _START = "import sys; sys.path.append(sys.argv[1]); from batch2048.solvers.users.warden.serve import main; main()"
@@ -43,6 +45,7 @@ def run_each(
                 return list(map(Ending._make, pickle.load(_thread.warden.stdout)))
     except (EOFError, pickle.UnpicklingError):
         _kill_session(_thread.warden.pid)
+        folders.remove(_thread.run_folders)
     except BaseException:  # Ctrl-C: this reply must not be taken for that of the next request
         dismiss_warden()
         raise
@@ -60,8 +63,9 @@ def dismiss_warden() -> None:
 
 
 def _start_warden() -> None:
+    _thread.run_folders = os.path.join(tempfile.gettempdir(), f"batch2048-runs-{os.urandom(12).hex()}")
     _thread.warden = subprocess.Popen(
-        [sys.executable, "-I", "-S", "-c", _START, Path(batch2048.__file__).parent.parent],
+        [sys.executable, "-I", "-S", "-c", _START, Path(batch2048.__file__).parent.parent, _thread.run_folders],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         start_new_session=True,  # so that it outlives a signal to our group, and can clean up

@@ -14,11 +14,13 @@ class Program(NamedTuple):
     answer: str = ""
     greeting: bytes = b""  # a first input for a kept process, under GREETING_LIMITS
     environment: tuple[tuple[str, str], ...] | None = None  # all of it, if it is not to be the user's
+    is_apart: bool = False  # whether it starts in an empty folder, and can write only there
+    is_stream: bool = False  # whether it is a kept process that may print more lines than it should
     stack_mb: float = 0  # how far its stack may grow, if that is further than the user's
 
 
 class Limits(NamedTuple):
-    seconds: float
+    seconds: float  # as `Stopwatch` counts them
     megabytes: float = math.inf
 
 

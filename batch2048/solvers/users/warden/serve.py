@@ -7,13 +7,14 @@ import sys
 from contextlib import suppress
 from time import perf_counter, sleep
 
-from batch2048.solvers.users.warden import family
+from batch2048.solvers.users.warden import family, folders
 from batch2048.solvers.users.warden.child import Child
 from batch2048.solvers.users.warden.messages import GREETING_LIMITS, Ending, Limits, Program
+from batch2048.solvers.users.warden.stopwatch import Stopwatch
 from batch2048.solvers.users.warden.waiting import heed_signals, reap, running, wait
 
 _IDLE_SECONDS = 10  # then kept processes are ended: a cluster's workers outlive the run
-_FAREWELL_SECONDS = 0.3  # for a kept process to exit by itself
+_FAREWELL = Limits(seconds=0.3)  # for a kept process to exit by itself
 _MOST_KEPT = 200  # each takes four files, and `select` can't watch past 1,024
 
 _kept: dict[Program, Child] = {}  # those that wait for an input, the least recent first
@@ -43,40 +44,66 @@ def main() -> None:
                 pickle.dump(endings, reply)
 
 
-def _run(program: Program, text: bytes, limits: Limits, environment: dict[str, str]) -> Ending:
+def _run(program: Program, text: bytes, limits: Limits, users_environment: dict[str, str]) -> Ending:
+    environment = users_environment if program.environment is None else dict(program.environment)
+    try:
+        if program.answer:
+            return _ask_kept(program, text, limits, environment)
+        if not program.is_apart:
+            return Child(program, environment).talk(text, limits)
+        with folders.in_empty_folder(_run_folders()) as folder:
+            environment |= {"TMPDIR": folder, "XDG_CACHE_HOME": folder}  # there is nowhere else to write
+            ending = Child(program, environment, folder).talk(text, limits)
+            return ending._replace(left_file=folders.file_left_in(folder))
+    except (OSError, ValueError) as error:
+        return Ending("unstarted", errors=str(getattr(error, "strerror", error)))
+
+
+def _ask_kept(program: Program, text: bytes, limits: Limits, environment: dict[str, str]) -> Ending:
     # A kept process is replaced if it exited or spoke before it read the text: that is no answer to it.
     if child := _kept.pop(program, None):
         child.listen(0)  # to what it wrote since its last answer
         if not child.output.strip():
             ending = child.talk(text, limits)
-            if ending.has_read or ending.how == "timeout":
-                _kept[program] = child
+            if ending.has_read:
+                _keep(program, child)
                 return ending
+            if ending.how == "timeout":
+                return ending._replace(has_read=True)  # it has, of earlier boards
         child.end()
     elif len(_kept) >= _MOST_KEPT:
         _kept.pop(next(iter(_kept))).end()
 
-    try:
-        child = Child(program, environment)
-    except (OSError, ValueError) as error:
-        return Ending("unstarted", errors=str(getattr(error, "strerror", error)))
+    child = Child(program, environment)
     if program.greeting and (ending := child.talk(program.greeting, GREETING_LIMITS)).how != "answered":
         return ending
     ending = child.talk(text, limits)
-    if program.answer:
-        _kept[program] = child
+    _keep(program, child)
     return ending
+
+
+def _keep(program: Program, child: Child) -> None:
+    if child.status is None:
+        _kept[program] = child
+    else:
+        child.end()  # what it started
 
 
 def _end_all() -> None:
     """Kept processes see the end of their input first, so that they can tidy up."""
     for child in _kept.values():
         child.stdin.close()
-    deadline = perf_counter() + _FAREWELL_SECONDS
-    while any(child.status is None for child in _kept.values()) and perf_counter() < deadline:
+        child.stopwatch = Stopwatch(is_new_process=False)
+    while any(child.status is None and child.seconds(_FAREWELL) < _FAREWELL.seconds for child in _kept.values()):
         sleep(0.001)
         reap()
     _kept.clear()
-    for child in list(running.values()):
-        child.end()
+    for process in list(running.values()):
+        process.end()
     family.end_orphans(spared=())
+    folders.remove(_run_folders())
+
+
+def _run_folders() -> str:
+    """The owner chose that path, and removes it if we are killed."""
+    return sys.argv[2]

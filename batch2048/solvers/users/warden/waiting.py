@@ -6,8 +6,19 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from io import FileIO
+from resource import struct_rusage
 from select import select
-from typing import IO, Any
+from typing import IO, Protocol, TypeVar
+
+Reader = TypeVar("Reader", bound=IO[bytes])
+
+
+class Process(Protocol):
+    def has_exited(self) -> None: ...
+
+    def was_reaped(self, status: int, usage: struct_rusage) -> None: ...
+
+    def end(self) -> None: ...
 
 
 def pipe() -> tuple[FileIO, FileIO]:
@@ -15,7 +26,7 @@ def pipe() -> tuple[FileIO, FileIO]:
     return FileIO(reading), FileIO(writing, "w")
 
 
-running: dict[int, Any] = {}  # each `Child` by its process id, until it has exited
+running: dict[int, Process] = {}  # each `Child` by its process id, until it is reaped
 _OWNER = os.getppid()
 _signals, _wakeup = pipe()
 
@@ -29,24 +40,36 @@ def heed_signals() -> None:
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
 
 
-def wait(readers: Sequence[IO[bytes]], writers: Sequence[IO[bytes]], seconds: float) -> list[Any]:
+def wait(readers: Sequence[Reader], writers: Sequence[IO[bytes]], seconds: float) -> list[Reader]:
     """Returns those of the readers that have something to read."""
     readable = select([*readers, _signals], writers, [], seconds)[0]
     if os.getppid() != _OWNER:
         sys.exit()
     if _signals in readable:
-        readable.remove(_signals)
         if signal.SIGTERM in _signals.read(4096):
             sys.exit()
         reap()
-    return readable
+    return [reader for reader in readers if reader in readable]
 
 
 def reap() -> bool:
     """Returns whether any child is left, of ours or adopted."""
     with suppress(ChildProcessError):
-        while (exited := os.wait4(-1, os.WNOHANG))[0]:
-            if child := running.get(exited[0]):
-                child.exited(*exited)
+        while next_one := _next_to_reap():
+            pid, status, usage = os.wait4(next_one, os.WNOHANG)
+            if not pid:
+                break
+            if pid in running:
+                running[pid].was_reaped(status, usage)
         return True
     return False
+
+
+def _next_to_reap() -> int | None:
+    """A child that has exited, or -1 for any where we can't look before we reap."""
+    if sys.platform != "linux":
+        return -1
+    exited = os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    if exited and exited.si_pid in running:
+        running[exited.si_pid].has_exited()
+    return exited.si_pid if exited else None

@@ -1,0 +1,99 @@
+"""Whether a stream has come back for its next board. Until then, all that it prints belongs to the last one.
+
+Linux shows the system call in which each thread waits. Where it doesn't, a stream is taken to be back at once.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from enum import Enum, auto
+
+from batch2048.solvers.users.warden.family import read
+
+_CALLS = {
+    "x86_64": {
+        "read": (0, 19),
+        "select": (23, 270),
+        "poll": (7,),
+        "ppoll": (271,),
+        "epoll": (232, 281),
+        "wait": (61, 130, 247),
+        "sleep": (35, 230),
+    },
+    "aarch64": {
+        "read": (63, 65),
+        "select": (72,),
+        "ppoll": (73,),
+        "epoll": (22,),
+        "wait": (95, 133, 260),
+        "sleep": (101, 115),
+    },
+}.get(os.uname().machine, {})
+_NAME_OF_CALL = {b"%d" % number: name for name, numbers in _CALLS.items() for number in numbers}
+_NULL = b"0x0"
+_MINUS_ONE = b"ffffffff"  # ends it, in 32 bits or 64
+
+
+class State(Enum):
+    """Of a thread."""
+
+    READING = auto()  # its standard input
+    WAITING = auto()  # for some file or a child, however long that takes
+    BUSY = auto()  # it runs, or a timer will wake it
+    OTHER = auto()  # such as waiting for a lock
+
+
+class Idleness:
+    def __init__(self, stdin: int, stdout: int) -> None:
+        """It takes our ends of the stream's pipes."""
+        self._pipes = [f"pipe:[{os.fstat(end).st_ino}]" for end in (stdin, stdout)]
+        self.reader: str | None = None  # the thread that reads the boards, in the process that prints the answers
+
+    def is_idle(self, threads: Callable[[], list[str]]) -> bool:
+        """`threads` lists the folders of the stream's threads in /proc, which is seldom needed."""
+        if self.reader and (state := _state_of(self.reader)):
+            return state is State.READING
+        self.reader = None
+        by_process: dict[str, set[State]] = defaultdict(set)
+        for thread in threads():
+            state = _state_of(thread)
+            if state is State.READING and self._has_our_pipes(thread):
+                self.reader = thread
+                return True
+            if state:
+                by_process[os.path.dirname(thread)].add(state)
+        # An event loop, or a pipeline, of which every process must be waiting.
+        return all(State.BUSY not in states and states != {State.OTHER} for states in by_process.values())
+
+    def _has_our_pipes(self, thread: str) -> bool:
+        with suppress(OSError):
+            return [os.readlink(f"{thread}/fd/{number}") for number in (0, 1)] == self._pipes
+        return False
+
+
+def _state_of(thread: str) -> State | None:
+    """None if it has ended, or the system doesn't say."""
+    number, *arguments = read(f"{thread}/syscall").split() or [b""]
+    if not _CALLS or not number or arguments == [_NULL, _NULL]:
+        return None
+    if number in (b"running", b"-1"):  # the second waits for a page of memory
+        return State.BUSY
+    match _NAME_OF_CALL.get(number):
+        case "read":
+            return State.READING if arguments[0] == _NULL else State.WAITING
+        case "select":
+            has_timer = arguments[4] != _NULL
+        case "ppoll":
+            has_timer = arguments[2] != _NULL
+        case "poll":
+            has_timer = not arguments[2].endswith(_MINUS_ONE)
+        case "epoll":
+            has_timer = not arguments[3].endswith(_MINUS_ONE)
+        case "sleep":
+            has_timer = True
+        case "wait":
+            has_timer = False
+        case _:
+            return State.OTHER
+    return State.BUSY if has_timer else State.WAITING
