@@ -3,24 +3,21 @@
 import time
 from itertools import chain
 
-import numpy as np
-
 from batch2048.board.boards import Boards
 from batch2048.board.rules import MOVES
 from batch2048.errors import notice
+from batch2048.options import spelled
 from batch2048.pool.tasks import MOST_DEATHS, Job, Task, Turn
 from batch2048.runner.plan import Pass
-from batch2048.runner.tree import Tree, rank
+from batch2048.runner.progress import Standing
+from batch2048.runner.tree import Tree
 from batch2048.solvers.built_in.first_moves import after_each_move, merged
 from batch2048.solvers.interface import CRASHED, Outcomes, Solver, Work, task_stop
 
 CRASHED_ROW = Outcomes.of(1, status=CRASHED, error=f"its worker process died {MOST_DEATHS} times on this board")
 
 HINT_AFTER_SECONDS = 3.0
-HINT = (
-    "a board's largest tile is proven, and only its shortest moves are still open; "
-    '--moves any (in Python, moves="any") would end it'
-)
+HINT = "a board's largest tile is proven, and only its shortest moves are still open; {} would end it"
 
 
 def search(solver: Solver, work: Work) -> Outcomes:
@@ -34,53 +31,56 @@ class SlowBoard:
         self.nodes = int(start["nodes"][0])
         self.seconds = float(start["seconds"][0])  # during which any worker was on it
         self.spans: set[tuple[float, float]] = set()  # of that time, in this round; none overlaps another
+        self.under_way: list[float] = []  # when each running task began
+        self.trees: list[Tree] = []
         self.has_crashed = False
+
+    def standing(self) -> Standing:
+        seconds = self.seconds + (time.perf_counter() - min(self.under_way) if self.under_way else 0)
+        known = [tree.outcome() for tree in self.trees] or [self.start]
+        return Standing(
+            seconds, max(int(each["tile"][0]) for each in known), max(int(each["bound"][0]) for each in known)
+        )
 
     def finish(self) -> Job[Outcomes]:
         load = yield Turn(self.place, slow=True)
         is_split = self.way.split == "always" or (self.way.split == "auto" and load.workers > 1)
-        trees = self.trees = self._trees(load.workers if is_split else 0)
-        while self._may_go_on() and (unsolved := [tree for tree in trees if tree.waiting]):
+        self.trees = self._trees(load.workers if is_split else 0)
+        while self._may_go_on() and (unsolved := [tree for tree in self.trees if tree.waiting]):
             tree = min(unsolved, key=lambda tree: tree.step.nodes)
             yield [self._deal(tree)]
             tree.end_round()
             self.spans.clear()
         if self.has_crashed:
             return CRASHED_ROW
-        outcome = trees[0].outcome()
-        if self.way.per_move:
-            four = Outcomes(len(MOVES))
-            for move, tree in enumerate(trees):
-                four.put(np.array([move]), tree.outcome())
-            outcome = merged(self.board, four)
-        tile, moves = int(self.start["tile"][0]), self.start["moves"][0]
-        if rank(tile, moves) < rank(int(outcome["tile"][0]), outcome["moves"][0]):  # on a timeout, or with any moves
-            outcome.set(0, tile=tile, moves=moves, shortest=False)
+        found = Outcomes(len(self.trees))
+        for row, tree in enumerate(self.trees):
+            found.put(slice(row, row + 1), tree.outcome())
+        outcome = merged(self.board, found) if self.way.per_move else found
         return outcome.set(0, nodes=self.nodes, seconds=round(self.seconds, 6))
 
     def _trees(self, workers: int) -> list[Tree]:
         if not self.way.per_move:
             return [Tree(self.board, self.way, self.start, workers)]
-        # The first try's answer belongs to only one of these.
-        roots = after_each_move(self.board)
-        known = [
-            Outcomes.of(1, tile=tile, moves="", bound=self.start["bound"], nodes=0) for tile in roots.largest_tiles()
-        ]
-        return [Tree(roots[move : move + 1], self.way, start, workers) for move, start in enumerate(known)]
+        roots, starts = after_each_move(self.board), self.start["paused"][0]
+        rows = [slice(move, move + 1) for move in range(len(MOVES))]
+        return [Tree(roots[row], self.way, starts.take(row), workers) for row in rows]
 
     def _may_go_on(self) -> bool:
         return self.seconds < self.way.time_limit and not self.has_crashed
 
     def _deal(self, tree: Tree) -> Job[None]:
         while tree.waiting and self._may_go_on():
-            yield Turn(self.place, len(tree.waiting), slow=True)
+            yield Turn(self.place, tree.task_count(), slow=True)
             if tree.waiting and self._may_go_on():  # an answer may have come meanwhile
                 yield self._ask(tree)
 
     def _ask(self, tree: Tree) -> Job[None]:
         taken, work = tree.take(self.seconds, self.way.time_limit)
         began = time.perf_counter()
+        self.under_way.append(began)
         found = yield Task(search, (self.way.solver, work), last_resort=CRASHED_ROW)
+        self.under_way.remove(began)
         if found is CRASHED_ROW:
             self.has_crashed = True
             return
@@ -90,7 +90,7 @@ class SlowBoard:
         tree.accept(taken, found)
         is_proven = all(each.is_tile_proven() for each in self.trees)
         if self.seconds >= HINT_AFTER_SECONDS and is_proven and tree.deepens and not tree.is_solved():
-            notice(HINT)
+            notice(HINT.format(spelled("moves", "any")))
         if len(found) < len(taken):
             yield from self._deal(tree)
 

@@ -1,9 +1,13 @@
 """Boards that outlast their first try."""
 
+import ctypes
 import logging
 import math
+import sys
 import time
-from itertools import permutations
+from contextvars import Context
+from dataclasses import replace
+from itertools import count, permutations, product
 
 import pytest
 
@@ -15,9 +19,10 @@ from batch2048.pool.tasks import perform
 from batch2048.runner import first_try, slow_board
 from batch2048.runner.first_try import Budget
 from batch2048.runner.plan import Pass
-from batch2048.solvers.built_in import workspace
-from batch2048.solvers.built_in.solvers import FAST
-from batch2048.solvers.interface import OK, Outcomes, Stop, Work
+from batch2048.solvers.built_in import kernel, workspace
+from batch2048.solvers.built_in.fast.plan import hurry_for
+from batch2048.solvers.built_in.solvers import BUILT_IN, FAST
+from batch2048.solvers.interface import OK, TIMEOUT, Outcomes, Stop, Work, task_stop
 from tests.support import (
     ENDLESS,
     INF,
@@ -40,6 +45,27 @@ def impatient(monkeypatch):
             monkeypatch.setattr(first_try, budget, Budget(time_slice=0.1, patience=1e-9))
 
     return begin
+
+
+LOOK = 1e-3
+
+
+@pytest.fixture
+def counted_time(monkeypatch):
+    """For the kernel, time passes only when it looks at its clock: between boards, and every 2,048 nodes."""
+    readings = count(step=round(LOOK * 1e9))
+
+    def write_reading(pointer):
+        pointer[0] = next(readings)
+        return 0
+
+    if sys.version_info >= (3, 13):
+        timer = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.POINTER(ctypes.c_int64))(write_reading)
+    else:
+        timer = ctypes.CFUNCTYPE(ctypes.c_int64)(readings.__next__)
+    monkeypatch.setattr(kernel, "TIMER", ctypes.cast(timer, ctypes.c_void_p).value)
+    yield
+    del timer  # not before, since only its address was handed on
 
 
 def assert_replays(board, row):
@@ -100,19 +126,6 @@ def test_a_target_ends_a_slow_board(impatient, solver, depth, options):
     assert frame["moves"].equals(expected["moves"])
 
 
-def test_the_hint_is_given_once_the_tile_is_proven(monkeypatch, caplog):
-    """The limit is raised until the beam has had its turn, however busy the machine."""
-    monkeypatch.setattr(slow_board, "HINT_AFTER_SECONDS", 0)
-    for seconds in (0.6, 3, 15, 75):
-        caplog.clear()
-        with caplog.at_level(logging.WARNING, "batch2048"):
-            frame = solve_many([ENDLESS["board"]] * 2, INF, time_limit=seconds, jobs=2)
-        if (frame["max_tile"] == frame["upper_bound"]).all() and caplog.messages:
-            break
-    assert (frame["status"] == "timeout").all()
-    assert caplog.messages.count(slow_board.HINT) == 1
-
-
 class InStep:
     """A pool in which each worker has its own table, and tasks end in the order of their nodes."""
 
@@ -123,8 +136,11 @@ class InStep:
     def size(self):
         return self.workers
 
-    def has_room(self, wanted):
-        return True
+    def grow(self, wanted):
+        pass
+
+    def has_room(self):
+        return bool(self.idle)
 
     def submit(self, ticket, call):
         memory = self.idle.pop()
@@ -140,16 +156,95 @@ class InStep:
         self.idle.append(memory)
         return [(ticket, reply)]
 
-    def close(self):
+    def close(self, is_orderly):
         pass
 
 
-def in_step(monkeypatch, board, depth, workers):
-    boards = Boards.from_lists([board], depth)
-    start = FAST.solve(Work(boards, per_board=0), Stop())
-    slow = slow_board.SlowBoard(boards, Pass(FAST, math.inf, split="auto"), start, 0)
+def tried(way, boards, patience):
+    context = Context()
+    context.run(task_stop.set, Stop())
+    return context.run(first_try.first_try, way, boards, Budget(math.inf, patience))
+
+
+def set_aside(board, depth, patience=0, time_limit=math.inf, **options):
+    boards, way = Boards.from_lists([board], depth), Pass(FAST, time_limit, split="auto", **options)
+    start = tried(way, boards, patience)
+    assert start["status"][0] == TIMEOUT
+    return slow_board.SlowBoard(boards, way, start, 0)
+
+
+def in_step(monkeypatch, slow, workers, most_nodes=math.inf):
+    slow._may_go_on = lambda: slow.nodes < most_nodes
     [outcome] = Scheduler([slow.finish()], InStep(monkeypatch, workers), 0).results()
     return outcome
+
+
+def solved_whole(board, depth, solver=FAST):
+    return solver.solve(Work(Boards.from_lists([board], depth)), Stop())
+
+
+def answer(outcome):
+    return outcome["status"][0], outcome["tile"][0], outcome["moves"][0], outcome["shortest"][0]
+
+
+@pytest.mark.parametrize(("depth", "hints"), [(INF, True), (22, False)])
+def test_the_hint_is_given_once_the_tile_is_proven(monkeypatch, caplog, depth, hints):
+    monkeypatch.setattr(slow_board, "HINT_AFTER_SECONDS", 0)
+    with caplog.at_level(logging.WARNING, "batch2048"):
+        outcome = in_step(monkeypatch, set_aside(ENDLESS["board"], min(depth, UNLIMITED)), 2, most_nodes=2_000_000)
+    assert (outcome["status"][0], outcome["shortest"][0] and hints) == (TIMEOUT, False)
+    assert (outcome["tile"][0] == outcome["bound"][0]) == hints
+    assert any("moves='any' would end it" in message for message in caplog.messages) == hints
+
+
+def test_a_timeout_may_have_proven_the_tile(counted_time):
+    board = ENDLESS["board"]
+    outcome = FAST.solve(Work(Boards.from_lists([board], UNLIMITED), per_board=500 * LOOK), Stop())
+    assert (outcome["status"][0], outcome["shortest"][0]) == (TIMEOUT, False)
+    assert outcome["tile"][0] == outcome["bound"][0] == 1 << sum(map(sum, board)).bit_length() - 1
+
+
+@pytest.mark.parametrize("per_move", [False, True])
+@pytest.mark.parametrize("workers", [1, 2])
+def test_the_first_try_is_not_lost(monkeypatch, counted_time, workers, per_move):
+    """Wherever it is cut off, most often in the middle of the last and dearest question."""
+    board = random_board(7, 20)
+    way = Pass(FAST, math.inf, per_move=per_move)
+    whole = tried(way, Boards.from_lists([board], 14), math.inf)
+    for share in (0.3, 0.6, 0.9):
+        slow = set_aside(board, 14, share * LOOK * whole["nodes"][0] / 2048, per_move=per_move)
+        outcome = in_step(monkeypatch, slow, workers)
+        assert answer(outcome) == answer(whole)
+        assert outcome["nodes"][0] <= 1.12 * whole["nodes"][0]
+
+
+@pytest.mark.parametrize(("reference", "depth", "boards"), [("exhaustive", 10, 6), ("fast", 13, 8)])
+def test_a_search_can_go_on_from_any_point(monkeypatch, counted_time, reference, depth, boards):
+    """With no time limit, and with one so near that the bound is asked for first."""
+    cut_off = 0
+    for seed in range(boards):
+        board = random_board(seed, 11 - seed % 2, 1, 4 + seed % 4)
+        expected = answer(solved_whole(board, depth, BUILT_IN[reference]))
+        all_looks = solved_whole(board, depth)["nodes"][0] // 2048
+        for looks, time_limit in product(range(0, all_looks, 1 + all_looks // 6), (math.inf, 0)):
+            root = Boards.from_lists([board], depth)
+            start = FAST.solve(Work(root, per_board=(looks + 0.5) * LOOK), Stop())
+            if start["status"][0] == TIMEOUT:
+                cut_off += 1
+                start["paused"][0].hurry = hurry_for(time_limit)
+                slow = slow_board.SlowBoard(root, Pass(FAST, math.inf, split="auto"), start, 0)
+                assert answer(in_step(monkeypatch, slow, 1 + cut_off % 3)) == expected
+    assert cut_off > 30
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("any_moves", [False, True])
+def test_under_a_time_limit_the_gap_is_halved_first(monkeypatch, counted_time, workers, any_moves):
+    slow = set_aside(random_board(100, 20), 19, time_limit=2, any_moves=any_moves)
+    slow.way = replace(slow.way, time_limit=math.inf)  # the nodes end it
+    outcome = in_step(monkeypatch, slow, workers, most_nodes=9_000_000)
+    assert (outcome["status"][0], outcome["tile"][0], outcome["bound"][0]) == (TIMEOUT, 16384, 32768)
+    assert slow.standing()[1:] == (16384, 32768)
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -172,13 +267,12 @@ def test_a_board_is_billed_for_the_time_that_any_task_ran_in_whatever_order_they
 
 
 @pytest.mark.parametrize(("size", "depth", "seed"), [(8, 40, 52), (7, UNLIMITED, 5), (7, UNLIMITED, 43), (10, 18, 5)])
-def test_two_workers_search_little_more_than_one(monkeypatch, size, depth, seed):
-    monkeypatch.setattr("batch2048.runner.tree.TIME_SLICE", math.inf)
+def test_two_workers_search_little_more_than_one(monkeypatch, counted_time, size, depth, seed):
     board = random_board(seed, size)
-    whole = FAST.solve(Work(Boards.from_lists([board], depth)), Stop())
-    assert whole["nodes"][0] > 500_000
+    whole = solved_whole(board, depth)
+    assert whole["nodes"][0] > 400_000
     for workers in (1, 2):
-        outcome = in_step(monkeypatch, board, depth, workers)
+        outcome = in_step(monkeypatch, set_aside(board, depth), workers)
         assert (outcome["status"][0], outcome["moves"][0]) == (OK, whole["moves"][0])
         assert outcome["nodes"][0] <= 1.25 * whole["nodes"][0]
 

@@ -73,7 +73,7 @@ def test_the_new_columns_read_back_and_a_retry_asks_the_same(cli, kind):
 
 def test_a_kept_column_of_such_a_name_stays_text(cli):
     cli("solve", "-", "--keep", "shortest", "-o", "out.csv", stdin="board,shortest\n2,LUR\n")
-    assert list(read_results("out.csv")["shortest"]) == ["LUR"]
+    assert list(read_results("out.csv")["input_shortest"]) == ["LUR"]
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ SOLVERS = ["fast", "backtrack", "exhaustive"]
 def test_every_solver_gives_the_contracts_answer(board, depth):
     expected = breadth_first(board, depth)
     for solver in SOLVERS:
-        assert answers(solve_many([board], depth, solver=solver)) == [expected]
+        assert answers(solve_many([board], depth, solver=solver, tiles=True)) == [expected]
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,9 @@ import pytest
 from batch2048.board import rules
 from batch2048.board.boards import UNLIMITED, Boards
 from batch2048.solvers.built_in import workspace
+from batch2048.solvers.built_in.fast.plan import WIDEST_BEAM
 from batch2048.solvers.built_in.solvers import BUILT_IN, FAST
-from batch2048.solvers.interface import OK, TIMEOUT, Stop, Work
+from batch2048.solvers.interface import OK, Step, Stop, Work
 from batch2048.solvers.on_the_spot import solve_now
 from tests.support import INF, random_board
 
@@ -135,6 +136,45 @@ def test_the_beam_proves_the_tile_with_no_limit(size, fill, values):
     assert outcomes["tile"].tolist() == list(map(ceiling, dataset))
 
 
+def one_beam(board, depth, width):
+    work = Work(Boards.from_lists([board], depth), step=Step(depth, any_moves=True, beam=width, salt=2**60))
+    outcome = FAST.solve(work, Stop())
+    assert len(outcome["moves"][0]) <= depth
+    assert rules.largest_tile(rules.replay(board, outcome["moves"][0])[-1]) == outcome["tile"][0]
+    return outcome
+
+
+def test_a_beam_with_room_for_all_against_exhaustive():
+    """Its grids lie end to end, so one of any shape must leave its neighbours whole."""
+    dataset = [random_board(seed, 1 + seed % 32, (1, 0.6, 0.2)[seed % 3], 1 + seed % 7) for seed in range(160)]
+    tiles = [one_beam(board, 6, WIDEST_BEAM)["tile"][0] for board in dataset]
+    assert tiles == solved(dataset, 6, "exhaustive")["tile"].tolist()
+
+
+def test_the_widest_beam_on_the_largest_board_keeps_to_its_room():
+    assert one_beam(random_board(1, 32, 1, 32), 18, WIDEST_BEAM)["nodes"][0] > 200_000
+
+
+def test_the_beams_score_finds_short_paths():
+    outcomes = [one_beam(random_board(seed, 20), UNLIMITED, 256) for seed in range(20)]
+    assert all(outcome["tile"][0] == outcome["bound"][0] for outcome in outcomes)
+    assert np.mean([len(outcome["moves"][0]) for outcome in outcomes]) < 48
+
+
+@pytest.mark.parametrize(
+    ("size", "depth", "count", "any_moves", "solver"),
+    [(6, 7, 200, False, "exhaustive"), (15, 13, 27, False, "fast"), (15, 13, 27, True, "fast")],
+)
+def test_asking_for_the_bound_first_changes_no_answer(size, depth, count, any_moves, solver):
+    """A time limit that is near has that effect on the plan, and `per_board` lets the search end all the same."""
+    dataset = [random_board(seed, size + seed % 4, (1, 0.7)[seed % 2], 1 + seed % 9) for seed in range(count)]
+    hurried = FAST.solve(Work(Boards.from_lists(dataset, depth), any_moves=any_moves, time_limit=0), Stop())
+    exact = solved(dataset, depth, solver)
+    assert hurried["nodes"].sum() != solved(dataset, depth, any_moves=any_moves)["nodes"].sum()
+    assert hurried["tile"].tolist() == hurried["bound"].tolist() == exact["tile"].tolist()
+    assert any_moves or answers(hurried) == answers(exact)
+
+
 def test_the_beam_stops_at_a_target():
     boards = replace(Boards.from_lists([random_board(1, 20)], UNLIMITED), targets=np.array([32768]))
     outcomes = solve_now(FAST, boards, any_moves=True)
@@ -159,25 +199,16 @@ def test_more_questions_than_a_slot_can_number(monkeypatch):
     assert search["question"] > 2**32
 
 
-def test_a_timeout_may_have_proven_the_tile():
-    """The limit is raised until the beam has had its turn, however busy the machine."""
-    board, seconds = random_board(1, 20), 0.1
-    while (outcomes := solved([board], UNLIMITED, time_limit=seconds))["nodes"][0] < 1_000_000:
-        seconds *= 2
-    assert (outcomes["status"][0], outcomes["shortest"][0]) == (TIMEOUT, False)
-    assert outcomes["tile"][0] == outcomes["bound"][0] == ceiling(board)
-
-
 @pytest.mark.parametrize(
     ("size", "fill", "values", "depth", "any_moves", "nodes"),
     [
         (4, 0.8, 7, 10, False, 836),
         (6, 0.9, 10, UNLIMITED, False, 15_908),
-        (10, 1, 10, 14, False, 134_912),
+        (10, 1, 10, 14, False, 134_520),
         (20, 1, 10, 10, False, 68_690),
         (20, 0.1, 10, 10, False, 2_440),
         (20, 1, 3, 10, True, 39_406),
-        (20, 1, 10, UNLIMITED, True, 26_300),
+        (20, 1, 10, UNLIMITED, True, 11_036),
     ],
 )
 def test_node_counts(size, fill, values, depth, any_moves, nodes):

@@ -1,5 +1,6 @@
 """The way into the compiled searches: it hands them one board after another, and writes down how each ended."""
 
+from dataclasses import fields
 from typing import Annotated
 
 import numpy as np
@@ -11,11 +12,13 @@ from batch2048.solvers.built_in import workspace
 from batch2048.solvers.built_in.common.clock import TIMER, end_board, nanoseconds, now
 from batch2048.solvers.built_in.common.entries import ENTRY, LONGEST_PATH, open_entry
 from batch2048.solvers.built_in.fast.deepen import deepen
+from batch2048.solvers.built_in.fast.plan import hurry_for
 from batch2048.solvers.built_in.plain import search_plainly
-from batch2048.solvers.interface import BLANKS, OK, TIMEOUT, Outcomes, Stop, Texts, Work
+from batch2048.solvers.interface import BLANKS, OK, TIMEOUT, Outcomes, Step, Stop, Texts, Work
 
 _FIELDS = "tile", "bound", "searched", "nodes", "seconds", "status", "shortest"
 _OUTCOME = np.dtype([(name, BLANKS[name].dtype) for name in _FIELDS], align=True)
+_STEP_FIELDS = [each.name for each in fields(Step)]
 
 
 def solve(work: Work, stop: Stop, deepens: bool, backtracks: bool) -> Outcomes:
@@ -25,6 +28,7 @@ def solve(work: Work, stop: Stop, deepens: bool, backtracks: bool) -> Outcomes:
     entries["depth"] = boards.depths
     entries["any_moves"] = work.any_moves
     entries["shortest"] = deepens  # it starts from the empty path, and knows at each step
+    entries["hurry"] = hurry_for(work.time_limit)
     if boards.targets is not None:
         entries["goal"] = codes_of(boards.targets)
     if work.step:
@@ -39,7 +43,12 @@ def solve(work: Work, stop: Stop, deepens: bool, backtracks: bool) -> Outcomes:
     moves = Texts(bounds[: count + 1], search["text"][0, : bounds[count]].tobytes())
     workspace.spare.append(search)
     found = found[:count]
-    return Outcomes(count, {name: found[name] for name in _FIELDS} | {"moves": moves})
+    outcomes = Outcomes(count, {name: found[name] for name in _FIELDS} | {"moves": moves})
+    may_go_on = deepens and not work.step and work.per_board < work.time_limit
+    if may_go_on and np.count_nonzero(found["status"]):
+        for row in np.flatnonzero(found["status"] == TIMEOUT):
+            outcomes["paused"][row] = Step(*entries[_STEP_FIELDS][row].item())
+    return outcomes
 
 
 @entry_point
@@ -66,6 +75,8 @@ def solve_boards(
     for index, entry in enumerate(entries):
         if search.board_began - began > time_slice or stop[0] or search.written + LONGEST_PATH >= len(search.text):
             return index
+        if entry.salt:  # the entries are subtrees of one board, and share its time
+            search.per_board = per_board - (search.board_began - began)
         board = cells[index]
         open_entry(entry, board, search)
         if deepens:
@@ -83,4 +94,6 @@ def solve_boards(
         outcome.seconds = end_board(search) / 1e9
         search.written += entry.length
         bounds[index + 1] = search.written
+        if entry.salt and entry.length:  # after a "yes", later subtrees are of no interest
+            return index + 1
     return len(entries)

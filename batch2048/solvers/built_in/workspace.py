@@ -11,7 +11,7 @@ import numpy as np
 from batch2048.board.boards import Array
 from batch2048.solvers.built_in.common.entries import LONGEST_PATH
 from batch2048.solvers.built_in.common.mass import CODES
-from batch2048.solvers.built_in.fast.beam import LONGEST_BEAM, MOST_CANDIDATES
+from batch2048.solvers.built_in.fast.beam import LONGEST_BEAM, MOST_ORIGINS, ROOM
 from batch2048.solvers.built_in.fast.depth_first import KEPT_PLAYS
 from batch2048.solvers.built_in.fast.grid import BLOCK, GRID, ROW
 from batch2048.solvers.built_in.fast.plan import WIDEST_BEAM
@@ -42,27 +42,34 @@ _NUMBERS = (
     "question",  # counts up over all boards
     # depth_first.py:
     "limit_mattered",  # whether more moves might have changed the answer
+    # beam.py:
+    "offered",  # how many offers the latest level has made
 )
 SEARCH = np.dtype(
     [
         # What vectors work on comes first, so that none lies across two lines of the cache.
         ("grids", np.uint8, (2 * _PLAYS, 2, BLOCK // ROW, ROW)),  # each play's own, and its turned one
         ("scratch", np.uint8, 3 * GRID),
+        ("beam_grids", np.uint8, (2, ROOM)),  # for two levels
         ("small_boards", np.uint8, (MOST_CHILDREN, CELLS)),
         ("small_slacks", np.int32, MOST_CHILDREN),
         ("small_demands", np.int32, MOST_CHILDREN),
         ("small_queue", np.uint16, MOST_CHILDREN),
         *((name, np.int64) for name in _NUMBERS),
         ("masses", np.int64, CODES),
-        ("beam_masses", np.int64, CODES),
         ("constants", np.int64, GRID // 8),  # of the table's hash
         ("path", np.int8, LONGEST_PATH + 1),
         ("text", np.uint8, 2**22),  # the solutions, a line for each board
         ("plays", PLAY, _PLAYS),
         ("copies", np.uint8, (_PLAIN_LEVELS, BLOCK)),  # of the board, for each level of a plain search
         ("seen", SLOT, MOST_SLOTS),
-        ("candidates", PLAY, (2, MOST_CANDIDATES + 1)),  # the beam's, for two levels
-        ("origins", np.uint16, LONGEST_BEAM * WIDEST_BEAM),
+        # The beam's. It writes to the next place of a list before it knows whether that is needed.
+        ("beam_plays", PLAY, (2, WIDEST_BEAM)),
+        ("offers", np.int32, 4 * WIDEST_BEAM + 1),
+        ("scores", np.int32, 4 * WIDEST_BEAM + 1),
+        ("picked_scores", np.int32, WIDEST_BEAM + 1),
+        ("origins", np.int32, MOST_ORIGINS + 1),
+        ("level_starts", np.int64, LONGEST_BEAM + 1),  # among the origins
     ],
     align=True,
 )

@@ -8,6 +8,7 @@ from batch2048.solvers.built_in.common.clock import NODES_PER_LOOK, Record
 from batch2048.solvers.built_in.common.mass import CODES, ceiling, count_tiles, weigh
 
 LONGEST_PATH = 2**15  # where a search with no depth limit gives up
+LONGEST_PREFIX = 6  # moves
 
 _FIELDS = (  # tiles are codes here
     # What is asked:
@@ -29,7 +30,7 @@ _FIELDS = (  # tiles are codes here
     "first_within",  # the solution is the first path to its tile of at most this many moves; 0 if that is not known
     "length",  # of that solution
     "passed",  # if the question was cut off, the prefix that it had come to
-    "hurry",  # the nodes from which the time limit may end the search; 0 if there is none
+    "hurry",  # the nodes from which the time limit may end the search
 )
 ENTRY = np.dtype([(name, np.int32) for name in _FIELDS] + [("salt", np.int64), ("nodes", np.int64)], align=True)
 
@@ -47,6 +48,15 @@ def open_entry(entry: Record, board: Array, search: Record) -> None:
     entry.tile = max(entry.tile, top)
     entry.goal = max(entry.goal or CODES, top)
     entry.bound = min(ceiling(search.masses, top, entry.depth), entry.goal, entry.bound or CODES)
+
+
+@inlined
+def prefix_of(path: Array, length: int) -> int:
+    """Of the longest kind. A shorter path goes on with L, so that no path after it has a smaller prefix."""
+    prefix = 0
+    for step in range(LONGEST_PREFIX):
+        prefix = 4 * prefix + (path[step] if step < length else 0)
+    return prefix
 
 
 @inlined

@@ -1,118 +1,137 @@
-"""A beam search: level by level, only the `width` most promising boards go on.
+"""A beam search: level by level, only the most promising branches are taken.
 
 It proves nothing by failing, but any path that it finds is real, and one that reaches the mass bound's
-ceiling proves the tile. A board's promise is the sum of tile x code. That is the game's score: each
-merge adds the tile that it makes.
+ceiling proves the tile. A path's *score* is the worth of all its merges (gains.py). That is known of a branch before it
+is taken, so each play *offers* its branches, and only the best offers become the next level's plays:
+
+    plays     0           1           2
+    offers    0  1  2  3  4  5  .  7  .  9  .  11      4 x place + branch, less those that a cut rules out
+    taken        1           5           9             the origins of the next plays 0, 1 and 2
 """
 
 from batch2048.board.boards import Array
 from batch2048.compiling import compiled, inlined, int64
-from batch2048.compiling.vectors import address_of
+from batch2048.compiling.vectors import address_of, unsigned
 from batch2048.solvers.built_in.common.clock import Record, out_of_time
 from batch2048.solvers.built_in.common.entries import keep_solution
-from batch2048.solvers.built_in.common.mass import count_tiles, slack_for, weigh
-from batch2048.solvers.built_in.fast.depth_first import KEPT_PLAYS
-from batch2048.solvers.built_in.fast.grid import COLUMNS, GRID, blocks_in, of_block
-from batch2048.solvers.built_in.fast.plan import WIDEST_BEAM
-from batch2048.solvers.built_in.fast.play import take_branch
-from batch2048.solvers.built_in.fast.seen import met_before
+from batch2048.solvers.built_in.common.mass import slack_for
+from batch2048.solvers.built_in.fast.depth_first import test_axis, without_repeats, without_twins
+from batch2048.solvers.built_in.fast.gains import MOST_SCORE, gains
+from batch2048.solvers.built_in.fast.grid import GRID, size_of
+from batch2048.solvers.built_in.fast.plan import NODES_PER_PLAY, width_at
+from batch2048.solvers.built_in.fast.play import ALL_BRANCHES, FIRST_AXIS, FIRST_SIDE, facing, take_branch
+from batch2048.solvers.built_in.fast.seen import slots_for
 
 LONGEST_BEAM = 1000  # moves
-MOST_CANDIDATES = 4 * WIDEST_BEAM
+MOST_ORIGINS = 2**23  # of all levels together
+ROOM = 32 * 2**20  # bytes for the grids of one level
 _PATIENCE = 24  # moves without a better score, after which the beam is taken to be stuck
 
 
 @compiled
 def run_beam(entry: Record, search: Record) -> bool:
     """Keeps each larger tile that it finds in the entry. Returns whether the time sufficed."""
-    candidates, origins, masses = search.candidates, search.origins, search.beam_masses
-    scratch = address_of(search.scratch)
+    target, scratch = entry.tile + 1, address_of(search.scratch)
     search.question += 1
     search.salt = search.question  # so that the table holds only what this beam has met
-    candidates[0, 0] = search.plays[0]
-    count, best_score, improved_at = 1, 0, 0
+    search.slots = slots_for(int64(entry.beam), 0)
+
+    search.beam_plays[0, 0] = search.plays[0]
+    root = search.beam_plays[0, 0]
+    root.to_visit, root.score = FIRST_SIDE, 0
+    root.spares[:] = slack_for(search.masses, target, entry.depth - 1)
+    search.offered = search.level_starts[0] = 0
+    _offer(entry, root, 0, target, int64(entry.depth), search)
+    fitting, best_score, improved_at = ROOM // GRID, 0, 0
+
     for level in range(min(int64(entry.depth), LONGEST_BEAM)):
-        parents, children, made = candidates[level & 1], candidates[~level & 1], 0
-        for origin in range(0, 4 * count, 2):
-            parent, axis = parents[origin >> 2], origin >> 1 & 1
-            cells = search.grids[2 * KEPT_PLAYS + ((level & 1) * MOST_CANDIDATES + origin) // 2]
-            child = children[made]
-            child.grid, child.turned = address_of(cells), scratch + 2 * GRID
-            take_branch(parent, 2 * parent.side + axis, child, scratch)
-            search.nodes += 2
+        # 1. Pick the best offers.
+        start = search.level_starts[level]
+        origins = search.origins[start:]
+        count = _pick_best(min(width_at(entry, level), fitting, MOST_ORIGINS - start), origins, search)
+        if count == 0 or level - improved_at > _PATIENCE:
+            break
+        search.offered, search.level_starts[level + 1] = 0, start + count
+
+        parents, children = search.beam_plays[level & 1], search.beam_plays[~level & 1]
+        grids, used = address_of(search.beam_grids) + (level & 1) * ROOM, 0
+        for place in range(count):
+            # 2. Take each. The grids lie end to end, and all share one place to be turned in.
+            if used + GRID > ROOM:
+                break
+            origin = int64(origins[unsigned(place)])
+            parent, branch, play = parents[unsigned(origin >> 2)], origin & 3, children[unsigned(place)]
+            parent.is_turned = False
+            play.grid, play.turned = grids + used, scratch + 2 * GRID
+            take_branch(parent, branch, play, scratch)
+            used += size_of(play.heights)
+            search.nodes += NODES_PER_PLAY
             if out_of_time(search):
                 return False
 
-            # Both moves of an axis leave the same tiles.
-            top = _weigh(child, cells, masses)
-            if top > entry.tile:
-                _trace(origins, entry.beam, level, origin, search.path)
-                keep_solution(entry, top, level + 1, search)
+            if play.made > entry.tile:
+                _trace(origin, level, search)
+                keep_solution(entry, play.made, level + 1, search)
                 entry.shortest = False
-                if top == entry.bound:
+                if play.made == entry.bound:
                     return True
-            if slack_for(masses, entry.tile + 1, entry.depth - level - 1) < 0:
-                continue
-            score = 0
-            for code in range(1, top + 1):
-                score += masses[code]
-            if score > best_score:
-                best_score, improved_at = score, level
-            for side in range(2):
-                if child.moved >> 2 * side & 1 and not met_before(search, child, side, level + 1):
-                    child.side, child.score, child.origin = side, score, origin + side
-                    made += 1
-                    children[made] = child
-                    child = children[made]
+            play.score = search.picked_scores[unsigned(place)]
+            if play.score > best_score:
+                best_score, improved_at = play.score, level
 
-        count = _keep_best(children, int64(made), int64(entry.beam), int64(best_score))
-        for place in range(count):
-            origins[level * entry.beam + place] = children[place].origin
-        if count == 0 or level - improved_at >= _PATIENCE:
-            break
+            # 3. Offer its branches, after the cuts of a question for the target.
+            spare = parent.spares[unsigned(branch)]
+            to_visit = without_twins(play, parent.onward[unsigned(branch)] & FIRST_SIDE * play.moved, spare)
+            play.to_visit, play.spares[:] = without_repeats(play, to_visit, level + 1, search), spare
+            _offer(entry, play, place, target, entry.depth - level - 1, search)
+        fitting = ROOM * count // used  # if the next grids are no larger than these
     return True
 
 
 @inlined
-def _weigh(play: Record, cells: Array, masses: Array) -> int:
-    """Returns the largest code."""
-    masses[:] = 0
-    top = 0
-    for block in range(blocks_in(play.heights)):
-        width = min(of_block(play.widths, 0) - block * COLUMNS, COLUMNS)
-        top = max(top, count_tiles(cells[block], of_block(play.heights, block), width, masses))
-    weigh(masses, top)
-    return top
+def _offer(entry: Record, play: Record, place: int, target: int, moves_left: int, search: Record) -> None:
+    threshold = target - moves_left + 1  # of the branches' boards
+    play.onward[:] = ALL_BRANCHES
+    for axis in range(2):
+        if play.to_visit & FIRST_AXIS << axis and 0 < threshold < target:
+            test_axis(play, axis, threshold, address_of(search.scratch))
+        if play.to_visit & FIRST_AXIS << axis:
+            grid, heights, _ = facing(play, axis)
+            by_side = gains(grid, heights, int64(entry.bound))
+            for side in range(2):
+                branch, offer = 2 * side + axis, unsigned(search.offered)
+                search.offers[offer], search.scores[offer] = 4 * place + branch, play.score + by_side[side]
+                search.offered += play.to_visit >> branch & 1
 
 
 @compiled
-def _keep_best(candidates: Array, count: int, width: int, best_score: int) -> int:
-    """Moves the best to the front, in their order, and returns how many they are."""
-    if count <= width:
-        return count
+def _pick_best(width: int, origins: Array, search: Record) -> int:
+    """Lists them in `origins` and their scores in `picked_scores`, in their order, and returns how many they are."""
+    scores = search.scores[: search.offered]
     # Bisect for the lowest score that gets in: `width` or more reach `cutoff`, but only `above` reach `too_high`.
-    cutoff, too_high, above = 0, best_score + 1, 0
-    while too_high - cutoff > 1:
+    cutoff, too_high, above = 0, MOST_SCORE, 0
+    while len(scores) > width and too_high - cutoff > 1:
         middle, reaching = (cutoff + too_high) >> 1, 0
-        for place in range(count):
-            reaching += candidates[place].score >= middle
+        for offer in range(len(scores)):
+            reaching += scores[offer] >= middle
         if reaching >= width:
             cutoff = middle
         else:
             too_high, above = middle, reaching
-    kept, ties = 0, width - above
-    for place in range(count):
-        score = candidates[place].score
-        if score > cutoff or (score == cutoff and ties > 0):
-            ties -= score == cutoff
-            candidates[kept] = candidates[place]
-            kept += 1
-    return kept
+    picked, ties = 0, width - above
+    for offer in range(len(scores)):
+        score = scores[offer]
+        origins[unsigned(picked)], search.picked_scores[unsigned(picked)] = search.offers[offer], score
+        picked += (score > cutoff) | ((score == cutoff) & (ties > 0))
+        ties -= score == cutoff
+    return picked
 
 
 @inlined
-def _trace(origins: Array, width: int, level: int, origin: int, path: Array) -> None:
-    path[level] = origin & 3
+def _trace(origin: int, level: int, search: Record) -> None:
+    """A branch gives the axis of one move, and the side of the one before."""
+    search.path[level] = 2 * (origin & 1)
     for earlier in range(level - 1, -1, -1):
-        origin = int64(origins[earlier * width + (origin >> 2)])
-        path[earlier] = origin & 3
+        side = origin >> 1 & 1
+        origin = int64(search.origins[search.level_starts[earlier] + (origin >> 2)])
+        search.path[earlier] = 2 * (origin & 1) + side

@@ -7,7 +7,16 @@ from batch2048.solvers.built_in.common.entries import keep_solution
 from batch2048.solvers.built_in.common.mass import slack_for
 from batch2048.solvers.built_in.fast.beam import run_beam
 from batch2048.solvers.built_in.fast.depth_first import ask
-from batch2048.solvers.built_in.fast.plan import NO_PATH, OUT_OF_TIME, is_open, plan_step, resumes, tighten, wanted
+from batch2048.solvers.built_in.fast.plan import (
+    NO_PATH,
+    OUT_OF_TIME,
+    is_open,
+    note_no,
+    plan_step,
+    resumes,
+    tighten,
+    wanted,
+)
 from batch2048.solvers.built_in.fast.play import place_root
 from batch2048.solvers.built_in.fast.seen import slots_for
 from batch2048.solvers.built_in.fast.small import SMALL_LIMIT, TOO_LARGE, ask_small, place_small_root
@@ -30,7 +39,7 @@ def deepen(entry: Record, board: Array, search: Record) -> None:
         # The steps of one board must agree on the size, so they go by its nodes.
         search.slots = slots_for(entry.nodes or 4 * search.look_ups, entry.searched + 1)
         if entry.limit:
-            target, length = wanted(entry), int64(NO_PATH)
+            target, length = int64(entry.target), int64(NO_PATH)
             if slack_for(search.masses, target, int64(entry.limit)) >= 0:
                 search.salt = salt
                 retrace = int64(entry.length) if resumes(entry) else 0  # only a "yes" writes to the path
@@ -69,9 +78,9 @@ def _solve_small(entry: Record, board: Array, search: Record) -> None:
 @inlined
 def _note_answer(entry: Record, length: int, search: Record) -> None:
     if length == NO_PATH:
-        entry.searched = entry.limit
+        note_no(entry)
     else:
-        keep_solution(entry, wanted(entry), length, search)
+        keep_solution(entry, entry.target, length, search)
         entry.shortest, entry.first_within = length == entry.searched + 1, entry.limit
         if wanted(entry) > entry.tile:  # within one more move, nothing beats this tile
             entry.searched += 1

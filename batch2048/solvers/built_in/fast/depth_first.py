@@ -14,6 +14,7 @@ from batch2048.board.boards import Array
 from batch2048.compiling import compiled, inlined, int64
 from batch2048.compiling.vectors import address_of, bit_count, lowest_bit, unsigned
 from batch2048.solvers.built_in.common.clock import Record, out_of_time
+from batch2048.solvers.built_in.common.entries import prefix_of
 from batch2048.solvers.built_in.common.mass import slack_for
 from batch2048.solvers.built_in.fast.axis_test import look_ahead, merges_vertically
 from batch2048.solvers.built_in.fast.grid import GRID
@@ -58,20 +59,12 @@ def ask(entry: Record, target: int, retrace: int, search: Record) -> int:
             branch = entry.prefix << 1 >> 2 * (entry.prefix_length - level) & 3
             to_visit &= (1 if level < entry.prefix_length else FIRST_SIDE) << branch
 
-        # 2. Twins give the same boards after another move on their axis, so the second need not
-        #    try one. If that move merges nothing, it gives one of the twins again, a move later.
-        #    With a spare below 0, the axis test has looked for merges already.
-        if play.twins:
-            first_again = 1 << play.axis
-            to_visit &= ~(first_again << 2)
-            if to_visit & first_again and spare >= 0 and not merges_vertically(play.grid, play.heights):
-                to_visit -= first_again
+        # 2. Drop a move that gives the same boards as a better one.
+        to_visit = without_twins(play, to_visit, spare)
 
         # 3. Drop a board that a better path has reached.
         if level >= entry.prefix_length and limit - level >= _TABLE_FROM_MOVES_LEFT:
-            for side in range(2):
-                if to_visit >> 2 * side & FIRST_SIDE and met_before(search, play, side, level):
-                    to_visit &= ~(FIRST_SIDE << 2 * side)
+            to_visit = without_repeats(play, to_visit, level, search)
         play.to_visit, play.untested = to_visit, ALL_BRANCHES
         play.spares[:], play.onward[:] = spare, ALL_BRANCHES  # until a test knows better
 
@@ -88,10 +81,12 @@ def ask(entry: Record, target: int, retrace: int, search: Record) -> int:
             branches = play.to_visit & FIRST_AXIS << (branch & 1)
             search.nodes += 2 * bit_count(branches & ~play.kept)
             if out_of_time(search):
+                _trace(plays, play, level, path)
+                entry.passed = prefix_of(path, level)
                 return OUT_OF_TIME
             threshold = target - limit + level + 1  # of the branches' boards
             if 0 < threshold < target:
-                search.limit_mattered |= _test_axis(play, branch & 1, threshold, scratch)
+                search.limit_mattered |= test_axis(play, branch & 1, threshold, scratch)
             play.untested -= branches
 
         # 5. Take it.
@@ -112,7 +107,30 @@ def ask(entry: Record, target: int, retrace: int, search: Record) -> int:
 
 
 @inlined
-def _test_axis(play: Record, axis: int, threshold: int, scratch: int) -> bool:
+def without_twins(play: Record, branches: int, spare: int) -> int:
+    """Twins give the same boards after another move on their axis, so the second need not try one.
+
+    If that move merges nothing, it gives one of the twins again, a move later. With a spare below 0, the axis
+    test has looked for merges already.
+    """
+    if play.twins:
+        first_again = 1 << play.axis
+        branches &= ~(first_again << 2)
+        if branches & first_again and spare >= 0 and not merges_vertically(play.grid, play.heights):
+            branches -= first_again
+    return branches
+
+
+@inlined
+def without_repeats(play: Record, branches: int, level: int, search: Record) -> int:
+    for side in range(2):
+        if branches >> 2 * side & FIRST_SIDE and met_before(search, play, side, level):
+            branches &= ~(FIRST_SIDE << 2 * side)
+    return branches
+
+
+@inlined
+def test_axis(play: Record, axis: int, threshold: int, scratch: int) -> bool:
     """Sets `spares` and `onward` for the branches of this axis, and drops the dead ones.
 
     Returns whether any of their boards must merge tiles of the threshold.

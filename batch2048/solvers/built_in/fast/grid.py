@@ -33,5 +33,12 @@ def of_block(heights: int, block: int) -> int:
 
 
 @inlined
+def size_of(heights: int) -> int:
+    """The bytes from a grid's start to the end of its last row, or of the empty one past an odd height."""
+    last = blocks_in(heights) - 1
+    return last * BLOCK + (of_block(heights, last) + 1 & ~1) * ROW
+
+
+@inlined
 def blocks_in(heights: int) -> int:
     return 1 + (heights > 0xFF)

@@ -35,7 +35,6 @@ _FIELDS = (
     "untested",  # branches
     "kept",  # the branches whose plays are made already
     # For the beam:
-    "side",
     "score",
 )
 # What the axis test found for each branch: its play's spare, and that play's branches that could go on.
