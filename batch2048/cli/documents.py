@@ -14,6 +14,7 @@ from batch2048.options import Declared, Group, option
 
 if TYPE_CHECKING:
     from batch2048.reports.document import Document
+    from batch2048.results.files import OutputFile
 
 STANDARD_OUTPUT = Path("/dev/stdout")
 
@@ -44,11 +45,21 @@ def add_by(parser: Parser, other_column: str) -> None:
     parser.add_option("--by COLUMN", meaning, group=Group.DOCUMENTS, action="append", default=[])
 
 
-def document_paths(arguments: Namespace) -> list[Path]:
+def document_paths(arguments: Namespace) -> "list[OutputFile]":
     """The files to be written, so that they can be checked before any work."""
+    from batch2048.results import contents
+    from batch2048.results.files import OutputFile
+
     if _standard_outputs(arguments) > 1:
         raise UserError("only one output can go to standard output; give the others a file")
-    return [path for path in astuple(Documents.of(vars(arguments))) if path]
+    files = Documents.of(vars(arguments))
+    outputs = [
+        OutputFile(files.html, contents.PAGE),
+        OutputFile(files.json, contents.JSON_SUMMARY),
+        OutputFile(files.markdown, contents.MARKDOWN_SUMMARY),
+        OutputFile(files.verdicts, contents.VERDICTS),
+    ]
+    return [output for output in outputs if output.path]
 
 
 def deliver(document: "Document", arguments: Namespace, command: str, inputs: Sequence[str]) -> int:

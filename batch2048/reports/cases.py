@@ -1,85 +1,109 @@
 """The rows that a summary lists. Solvers take turns, so that one bad solver can't fill a list."""
 
-import re
-from collections import defaultdict
-from contextlib import suppress
-
 import pandas as pd
 
-from batch2048.board.values.notation import ANY_SHAPE, parse_depth
 from batch2048.reports.document import Case, Cases, Only
-from batch2048.reports.document.wording import duration, short
-from batch2048.reports.drawing import describe_moves
+from batch2048.reports.document.wording import duration
 from batch2048.reports.figures import Figures
+from batch2048.reports.stories import TRUTH_SECONDS, case_of_board
 from batch2048.reports.tables import Record, records
 from batch2048.reports.tally import SLOWEST, slowest_of_each
 from batch2048.reports.tally.rows import LISTED, board_numbers, smallest_first
-from batch2048.solvers.users.verdicts import NOT_COMPILED, verdict_of
-
-Listed = tuple[dict[str, pd.DataFrame], list[Cases]]  # the rows by their names in the JSON, and for people
+from batch2048.solvers.users.verdicts import NOT_COMPILED
 
 _PER_SOLVER = 3  # rows that are not ok, where there are several solvers
 _MOST_LISTED = 100
-_DETAIL_LINES = 12
-_TRUTH_SECONDS = 5.0  # to find the moves for all the boards of a list
-_PYTHON_FRAME = re.compile(r'(?m)^ +File ".*", line \d+')
 
 
-def failures(figures: Figures) -> Listed:
-    """The rows that are not ok, and those with a wrong or disputed answer."""
-    tally = figures.tally
-    frames = [figures.named(pile) for pile in (tally.failures, tally.pairs.disputed) if pile.parts]
-    if not frames:
-        return {}, []
-    # A case is a board, or else a source that doesn't compile, for which no board is to blame.
-    rows = pd.concat(frames, ignore_index=True)
-    uncompiled = rows["uncompiled"] = rows["error"].str.startswith(NOT_COMPILED, na=False)
-    rows["case"] = board_numbers(rows).astype(object).mask(uncompiled, rows["solver"])
-    is_ok = rows["status"] == "ok"
-    problems = _problems(rows[~is_ok], figures.several)
-    differences = _differences(rows[is_ok])
+class Lists:
+    def __init__(self, figures: Figures) -> None:
+        self._figures = figures
+        self.rows: dict[str, pd.DataFrame] = {}  # the lists that have any, by their names in the JSON
+        tally = figures.tally
+        self._failed = self._unjudged = None
+        if frames := [figures.named(pile) for pile in (tally.failures, tally.pairs.disputed) if pile.parts]:
+            self._failed = _with_cases(pd.concat(frames, ignore_index=True))
+            is_ok = self._failed["status"] == "ok"
+            self._not_ok = self.rows["problems"] = _problems(self._failed[~is_ok], figures.several)
+            self.rows["differences"] = _differences(self._failed[is_ok])
+        if tally.unjudged.parts:
+            self._unjudged = _with_cases(figures.named(tally.unjudged))
+            self.rows["problems"] = pd.concat([self.rows.get("problems"), self._unjudged])
+        if tally.slowest.parts and figures.overall["rows"] > 1:
+            self.rows["slowest"] = _slowest(figures)
 
-    def cases(title: str, rows: pd.DataFrame, spell_boards: bool, only: Only) -> Cases:
-        groups = rows.drop_duplicates(["case", "solver"]).groupby("case", sort=False)
-        told = [_failure(records(case), figures, _TRUTH_SECONDS / len(groups)) for _, case in groups]
-        return Cases(title, told, spell_boards, only=only)
-
-    parts = []
-    listed = pd.concat([problems, differences])
-    if tally.keeps_verdicts:  # each solver's one failure of each kind is enough
-        listed = listed.drop_duplicates(["solver", "status"])
-    else:
+    def failures(self) -> list[Cases]:
+        """The rows that are not ok, and the wrong or disputed answers. Of several solvers, the page joins them."""
+        if self._failed is None:
+            return []
+        figures = self._figures
+        problems, differences = self._not_ok, self.rows["differences"]
         not_ok = figures.overall["rows"] - figures.overall["ok"]
         share = f" ({len(problems)} of {not_ok:,.0f})" if not_ok > len(problems) else ""
-        differing = figures.overall["wrong"] + tally.pairs.disputed_rows
+        differing = figures.overall["wrong"] + figures.tally.pairs.disputed_rows
         only: Only = "text" if figures.several else None
         parts = [
-            cases("Rows that are not ok" + share, problems, False, only),
-            cases(f"Answers that differ ({differing:,}), smallest board first", differences, True, only),
+            self._cases("Rows that are not ok" + share, problems, False, only),
+            self._cases(f"Answers that differ ({differing:,}), smallest board first", differences, True, only),
         ]
-    if tally.keeps_verdicts or figures.several:
-        joined = smallest_first(rows[rows["case"].isin(listed["case"])])
-        joined = joined.sort_values("uncompiled", ascending=False, kind="stable")
-        parts.append(cases("Failures, smallest board first", joined, True, "page" if parts else None))
-    return {"problems": problems, "differences": differences}, parts
+        if figures.several:
+            is_listed = self._failed["case"].isin([*problems["case"], *differences["case"]])
+            joined = smallest_first(self._failed[is_listed]).sort_values("uncompiled", ascending=False, kind="stable")
+            parts.append(self._cases("Failures, smallest board first", joined, True, "page"))
+        return parts
+
+    def invalid_records(self) -> list[Cases]:
+        """For a summary that tells the failures solver by solver, where these belong to none."""
+        if self._failed is None:
+            return []
+        rows = self._failed[self._failed["status"] == "invalid"].drop_duplicates(["id", "error"])
+        return [self._cases("Rows that are invalid", rows.head(LISTED), False, None)]
+
+    def unjudged(self) -> list[Cases]:
+        if self._unjudged is None:
+            return []
+        part = self._cases("Boards that can't judge (JE)", self._unjudged, False, None)
+        part.note = "Mend or remove these boards. Where time ran out, a longer --time-limit may prove the answer."
+        return [part]
+
+    def slowest(self, earlier: list[Cases]) -> list[Cases]:
+        """A board is not drawn a second time."""
+        if "slowest" not in self.rows:
+            return []
+        drawn = {case.board for part in earlier for case in part.content}
+        cases = []
+        for row in records(self.rows["slowest"]):
+            story = duration(row["seconds"]) + (", " + row["solver"] if self._figures.several else "")
+            cases.append(Case(row["id"], row["depth"], None if row["board"] in drawn else row["board"], [story]))
+            drawn.add(row["board"])
+        return [Cases("Slowest", cases)]
+
+    def smallest_failures(self) -> dict[str, Record]:
+        """Each solver's own: a wrong answer if it gave any, since that says most."""
+        if self._failed is None:
+            return {}
+        rows = smallest_first(self._failed[self._failed["status"] != "invalid"])
+        rows = rows.sort_values("status", key=lambda statuses: statuses != "ok", kind="stable")
+        return {row["solver"]: row for row in records(rows.drop_duplicates("solver"))}
+
+    def _cases(self, title: str, rows: pd.DataFrame, spell_boards: bool, only: Only) -> Cases:
+        groups = rows.drop_duplicates(["case", "solver"]).groupby("case", sort=False)
+        told = [case_of_board(records(case), self._figures.several, TRUTH_SECONDS / len(groups)) for _, case in groups]
+        return Cases(title, told, spell_boards, only=only)
 
 
-def slowest(figures: Figures, earlier: list[Cases]) -> Listed:
-    """Only those that stand out, or that take long in any case. A board is not drawn a second time."""
-    if not figures.tally.slowest.parts or figures.overall["rows"] == 1:
-        return {}, []
+def _with_cases(rows: pd.DataFrame) -> pd.DataFrame:
+    """A case is a board, or else a source that doesn't compile, for which no board is to blame."""
+    uncompiled = rows["error"].str.startswith(NOT_COMPILED, na=False)
+    return rows.assign(uncompiled=uncompiled, case=board_numbers(rows).astype(object).mask(uncompiled, rows["solver"]))
+
+
+def _slowest(figures: Figures) -> pd.DataFrame:
+    """Only those that stand out, or that take long in any case."""
     rows = figures.named(figures.tally.slowest)
     medians = rows["solver"].map(figures.solvers["p50_seconds"])
     least = (2 * medians).clip(upper=1) if figures.enough_boards else 1
-    rows = slowest_of_each(rows[rows["seconds"] >= least]).head(SLOWEST)
-
-    drawn = {case.board for part in earlier for case in part.content}
-    cases = []
-    for row in records(rows):
-        story = duration(row["seconds"]) + (", " + row["solver"] if figures.several else "")
-        cases.append(Case(row["id"], row["depth"], None if row["board"] in drawn else row["board"], [story]))
-        drawn.add(row["board"])
-    return {"slowest": rows}, [Cases("Slowest", cases)]
+    return slowest_of_each(rows[rows["seconds"] >= least]).head(SLOWEST)
 
 
 def _problems(rows: pd.DataFrame, several: bool) -> pd.DataFrame:
@@ -106,58 +130,3 @@ def _in_turns(rows: pd.DataFrame, *keys: str) -> pd.DataFrame:
 
 def _room(needed: pd.Series) -> int:
     return min(max(LISTED, needed.nunique()), _MOST_LISTED)
-
-
-def _failure(rows: list[Record], figures: Figures, time_limit: float) -> Case:
-    """Of one case. Solvers that failed alike are named together."""
-    judging = figures.tally.keeps_verdicts
-    first = rows[0]
-    answers = defaultdict(list)
-    faults: dict[str, list[str]] = defaultdict(list)
-    detail: list[str] = []
-    for row in rows:
-        status, solver = row["status"], row["solver"]
-        if status == "ok":
-            answers[row["max_tile"]].append(solver)
-            answered = row
-            continue
-        cause, *more = _cause_first(row["error"] or "best so far {max_tile}, at most {upper_bound}".format_map(row))
-        detail = detail or more
-        verdict = judging and verdict_of(status, row["error"], None)
-        named = faults[f"{verdict or status}: {cause}"]
-        if figures.several and status != "invalid" and not row["uncompiled"]:
-            named.append(solver)
-    stories = [", ".join([*solvers, fault]) for fault, solvers in faults.items()]
-    if answers:
-        said = ", ".join(f"{', '.join(who)} {'say' if who[1:] else 'says'} {tile}" for tile, who in answers.items())
-        stories.insert(0, f"{'WA: ' if judging and first['expected'] else ''}{said}; {_truth(answered, time_limit)}")
-    if first["uncompiled"]:
-        return Case(first["solver"], None, None, stories, detail)
-    return Case(first["id"], first["depth"], first["board"], stories, detail)
-
-
-def _cause_first(error: str) -> list[str]:
-    """Its lines, and first the one that says most. In a Python traceback that is the last."""
-    lines = error.strip().expandtabs(4).splitlines() or [""]
-    if _PYTHON_FRAME.search(error) and lines[-1].strip() not in lines[0]:
-        lines.insert(0, lines.pop().strip())
-    return [short(line, 500) for line in lines[: 1 + _DETAIL_LINES]]
-
-
-def _truth(row: Record, time_limit: float) -> str:
-    if row["expected"] is None:
-        return "the true answer is not known"
-    expected = f"expected {row['expected']}"
-    if row["moves"] is not None:  # a built-in solver's own solution
-        return f"{expected}; the row's own answer comes {describe_moves(row['moves'])}"
-
-    from batch2048.board.values.board_text import one_board
-    from batch2048.reports.solutions import true_solution  # loads the search
-
-    with suppress(ValueError):  # the row holds no board
-        board = one_board(row["board"] or "", parse_depth(row["depth"] or ""), ANY_SHAPE, row["size"] or 0)
-        if solution := true_solution(board, time_limit):
-            tile, moves = solution
-            truth = f"the true answer is {tile}, {describe_moves(moves)}"
-            return truth if tile == row["expected"] else f"{expected}, but {truth}"
-    return expected

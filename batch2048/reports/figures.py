@@ -1,6 +1,6 @@
 """A tally's numbers as DataFrames, with solvers in their order and under the names that a summary shows.
 
-Columns have the names of the JSON's fields. docs/reports.md lists those, and scripts depend on them.
+Columns have the names of the JSON's fields. docs/reference/summaries.md lists those, and scripts depend on them.
 """
 
 import numpy as np
@@ -64,5 +64,5 @@ class Figures:
 
 
 def _counted(solved: pd.DataFrame, key: str) -> pd.DataFrame:
-    counts = solved.groupby(["solver", key], sort=False, dropna=False)["ok"].sum().astype("Int64")
+    counts = solved.groupby(["solver", key], sort=False, dropna=False)["ok"].sum()
     return by_value(counts.reset_index(name="rows"), key)

@@ -3,74 +3,85 @@
 import csv
 import io
 from collections import Counter
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from batch2048.board.boards import Array
-from batch2048.reports.document import Only, Part, Table
-from batch2048.reports.document.wording import counted, short
-from batch2048.reports.tables import Record
-from batch2048.reports.tally import VERDICTS, Tally
+from batch2048.reports.document.wording import short
+from batch2048.reports.tally import FAILURES, VERDICTS, Tally
 from batch2048.reports.tally.rows import BEFORE_VERSION
 from batch2048.results.spreadsheet import escape
 
-_HEADER = ["solver", "verdict", "passed"]
+NOT_RUN = "NR"
+
 _NAMES = np.array(VERDICTS, object)
-_ACCEPTED = VERDICTS.index("AC")
-_FAILED = _ACCEPTED + 1  # as are all later ones
-_TEXT_WIDTH = 70  # characters for the boards' columns, in the terminal
-_PAGE_BOARDS = 100
-_ID_LENGTH = 12
+_FAILED = VERDICTS.index(FAILURES[0])  # as are all later ones
+_NAMED_BOARDS = 5
+
+
+class Standing(NamedTuple):
+    verdict: str  # that of its first failed board; with none, JE if some board can't judge
+    passed: int
+    judged: int  # the boards, without the records that are none
+    first_failed: str | None
+
+    @property
+    def score(self) -> str:
+        return f"{self.passed:,}/{self.judged:,}"
+
+
+class NotRun(NamedTuple):
+    name: str
+    path: str
+    reason: str
 
 
 class Scoreboard:
     """It is empty unless the tally kept verdicts."""
 
-    def __init__(self, tally: Tally) -> None:
+    def __init__(self, tally: Tally, not_run: Sequence[NotRun] = ()) -> None:
+        self.not_run = not_run
         self._ids = pa.chunked_array(tally.ids, pa.string()).to_numpy()
         solvers = [key.rpartition(BEFORE_VERSION)[0] for key in tally.solvers if tally.verdicts]
-        self._codes = np.array(tally.verdicts, np.int8).reshape(len(self._ids), len(solvers)).T
-        # Room goes first to the boards that decided a failure, then to others that some solver failed.
-        self._interest = self._codes.max(axis=0, initial=0).clip(max=_FAILED)
-        self.results: dict[str, Record] = {}
-        for solver, codes in zip(solvers, self._codes):
-            decisive = codes.clip(max=_FAILED).argmax()
-            first_failed = None
-            if codes[decisive] >= _FAILED:
-                first_failed = self._ids[decisive]
-                self._interest[decisive] = _FAILED + 1
-            passed = (codes == _ACCEPTED).sum()
-            self.results[solver] = {"verdict": _NAMES[codes[decisive]], "passed": passed, "first_failed": first_failed}
+        codes = np.array(tally.verdicts, np.int8).reshape(len(self._ids), len(solvers))
+        self._codes = dict(zip(solvers, codes.T))
+        self.standings = {solver: self._standing(solver) for solver in solvers}
 
-    def standing(self) -> str:
-        verdicts = Counter(result["verdict"] for result in self.results.values())
-        failed = "".join(f", {verdicts[name]} {name}" for name in VERDICTS[_FAILED:] if verdicts[name])
-        return f"{verdicts['AC']} of {len(self.results)} accepted{failed}."
+    def _standing(self, solver: str) -> Standing:
+        codes = self._codes[solver]
+        decisive = codes.clip(max=_FAILED).argmax()
+        first_failed = self._ids[decisive] if codes[decisive] >= _FAILED else None
+        passed = int(np.count_nonzero(codes == VERDICTS.index("AC")))
+        return Standing(_NAMES[codes[decisive]], passed, int(np.count_nonzero(codes)), first_failed)
 
-    def csv_lines(self) -> Iterator[bytes]:
-        for row in chain([[*_HEADER, *self._ids]], self._rows(slice(None), "{}")):
-            text = io.StringIO()
-            csv.writer(text).writerow(escape(pa.array(row)).to_pylist())  # with its own line end, it quotes \r and \n
-            yield text.getvalue().removesuffix("\r\n").encode() + b"\n"
+    def counts(self) -> str:
+        verdicts = Counter(standing.verdict for standing in self.standings.values())
+        verdicts[NOT_RUN] = len(self.not_run)
+        others = "".join(f", {verdicts[name]:,} {name}" for name in [*FAILURES, "JE", NOT_RUN] if verdicts[name])
+        return f"{verdicts['AC']:,} of {verdicts.total():,} accepted{others}."
 
-    def tables(self) -> list[Part]:
-        """One for the terminal, and one for the page, which has room for more boards."""
-        boards = np.argsort(-self._interest, kind="stable")[:_PAGE_BOARDS]
-        widths = np.cumsum([np.clip(len(name), 3, _ID_LENGTH) + 2 for name in self._ids[boards]])
-        return [self._table(boards[widths <= _TEXT_WIDTH], "text"), self._table(boards, "page")]
+    def failed_boards(self, solver: str) -> str:
+        """As in `WA on 03, 07; TLE on 40`."""
+        lists = []
+        for verdict in FAILURES:
+            ids = self._ids[self._codes[solver] == VERDICTS.index(verdict)]
+            if len(ids):
+                named = ", ".join(short(name, 20) for name in ids[:_NAMED_BOARDS])
+                more = f" and {len(ids) - _NAMED_BOARDS:,} more" if len(ids) > _NAMED_BOARDS else ""
+                lists.append(f"{verdict} on {named}{more}")
+        return "; ".join(lists)
 
-    def _table(self, boards: Array, only: Only) -> Table:
-        boards = np.sort(boards)
-        left_out = len(self._ids) - len(boards)
-        note = f"The file has {counted(left_out, 'more board')}." if left_out else ""
-        header = [*_HEADER, *(short(name, _ID_LENGTH) for name in self._ids[boards])]
-        return Table("Verdicts", list(self._rows(boards, "{:,}/{:,}")), header, note=note, only=only)
+    def csv_lines(self, causes: Mapping[str, str]) -> Iterator[bytes]:
+        yield _csv_line(["solver", "verdict", "passed", *self._ids, "cause"])
+        for solver, (verdict, passed, _, _) in self.standings.items():
+            yield _csv_line([solver, verdict, str(passed), *_NAMES[self._codes[solver]], causes.get(solver, "")])
+        for entry in self.not_run:
+            yield _csv_line([entry.name, NOT_RUN, "0", *[""] * len(self._ids), ""])
 
-    def _rows(self, boards: Array | slice, form: str) -> Iterator[list[str]]:
-        """The `form` is given how many boards a solver passed, and how many it was judged on."""
-        for (solver, result), codes in zip(self.results.items(), self._codes):
-            passed = form.format(result["passed"], np.count_nonzero(codes))
-            yield [solver, result["verdict"], passed, *_NAMES[codes[boards]]]
+
+def _csv_line(cells: Iterable[str]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerow(escape(pa.array(cells)).to_pylist())  # with its own line end, it quotes \r and \n
+    return text.getvalue().removesuffix("\r\n").encode() + b"\n"

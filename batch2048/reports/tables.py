@@ -11,11 +11,12 @@ from batch2048.reports.document import Table
 from batch2048.reports.document.wording import count, duration, figure, percent, short
 from batch2048.reports.tally import piles
 
-Record = dict[str, Any]
+Record = dict[str, Any]  # a row, or an object of the JSON: each name has a type of its own
 
 MOST_ROWS = 1000
 
 _EMPTY = "(empty)"
+_PROSE = ("cause", "subject")
 
 # How people see a column, where that is not as a count under its own name.
 _HEADINGS = {
@@ -31,6 +32,8 @@ _HEADINGS = {
     "p100_seconds": "worst",
     "worst_seconds": "worst",
     "own_seconds": "its own",
+    "score": "passed",
+    "unjudged": "JE",
     "interval": "95% interval",
     "tiles_correct": "tile correct",
 }
@@ -39,6 +42,7 @@ _SPELLINGS: dict[str, Callable[[Any], str]] = {
     "value": short,
     "verdict": str,
     "interval": str,
+    **dict.fromkeys(["commit", "score", "step", *_PROSE], str),
     "max_tile": str,
     "mean_length": figure,
     "peak_mb": figure,
@@ -55,7 +59,9 @@ def tabled(title: str, frame: pd.DataFrame, names: Sequence[str], **headings: st
     for name, values in shown.items():
         spell = duration if "seconds" in name else _SPELLINGS.get(name, count)
         columns.append(["-" if pd.isna(value) else spell(value) for value in values])
-    return Table(title, list(zip(*columns)), list(shown.rename(columns=_HEADINGS | headings)))
+    header = list(shown.rename(columns=_HEADINGS | headings))
+    prose = [column for column, name in enumerate(shown) if name in _PROSE]
+    return Table(title, list(zip(*columns)), header, prose=prose)
 
 
 def groups_tabled(name: str, groups: pd.DataFrame, names: Sequence[str], **headings: str) -> Table:
@@ -74,7 +80,7 @@ def by_value(frame: pd.DataFrame, *names: str) -> pd.DataFrame:
     return frame.sort_values(list(names), key=lambda values: values.astype(object).map(_rank), kind="stable")
 
 
-def crossed(down: Iterable[Any], across: Iterable[Any], numbers: Iterable[float]) -> pd.DataFrame:
+def crossed(down: Iterable[object], across: Iterable[object], numbers: Iterable[float]) -> pd.DataFrame:
     """Each number in the row and the column of its two values. Those are sorted, and written as text."""
     columns: dict[str, dict[str, float]] = defaultdict(dict)
     for row, column, number in zip(down, across, numbers):
@@ -83,14 +89,14 @@ def crossed(down: Iterable[Any], across: Iterable[Any], numbers: Iterable[float]
     return pd.DataFrame(columns, rows, sorted(columns, key=_rank), float)
 
 
-def text_of(value: Any) -> str:
+def text_of(value: object) -> str:
     """A group's value."""
     if pd.isna(value):
         return _EMPTY
     return str(value).lower() if pd.api.types.is_bool(value) else str(value)
 
 
-def _rank(value: Any) -> tuple[int, float, str]:
+def _rank(value: object) -> tuple[int, float, str]:
     """Numbers by size, even if written as text; then other text; then what stands for no value."""
     text = text_of(value)
     with suppress(ValueError):

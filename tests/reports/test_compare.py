@@ -1,9 +1,6 @@
-import json
 import re
 import subprocess
 from pathlib import Path
-
-import pytest
 
 import batch2048
 from tests.support import ROOT, SAMPLE, SHARED, needs_shared, posix_only, program, write_jsonl
@@ -37,11 +34,11 @@ def test_the_table_and_the_disagreements_smallest_first(cli, entry):
 
 def test_the_frame_has_a_row_for_each_board_and_solver():
     frame = batch2048.compare([{"board": SAMPLE}, {"board": SAMPLE, "expected": 8}], ["backtrack", "fast"], repeat=3)
-    assert frame[["id", "solver", "expected", "correct"]].values.tolist() == [
+    assert frame[["id", "solver", "expected", "correct"]].to_numpy(na_value=None).tolist() == [
         ["1", "backtrack", 16, True],
         ["1", "fast", 16, True],
-        ["2", "backtrack", 8, False],
-        ["2", "fast", 8, False],
+        ["2", "backtrack", 8, None],
+        ["2", "fast", 8, None],
     ]
     assert list(frame["seconds"]) == list(frame.filter(like="seconds_run_").median(axis=1))
 
@@ -70,12 +67,3 @@ def test_the_public_counterexamples(cli, entry):
     found = verdicts(ended.out)
     assert found.pop("merges_again")[1] > 0
     assert found == dict.fromkeys(["exhaustive", "backtrack", "fast", "contest"], (64, 0, 0, 0))
-
-
-@posix_only
-@pytest.mark.parametrize(("second", "too_slow"), [("backtrack", []), ("hangs=cmd:sleep 99", ["hangs"])])
-def test_the_gate(cli, second, too_slow):
-    options = ["--solver", "fast", "--solver", second, "--time-limit", 0.5, "--fail-if-slower", "5%", "--json", "-"]
-    ended = cli("compare", "-", *options, stdin="1\n2\n")
-    assert json.loads(ended.out)["gate"] == {"percent": 5, "passed": not too_slow, "too_slow": too_slow}
-    assert ended.status == len(too_slow)

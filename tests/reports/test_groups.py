@@ -15,11 +15,11 @@ from tests.support import SAMPLE, write_jsonl
 
 def test_report_by(cli):
     records = [{"board": SAMPLE, "level": 10, "expected": 16}, {"board": SAMPLE, "level": 9, "expected": 8}]
-    write_jsonl("in.jsonl", [*records, {"board": [[2]], "level": 10}, {"board": [[3]], "level": None}])
+    write_jsonl("in.jsonl", [*records, {"board": [[2]], "level": 10}, {"board": [[100]], "level": None}])
     cli("solve", "in.jsonl", "--keep", "level", "-o", "out.csv")
     ended = cli("report", "out.csv", "--by", "level", "--by", "length", "--by", "correct", "--json", "out.json")
     level, length, correct = (
-        [line.split()[:8] for line in section.splitlines()[2:]] for section in ended.out.split("\n\n")[-3:]
+        [line.split()[:8] for line in section.splitlines()[2:]] for section in ended.out.split("\n\n")[1:4]
     )
     assert "level  boards  ok  right  wrong  invalid  largest tile  mean moves  mean time" in ended.out
     assert list(map(" ".join, level)) == ["9 1 1 0 1 0 16 1", "10 2 2 1 0 0 16 0.5", "(empty) 1 0 0 0 1 - -"]
@@ -34,6 +34,12 @@ def test_an_unknown_column_is_refused_with_the_choices(cli):
     ended = cli("report", "-", "--by", "level", stdin=cli("solve", "-", stdin="1\n2\n").out)
     assert ended.status == 2
     assert "no column 'level'; use one of id, size, depth" in ended.err
+
+
+def test_the_chart_of_a_column_shows_its_tiles():
+    rows = table(8, level=["easy"] * 4 + ["hard"] * 4, max_tile=[4, 4, 4, 16, 16, 16, 8, 8], seconds=1.0)
+    [chart] = [part for part in summarize(tally_of([rows], ["level"])).parts if part.title.endswith(" by level")]
+    assert chart.content.to_dict("index") == {"easy": {"4": 75, "8": 0, "16": 25}, "hard": {"4": 0, "8": 50, "16": 50}}
 
 
 def test_solvers_are_not_mixed():

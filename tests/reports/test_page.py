@@ -4,6 +4,7 @@ import html
 import os
 import subprocess
 from html.parser import HTMLParser
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +13,13 @@ import pytest
 
 import batch2048
 from batch2048.inputs.result_files import read_tables
+from batch2048.reports.compared import Compared
 from batch2048.reports.document.page import as_html
 from batch2048.reports.summary import summarize
 from batch2048.reports.tally import Tally
 from batch2048.reports.tally.stored import tally_of
-from tests.reports.tables import compared, table
+from batch2048.solvers.choosing.history import Revision
+from tests.reports.tables import compared, summary, table, tallied
 from tests.support import COMMAND, ROOT, SAMPLE, as_text, posix_only, program, random_board, write_jsonl
 
 ATTACK = "</td><script>document.title='run'</script><img src=x>$\\x$"
@@ -65,7 +68,7 @@ def test_the_page_of_a_comparison(cli):
     page = Page("page.html")
     assert not {"script", "img", "link", "iframe"} & set(page.tags)
     assert page.links == []
-    assert page.tags.count("svg") == 3
+    assert page.tags.count("svg") == 1
     text = "|".join(page.texts) + "|"
     assert "|fast|2|0|0|0|" in text
     assert f"|{name}|0|1|0|1|" in text
@@ -74,7 +77,7 @@ def test_the_page_of_a_comparison(cli):
 
 
 def test_a_page_with_nothing_solved(cli):
-    cli("solve", "-", "-o", "out.csv", stdin="board\n3\n")
+    cli("solve", "-", "-o", "out.csv", stdin="board\n100\n")
     assert cli("report", "out.csv", "--html", "page.html").status == 1
     assert "1 board: 1 invalid." in Page("page.html").texts
 
@@ -97,32 +100,63 @@ def test_a_million_rows_stay_under_two_megabytes(cli):
 
 def test_fifty_solvers_are_all_on_the_page(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    rng, tally = np.random.default_rng(1), Tally(pairing=True, verdicts=True)
+    rng = np.random.default_rng(1)
     names = [f"_s{number}" for number in range(50)]  # matplotlib would leave such a name out of a legend
-    tally.add(compared({name: rng.lognormal(-5, 1, 700) for name in names}))
-    Path("page.html").write_text(as_html(summarize(tally, comparing=True, allowed_percent=5), "title"), "utf-8")
+    document = summary(compared({name: rng.lognormal(-5, 1, 700) for name in names}))
+    Path("page.html").write_text(as_html(document, "title"), "utf-8")
     page = Page("page.html")
-    for legend in page.charts[:2]:
-        assert set(names) <= set(legend)
-    assert [name for name in names[1:] if f"{name} against _s0" in page.texts] == names[1:]
-    assert "|_s49|AC|700/700|AC|" in "|".join(page.texts)
+    [legend] = page.charts
+    assert set(names) <= set(legend)
+    assert "|_s49|700|0|0|0|" in "|".join(page.texts)
     assert Path("page.html").stat().st_size < 2_000_000
 
 
-def test_nothing_lies_to_the_side_on_a_phone(tmp_path, monkeypatch):
+def measured(pages, widths, expression):
+    """For each page, in a frame of each width. The expression has the `page`, and `all(selector)`."""
+    script = f"""
+        const page = this.contentDocument, all = selector => [...page.querySelectorAll(selector)];
+        document.getElementById(this.name).textContent = ({expression});
+        """
+    frames = [
+        f'<p id="p{number}"></p><iframe name="p{number}" width="{width}" onload="{html.escape(script)}" '
+        f'srcdoc="{html.escape(page)}"></iframe>'
+        for number, (page, width) in enumerate(product(pages, widths))
+    ]
+    Path("frames.html").write_text("".join(frames), "utf-8")
+    return Page("frames.html").texts
+
+
+def test_nothing_lies_to_the_side(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     seconds = {name * 40: np.ones(30) for name in "ab"}
     rows = compared(seconds, max_tile=[4, 8], moves="L", board=as_text([[1024] * 20] * 20), size=20)
-    tally = Tally(pairing=True, by=["size"], verdicts=True)
-    tally.add(rows)
-    page = html.escape(as_html(summarize(tally, comparing=True, allowed_percent=5), "title"))
-    measure = """
-        const page = this.contentDocument, cells = [...page.querySelectorAll('td')];
-        const beyond = cells.filter(cell => cell.getBoundingClientRect().right > page.documentElement.clientWidth);
-        document.title = `${cells.length > 400} ${beyond.length}`;
+    revisions = [Revision("sol", name, name, "word " * 50) for name in seconds]
+    history = Compared(tallied(rows, verdicts=True, history=True), 5, revisions).document()
+    documents = summary(rows, percent=5, verdicts=True), summary(rows, percent=5, by=["size"]), history
+    beyond = """
+        all('details').forEach(details => details.open = true),
+        (all('td').length >= 400) + ' ' +
+        all('td, span, svg').filter(cell => cell.getBoundingClientRect().right > page.body.clientWidth).length
         """
-    Path("phone.html").write_text(f'<iframe width="390" onload="{measure}" srcdoc="{page}"></iframe>', "utf-8")
-    assert "true 0" in Page("phone.html").texts
+    pages = [as_html(document, "title") for document in documents]
+    assert measured(pages, [390, 1280], beyond) == ["true 0"] * 6
+
+
+def test_a_class_has_one_line_a_solver_and_bad_rows_are_folded_behind_the_totals(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    large = {"board": as_text([[2] * 20] * 20), "size": 20, "moves": "L"}
+    of_a_class = summary(
+        compared(dict.fromkeys("abcdefg", np.ones(40)), max_tile=[4] + [8] * 6, **large), verdicts=True
+    )
+    of_a_dataset = summarize(tally_of([table(700, status=["timeout"] + ["ok"] * 99, seconds=1e-6, **large)]))
+    outline = """[
+        all('h2')[0].textContent,
+        all('details:not([open]) .board').length,
+        Math.max(...all('details').map(details => details.getBoundingClientRect().bottom)) < 900,
+    ]"""
+    pages = [as_html(document, "title") for document in (of_a_class, of_a_dataset)]
+    assert measured(pages, [1280], outline) == ["Verdicts,6,true", "Largest tile,7,true"]
+    assert "<svg" not in pages[0]
 
 
 def test_rectangles_targets_and_groups(tmp_path, monkeypatch):
@@ -132,8 +166,8 @@ def test_rectangles_targets_and_groups(tmp_path, monkeypatch):
     page = Page("page.html")
     assert "script" not in page.tags
     assert "1 reached the target" in "|".join(page.texts)
-    assert "|2|2|4|4|8|By kind|" in "|".join(page.texts)
-    assert "Mean time by kind" in page.texts
+    assert "|2|2|4|4|8|" in "|".join(page.texts)
+    assert "Largest tile by kind" in page.texts
 
 
 @pytest.mark.parametrize("settings", [b"text.usetex: True\nfont.size: 90\nbackend: nonesuch", b"\xff\xfe"], ids=len)

@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from batch2048.reports.compared import Compared
 from batch2048.reports.document.terminal import as_text
-from batch2048.reports.speed import STRETCHES, Speed
+from batch2048.reports.gate import Gate
+from batch2048.reports.speed import STRETCHES, Noise, Speed, noise_of_a_run
 from batch2048.reports.summary import summarize
 from batch2048.reports.tally.pairs import joined_laps
 from batch2048.reports.tally.stored import tally_of
@@ -29,13 +31,13 @@ def speeds(*arguments):
     laps = pd.DataFrame(times, columns=["first_seconds", "seconds"]).assign(against=0, solver=1, value=trials)
     stretches = joined_laps(STRETCHES, laps).set_index("value")[["first_seconds", "seconds"]]
     return [
-        Speed(some.to_numpy(), np.zeros((0, 2)), (arguments[0], 0, 0), True, False)
+        Speed("a", arguments[0], *some.sum(), noise_of_a_run(some.to_numpy(), np.zeros((0, 2))))
         for _, some in stretches.groupby("value")
     ]
 
 
 def summary(*tables, percent=5):
-    return summarize(tally_of(tables), comparing=True, allowed_percent=percent)
+    return Compared(tally_of(tables), percent).document()
 
 
 @pytest.mark.parametrize("spread", [0, 1, 3])
@@ -44,13 +46,20 @@ def test_the_interval_holds_the_truth(boards, total, spread):
     assert np.mean([speed.low <= 1 / 1.1 <= speed.high for speed in speeds(boards, total, spread, 1.1)]) >= 0.93
 
 
+@pytest.mark.parametrize(
+    ("risk", "degrees", "value"), [(0.025, 1, 12.706), (0.05, 2, 2.92), (0.025, 11, 2.201), (0.001, 4, 7.173)]
+)
+def test_students_t_is_that_of_the_tables(risk, degrees, value):
+    assert np.log(Noise(1, degrees, 0).spread(risk)) == pytest.approx(value, rel=1e-3)
+
+
 def test_the_gate_tells_a_copy_from_a_slower_solver():
-    assert np.mean([speed.fails(5) for speed in speeds(1000, 1, 1, 1.0)]) <= 0.01
-    assert np.mean([speed.fails(5) for speed in speeds(1000, 1, 1, 1.2)]) >= 0.99
+    assert np.mean([Gate(5, 1).is_too_slow(speed) for speed in speeds(1000, 1, 1, 1.0)]) <= 0.01
+    assert np.mean([Gate(5, 1).is_too_slow(speed) for speed in speeds(1000, 1, 1, 1.2)]) >= 0.99
 
 
 def test_a_solver_just_at_the_gate_seldom_fails():
-    assert np.mean([speed.fails(5) for speed in speeds(1000, 1, 1, 1.05)]) <= 0.06
+    assert np.mean([Gate(5, 1).is_too_slow(speed) for speed in speeds(1000, 1, 1, 1.05)]) <= 0.06
 
 
 def test_the_figure_is_the_ratio_of_the_totals_shown():
@@ -63,8 +72,8 @@ def test_the_figure_is_the_ratio_of_the_totals_shown():
 def test_too_little_data(first):
     document = summary(compared({"a": first, "b": np.multiply(first, 2)}))
     assert "too little data  can't tell" in as_text(document)
-    assert "b passes for want of data" in as_text(document)
-    assert document.data["passed"]
+    assert "Speed gate of 5%: not measured, and so not passed" in as_text(document)
+    assert (document.data["passed"], document.data["gate"]["passed"]) == (False, False)
 
 
 def test_repeats_give_a_verdict_on_one_board():
@@ -84,7 +93,7 @@ def test_a_timeout_does_not_pass_as_fast():
 
 def test_a_timeout_of_the_first_proves_nobody_slower():
     seconds, status = {"a": [2.0] + [0.1] * 49, "b": [1.0] * 50}, ["timeout"] + ["ok"] * 99
-    assert summary(compared(seconds, status=status)).data["gate"]["passed"]
+    assert summary(compared(seconds, status=status)).data["gate"]["too_slow"] == []
 
 
 def test_every_board_counts_however_many():
@@ -105,8 +114,8 @@ def test_separate_runs_get_a_figure_but_no_verdict():
 
 def test_time_that_is_mostly_a_start_is_named():
     tally = tally_of([compared({"quick": [0.002] * 9, "slow": [0.1] * 9, "own": [0.002] * 9})])
-    text = as_text(summarize(tally, start_seconds={"quick": 0.0015, "slow": 0.0015, "own": None}))
-    assert "\n  quick: about 1.5 ms of 2 ms a board\n  That hides differences in speed.\n  NAME=stream:" in text
+    text = as_text(Compared(tally).document(start_seconds={"quick": 0.0015, "slow": 0.0015, "own": None}))
+    assert "\n  quick: about 1.5 ms of 2 ms a board\n  That hides differences in speed.\n  Use harder" in text
 
 
 @pytest.mark.parametrize(

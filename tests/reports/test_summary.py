@@ -27,16 +27,16 @@ def test_four_boards_get_a_short_summary(cli):
     assert cli("solve", "in.jsonl", "--quiet").err == ""
 
 
-def test_more_boards_get_statistics_after_what_went_wrong(cli):
+def test_more_boards_get_statistics_before_what_went_wrong(cli):
     text = " ".join(cli("solve", write_jsonl("in.jsonl", FOUR * 5), "-o", "out.csv").err.split())
     parts = [
         "boards/s",
-        "not ok",
-        "differ",
         "max_tile boards 2 5 16 10",
         "moves boards 0 5 1 10",
         "3 10 10 5 5 16 1",
         "99%",
+        "not ok",
+        "differ",
     ]
     assert sorted(parts, key=text.index) == parts
 
@@ -62,13 +62,19 @@ def test_sizes_and_depths_get_a_table_only_if_they_vary():
 
 
 def test_no_rows():
-    assert as_text(summarize(Tally(pairing=True, verdicts=True), 0.1, comparing=True)) == "No boards."
+    assert as_text(summarize(Tally(), 0.1)) == "No boards."
 
 
 def test_memory_is_shown_only_where_it_occurs():
     seconds = {"a": [1.0], "b": [1.0]}
     assert "memory" not in words(compared(seconds))
     assert "crashed memory total" in words(compared(seconds, status=["ok", "memory"]))
+
+
+def test_a_peak_that_is_only_the_launchers_is_not_shown():
+    seconds = {"a": [1.0], "b": [1.0]}
+    assert "peak MB" not in words(compared(seconds, peak_mb=[11.8, 11.9]))
+    assert "peak MB a 1 0 0 0 1 s 1 s 1 s - b 1 0 0 0 1 s 1 s 1 s 300" in words(compared(seconds, peak_mb=[11.8, 300]))
 
 
 def test_targets_are_counted_but_a_kept_column_is_not():

@@ -3,7 +3,7 @@
 All text in here is raw, users' text included: making it safe is the job of each format.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
@@ -27,18 +27,19 @@ class Part(Generic[Content]):
     note: str = ""
     only: Only = None
 
-    def items(self: "Part[Any]") -> Iterator[Sequence[str]]:
-        """Of a list, for the formats that are text: the lines of each item."""
-        return zip(self.content)
-
 
 class Lines(Part[Sequence[str]]):
     """Sentences, or the items of a list."""
+
+    def items(self) -> Iterator[Sequence[str]]:
+        """For the formats that are text: the lines of each item."""
+        return ([line] for line in self.content)
 
 
 @dataclass
 class Table(Part[Sequence[Sequence[str]]]):
     header: Sequence[str]
+    prose: Collection[int] = field(default=(), kw_only=True)  # the columns that are set to the left
 
     def capped(self, most: int) -> "Table":
         if len(self.content) > most:
@@ -55,20 +56,33 @@ class Case(NamedTuple):
     board: str | None  # as in a result file
     stories: list[str]  # what happened on it, and to whom
     detail: Sequence[str] = ()  # such as a traceback
+    gist: str = ""  # for a line that the case is folded into
 
 
 @dataclass
 class Cases(Part[Sequence[Case]]):
     spell_boards: bool = False  # the page draws them in any case
+    folded: bool = True  # on the page
 
     def items(self) -> Iterator[Sequence[str]]:
-        for name, depth, board, (story, *below), detail in self.content:
+        for name, depth, board, (story, *below), detail, _ in self.content:
             if self.spell_boards and board:
                 below.append(short(board, 200))
             if len(self.content) <= _DETAILED_UP_TO:
                 below += detail
             at_depth = f" (depth {depth})" if depth else ""
             yield [f"{short(name, 80)}{at_depth}: {story}", *below]
+
+
+@dataclass
+class Roster(Table):
+    """On the page, a row with a case unfolds."""
+
+    cases: Sequence[Case | None]
+
+    @classmethod
+    def of(cls, table: Table, cases: Sequence[Case | None], note: str = "") -> "Roster":
+        return cls(table.title, table.content, table.header, cases, prose=table.prose, note=note)
 
 
 @dataclass
@@ -87,6 +101,14 @@ class Bars(Chart[pd.DataFrame]):
     def __post_init__(self) -> None:
         if len(self.content) > _MOST_BARS:
             self.content = pd.DataFrame()  # so the chart is left out
+
+
+class Stacks(Bars):
+    """The colours lie on top of each other, and stand for values that rise."""
+
+
+class Timeline(Chart[pd.DataFrame]):
+    """A row for each place on the x axis: its `seconds`, their interval from `low` to `high`, and a `mark`."""
 
 
 class Steps(Chart[pd.DataFrame]):

@@ -1,35 +1,32 @@
 """The page's charts, as SVG. They look the same whatever the user's own settings for matplotlib are.
 
-Importing this and drawing change settings of the whole process, so the Python API does neither in its caller's.
+Importing matplotlib and drawing change settings of a whole process, so this is a program of its own, which page.py
+runs. It turns a pickled list of charts on standard input into a pickled list of their SVG texts.
 """
 
 import io
-import os
+import pickle
+import sys
 import warnings
-from contextlib import chdir
 from functools import partial
-from pathlib import Path
-from typing import Any, cast
-from unittest.mock import patch
 
+import numpy as np
 import pandas as pd
-from markupsafe import Markup
+from matplotlib import colormaps, rcParamsDefault, style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
-from batch2048.reports.document import Bars, Chart, Scatter, Steps
+from batch2048.reports.document import Bars, Chart, Scatter, Stacks, Steps, Timeline
 from batch2048.reports.document.wording import duration, visible
 
-# The import itself fails on a notebook's backend that is not installed here, or on an unreadable
-# matplotlibrc. It looks for that file in the current folder first.
-with patch.dict(os.environ, MPLBACKEND="svg", MATPLOTLIBRC=os.devnull), chdir(Path(__file__).parent):
-    from matplotlib import rcParamsDefault, style
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-    from matplotlib.rcsetup import cycler
-
-_FEW_SERIES = 8  # more get a wide chart
+_FEW_SERIES = 8
+_LEGEND_CHARACTERS = 220  # more get a wide chart
+_LINEAR_SPAN = 20  # times that differ by more get a logarithmic axis
 _POINTS_PER_CHART = 2400
 _DASHES = ["-", "--", ":", "-.", (0, (6, 1, 1, 1, 1, 1))]  # with ten colours, fifty lines all differ
-_STYLE: Any = {
+_MARKS = {"right": ("o", "#1f77b4"), "slower": ("^", "#e08a00"), "wrong": ("X", "#d62728")}
+_STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "",  # or each run gives other ids
     "text.parse_math": False,  # solver names are text, whatever they hold
@@ -48,23 +45,36 @@ _STYLE: Any = {
 _label = partial(visible, length=30)
 
 
-def as_svg(chart: Chart) -> Markup:
-    # matplotlib warns of missing glyphs, but the browser draws the text, with its own fonts.
-    with style.context(_STYLE, after_reset=True), warnings.catch_warnings(action="ignore"):
-        figure = Figure(figsize=(3.75, 2.7), layout="constrained")
-        axes = figure.subplots()
-        _DRAW[type(chart)](axes, chart)
-        axes.set(xlabel=_label(chart.x_label), ylabel=_label(chart.y_label))
-        axes.minorticks_off()  # they take most of the time to draw
-        labels = axes.get_legend_handles_labels()[1]
-        if len(labels) > _FEW_SERIES:
-            figure.set_size_inches(12, figure.get_figheight() + 0.7 + 0.03 * len(labels))
-        if len(labels) > 1:
-            columns = figure.get_figwidth() * 15 // (max(map(len, labels)) + 7)  # 15 characters to the inch
-            figure.legend(loc="outside lower center", ncols=int(columns), frameon=False, handlelength=2.8)
-        svg = io.StringIO()
-        figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-    return Markup("<svg" + svg.getvalue().partition("<svg")[2])
+def as_svg(chart: Chart) -> str:
+    figure = Figure(figsize=(3.75, 2.7), layout="constrained")
+    axes = figure.subplots()
+    match chart:
+        case Stacks():
+            _stacks(figure, axes, chart)
+        case Bars():
+            _bars(figure, axes, chart)
+        case Timeline():
+            _timeline(figure, axes, chart)
+        case Steps():
+            _steps(axes, chart)
+        case Scatter():
+            _scatter(axes, chart)
+    axes.set(xlabel=_label(chart.x_label), ylabel=_label(chart.y_label))
+    axes.minorticks_off()  # they take most of the time to draw
+    _add_legend(figure, axes.get_legend_handles_labels()[1], is_always_needed=isinstance(chart, Stacks))
+    svg = io.StringIO()
+    figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    return "<svg" + svg.getvalue().partition("<svg")[2]
+
+
+def _add_legend(figure: Figure, labels: list[str], is_always_needed: bool) -> None:
+    if len(labels) < 2 and not is_always_needed:
+        return
+    width = max(map(len, labels)) + 7  # characters, of which 15 go to the inch
+    if width * len(labels) > _LEGEND_CHARACTERS:
+        figure.set_size_inches(12, figure.get_figheight() + 0.7 + 0.03 * len(labels))
+    columns = int(figure.get_figwidth() * 15 // width)
+    figure.legend(loc="outside lower center", ncols=columns, frameon=False, handlelength=2.8)
 
 
 def _plot(axes: Axes, frame: pd.DataFrame, **options: object) -> None:
@@ -72,18 +82,50 @@ def _plot(axes: Axes, frame: pd.DataFrame, **options: object) -> None:
     frame.rename(columns=_label).add_prefix(" ").plot(ax=axes, legend=False, **options).set_ylim(0)
 
 
-def _bars(axes: Axes, chart: Bars) -> None:
-    heights = chart.content.rename(index=_label)
+def _bars(figure: Figure, axes: Axes, chart: Bars) -> None:
+    heights = chart.content
     if len(heights.columns) > _FEW_SERIES and chart.margins is None:  # so many bars would be hairs
         _plot(axes, heights, marker=".")
     else:
         _plot(axes, heights, kind="bar", width=0.8, yerr=chart.margins)
-    slant: Any = {"rotation": 0}
-    if len(" ".join(heights.index)) >= 36:
-        slant = {"rotation": 60, "ha": "right"}
-        cast(Figure, axes.figure).set_figheight(2.5 + 0.06 * heights.index.str.len().max())  # room for the labels
-    axes.set_xticks(range(len(heights)), heights.index, **slant)
+    _name_places(figure, axes, heights.index)
     axes.locator_params("y", integer=True)  # if there is room for two
+
+
+def _stacks(figure: Figure, axes: Axes, chart: Stacks) -> None:
+    colours = colormaps["viridis_r"](np.linspace(0, 1, len(chart.content.columns)))
+    _plot(axes, chart.content, kind="bar", width=0.8, stacked=True, color=colours, edgecolor="white", linewidth=0.3)
+    axes.set_ylim(0, 100)
+    _name_places(figure, axes, chart.content.index)
+
+
+def _timeline(figure: Figure, axes: Axes, chart: Timeline) -> None:
+    points = chart.content.assign(place=range(len(chart.content)))
+    figure.set_figwidth(np.clip(0.8 + 0.14 * len(points), 4.5, 12))
+    right = points[points["mark"] != "wrong"]
+    axes.plot(right["place"], right["seconds"], color="#bbbbbb", linewidth=1)
+    axes.vlines(points["place"], points["low"], points["high"], color="#555555", linewidth=1)
+    for mark, (shape, colour) in _MARKS.items():
+        marked = points[points["mark"] == mark]
+        if len(marked):
+            axes.plot(marked["place"], marked["seconds"], marker=shape, color=colour, linestyle="", label=mark)
+    longest = points["seconds"].max()
+    if longest > _LINEAR_SPAN * points["seconds"].min() > 0:
+        axes.set_yscale("log")
+    else:  # a very wide interval is cut off, and doesn't flatten the rest
+        axes.set_ylim(0, 1.08 * np.fmin(points[["seconds", "high"]].max(axis=None), 1.5 * longest))
+    axes.set_xlim(-0.5, len(points) - 0.5)
+    axes.yaxis.set_major_formatter(_time_label)
+    _name_places(figure, axes, points.index)
+
+
+def _name_places(figure: Figure, axes: Axes, places: pd.Index) -> None:
+    names = list(map(_label, places))
+    if len(" ".join(names)) < 36:
+        axes.set_xticks(range(len(names)), names, rotation=0)
+    else:
+        axes.set_xticks(range(len(names)), names, rotation=60, ha="right", rotation_mode="anchor")
+        figure.set_figheight(2.5 + 0.06 * max(map(len, names)))  # room for the labels
 
 
 def _steps(axes: Axes, chart: Steps) -> None:
@@ -107,4 +149,7 @@ def _time_label(seconds: float, _: float) -> str:
     return duration(seconds)
 
 
-_DRAW: dict[type, Any] = {Bars: _bars, Steps: _steps, Scatter: _scatter}
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")  # matplotlib warns of missing glyphs, but the browser draws the text
+    style.use(_STYLE)
+    pickle.dump(list(map(as_svg, pickle.load(sys.stdin.buffer))), sys.stdout.buffer)

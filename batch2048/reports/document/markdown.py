@@ -6,7 +6,7 @@ A word that could be markup goes into a code span. Backslashes would not do: Git
 
 import re
 
-from batch2048.reports.document import Document, Table
+from batch2048.reports.document import Cases, Document, Lines, Table
 from batch2048.reports.document.wording import visible
 
 _PLAIN_WORD = re.compile(r"(?!.*(?i:www\.|gh-))(?:[^\W_]|(?<=[^\W_])_(?=[^\W_])|[-+=/(),.;?%'×…])*:?|->")
@@ -16,9 +16,10 @@ _BLOCK_START = re.compile(r"[-+=]|\d+[.)]$")
 def as_markdown(document: Document, title: str) -> str:
     blocks = ["## " + _text(title), _block(document.headline)]
     for part in document.parts_for("text"):
+        lines = []
         if isinstance(part, Table):
             lines = _rows(part)
-        else:
+        elif isinstance(part, Lines | Cases):
             lines = ["- " + "\n  - ".join(map(_block, item)) for item in part.items()]
         blocks += ["### " + _text(part.title), "\n".join(lines), _block(part.note)]
     return "\n\n".join(filter(None, blocks)) + "\n"
@@ -26,7 +27,8 @@ def as_markdown(document: Document, title: str) -> str:
 
 def _rows(table: Table) -> list[str]:
     header, *rows = ([_text(cell).replace("|", r"\|") for cell in row] for row in [table.header, *table.content])
-    return [f"| {' | '.join(row)} |" for row in [header, ["--:"] * len(header), *rows]]
+    alignments = [":--" if column in table.prose else "--:" for column in range(len(header))]
+    return [f"| {' | '.join(row)} |" for row in [header, alignments, *rows]]
 
 
 def _block(text: str) -> str:

@@ -10,37 +10,56 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from batch2048.board.boards import Array
 from batch2048.reports.tally.pairs import Pairs
 from batch2048.reports.tally.piles import Pile, grouped, totalled_with_others
-from batch2048.reports.tally.rows import BY, LISTED_COLUMNS, TOTALLED_COLUMNS, by_outcome, first_failures, measured
+from batch2048.reports.tally.rows import (
+    BY,
+    LISTED_COLUMNS,
+    TOTALLED_COLUMNS,
+    by_outcome,
+    first_boards,
+    first_failures,
+    measured,
+)
 from batch2048.results.columns import to_pandas
 from batch2048.solvers.users.verdicts import verdict_of
 
 SLOWEST = 5
-VERDICTS = ("", "AC", "WA", "TLE", "MLE", "RE", "CE")  # a judge's; a record that is no board has none
+FAILURES = ("WA", "TLE", "MLE", "RE", "CE")  # the verdicts that are the solver's own fault
+VERDICTS = ("", "AC", "JE", *FAILURES)  # a record that is no board has none
 
-_MERGED_AT_ONCE = 2**15  # rows of a pile
 _SLOW_SECONDS = 0.001  # which of quicker boards took longest is chance
 _MOST_SECONDS_PER_NODE = 2e-5  # a board that took more was only held up
 
 
 class Tally:
-    def __init__(self, pairing: bool = False, by: Sequence[str] = (), verdicts: bool = False) -> None:
+    def __init__(
+        self,
+        pairing: bool = False,
+        by: Sequence[str] = (),
+        verdicts: bool = False,
+        history: bool = False,
+        sampling: bool = False,
+    ) -> None:
         """`pairing` sets solvers side by side, and needs tables that hold all the rows of their boards.
 
         `by` names more columns to group by. `verdicts` keeps an id for each board and a byte for each row,
-        and needs every board to have a row of every solver.
+        and needs every board to have a row of every solver. A `history` also keeps each row's time. `sampling`
+        keeps some boards, on which solvers can be timed again.
         """
         self.solvers: dict[str, None] = {}  # their keys, in the order met
         self.has_targets = False
         # All piles tell the solvers apart.
         self.totals = Pile()  # by size, depth, tile and length
         self.by = {name: Pile(totalled_with_others) for name in by}
+        self.tiles_by = {name: Pile(totalled_with_others) for name in by}
         self.times = Pile()  # how many solved boards took each time
         self.failures = Pile(first_failures)
+        self.unjudged = Pile(first_boards)
         self.slowest = Pile(slowest_of_each)
         self.pairing = pairing
-        self.pairs = Pairs(by)
+        self.pairs = Pairs(by, history=history, sampling=sampling)
 
         self.keeps_verdicts = verdicts
         self.ids: list[pa.Array] = []
@@ -56,8 +75,11 @@ class Tally:
         for name, pile in self.by.items():
             by_value = by_outcome(rows.append_column("value", rows[BY + name]), "value")
             pile.put(by_value.select(["value", *TOTALLED_COLUMNS]))
+            self.tiles_by[name].put(by_value.select(["value", "solver", "tile", "ok"]))
         self._add_times(rows)
-        self.failures.offer(rows.select(LISTED_COLUMNS).filter(pc.invert(pc.and_kleene(rows["ok"], rows["correct"]))))
+        listed = rows.select(LISTED_COLUMNS)
+        _offer_where(self.failures, listed, pc.invert(pc.and_kleene(rows["ok"], rows["correct"])))
+        _offer_where(self.unjudged, listed, pc.and_(rows["in_doubt"], rows["correct"].is_null()))
         if self.pairing and len(solvers) > 1:
             self.pairs.add(to_pandas(rows), list(self.solvers))
         if self.keeps_verdicts and solvers:
@@ -71,14 +93,13 @@ class Tally:
         self.has_targets |= other.has_targets
         self.ids += other.ids
         self.verdicts += other.verdicts
-        self.pairs.disputed_rows += other.pairs.disputed_rows
-        self.pairs.beside_first += other.pairs.beside_first
+        self.pairs.merge(other.pairs)
         for pile, more in zip(self._piles(), other._piles()):
-            pile.put(*more.parts, room=_MERGED_AT_ONCE)
+            pile.merge(more)
 
     def _piles(self) -> list[Pile]:
-        holders = vars(self), self.by, vars(self.pairs), self.pairs.laps
-        return [member for holder in holders for member in holder.values() if isinstance(member, Pile)]
+        lists = self.failures, self.unjudged, self.slowest
+        return [self.totals, self.times, *lists, *self.by.values(), *self.tiles_by.values()]
 
     def _add_times(self, rows: pa.Table) -> None:
         """They keep three digits. Slow rows are listed as well."""
@@ -91,7 +112,13 @@ class Tally:
 
         was_held_up = (seconds < 1) & (seconds > rows["nodes"].to_numpy() * _MOST_SECONDS_PER_NODE)
         is_slow = rows["ok"].to_numpy() & (seconds >= _SLOW_SECONDS) & ~was_held_up
-        self.slowest.offer(rows.select(LISTED_COLUMNS).filter(is_slow))
+        _offer_where(self.slowest, rows.select(LISTED_COLUMNS), is_slow)
+
+
+def _offer_where(pile: Pile, rows: pa.Table, is_wanted: pa.ChunkedArray | Array) -> None:
+    """Most tables have no such row, and asking is far quicker than filtering."""
+    if pc.any(is_wanted).as_py():
+        pile.put(rows.filter(is_wanted))
 
 
 def slowest_of_each(rows: pd.DataFrame) -> pd.DataFrame:

@@ -24,6 +24,7 @@ OTHERS = "(others)"
 _FEW_ROWS = 256
 _MOST_PARTS = 64
 _MOST_WAITING_ROWS = 4096  # in a pile that may yet be sent to the parent
+_MERGED_AT_ONCE = 2**15  # rows
 
 
 def totalled(rows: pd.DataFrame) -> pd.DataFrame:
@@ -57,6 +58,9 @@ class Pile:
         self._waiting_rows += sum(map(len, parts))
         if len(self.parts) > _MOST_PARTS or self._waiting_rows > room:
             self.frame()
+
+    def merge(self, other: "Pile") -> None:
+        self.put(*other.parts, room=_MERGED_AT_ONCE)
 
     def offer(self, rows: pa.Table | pd.DataFrame) -> None:
         """Most lists stay without parts, which cost time to send and to merge."""

@@ -13,7 +13,9 @@ from batch2048.results.columns import REPEAT_COLUMN, is_constant
 from batch2048.solvers.interface import STATUSES
 
 LISTED = 10  # rows in a list
-GRADES = ("right", "wrong", "unchecked", *STATUSES[1:])  # the status, with `ok` told apart by `expected`
+# The status, with `ok` told apart. An unchecked row has no answer to go by, and needs none. An unjudged one is from a
+# comparison, which needs one.
+GRADES = ("right", "wrong", "unchecked", "unjudged", *STATUSES[1:])
 BOARD_KEY = ["id", "depth", "board"]
 BEFORE_VERSION = "\x1f"
 BY = "by "  # before the name of a column to group by
@@ -21,9 +23,10 @@ BY = "by "  # before the name of a column to group by
 SHOWN_COLUMNS = [*BOARD_KEY, "solver", "status", "max_tile", "moves", "expected", "seconds", "error"]
 LISTED_COLUMNS = [*SHOWN_COLUMNS, "size", "upper_bound"]
 COUNTS = ["rows", "ok", *GRADES]
+_DOUBT = "the true answer "  # in each error that runner/truth.py writes
 _MEASURES = ["nodes", "seconds", "timed", "worst_seconds", "peak_mb"]
 TOTALLED_COLUMNS = ["solver", *COUNTS, *_MEASURES, "max_tile", "total_length", "with_length", "reached", "missed"]
-_OUTCOME = ["solver", "status", "correct", "max_tile", "length", "reached"]
+_OUTCOME = ["solver", "status", "correct", "in_doubt", "max_tile", "length", "reached"]
 
 
 def first_failures(rows: pd.DataFrame) -> pd.DataFrame:
@@ -38,15 +41,26 @@ def first_failures(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[is_listed | (board.isin(board[is_listed]) & ~rows.duplicated([*BOARD_KEY, "solver"]))]
 
 
+def first_boards(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[board_numbers(rows) < LISTED].drop_duplicates([*BOARD_KEY, "solver"])
+
+
 def measured(table: pa.Table, by: Iterable[str]) -> pa.Table:
     """The columns to list, to total and to group by, and the runs' times. `correct` and `length` need an `ok`."""
     names = [*LISTED_COLUMNS, "nodes", "peak_mb", *filter(REPEAT_COLUMN.fullmatch, table.column_names)]
     ok = pc.equal(table["status"], "ok")
     seconds = pa.array(seconds_in(table), from_pandas=True)
+    correct = pc.equal(table["max_tile"], table["expected"])
+    # Where `expected` can't judge an answer, a comparison says why in `error`, and in `correct` what it has proven.
+    in_doubt = pc.and_(ok, table["error"].is_valid())
+    if pc.any(in_doubt).as_py():
+        in_doubt = pc.and_(ok, pc.match_substring(table["error"], _DOUBT).fill_null(False))
+        correct = pc.if_else(in_doubt, table["correct"], correct)
     columns = {name: table[name] for name in names} | {
         "solver": solver_keys(table),
         "ok": ok,
-        "correct": pc.if_else(ok, pc.equal(table["max_tile"], table["expected"]), None),
+        "correct": pc.if_else(ok, correct, None),
+        "in_doubt": in_doubt,
         "length": pc.if_else(ok, pc.binary_length(table["moves"]), None).cast(pa.int64()),
         "seconds": seconds,
         "timed": seconds.is_valid().cast(COUNT),
@@ -64,10 +78,12 @@ def by_outcome(rows: pa.Table, *keys: str) -> pa.Table:
     groups = grouped(rows, [*_OUTCOME, *keys], _MEASURES)
     columns = dict(zip(groups.column_names, groups.columns))
     truths = {status: pc.equal(groups["status"], status) for status in STATUSES}
+    is_open = pc.and_not(truths["ok"], groups["correct"].is_valid())
     truths |= {
         "right": groups["correct"],
         "wrong": pc.invert(groups["correct"]),
-        "unchecked": pc.and_not(truths["ok"], groups["correct"].is_valid()),
+        "unchecked": pc.and_not(is_open, groups["in_doubt"]),
+        "unjudged": pc.and_(is_open, groups["in_doubt"]),
         "with_length": groups["length"].is_valid(),
         "reached": groups["reached"],
         "missed": pc.invert(groups["reached"]),
