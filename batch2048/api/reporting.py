@@ -2,9 +2,6 @@
 
 import html
 import os
-import pickle
-import subprocess
-import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
@@ -62,21 +59,18 @@ class Report(Mapping[str, pd.DataFrame]):
         check_writable(OutputFile(Path(path), PAGE))
         page = self._page()
         with whole_file(Path(path)) as stream:
-            stream.write(page)
+            stream.write(page.encode())
 
     def _repr_html_(self) -> str:
         """A frame keeps the page's style away from the notebook, and the notebook's away from the page."""
         style = "width: 100%; height: 40rem; border: 0; resize: vertical"
-        page = html.escape(self._page().decode())
+        page = html.escape(self._page())
         return f'<iframe sandbox title="batch2048 report" style="{style}" srcdoc="{page}"></iframe>'
 
-    def _page(self) -> bytes:
-        """Another process draws it, since matplotlib's settings belong to a whole process."""
-        return subprocess.check_output(
-            [sys.executable, "-P", "-m", "batch2048.reports.document.page"],
-            input=pickle.dumps(self._document),
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-        )
+    def _page(self) -> str:
+        from batch2048.reports.document.page import as_html  # only a page needs Jinja
+
+        return as_html(self._document, "batch2048 report")
 
 
 def report(

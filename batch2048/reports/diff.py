@@ -13,7 +13,6 @@ from batch2048.board.boards import Array
 from batch2048.reports.comparison import SEPARATE_RUNS
 from batch2048.reports.document import Document, Lines, Part, Scatter
 from batch2048.reports.document.wording import and_more, counted, duration, short
-from batch2048.reports.tally.pairs import MOST_POINTS
 from batch2048.reports.tally.rows import seconds_in
 from batch2048.results.columns import TEXT, WITH_ANY_MOVES, WITH_TARGET
 from batch2048.solvers.interface import PER_MOVE
@@ -21,6 +20,7 @@ from batch2048.solvers.interface import PER_MOVE
 Row = dict[str, object]
 
 _LISTED = 20
+_MOST_POINTS = 600
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # odd, so that it loses no bit
 _ANSWER = ["max_tile", "moves", *PER_MOVE, "first_moves"]
 _QUESTION = ["board", "depth", "target"]
@@ -95,7 +95,7 @@ def diff(old_parts: Iterable[pa.Table], new_parts: Iterable[pa.Table]) -> Docume
     times = _times(rows, same.old[both_ok], same.new[both_ok])
     speeds = _speeds(times, by_solver)
     lines = [_speed_line(not answers.any(), **speed) for speed in speeds]
-    points = times[["old_seconds", "new_seconds"]][:: len(times) // MOST_POINTS + 1]
+    points = times[["old_seconds", "new_seconds"]][:: len(times) // _MOST_POINTS + 1]
     parts += [
         Lines(
             "Ambiguous ids, on more than one row, were matched by board and then by order", list(map(short, ambiguous))

@@ -17,7 +17,7 @@ from tests.support import ROOT, SAMPLE, write_jsonl
 RECORDS = [
     {"id": "<script>", "board": SAMPLE, "expected": 32, "level": "hard"},
     {"id": "fine", "board": SAMPLE, "expected": 16, "level": "easy", "depth": "inf"},
-    {"id": "bad", "board": [[3]]},
+    {"id": "bad", "board": [[100]]},
     *({"id": str(number), "board": [[2]], "level": "easy"} for number in range(10)),
 ]
 PUZZLES = [ROOT / "data/puzzles/puzzles.jsonl", ROOT / "data/puzzles/answers.jsonl"]
@@ -139,5 +139,5 @@ def test_a_notebook_gets_the_page_in_a_frame_and_keeps_its_matplotlib(solved, tm
 
 
 def test_reached_is_a_count_whenever_there_are_targets():
-    counts = [batch2048.report(batch2048.solve_many([[[3]]], target=tile))["solvers"]["reached"] for tile in (8, None)]
+    counts = [batch2048.report(batch2048.solve_many([[[100]]], target=tile))["solvers"]["reached"] for tile in (8, None)]
     assert (counts[0].tolist(), counts[1].isna().tolist()) == ([0], [True])

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -19,7 +20,7 @@ from batch2048.reports.tally.pairs import Pairs
 from batch2048.reports.tally.rows import BOARD_KEY, measured, solver_keys
 from batch2048.results.columns import is_result_column, result_schema, to_pandas
 
-Rows = pa.Table | ResultBlock
+Rows: TypeAlias = pa.Table | ResultBlock
 
 _GATHERED_BYTES = 2**23  # of each solver's first rows, in case they are not beside the other solvers'
 _MOST_SOLVERS = 1000
