@@ -47,9 +47,8 @@ def test_only_commits_that_changed_the_file_or_what_it_uses():
     ]
     os.chdir("src")
     assert answers_of(f"sol.py@{first}..") == [2, 4, 8]
-    assert [solver.name for solver in solvers_from(["sol.py@HEAD~3..HEAD"])] == [
-        f"sol@{c[:7]}" for c in (first, second)
-    ]
+    names = [solver.name for solver in solvers_from(["sol.py@HEAD~3..HEAD"])]
+    assert names == [f"sol@{first[:7]}", f"sol@{second[:7]}"]
 
 
 def test_a_working_tree_that_is_unchanged_is_not_timed_twice():

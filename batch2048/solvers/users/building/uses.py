@@ -27,7 +27,7 @@ def files_of_source(source: Path, more_folders: Iterable[Path] = ()) -> list[Pat
         if language is PYTHON:
             folders += _added_to_sys_path(file, text)
         for used in filter(is_readable, _candidates(file, text, language, source.suffix, folders)):
-            if used.resolve() not in seen and not used.is_relative_to(_OUR_PACKAGE):
+            if used.resolve() not in seen:
                 seen.add(used.resolve())
                 files.append(used)
     return files
@@ -60,6 +60,7 @@ def _candidates(file: Path, text: str, language: Language, suffix: str, folders:
     paths += [folder / path for path, folder in product(named + re.findall(language.searched, text), folders[1:])]
     yield from paths
     names = re.findall(r"\w[\w.]*", " ".join(re.findall(language.modules, text)))
+    names = [name for name in names if name.partition(".")[0] != _OUR_PACKAGE.name]
     for name, folder in dict.fromkeys(product(names, (file.parent, *folders))):
         paths += map(folder.joinpath, accumulate(name.split("."), os.path.join))  # a.b may lie in a, or in a/b
     for module in paths:

@@ -42,7 +42,8 @@ def heed_signals() -> None:
 
 def wait(readers: Sequence[Reader], writers: Sequence[IO[bytes]], seconds: float) -> list[Reader]:
     """Returns those of the readers that have something to read."""
-    readable = select([*readers, _signals], writers, [], seconds)[0]
+    watched: list[IO[bytes]] = [*readers, _signals]
+    readable = select(watched, writers, [], seconds)[0]
     if os.getppid() != _OWNER:
         sys.exit()
     if _signals in readable:
