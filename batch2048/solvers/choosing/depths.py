@@ -25,6 +25,12 @@ def is_told_the_depth(solver: Solver) -> bool:
     return getattr(solver, "is_told_the_depth", True)
 
 
+def depths_in(boards: Boards) -> list[int]:
+    """Each once. A record that is no board has none."""
+    is_board = (boards.sizes > 0) & (boards.depths >= 0)
+    return sorted(set(boards.depths[is_board].tolist()))
+
+
 def refuse_several_depths(solvers: Iterable[Solver], depths: Collection[int]) -> None:
     for solver in solvers:
         if len(depths) > 1 and not is_told_the_depth(solver):
