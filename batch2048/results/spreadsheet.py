@@ -6,8 +6,11 @@ they mean nothing. So each semicolon, tab and line break in the text starts a ce
 
 import re
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from batch2048.board.boards import Array
 
 _SIGNS = "=+\\-@\uff1d\uff0b\uff0d\uff20"  # with their full-width forms
 _BREAKS = r";\t\r\n"
@@ -18,24 +21,38 @@ _PLAIN_NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 _LATER_START = f"['\"]*[{_SIGNS}]"  # a spreadsheet may drop quotes before the sign
 _BEFORE_LATER_FORMULA = re.compile(rf"(?<=[{_BREAKS}])(?={_LATER_START})(?!{_PLAIN_NUMBER}([{_BREAKS}]|\Z))")
 
-FIRST_BYTES = b"=+-@\t\r\n\xef"  # of those starts, in UTF-8
+_FIRST_BYTES = b"'=+-@\t\r\n\xef"  # of a text that may need an apostrophe before it, in UTF-8
+
+
+def holds_any(texts: pa.Array, characters: bytes) -> bool:
+    """Much quicker than a pattern. It may also say yes for a slice whose neighbours hold one."""
+    raw = bytes(texts.buffers()[2] or b"")
+    return any(character in raw for character in characters)
 
 
 def escape(texts: pa.Array) -> pa.Array:
-    has_later_start = pc.match_substring_regex(texts, f"[{_BREAKS}]{_LATER_START}")
-    if has_later_start.true_count:  # Arrow's patterns can't look ahead
+    if holds_any(texts, b";\t\r\n"):
+        has_later_start = pc.match_substring_regex(texts, f"[{_BREAKS}]{_LATER_START}")
+        # In Python, since Arrow's patterns can't look ahead.
         guarded = [_BEFORE_LATER_FORMULA.sub("'", text) for text in texts.filter(has_later_start).to_pylist()]
-        texts = pc.replace_with_mask(texts, has_later_start, pa.array(guarded, texts.type))
-    risky = pc.match_substring_regex(texts, f"^'*[{_STARTS}]")
-    if not risky.true_count:
-        return texts
-    risky = pc.and_not(risky, pc.match_substring_regex(texts, f"^{_PLAIN_NUMBER}$"))
-    return pc.if_else(risky, pc.binary_join_element_wise("'", texts, ""), texts)
+        texts = pc.replace_with_mask(texts, has_later_start.fill_null(False), pa.array(guarded, texts.type))
+    if holds_any(texts, _FIRST_BYTES) and np.isin(_first_bytes(texts), list(_FIRST_BYTES)).any():
+        risky = pc.match_substring_regex(texts, f"^'*[{_STARTS}]")
+        risky = pc.and_not(risky, pc.match_substring_regex(texts, f"^{_PLAIN_NUMBER}$"))
+        texts = pc.if_else(risky, pc.binary_join_element_wise("'", texts, ""), texts)
+    return texts
+
+
+def _first_bytes(texts: pa.Array) -> Array:
+    """An empty text gets another's."""
+    _, bounds, data = texts.buffers()
+    starts = np.frombuffer(bounds, np.int32)[texts.offset :][: len(texts)]
+    return np.frombuffer(data, np.uint8).take(starts, mode="clip")
 
 
 def unescape(texts: pa.Array, version: int) -> pa.Array:
     """As that version of the result format escaped them."""
-    if b"'" not in bytes(texts.buffers()[2] or b""):
+    if not holds_any(texts, b"'"):
         return texts
     starts = _STARTS_IN_VERSION_1 if version == 1 else _STARTS
     texts = pc.replace_substring_regex(texts, f"^'('*[{starts}])", r"\1")

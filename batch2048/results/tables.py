@@ -15,14 +15,15 @@ from batch2048.board.boards import Array
 from batch2048.board.rules import judge_text
 from batch2048.board.values.names import MAX_LINE
 from batch2048.errors import UserError, excerpt
-from batch2048.results import spreadsheet
 from batch2048.results.columns import TEXT, USERS_TEXT, with_real_depth
 from batch2048.results.lines import LONGEST_NUMBER, lines_of
+from batch2048.results.spreadsheet import escape, holds_any
 
 Encoded = bytes | Array | pa.Buffer
 
-_NEEDS_CARE_IN_CSV = spreadsheet.FIRST_BYTES + b'",;'
-_NEEDS_CARE_IN_JSON = bytes(range(32)) + b'"\\'
+_QUOTED_IN_CSV = '",;\t\r\n'
+_ESCAPED_IN_JSON = bytes(range(32)) + b'"\\'
+_DICTIONARY_BYTES = 2**16  # Parquet then soon gives up its dictionary for a column whose values all differ
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
 
 
@@ -73,7 +74,8 @@ class FileFormat:
 def _join_parquet(stream: BinaryIO, schema: pa.Schema, parts: Iterable[Encoded]) -> None:
     import pyarrow.parquet as pq
 
-    with pq.ParquetWriter(stream, with_real_depth(schema.empty_table()).schema) as writer:
+    schema = with_real_depth(schema.empty_table()).schema
+    with pq.ParquetWriter(stream, schema, dictionary_pagesize_limit=_DICTIONARY_BYTES) as writer:
         for part in parts:
             writer.write_table(pa.ipc.open_stream(part).read_all())
 
@@ -146,23 +148,20 @@ def _columns(table: pa.Table) -> list[tuple[str, pa.Array]]:
     return list(zip(table.column_names, columns))
 
 
-def _holds_any(texts: pa.Array, characters: bytes) -> bool:
-    raw = bytes(texts.buffers()[2] or b"")
-    return any(character in raw for character in characters)
-
-
 def _csv_cells(column: pa.Array) -> pa.Array:
     """Text is escaped for spreadsheets, and quoted where that is needed."""
-    if column.type != pa.string() or not _holds_any(column, _NEEDS_CARE_IN_CSV):
+    if column.type != TEXT:
         return column
-    texts = spreadsheet.escape(column)
+    texts = escape(column)
+    if not holds_any(texts, _QUOTED_IN_CSV.encode()):
+        return texts
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
-    return pc.if_else(pc.match_substring_regex(texts, '[",;\t\r\n]'), quoted, texts)
+    return pc.if_else(pc.match_substring_regex(texts, f"[{_QUOTED_IN_CSV}]"), quoted, texts)
 
 
 def _json_cells(column: pa.Array) -> pa.Array:
     if column.type != pa.string():
         return column
-    if _holds_any(column, _NEEDS_CARE_IN_JSON):
+    if holds_any(column, _ESCAPED_IN_JSON):
         return pa.array(map(msgspec.json.encode, column.to_pylist()), pa.string())
     return pc.binary_join_element_wise('"', column, '"', "")

@@ -1,14 +1,31 @@
 """Folders in, folders out."""
 
 import gzip
+import tracemalloc
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from batch2048 import read_results, solve_many
+from batch2048.board.boards import Boards
+from batch2048.pool.tasks import perform
 from batch2048.runner import shard
-from tests.support import ENDLESS, MEASUREMENTS, SAMPLE, busy_children, posix_only, random_board, start, write_jsonl
+from batch2048.runner.first_try import Budget, first_try
+from batch2048.runner.plan import Pass
+from batch2048.solvers.built_in.solvers import FAST
+from batch2048.solvers.interface import Stop
+from tests.support import (
+    ENDLESS,
+    INF,
+    MEASUREMENTS,
+    SAMPLE,
+    busy_children,
+    posix_only,
+    random_board,
+    start,
+    write_jsonl,
+)
 
 
 def same_rows(first, second):
@@ -116,3 +133,16 @@ def test_the_output_folder_is_no_input(cli):
     for _ in range(2):
         assert cli("solve", "in", "-o", "in/out/").status == 0
     assert len(read_results("in/out")) == 1
+
+
+def test_per_move_pads_only_the_neighbours_of_a_large_board():
+    boards = Boards.from_lists([[[2, 2], [4, 0]]] * 30_000 + [random_board(1, 32, 0.1)], depth=2)
+    tracemalloc.start()
+    try:
+        arguments = Pass(FAST, INF, per_move=True), boards, Budget(INF, INF)
+        found, _ = perform(Stop(), first_try, arguments, for_command=False)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert (len(found), set(found["best_left"][:-1])) == (len(boards), {8})
+    assert peak < 2 * boards.cells.nbytes

@@ -14,6 +14,7 @@ from batch2048.results.tables import arrow_bytes
 from batch2048.solvers.interface import BLANKS, OK, STATUSES, TIMEOUT, Outcomes, Solver, Texts
 
 DAMAGED = "some of the saved work is damaged, or does not fit its boards; those are solved again"
+_OF_THIS_RUN = ("paused", "searched")  # fields that say where a search can go on
 
 
 class Origin(Enum):
@@ -32,7 +33,7 @@ class Piece:
 
     @classmethod
     def of(cls, which: int, records: Array, outcomes: Outcomes, origin: Origin = Origin.THIS_RUN) -> "Piece":
-        names = [name for name in outcomes.fields if name != "paused"]  # only this run can go on from there
+        names = [name for name in outcomes.fields if name not in _OF_THIS_RUN]
         columns = {name: column_of(outcomes, name) for name in names}
         arrow = arrow_bytes(pa.table(columns | {"record": records}), "lz4").to_pybytes()
         return cls(which, int(records.min()), int(records.max()), arrow, origin)
