@@ -31,6 +31,7 @@ from batch2048.runner.progress import Progress
 from batch2048.runner.rows import result_rows, with_earlier_rows
 from batch2048.runner.saving.pieces import Origin, Piece
 from batch2048.solvers.built_in.first_moves import after_each_move
+from batch2048.solvers.choosing.depths import depths_in, refuse_several_depths
 from batch2048.solvers.interface import Outcomes
 
 if TYPE_CHECKING:
@@ -133,6 +134,8 @@ def visit(plan: Plan, block: Block | Spilled[Block], first: int, pieces: list[Pi
     """In a worker. Pieces number the block's records from `first`."""
     # Read the records, and what is known of them.
     records = _read(plan, block)
+    if plan.only_depth is not None:
+        refuse_several_depths(plan.solvers(), {plan.only_depth, *depths_in(records.boards)})
     asked_for = _asked_for(plan, records)
     outcomes = [Outcomes(len(records)) for _ in plan.passes]
     is_open = [_solvable(records, way, found) & asked_for for way, found in zip(plan.passes, outcomes)]

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from batch2048.board.boards import Array
-from batch2048.errors import UsageError, UserError, excerpt, notice
+from batch2048.board.boards import Array, depth_number
+from batch2048.board.rules import DEFAULT_DEPTH
+from batch2048.errors import UsageError, UserError, each_notice_once, excerpt, notice
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.records import RecordReader
 from batch2048.options import spelled
@@ -25,6 +26,7 @@ from batch2048.results.columns import (
 from batch2048.results.tables import FileFormat
 from batch2048.runner.options import Options
 from batch2048.solvers.built_in.solvers import FAST
+from batch2048.solvers.choosing.depths import depths_in, is_told_the_depth, refuse_several_depths
 from batch2048.solvers.choosing.specs import USERS_TIME_LIMIT, solvers_from
 from batch2048.solvers.interface import PER_MOVE, TIMEOUT, Outcomes, Solver
 
@@ -66,6 +68,7 @@ class Plan:
     first_moves: bool = False
     memory_limit: float = math.inf
     typed: bool = False  # see `Run`
+    only_depth: int | None = None  # if a solver is not told the depth, the one that every board must have
     file_format: FileFormat | None = None  # with none, rows stay tables
     columns: Sequence[str] | None = None  # if not all are wanted
     tally: "Tally | None" = None  # an empty one, which each block's rows are added to a copy of
@@ -140,7 +143,17 @@ def plan_of(dataset: Dataset, options: Options, typed: bool) -> Plan:
         asked.first_moves,
         options.memory_limit or math.inf,
         typed,
+        only_depth=_only_depth(dataset, reader, solvers),
     )
+
+
+def _only_depth(dataset: Dataset, reader: RecordReader, solvers: Sequence[Solver]) -> int | None:
+    if all(map(is_told_the_depth, solvers)):
+        return None
+    with each_notice_once(held=True):  # the run reads these records again
+        depths = depths_in(reader.read(dataset.first_sheet.block).boards) if dataset.first_sheet else []
+    refuse_several_depths(solvers, depths)
+    return depths[0] if depths else depth_number(DEFAULT_DEPTH if reader.depth is None else reader.depth)
 
 
 def _without_first_moves(reader: RecordReader) -> RecordReader:

@@ -26,6 +26,7 @@ from batch2048.runner.progress import Progress
 from batch2048.runner.saving.journal import Journal
 from batch2048.runner.saving.updates import Updates
 from batch2048.runner.shard import Shards
+from batch2048.solvers.choosing.depths import refuse_another_depth
 from batch2048.solvers.choosing.specs import prepare_all
 
 if TYPE_CHECKING:
@@ -51,6 +52,8 @@ class Run:
         self.progress = Progress(dataset.estimated_count)
         self._workers = workers_for(options.jobs, options.backend, options.scheduler)
         prepare_all(self.plan.solvers())
+        if self.plan.only_depth is not None and not options.comparing:  # compare names it as a cause
+            refuse_another_depth(self.solvers[0], self.plan.only_depth, self.plan.passes[0].time_limit)
         warm_up()
 
     def tables(self, columns: Sequence[str] | None = None) -> Generator[pa.Table, None, None]:
