@@ -62,7 +62,7 @@ def grade(
                 tables.append(graded.table)
                 if graded.records is not None:
                     numbers.append(graded.records)
-    frame = to_pandas(pa.concat_tables(grading.with_all_columns(tables)))
+    frame = to_pandas(pa.concat_tables(tables, promote_options="default"))
     if isinstance(answers, pd.DataFrame | pd.Series):
         frame.index = _labels(answers.index, np.concatenate(numbers), frame)
     if grading.options.pass_at:

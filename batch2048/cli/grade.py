@@ -41,8 +41,9 @@ def run(arguments: Namespace) -> int:
     from tempfile import TemporaryDirectory
 
     from batch2048.pool.spill import spill
+    from batch2048.puzzles.grading.header import Header
     from batch2048.puzzles.grading.rows import Grading
-    from batch2048.puzzles.grading.scores import Scoresheet
+    from batch2048.puzzles.grading.scores import Scores
     from batch2048.results.contents import GRADED_ROWS
     from batch2048.results.files import OutputFile, check_writable, output_format, whole_file
 
@@ -53,16 +54,18 @@ def run(arguments: Namespace) -> int:
     grading = Grading(arguments.boards, arguments.answers, vars(arguments))
     check_writable(OutputFile(path, GRADED_ROWS), *document_paths(arguments), inputs=grading.files())
 
-    scores = Scoresheet(grading.options)
+    scores = Scores(grading.options)
+    header = Header(typed=file_format.has_types)
     # The rows wait on disk, since a file's header must name all their columns, and a late answer may bring a refusal.
     with closing(grading.rows(keeps_columns=bool(arguments.output))) as blocks, TemporaryDirectory() as folder:
         waiting = []
         for graded in blocks:
             scores.add(graded.table, graded.groups, graded.boards)
             if arguments.output:
+                header.add(graded.table, graded.input_types)
                 waiting.append(spill(graded.table, folder))
         if arguments.output:
-            tables = grading.with_all_columns(rows.take() for rows in waiting)
+            tables = (header.filled(rows.take()) for rows in waiting)
             with whole_file(path) as stream:
-                file_format.write(stream, grading.schema, tables)
+                file_format.write(stream, header.schema(), tables)
     return deliver(scores.document(grading.attempts), arguments, "grade", [arguments.boards, arguments.answers])

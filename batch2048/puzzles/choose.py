@@ -5,6 +5,7 @@ Each batch has a seed of its own and is taken in its turn, so the set does not d
 
 import itertools
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 from typing import NamedTuple
@@ -70,21 +71,20 @@ def solved(boards: Boards) -> pa.Table:
     )
 
 
-def chosen(wishes: Wishes, ruled_out: set[bytes], bar: ProgressBar) -> tuple[pa.Table, Array]:
-    """Solved boards whose keys are not `ruled_out`, and their order in the set. Raises UserError if some are too rare.
+def chosen(wishes: Wishes, ruled_out: set[bytes], bar: ProgressBar) -> list[pa.Table]:
+    """For each group, solved boards whose keys are not `ruled_out`. Raises UserError if some are too rare.
 
-    A group is the boards of one length, or all boards if any will do. Groups take turns, so the start of a set is as
-    balanced as the whole.
+    A group is the boards of one length, or all boards if any will do.
     """
     shortest, longest = wishes.length or (0, 0)
     groups = range(shortest, longest + 1)
-    wanted = +Counter({group: len(range(turn, wishes.count, len(groups))) for turn, group in enumerate(groups)})
+    each, spare = divmod(wishes.count, len(groups))
+    wanted = Counter(dict.fromkeys(groups, each)) + Counter(groups[:spare])
     found = Counter[int]()
     drawn = Counter[int]()
     effort = 0
     last_find = dict.fromkeys(groups, (0, 0))  # the effort and the boards drawn until then
-    parts = []
-    places = []  # of their rows in the set
+    parts: dict[int, list[pa.Table]] = {group: [] for group in wanted}
     orders = ((number, list(wanted - found)) for number in itertools.count())
     with closing(in_order(partial(_draw_batch, wishes), orders, wishes.jobs)) as batches:
         while found != wanted:
@@ -95,8 +95,7 @@ def chosen(wishes: Wishes, ruled_out: set[bytes], bar: ProgressBar) -> tuple[pa.
             for group, lacking in (wanted - found).items():
                 rows = _allowed(batch, group, lacking, ruled_out, wishes.distinct)
                 if rows:
-                    parts.append(batch.puzzles.take(rows))
-                    places.append((found[group] + np.arange(len(rows))) * len(groups) + group)
+                    parts[group].append(batch.puzzles.take(rows))
                     found[group] += len(rows)
                     last_find[group] = effort, tries
                 bar.advance(len(rows), wishes.count)
@@ -104,8 +103,16 @@ def chosen(wishes: Wishes, ruled_out: set[bytes], bar: ProgressBar) -> tuple[pa.
                 effort_then, tries_then = last_find[group]
                 if effort - effort_then > _PATIENCE and tries - tries_then >= _FEWEST_TRIES:
                     raise UserError(_shortage(wishes, wanted, found, drawn))
-    ruled_out.clear()  # makes room for the joined table
-    return pa.concat_tables(parts).combine_chunks(), np.argsort(np.concatenate(places))
+    return list(map(pa.concat_tables, parts.values()))
+
+
+def in_turns(groups: list[pa.Table], rows_at_once: int) -> Iterator[pa.Table]:
+    """A row of each group, again and again, so that the start of a set is as balanced as the whole."""
+    turns_at_once = max(rows_at_once // len(groups), 1)
+    for start in range(0, len(groups[0]), turns_at_once):
+        slices = [group[start : start + turns_at_once] for group in groups]
+        turns = np.concatenate([np.arange(len(rows)) for rows in slices])
+        yield pa.concat_tables(slices).take(np.argsort(turns, kind="stable"))
 
 
 def _allowed(batch: _Batch, group: int, most: int, ruled_out: set[bytes], distinct: bool) -> list[int]:

@@ -13,7 +13,7 @@ from batch2048.board.boards import Boards
 from batch2048.hunt.mistakes.standard import standard_set
 from batch2048.pool.in_order import in_order
 from batch2048.puzzles import draw
-from batch2048.puzzles.choose import chosen, solved, unsolved
+from batch2048.puzzles.choose import chosen, in_turns, solved, unsolved
 from batch2048.puzzles.excluded import Excluded
 from batch2048.puzzles.wishes import Wishes
 from batch2048.results.columns import TEXT, WHOLE
@@ -102,10 +102,9 @@ def _batches(wishes: Wishes, excluded: set[bytes]) -> Generator[pa.Table, None, 
         yield solved(Boards.from_lists(standard_set(wishes.search_depth), wishes.search_depth))
     elif wishes.length or wishes.distinct or wishes.unique_first_move or excluded:
         with closing(ProgressBar(wishes.quiet)) as bar:
-            puzzles, order = chosen(wishes, excluded, bar)
-        at_once = _CELLS_AT_ONCE // max(wishes.size[1], 4) ** 2
-        for start in range(0, len(order), at_once):
-            yield puzzles.take(order[start : start + at_once])
+            groups = chosen(wishes, excluded, bar)
+        excluded.clear()  # it now holds the set's own keys too, and writing needs the room
+        yield from in_turns(groups, _CELLS_AT_ONCE // max(wishes.size[1], 4) ** 2)
     else:
         work = solved if wishes.answers else unsolved
         jobs = wishes.jobs if wishes.answers else 1  # or workers would only copy boards

@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import batch2048
@@ -255,6 +257,29 @@ def test_verdicts_are_assigned_to_their_own_answers(index):
 def test_samples_share_the_label_of_their_answer():
     answers = pd.DataFrame({"id": "small", "moves": [["LU", "L"], ["ULU"]]})
     assert list(batch2048.grade(RECORDS, answers, extract=True).index) == [0, 0, 1]
+
+
+def test_parquet_files_have_types(cli):
+    cli("generate", "--length", "2-3", "--depth", 10, "--count", 4, "-o", "set.parquet")
+    assert pq.read_table("set.parquet")["depth"].to_pylist() == [10.0] * 4
+    own = {"tokens": [7, None], "cost": [0.1, 1e-9], "cut": [True, False], "at": pd.to_datetime(["2026-01-02"] * 2)}
+    answers = pa.table({"id": ["b1", "b2"], "moves": ["L", "R"], "code": ["007", "1"], **own})
+    pq.write_table(answers, "a.parquet")
+    cli("grade", "set.parquet", "a.parquet", "--by", "depth", "--by", "length", "--by", "size", "-o", "graded.parquet")
+    graded = pq.read_table("graded.parquet")
+    assert graded.select(answers.column_names)[:2].equals(answers)
+    assert [(graded[name].type, graded[name][3].as_py()) for name in ("depth", "length", "size")] == [
+        (pa.float64(), 10),
+        (pa.int64(), 3),
+        (pa.int64(), 4),
+    ]
+    Path("a.csv").write_text("id,moves,depth,length,tokens\nb1,L,10,long,7\n")
+    cli("grade", "set.parquet", "a.csv", "-o", "graded.parquet")
+    assert pq.read_table("graded.parquet", columns=["depth", "length", "tokens"]).to_pylist()[0] == {
+        "depth": 10.0,
+        "length": "long",
+        "tokens": "7",
+    }
 
 
 def test_only_graded_rows_are_replaced(grade):

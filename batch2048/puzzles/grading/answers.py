@@ -54,7 +54,8 @@ class Answers(NamedTuple):
     tiles: pa.Array
     tile_causes: pa.Array  # a tile that can't be read leaves the moves to be graded, if there are any
     may_be_tile_only: pa.Array  # a blank cell of a table, beside a tile, is either no move or no word on the moves
-    others: dict[str, pa.Array]
+    others: dict[str, pa.Array]  # as text
+    types: dict[str, pa.DataType]  # of those columns, where their source has types
 
 
 class AnswerFile:
@@ -168,6 +169,7 @@ class _Reader:
             tile_causes=tile_causes,
             may_be_tile_only=pc.and_(is_blank, tiles.is_valid()),
             others={name: values.take(records) for name, values in others.items()},
+            types=_types_of(sheet, others),
         )
 
     def _answers_of_records(self, sheet: Sheet, name: str, is_graded: bool) -> tuple[Array, pa.Array]:
@@ -208,6 +210,10 @@ class _Reader:
                 name += "_"
             columns[name] = _gathered(cast(Sequence[dict[str, object]], sheet.keys), left_out)
         return columns
+
+
+def _types_of(sheet: Sheet, names: Iterable[str]) -> dict[str, pa.DataType]:
+    return {} if sheet.layout.split else {name: sheet.values(name, exact_first=True).type for name in names}
 
 
 def _gathered(records: Sequence[dict[str, object]], names: set[str]) -> pa.Array:

@@ -1,5 +1,6 @@
 """The answer key: every board with its solution."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
 
@@ -16,6 +17,7 @@ from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.result_files import boards_of
 from batch2048.options import spelled
 from batch2048.puzzles.grading.ids import NO_ROW, Ids
+from batch2048.reports.tally.rows import BY
 from batch2048.results.columns import TEXT, WHOLE
 from batch2048.runner.options import Options
 from batch2048.runner.run import Run
@@ -37,12 +39,16 @@ class Key:
         self._dataset = dataset
         self._options = options
         _refuse_unused_targets(dataset, options)
-        solutions, kept = self._solved([name for name in by if self.has_column(name)])
-        self.columns = {name: solutions[name].combine_chunks() for name in solutions.column_names}
+        kept = [name for name in by if self.has_column(name)]
+        parts = self._solved(kept)
+        self.columns = {}
+        for name in list(parts):  # one by one, so that only one is held twice
+            self.columns[name] = pa.concat_arrays(parts.pop(name))
         # As a dictionary, so that an answer has only the number of its board, and no copy.
-        self.columns["board"] = pa.DictionaryArray.from_arrays(np.arange(len(solutions)), self.columns["board"])
+        numbers = np.arange(len(self), dtype=np.int32)
+        self.columns["board"] = pa.DictionaryArray.from_arrays(numbers, self.columns["board"])
         self.groups = {name: self.columns[plain_name(name)] for name in by if plain_name(name) in OF_THE_KEY}
-        self.groups |= {name: self.columns.pop(column) for name, column in kept.items()}
+        self.groups |= {name: self.columns.pop(BY + name) for name in dict.fromkeys(kept)}
         self.ids = Ids(self.columns["id"])
 
     def __len__(self) -> int:
@@ -68,25 +74,27 @@ class Key:
                 tiles[some] = play(boards[places], letters[some])
         return tiles
 
-    def _solved(self, by: list[str]) -> tuple[pa.Table, dict[str, str]]:
-        """Also returns where the table has each column of `by`."""
+    def _solved(self, by: list[str]) -> dict[str, list[pa.Array]]:
+        """The chunks of each column."""
         self._dataset.keep = by
         run = Run(self._dataset, self._options, quiet=self._options.quiet)
         kept = {name: column for column, name in run.plan.reader.kept.items() if name in by}
         asked = ["target"] if _has_targets(self._dataset, self._options) else []
         expectations = _Expectations()
-        parts = []
+        parts: dict[str, list[pa.Array]] = defaultdict(list)
         with closing(run.tables([*_FROM_THE_RUN, *asked, *kept.values()])) as tables:
-            for results in tables:
+            for results in filter(len, tables):
                 expectations.add(results)
                 columns = _solutions(results)
                 columns["target"] = results["target"] if asked else pa.nulls(len(results), WHOLE)
-                columns |= {f"by {name}": results[kept[name]] for name in by}
-                parts.append(pa.table(columns))
-        if not any(parts):
+                columns |= {BY + name: results[kept[name]] for name in by}
+                for name, values in columns.items():
+                    # A copy, so that the worker's whole reply is let go, and Arrow can use its room again later.
+                    parts[name].append(pa.concat_arrays(pa.chunked_array(values).chunks))
+        if not parts:
             raise UserError("there are no boards to grade against")
         expectations.check(self._options.depth is not None or self.has_column(self._dataset.reading.name_of("depth")))
-        return pa.concat_tables(parts), {name: f"by {name}" for name in by}
+        return parts
 
 
 def as_indices(rows: Array) -> pa.Array:
@@ -101,14 +109,14 @@ def _solutions(results: pa.Table) -> Columns:
         causes = pc.coalesce(results["error"], results["status"])
         errors = pc.if_else(is_solved, None, pc.binary_join_element_wise("the board is not solved", causes, ": "))
     return {
+        "board": results["board"].cast(pa.large_string()),
         "id": results["id"],
-        "size": results["size"],
+        "size": results["size"].cast(pa.int8()),
         "depth": results["depth"],
         "best_tile": pc.if_else(is_solved, results["max_tile"], None),
         "best_moves": pc.if_else(is_solved, results["moves"], None),
         "error": errors,
         "length": pc.binary_length(results["moves"]),
-        "board": results["board"].cast(pa.large_string()),
     }
 
 

@@ -9,8 +9,6 @@ import pandas as pd
 
 from batch2048.board.boards import Array
 from batch2048.puzzles.grading.attempts import NO_NAME, Attempts, Counts
-from batch2048.puzzles.grading.options import GradeOptions
-from batch2048.puzzles.grading.options import PassAt as PassAt
 from batch2048.reports.document import Bars, Part, Table
 from batch2048.reports.document.wording import count, percent, short
 from batch2048.reports.tables import Record
@@ -23,11 +21,6 @@ class Models(NamedTuple):
     records: list[Record]  # for the JSON
     frame: pd.DataFrame  # for `batch2048.report`
     parts: list[Part]  # for people
-
-
-def draws_of(pass_at: PassAt) -> list[int]:
-    """Only until api/reporting.py takes `GradeOptions`."""
-    return list(GradeOptions.of({"pass_at": pass_at}).pass_at)
 
 
 def compared(attempts: Attempts, draws: Sequence[int]) -> Models:

@@ -1,6 +1,6 @@
 """The graded rows: one for each answer, then one for each board that has none, or that a model skipped."""
 
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -24,8 +24,7 @@ from batch2048.puzzles.grading.key import OF_THE_KEY, Columns, Key, as_indices
 from batch2048.puzzles.grading.options import GradeOptions
 from batch2048.puzzles.grading.strays import strays, telling_columns
 from batch2048.reports.tally.rows import without_blanks
-from batch2048.results.columns import TEXT, TRUTH
-from batch2048.results.tables import USERS_TEXT
+from batch2048.results.columns import TEXT, TRUTH, USERS_TEXT
 from batch2048.runner.options import Options
 
 _MISSING_AT_ONCE = 2**16
@@ -34,9 +33,10 @@ _MOST_RIVALS = 20  # values of a column of `by`, past which it is not taken for 
 
 class Graded(NamedTuple):
     table: pa.Table
+    input_types: dict[str, pa.DataType]  # of its columns that are copied from an input
     groups: Columns  # the values of each column to group by
     boards: Columns  # from the key
-    records: Array | None  # the number of each row's record among the answers; None for `missing` rows
+    records: Array | None = None  # the number of each row's record among the answers; None for `missing` rows
 
 
 class Grading:
@@ -51,7 +51,6 @@ class Grading:
         reading = Reading.of(given)
         self._dataset = Dataset(sources_of(boards, reading.format), reading)
         self._answer_file = AnswerFile(answers, self.options, reading)
-        self.schema = pa.schema([])  # of the rows so far, since any JSON record may bring a new column
 
         model = self.options.model or model_column(self._answer_file.names)
         self._model = model or "model"  # a later file or record may have it
@@ -62,6 +61,8 @@ class Grading:
             self._types["right"] = TRUTH
         # Of each column, by its plain name: how the answers first spell it.
         self._spellings = {plain_name(name): name for name in reversed(self._answer_file.names)}
+        start = self._dataset.first_sheet
+        self._boards_types = {name: start.values(name).type if start else TEXT for name in self.options.by}
         self._awaited = self._look_for_columns()
 
     def files(self) -> list[Path | None]:
@@ -96,11 +97,6 @@ class Grading:
             _doubt_rivals(rivals)
         yield from self._of_skipped_boards(key)
 
-    def with_all_columns(self, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
-        """Once all rows are graded."""
-        empty = self.schema.empty_table()
-        return (pa.concat_tables([empty, table], promote_options="default") for table in tables)
-
     def _look_for_columns(self) -> dict[str, str]:
         """Returns those that only a later answer can bring, each with the refusal if none does."""
         refusals = {}
@@ -120,8 +116,8 @@ class Grading:
         boards = _taken(key.columns, rows)
         made = key.tiles_after(rows, answers.moves)
         judged = judge(answers, boards, made, strays(answers, boards, self._dataset.reading))
-        table, groups = self._table(boards | judged, answers.others, _taken(key.groups, rows))
-        return Graded(table, groups, boards, answers.records)
+        graded = self._graded(judged, boards, answers.others, answers.types, _taken(key.groups, rows))
+        return graded._replace(records=answers.records)
 
     def _of_skipped_boards(self, key: Key) -> Iterator[Graded]:
         skipped = {name: counts.samples == 0 for name, counts in self.attempts.models.items()}
@@ -134,16 +130,24 @@ class Grading:
                 if "right" in self._types or name != NO_NAME:
                     others[self._spelling(self._model)] = without_blanks(pa.repeat(name, len(rows)))
                 judged = {"verdict": pa.repeat("missing", len(rows))}
-                table, groups = self._table(boards | judged, others, _taken(key.groups, rows))
-                yield Graded(table, groups, boards, None)
+                yield self._graded(judged, boards, others, {}, _taken(key.groups, rows))
 
-    def _table(self, known: Columns, of_answers: Columns, of_boards: Columns) -> tuple[pa.Table, Columns]:
-        """The rows, and the values to group them by. A column of ours that is not `known` is empty."""
+    def _graded(
+        self,
+        judged: Columns,
+        boards: Columns,
+        of_answers: Columns,
+        answers_types: Mapping[str, pa.DataType],
+        of_boards: Columns,
+    ) -> Graded:
+        """A column of ours that is not `judged` is the board's, or else empty. The others are copied."""
+        known = boards | judged
         count = len(known["id"])
         columns = {name: known.get(name, pa.nulls(count, kind)) for name, kind in self._types.items()}
         if "right" in columns:
             columns["right"] = are_right(columns)
         others = dict(of_answers)
+        types = dict(answers_types)
         groups = {}
         for name in self.options.by:
             if plain_name(name) in columns:
@@ -152,18 +156,20 @@ class Grading:
             values = self._column(name, of_answers, count)
             if name in of_boards:  # for the rows that don't have it themselves
                 values = pc.coalesce(values, without_blanks(of_boards[name].cast(TEXT)))
+                types.setdefault(self._spelling(name), self._boards_types[name])
             groups[name] = values
             others[self._spelling(name)] = values
 
         fields = list(pa.schema(self._types))
-        for name, values in others.items():
+        input_types = {}
+        for given, values in others.items():
+            name = given
             while name in columns:
                 name = f"input_{name}"
             columns[name] = values
+            input_types[name] = types.get(given, TEXT)
             fields.append(pa.field(name, TEXT, metadata=USERS_TEXT))
-        schema = pa.schema(fields)
-        self.schema = pa.unify_schemas([self.schema, schema])
-        return pa.table(columns, schema), groups
+        return Graded(pa.table(columns, pa.schema(fields)), input_types, groups, boards)
 
     def _spelling(self, name: str) -> str:
         return self._spellings.get(plain_name(name), name)

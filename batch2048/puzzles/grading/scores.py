@@ -33,7 +33,7 @@ _MOST_ERRORS = 5
 _MOST_PLOTTED = 352  # groups: 44 places with 8 colours
 
 
-class Scoresheet:
+class Scores:
     def __init__(self, options: GradeOptions) -> None:
         self._options = options
         self._overall = Counter[str]()
@@ -101,7 +101,7 @@ class Scoresheet:
 
 def document_of(table: pa.Table, options: GradeOptions) -> Document:
     """Of rows that were graded before. They tell what the boards were: an id that no board has is never solved."""
-    scores = Scoresheet(options)
+    scores = Scores(options)
     scores.add(table, {name: table[name] for name in options.by})
     is_of_a_board = pc.or_(table["best_tile"].is_valid(), pc.is_in(table["verdict"], pa.array(["missing", "ungraded"])))
     ids = tidied(table["id"])
@@ -114,19 +114,6 @@ def document_of(table: pa.Table, options: GradeOptions) -> Document:
     if len(boards):
         attempts.add(names, np.where(is_missing, NO_ROW, rows), are_right(table).to_numpy())
     return scores.document(attempts)
-
-
-class Scores:
-    """Only until api/reporting.py calls `document_of`."""
-
-    def __init__(self, by: list[str], model: str | None, draws: list[int]) -> None:
-        self._options = GradeOptions(by=by, model=model, pass_at=draws)
-
-    def add(self, table: pa.Table, _: object) -> None:
-        self._table = table
-
-    def document(self) -> Document:
-        return document_of(self._table, self._options)
 
 
 def _case(kind: str, table: pa.Table, place: int, boards: Columns | None) -> Case:
