@@ -64,13 +64,22 @@ class Command(UsersSolver):
     def prepare(self) -> None:
         file, *arguments = self.words
         program = shutil.which(file) or ""
-        named = [Path(word).absolute() for word in (program, *arguments) if is_readable(word)]
-        others = [other for other in files_of_command(self.words) if other not in named]
-        self.files = named + others
-        self.version = digest(program, *arguments, *others)
+        self.version = digest(program, *arguments)
+        before = {used: used.stat().st_mtime_ns for used in files_of_command(self.words)}
         ending = self.first_run()
         if ending.how == "unstarted":
             raise self.refusal(f"can't start {excerpt(file, 200)}: {ending.errors}{self._fix(file)}")
+
+        # A file that the trial wrote is the command's own, like output.txt, unless it is a program that it built.
+        named = [Path(word).resolve() for word in (program, *arguments) if is_readable(word)]
+        others = [
+            used
+            for used in files_of_command(self.words)
+            if used not in named and (before.get(used) == used.stat().st_mtime_ns or os.access(used, os.X_OK))
+        ]
+        self.files = named + others
+        if others:  # with none, the version is the one that earlier releases saved
+            self.version = digest(self.version, *others)
 
     def first_run(self) -> Ending:
         """Sets `start_seconds` to the least time for a board that needs no search. Returns the last ending."""

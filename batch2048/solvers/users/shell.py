@@ -10,13 +10,12 @@ from itertools import pairwise, product
 from pathlib import Path
 
 from batch2048.solvers.users.building.hashes import is_readable
-from batch2048.solvers.users.building.languages import is_source
+from batch2048.solvers.users.building.languages import LANGUAGES, is_source
 from batch2048.solvers.users.building.uses import files_of_source
 
-_LITERAL = r"\\.|'[^']*'"
-_QUOTED = re.compile(rf'{_LITERAL}|"(?:\\.|[^"\\])*"', re.DOTALL)
+_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
 _FOR_A_SHELL = re.compile(r"[|&;<>`*]|\$\w+|\$[{(]|(?<!\S)~|^\s*\w+=")
-_SHELL = re.compile(r"(?:ba|da|z|k|a)?sh")
+_INTERPRETERS = {".sh": r"(?:ba|da|z|k|a)?sh", ".py": r"(?:python|pypy)\d*", ".js": "node"}
 _OWN_FOLDER = re.compile(r"""\$\(dirname [^)]*\)""")  # of a script
 _SYSTEM_FOLDERS = tuple(map(Path, ("/bin", "/sbin", "/usr/bin", "/usr/sbin", "/dev", "/proc", "/sys")))
 _LONGEST_SCRIPT = 2**20
@@ -40,29 +39,32 @@ def files_of_command(words: Sequence[str]) -> list[Path]:
     return list(files)
 
 
-def _used_by(file: Path) -> Iterator[Path]:
-    if is_source(file):
-        yield from (used.resolve() for used in files_of_source(file, [Path.cwd()]))
-        return
+def _used_by(file: Path) -> list[Path]:
     with file.open("rb") as stream:
         start = stream.read(_LONGEST_SCRIPT).decode(errors="replace")
-    interpreter = re.findall(r"[\w.]+", start.partition("\n")[0]) if start.startswith("#!") else []
-    if file.suffix == ".sh" or any(map(_SHELL.fullmatch, interpreter)):
-        yield from _named_by(_words_of(start), [Path.cwd(), file.parent])
+    suffix = file.suffix
+    if not is_source(file) and start.startswith("#!"):
+        first_line = start.partition("\n")[0]
+        suffix = next((own for own, name in _INTERPRETERS.items() if re.search(rf"\b{name}\b", first_line)), "")
+    if suffix == ".sh":
+        return list(_named_by(_words_of(start), [Path.cwd(), file.parent]))
+    if suffix.lower() in LANGUAGES:
+        return [used.resolve() for used in files_of_source(file, [Path.cwd()], suffix)]
+    return []
 
 
 def _named_by(words: Sequence[str], folders: list[Path]) -> Iterator[Path]:
-    """A file that the command writes, such as a log, is left out: it would give every run another version."""
-    written = {word for before, word in pairwise(words) if before.endswith((">", ">|")) or before == "tee"}
-    written |= {word for tee, flag, word in zip(words, words[1:], words[2:]) if (tee, flag) == ("tee", "-a")}
+    """A file that output goes to, such as a log, is left out: it would give every run another version."""
+    written = {word for before, word in pairwise(words) if before.endswith((">", ">|"))}
     has_shell = False
     for before, word in pairwise(["", *words]):
-        has_shell |= bool(_SHELL.fullmatch(os.path.basename(before)))
+        if re.fullmatch(_INTERPRETERS[".sh"], os.path.basename(before)):
+            has_shell = True
         if has_shell and re.fullmatch(r"-[a-z]*c", before):
             yield from _named_by(_words_of(word), folders)
-        elif before == "cd":
+        if before == "cd":
             folders = [*folders, *(folder / word for folder in folders)]
-        elif word not in written:
+        if word not in written:
             for candidate in filter(is_readable, _meanings(before, word, folders)):
                 if not any(map(candidate.is_relative_to, _SYSTEM_FOLDERS)):
                     yield candidate.resolve()
@@ -70,20 +72,19 @@ def _named_by(words: Sequence[str], folders: list[Path]) -> Iterator[Path]:
 
 def _meanings(before: str, word: str, folders: Sequence[Path]) -> Iterator[Path]:
     """The files that a word may stand for."""
-    if before == "-m":  # python -m package.module
-        module = word.replace(".", "/")
-        names = [f"{module}.py", f"{module}/__main__.py"]
+    names = [word, word.partition("=")[2]]  # as in --weights=FILE
+    class_path = ["."] if before == "java" and not word.startswith("-") else []
+    if before in ("-m", "-c"):  # Python's module, or its code
+        for module in re.findall(r"\w[\w.]*", word):
+            path = module.replace(".", "/")
+            names += [f"{path}.py", f"{path}/__init__.py", f"{path}/__main__.py"]
     elif before in ("-cp", "-classpath", "--class-path"):
-        names = word.split(os.pathsep)
-        for folder, name in product(folders, names):
-            yield from sorted((folder / name).rglob("*.class"))
-    else:
-        names = [word, word.partition("=")[2]]  # as in --weights=FILE
-    if before == "java":
-        for folder in folders:
-            yield from sorted(folder.glob("*.class"))
-    for folder, name in product(folders, names):
+        class_path = word.split(os.pathsep)
+    for folder, name in product(folders, names + class_path):
         yield folder / name
+    for folder, name in product(folders, class_path):
+        if os.path.isdir(folder / name):
+            yield from sorted((folder / name).rglob("*.class"))
     if program := shutil.which(word):
         yield Path(program).absolute()
 

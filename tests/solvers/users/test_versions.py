@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from batch2048.solvers.choosing.specs import files_read_by, prepared, solver_from
+from batch2048.solvers.users.building.hashes import digest
 from tests.solvers.users.direct import commit, tiles, version, write
 from tests.support import posix_only, rows_of
 
@@ -31,6 +32,11 @@ SOLVERS = {
     },
     f"cmd:{sys.executable} -B a.py": {"a.py": USES_HELPER, "helper.py": HELPER},
     f"cmd:{sys.executable} -B -m pkg.a": {"pkg/a.py": USES_HELPER, "helper.py": HELPER},
+    f"cmd:{sys.executable} -B -c 'import a'": {"a.py": USES_HELPER, "helper.py": HELPER},
+    "cmd:./solve": {"solve": f"#!{sys.executable} -B\n{USES_HELPER}", "helper.py": HELPER},
+    "cmd:sh -c 'cat > input.txt; ./prog; head -1 output.txt'": {
+        "prog": "#!/bin/sh\n(echo 2; echo $$) | dd of=output.txt"
+    },
     "cmd:sh -c './prog | tail -1'": {"prog": PROGRAM},
     "cmd:env K=1 bash -ec 'cd sub&&./prog 2>>log'": {"sub/prog": PROGRAM},
     "cmd:sh -c 'on_path | tee -a log'": {"bin/on_path": PROGRAM},
@@ -73,6 +79,7 @@ def test_versions_stay_as_released_where_they_covered_everything():
         "a=src:a.py": "df540a14ab1d",
     }
     assert {spec: version(spec) for spec in released} == released
+    assert version(f"a=cmd:{sys.executable} mine.py") == digest(sys.executable, "mine.py")
 
 
 def test_a_revision_guards_the_files_of_the_working_tree():

@@ -9,15 +9,16 @@ from pathlib import Path
 import batch2048
 from batch2048.solvers.users.building import java
 from batch2048.solvers.users.building.hashes import is_readable
-from batch2048.solvers.users.building.languages import JAVA, PYTHON, Language, language_of
+from batch2048.solvers.users.building.languages import JAVA, LANGUAGES, PYTHON, Language
 
 _OUR_PACKAGE = Path(batch2048.__file__).parent
 _LIBRARIES = {"site-packages", "dist-packages"}
 
 
-def files_of_source(source: Path, more_folders: Iterable[Path] = ()) -> list[Path]:
-    """The source first. Saved runs hold the hash of these in this order."""
-    language = language_of(source)
+def files_of_source(source: Path, more_folders: Iterable[Path] = (), suffix: str = "") -> list[Path]:
+    """The source first; saved runs hold the hash of these in this order. A script may need the `suffix` it lacks."""
+    suffix = suffix or source.suffix
+    language = LANGUAGES[suffix.lower()]
     root = java.outline(source).root if language is JAVA else source.parent
     folders = [root, *filter(is_users_own, [*more_folders, *_search_path(language)])]
     files = [source]
@@ -25,8 +26,8 @@ def files_of_source(source: Path, more_folders: Iterable[Path] = ()) -> list[Pat
     for file in files:  # it grows as we go
         text = file.read_text("utf-8", "replace")
         if language is PYTHON:
-            folders += _added_to_sys_path(file, text)
-        for used in filter(is_readable, _candidates(file, text, language, source.suffix, folders)):
+            folders += filter(is_users_own, _added_to_sys_path(file, text))
+        for used in filter(is_readable, _candidates(file, text, language, suffix, folders)):
             if used.resolve() not in seen:
                 seen.add(used.resolve())
                 files.append(used)
