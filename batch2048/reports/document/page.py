@@ -62,7 +62,3 @@ def _visible(value: object) -> object:
 
 def _tiles_of(text: str | None) -> Board | None:
     return [list(map(int, row.split())) for row in text.split("/")] if text and _BOARD.fullmatch(text) else None
-
-
-if __name__ == "__main__":
-    sys.stdout.buffer.write(as_html(pickle.load(sys.stdin.buffer), "batch2048 report").encode())

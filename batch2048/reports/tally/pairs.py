@@ -11,7 +11,6 @@ from batch2048.reports.tally.piles import Pile
 from batch2048.reports.tally.rows import BOARD_KEY, BY, LISTED_COLUMNS, first_failures
 from batch2048.reports.tally.sample import Sample
 
-MOST_POINTS = 600
 OVERALL = ""  # in the place of a column to group by, for all boards together
 
 
