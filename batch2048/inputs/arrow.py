@@ -104,6 +104,7 @@ def portable(kind: pa.DataType, has_several_dictionaries: bool) -> pa.DataType:
 
 def _parquet_batches(file: "pq.ParquetFile", columns: list[str] | None) -> Iterator[pa.RecordBatch]:
     """Group by group, since the categories of several may be too many for their type."""
+    wanted = set(columns or ())
     first_bytes = None  # to a row; the metadata counts a value only once, however often it is repeated
     for index in range(file.num_row_groups):
         group = file.metadata.row_group(index)
@@ -113,7 +114,7 @@ def _parquet_batches(file: "pq.ParquetFile", columns: list[str] | None) -> Itera
             first = next(file.iter_batches(_FIRST_ROWS, [index], columns, False))
             first_bytes = sum(copy_of(values).nbytes for values in first.columns) / max(len(first), 1)
         chunks = map(group.column, range(group.num_columns))
-        read = [chunk for chunk in chunks if columns is None or _is_among(chunk.path_in_schema, columns)]
+        read = [chunk for chunk in chunks if columns is None or _is_among(chunk.path_in_schema, wanted)]
         stored_bytes = sum(chunk.total_uncompressed_size for chunk in read) / group.num_rows
         yield from file.iter_batches(_rows_that_fit(max(first_bytes, stored_bytes)), [index], columns, False)
 

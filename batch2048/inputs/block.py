@@ -5,16 +5,16 @@ A reader's blocks are as small as suits it, and `joined` makes them worth a task
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from batch2048.board.boards import Array
-from batch2048.board.values.faults import Broken
-from batch2048.board.values.names import MAX_LINE, MAX_RECORD
-from batch2048.inputs.lines import BLOCK_BYTES, Line, Stretch, line_bounds, lines_of, stretches_of, with_line_feeds
+from batch2048.board.values.names import LINE_TOO_LONG, MAX_LINE
+from batch2048.inputs.layout.cells import texts_between
+from batch2048.inputs.lines import BLOCK_BYTES, PIECE_BYTES, Passage, line_bounds, with_line_feeds
 from batch2048.results.columns import TEXT, WHOLE
 
 if TYPE_CHECKING:
@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 
 SAMPLE = 1000  # so many records settle a layout, or as many as fit in BLOCK_BYTES
 MOST_ROWS = 64_000  # of a block: beside one large board, each small one takes that board's room
-
-_WHOLE_TEXTS = pa.schema({"record": TEXT})
 
 
 @dataclass(frozen=True)
@@ -44,6 +42,17 @@ class Layout:
     usual_cells: int = 0  # of its boards, where it takes that to tell that one is cut short
     result_version: int = 0  # of the format, if it is a result file
     partitions: Mapping[str, str | None] = field(default_factory=dict)  # columns that only its folders' names give
+
+
+BOARDS = Layout(has_sizes=True, board=[0])  # the first column has the boards' texts, and the last their sizes
+
+
+class Record(NamedTuple):
+    """One record, from a reader that finds them one by one."""
+
+    place: int | str
+    text: str
+    fault: str = ""  # why it could not be read; it keeps its number and its row all the same
 
 
 @dataclass
@@ -67,7 +76,25 @@ class Block:
 
     def sample(self) -> "Block":
         """Of a source's first block: the records that settle the layout."""
-        return replace(self, batch=self.batch[:SAMPLE], places=self.places[:SAMPLE])
+        faults = {row: fault for row, fault in self.faults.items() if row < SAMPLE}
+        return replace(self, batch=self.batch[:SAMPLE], places=self.places[:SAMPLE], faults=faults)
+
+    def where(self, is_wanted: Array) -> "Block":
+        new_rows = np.cumsum(is_wanted) - 1
+        faults = {int(new_rows[row]): fault for row, fault in self.faults.items() if is_wanted[row]}
+        return replace(self, batch=self.batch.filter(is_wanted), faults=faults, places=self.places[is_wanted])
+
+    def with_faults(self, faults: dict[int, str]) -> "Block":
+        """Of a block of whole texts. Those rows lose theirs, so that nothing is read from them."""
+        if not faults:
+            return self
+        texts = pc.if_else(np.isin(np.arange(len(self)), list(faults)), "", self.batch[0])
+        return replace(self, batch=pa.record_batch({"record": texts}), faults=self.faults | faults)
+
+    def records(self) -> Iterator[Record]:
+        """Of a block of whole texts."""
+        for row, (place, text) in enumerate(zip(self.places.tolist(), self.batch[0].to_pylist())):
+            yield Record(place, text, self.faults.get(row, ""))
 
 
 def joined(blocks: Iterator[Block], size: int, fewest: int) -> Block | None:
@@ -76,7 +103,7 @@ def joined(blocks: Iterator[Block], size: int, fewest: int) -> Block | None:
     places = []
     faults: dict[int, str] = {}
     rows = length = 0
-    for block in blocks:
+    for block in filter(len, blocks):
         batches.append(block.batch)
         places.append(block.places)
         faults |= {rows + row: fault for row, fault in block.faults.items()}
@@ -87,35 +114,49 @@ def joined(blocks: Iterator[Block], size: int, fewest: int) -> Block | None:
     return Block(pa.concat_batches(batches), faults, np.concatenate(places), block.layout) if rows else None
 
 
-def lines_or_columns(passages: Iterable[Line], needs_a_look: Callable[[str, bytes], object]) -> Iterator[Line]:
-    """A passage whose every line is a record becomes one Arrow array, since Python would be slow to look at each.
-
-    `needs_a_look` gets a passage, and the first byte of each of its lines.
-    """
-    for number, text in passages:
-        data = np.frombuffer(text.encode(), np.uint8)
-        bounds = line_bounds(data).astype(np.int32)
-        is_fed = bounds[-1] == len(data) < MAX_RECORD and with_line_feeds(text) == text
-        if is_fed and not needs_a_look(text, bytes(data[bounds[:-1]])):
-            yield number, pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(data))
-        else:
-            yield from lines_of([(number, text)], MAX_LINE)
-
-
-def blocks_of_texts(records: Iterable[Line], layout: Layout) -> Iterator[Block]:
+def block_of_texts(texts: pa.Array, places: Array, faults: dict[int, str], layout: Layout) -> Block:
     """For a layout that splits each record's whole text."""
-    for are_single, group in groupby(records, lambda record: isinstance(record[1], str)):
-        if are_single:
-            yield from _blocks_of_stretches(stretches_of(group), _WHOLE_TEXTS, layout)
-        else:
-            for number, lines in group:
-                yield Block(pa.record_batch([lines], _WHOLE_TEXTS), {}, number + np.arange(len(lines)), layout)
+    too_long = dict.fromkeys(rows_longer_than(MAX_LINE, texts), LINE_TOO_LONG)
+    return Block(pa.record_batch({"record": texts}), {}, places, layout).with_faults(faults | too_long)
 
 
-def blocks_of_boards(stretches: Iterable[Stretch], *names: str) -> Iterator[Block]:
-    """After the places come the boards and other texts, which have those names, and then the boards' sizes."""
-    schema = pa.schema([*((name, TEXT) for name in names), ("", WHOLE)])
-    return _blocks_of_stretches(stretches, schema, Layout(has_sizes=True, board=[0]))
+def block_of_lines(passage: Passage, layout: Layout) -> Block:
+    """Each line is a record."""
+    data = np.frombuffer(with_line_feeds(passage.text).encode(), np.uint8)
+    bounds = line_bounds(data)
+    if bounds[-1] < len(data):
+        bounds = np.append(bounds, len(data))
+    lines = texts_between(bounds, data)
+    return block_of_texts(lines, passage.number + np.arange(len(lines)), {}, layout)
+
+
+def blocks_of_records(records: Iterable[Record], layout: Layout) -> Iterator[Block]:
+    for some in _in_small_lists(records):
+        places, texts, causes = zip(*some)
+        faults = {row: cause for row, cause in enumerate(causes) if cause}
+        yield block_of_texts(pa.array(texts, TEXT), np.array(places), faults, layout)
+
+
+def _in_small_lists(records: Iterable[Record]) -> Iterator[list[Record]]:
+    some = []
+    length = 0
+    for record in records:
+        some.append(record)
+        length += len(record.text) + 1
+        if length > PIECE_BYTES:
+            yield some
+            some = []
+            length = 0
+    if some:
+        yield some
+
+
+def block_of_boards(
+    columns: Sequence[tuple[str, Sequence[str | None]]], sizes: Sequence[int], places: Array, faults: dict[int, str]
+) -> Block:
+    """The first of the named `columns` has the boards."""
+    schema = pa.schema([*((name, TEXT) for name, _ in columns), ("", WHOLE)])
+    return Block(pa.record_batch([*(cells for _, cells in columns), sizes], schema), faults, places, BOARDS)
 
 
 def blocks_of_batches(batches: Iterable[pa.RecordBatch], layout: Layout) -> Iterator[Block]:
@@ -126,10 +167,18 @@ def blocks_of_batches(batches: Iterable[pa.RecordBatch], layout: Layout) -> Iter
         number += len(batch)
 
 
-def _blocks_of_stretches(stretches: Iterable[Stretch], schema: pa.Schema, layout: Layout) -> Iterator[Block]:
-    """A text that is `Broken` becomes its row's fault."""
-    for places, texts, *cells in stretches:
-        faults: dict[int, str] = {row: text for row, text in enumerate(texts) if type(text) is Broken}
-        if faults:
-            texts = ["" if row in faults else text for row, text in enumerate(texts)]
-        yield Block(pa.record_batch([texts, *cells], schema), faults, np.array(places), layout)
+def rows_longer_than(limit: int, texts: pa.Array) -> list[int]:
+    """In characters, without the line end."""
+    if texts.nbytes <= limit or pc.max(pc.binary_length(texts)).as_py() <= limit:
+        return []
+    return np.flatnonzero(pc.greater(pc.utf8_length(pc.ascii_rtrim(texts, "\r\n")), limit)).tolist()
+
+
+def first_bytes(texts: pa.Array) -> bytes:
+    """Of each text, or a zero if it is empty. They often show that no record needs a closer look."""
+    _, offsets, data = texts.buffers()
+    bounds = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
+    firsts = np.zeros(len(texts), np.uint8)
+    is_filled = bounds[1:] > bounds[:-1]
+    firsts[is_filled] = np.frombuffer(data, np.uint8)[bounds[:-1][is_filled]]
+    return bytes(firsts)

@@ -159,7 +159,7 @@ class Dataset:
 
     def _type_of(self, name: str) -> pa.DataType:
         """An input may have both `X` and `x`. Then the exact name counts."""
-        kinds = []
+        kinds: list[pa.DataType] = []
         for spellings in self._types[plain_name(name)]:
             kinds += [spellings[name]] if name in spellings else spellings.values()
         return common_type(kinds)

@@ -23,7 +23,7 @@ _FIRST_LINES = re.compile(rb"(\s*[^\n]*){1,3}")
 
 def contents_of(folder: Path, format: str | None, output_folder: Path | None) -> tuple[list[Test], list[Path]]:
     """Its tests, or else its shards."""
-    files = []
+    files: list[Path] = []
     for above in Path(os.path.abspath(folder)).parents:
         _refuse_logged_table(above)
     for subfolder, its_files in _walk(folder, {output_folder.resolve()} if output_folder else set()):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, repeat
-from typing import Any
+from typing import TypeVar, cast
 
 import msgspec
 import numpy as np
@@ -12,16 +12,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Raw
 
-from batch2048.board.values.faults import Broken
 from batch2048.board.values.notation import plain_name
 from batch2048.inputs.block import Block
 from batch2048.inputs.json_values import TOO_DEEP
 from batch2048.inputs.sheet import Sheet
 from batch2048.results.columns import TEXT
 
+Value = TypeVar("Value")
+Opened = dict[str, Raw] | list[Raw]  # its values are still text
+
 INDEX = re.compile(r"-?[0-9]{1,9}")  # in a path
 
-_decode_record = msgspec.json.Decoder(dict[str, Raw] | list[Raw]).decode
+_decode_record = msgspec.json.Decoder(Opened).decode
 _NULL = Raw(b"null")
 _decode_strings = msgspec.json.Decoder(list[str | None]).decode
 
@@ -33,23 +35,21 @@ _ESCAPE_OR_HALF_A_CHARACTER = re.compile(r"(?i)\\ud[89ab]..\\ud[c-f]..|(\\)ud[89
 def split_json(paths: Sequence[str], block: Block) -> Sheet:
     """A record that is a list is a board."""
     texts = np.asarray(block.batch[0]).tolist()
-    records: list[Any] = []
-    rest = map(_decode_record, texts)
-    while len(records) < len(texts):
-        try:
-            records += rest  # up to one that fails
-        except (msgspec.DecodeError, RecursionError):
-            records.append(decode(texts[len(records)]))
-
-    kinds = set(map(type, records))
+    values: list[Opened] = []
     faults: dict[int, str] = {}
-    if kinds != {dict}:
-        for row, record in enumerate(records):
-            if type(record) is list:
-                records[row] = {"board": Raw(texts[row].strip())}
-            elif type(record) is Broken:
-                records[row] = {}
-                faults[row] = record
+    rest = map(_decode_record, texts)
+    while len(values) < len(texts):
+        try:
+            values += rest  # up to one that fails
+        except (msgspec.DecodeError, RecursionError):
+            try:
+                values.append(decode(texts[len(values)]))
+            except ValueError as error:
+                faults[len(values)] = str(error)
+                values.append({})
+
+    lists = list(map(type, values)).count(list)
+    records = [value if isinstance(value, dict) else {"board": Raw(text.strip())} for value, text in zip(values, texts)]
     if paths:
         for record in records:
             add_paths(record, paths)
@@ -64,24 +64,24 @@ def split_json(paths: Sequence[str], block: Block) -> Sheet:
 
     sheet = Sheet(block, names, column)
     sheet.keys = records
-    sheet.bare = kinds == {list}
+    sheet.bare = lists == len(records) - len(faults)
     sheet.faults = faults | sheet.faults
     return sheet
 
 
-def decode(text: str) -> Any:
-    """A dict or a list whose values are still text, or else what is `Broken` about it."""
+def decode(text: str) -> Opened:
+    """Raises ValueError with the cause."""
     try:
         try:
             return _decode_record(text)
         except msgspec.DecodeError:
             return _decode_record(mended(text.rstrip("\r\n")))
     except RecursionError:
-        return Broken(TOO_DEEP)
+        raise ValueError(TOO_DEEP) from None
     except msgspec.ValidationError:
-        return Broken("the record is neither a JSON object nor a list")
+        raise ValueError("the record is neither a JSON object nor a list") from None
     except msgspec.DecodeError as error:
-        return Broken(error)
+        raise ValueError(str(error)) from None
 
 
 def mended(text: str) -> str:
@@ -90,16 +90,16 @@ def mended(text: str) -> str:
     return _ESCAPE_OR_HALF_A_CHARACTER.sub(r"\1\g<0>", text)
 
 
-def add_paths(record: dict[str, Any], paths: Sequence[str]) -> None:
+def add_paths(record: dict[str, Value], paths: Sequence[str]) -> None:
     """Makes the value at each path a column of its own."""
     for path in paths:
         if (found := dig(record, path)) is not None:
-            record[path] = found
+            record[path] = cast(Value, found)
 
 
-def dig(value: Any, path: str) -> Any:
+def dig(value: object, path: str) -> object:
     """What lies at a path such as `steps.0.board` or `steps.-1.board`, or None."""
-    for key in map(plain_name, path.split(".")):
+    for key in map(plain_name, path.split(".") if path else ()):
         inside = opened(value)
         if isinstance(inside, Mapping):
             value = next((part for name, part in inside.items() if plain_name(str(name)) == key), None)
@@ -110,15 +110,15 @@ def dig(value: Any, path: str) -> Any:
     return value
 
 
-def opened(value: Any) -> Any:
-    return _decode_record(value) if type(value) is Raw and bytes(value)[0] in b"[{" else value
+def opened(value: object) -> object:
+    return _decode_record(value) if isinstance(value, Raw) and memoryview(value)[0] in b"[{" else value
 
 
-def _holds_columns(record: dict[str, Any]) -> object:
-    return re.match(rb"[{[]", record.get("id", _NULL)) or re.match(rb"{", record.get("board", _NULL))
+def _holds_columns(record: dict[str, Raw]) -> bool:
+    return bool(re.match(rb"[{[]", record.get("id", _NULL)) or re.match(rb"{", record.get("board", _NULL)))
 
 
-def _texts(values: list[Any]) -> pa.Array:
+def _texts(values: list[Raw]) -> pa.Array:
     """A string without its quotes, null for null, and any other value as it was typed."""
     typed = b"\0".join(values)  # JSON never holds that byte
     if b'"' not in typed and b"n" not in typed:

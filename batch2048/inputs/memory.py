@@ -17,11 +17,10 @@ from batch2048.board.values.notation import plain_name
 from batch2048.board.values.python_objects import text_of
 from batch2048.errors import UserError
 from batch2048.inputs.arrow import ROWS, copy_of, cut_by_bytes, portable, read_stream
-from batch2048.inputs.block import MOST_ROWS, Block, Layout, blocks_of_batches, blocks_of_texts
+from batch2048.inputs.block import MOST_ROWS, Block, Layout, Record, blocks_of_batches, blocks_of_records
 from batch2048.inputs.json_columns import add_paths, split_json
 from batch2048.inputs.layout.columns import unused
 from batch2048.inputs.layout.reading import Reading
-from batch2048.inputs.lines import Line
 from batch2048.options import spelled
 from batch2048.results.columns import TEXT, is_result_column
 
@@ -76,7 +75,7 @@ def read_memory(boards: object, count: int, reading: Reading) -> Iterator[Block]
         raise UserError(f"boards must be a path, a DataFrame, an array or an iterable, not {type(boards).__name__}")
     if isinstance(boards, Sequence):
         _refuse_one_board(boards, reading)
-    return blocks_of_texts(_as_json(boards, reading), Layout("item", partial(split_json, [])))
+    return blocks_of_records(_as_json(boards, reading), Layout("item", partial(split_json, [])))
 
 
 def _array_batches(boards: Array) -> Iterator[pa.RecordBatch]:
@@ -132,7 +131,10 @@ def _frame_batches(frame: "pd.DataFrame", reading: Reading) -> Iterator[pa.Recor
     names = list(map(str, frame.columns))
     unread = set(unused(names, reading))
     columns = [values for _, values in frame.items()]
-    typed = [_typed(values) if _keeps_its_type(name, names, reading) else None for name, values in zip(names, columns)]
+    is_result = "max_tile" in names
+    typed = [
+        _typed(values) if _keeps_its_type(name, is_result, reading) else None for name, values in zip(names, columns)
+    ]
 
     def rows(_: object, start: int, count: int) -> pa.RecordBatch:
         cells = []
@@ -148,15 +150,15 @@ def _frame_batches(frame: "pd.DataFrame", reading: Reading) -> Iterator[pa.Recor
     return cut_by_bytes([frame], rows) if names else iter([])
 
 
-def _keeps_its_type(name: str, names: Sequence[str], reading: Reading) -> bool:
+def _keeps_its_type(name: str, is_result: bool, reading: Reading) -> bool:
     """A column with a role is read as its text, so that a bad cell costs only its row."""
     if plain_name(name) in reading.with_a_role:
         return False
     if reading.keep is None:
         return reading.keep_all
-    if "max_tile" in names and not is_result_column(name):  # results keep what they kept before
+    if is_result and not is_result_column(name):  # results keep what they kept before
         return True
-    return reading.keep_all or plain_name(name) in map(plain_name, reading.keep)
+    return reading.keep_all or plain_name(name) in reading.kept
 
 
 def _typed(values: "pd.Series") -> pa.ChunkedArray | None:
@@ -181,7 +183,7 @@ def _column(values: "pd.Series") -> pa.Array:
     return pa.array(map(_cell, values.tolist()), TEXT)
 
 
-def _as_json(items: Iterable[object], reading: Reading) -> Iterator[Line]:
+def _as_json(items: Iterable[object], reading: Reading) -> Iterator[Record]:
     """Like JSON's records, these name their own columns. Each is spelled at once, since its maker may change it."""
     unread = lru_cache(lambda names: set(unused(names, reading)))
     for number, item in enumerate(items, 1):
@@ -192,7 +194,7 @@ def _as_json(items: Iterable[object], reading: Reading) -> Iterator[Line]:
             add_paths(record, reading.paths)
             skipped = unread(tuple(record)) if number > 1 else ()
             texts = {name: None if name in skipped else _cell(value) for name, value in record.items()}
-        yield number, msgspec.json.encode(texts).decode()
+        yield Record(number, msgspec.json.encode(texts).decode())
 
 
 def _cell(value: object) -> str | None:

@@ -10,12 +10,11 @@ import pyarrow.compute as pc
 from batch2048.board.boards import Array, Boards, depth_number
 from batch2048.board.rules import DEFAULT_DEPTH
 from batch2048.board.values.column_text import as_texts
-from batch2048.board.values.faults import TOO_LONG, NotSquare
-from batch2048.board.values.names import MAX_RECORD
+from batch2048.board.values.names import LINE_TOO_LONG, MAX_RECORD, TOO_LONG
 from batch2048.board.values.notation import ALL_TILES, ANY_SHAPE, parse_depth, parse_target
-from batch2048.board.values.shapes import arrange
+from batch2048.board.values.shapes import NOT_SQUARE, arrange
 from batch2048.errors import UserError, excerpt, notice
-from batch2048.inputs.block import Block
+from batch2048.inputs.block import Block, rows_longer_than
 from batch2048.inputs.board_columns import board_tiles
 from batch2048.inputs.doubts import blame_odd_lengths, mention_unused_columns, refuse_unused_depth
 from batch2048.inputs.kept import refuse_later_keys
@@ -135,7 +134,7 @@ class RecordReader:
         if self.target or is_result or not self.takes_targets:
             used.append("target")  # so that no hint names an option that can't help
         mention_unused_columns(sheet, self.reading, used)
-        if NotSquare in map(type, sheet.faults.values()):
+        if any(fault.startswith(NOT_SQUARE) for fault in sheet.faults.values()):
             notice(f"some boards are not square; to allow rectangles, use {spelled('shape', ANY_SHAPE)}")
         return boards
 
@@ -176,12 +175,10 @@ def _within_limit(block: Block) -> Block:
     layout = block.layout
     if not layout.split or layout.result_version or layout.unit != "line":
         return block
-    texts = block.batch[0]
-    if pc.max(pc.binary_length(texts)).as_py() <= MAX_RECORD:
-        return block
-    is_long = pc.greater(pc.utf8_length(pc.ascii_rtrim(texts, "\r\n")), MAX_RECORD)
-    emptied = pa.record_batch({"record": pc.if_else(is_long, "", texts)})
-    return replace(block, batch=emptied, faults=block.faults | dict.fromkeys(rows_where(is_long), TOO_LONG))
+    faults = {row: TOO_LONG if fault == LINE_TOO_LONG else fault for row, fault in block.faults.items()}
+    return replace(block, faults=faults).with_faults(
+        dict.fromkeys(rows_longer_than(MAX_RECORD, block.batch[0]), TOO_LONG)
+    )
 
 
 def _keep_invalid(results: Sheet, name: str) -> list[int]:

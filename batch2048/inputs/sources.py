@@ -2,6 +2,7 @@
 
 import glob
 import hashlib
+import io
 import os
 import re
 import shutil
@@ -13,10 +14,10 @@ from dataclasses import replace
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import cast
 
 from batch2048.board.values.names import DEPTH_FILE, INPUT_FORMATS, format_of, refuse_url
-from batch2048.board.values.pictures import is_framed, is_picture, undrawn
+from batch2048.board.values.pictures import is_framed, is_printed, unbracketed, undrawn
 from batch2048.errors import UserError, printable
 from batch2048.inputs.arrow import read_parquet
 from batch2048.inputs.block import SAMPLE, Block, joined
@@ -24,7 +25,7 @@ from batch2048.inputs.delimited import read_table
 from batch2048.inputs.folders import contents_of, partitions_above
 from batch2048.inputs.json_records import read_json, read_jsonl
 from batch2048.inputs.judge import judge_stretches
-from batch2048.inputs.judge_files import judge_blocks, read_tests
+from batch2048.inputs.judge_files import TestFiles, first_text, judge_blocks, read_tests
 from batch2048.inputs.judge_names import Test, is_test
 from batch2048.inputs.layout.format import by_first_lines
 from batch2048.inputs.layout.reading import Reading
@@ -121,7 +122,7 @@ class FileSource(Source):
 
     origin = "standard input"
     _stamp: tuple[int, ...] = ()
-    _copy: BinaryIO | None = None  # of a pipe
+    _copy: io.BufferedReader | None = None  # of a pipe
     _position = 0
 
     def __init__(self, name: str | os.PathLike[str], may_be_empty: bool = False, folder: Path | None = None) -> None:
@@ -163,8 +164,10 @@ class FileSource(Source):
 
     def _read(self, reading: Reading) -> Iterator[Block]:
         kind = reading.format or format_of(self.path or Path())
-        if reading.records and kind not in (None, "json"):
-            raise Refusal(f"{reading.spelled_records()} is for a .json file, or with {spelled('format', 'json')}")
+        if reading.records and kind not in (None, "json", "jsonl"):
+            raise Refusal(
+                f"{reading.spelled_records()} is for a .json or .jsonl file, or with {spelled('format', 'json')}"
+            )
         if kind == "parquet":
             self._keep_copy()  # its index is at the end
         with self.open() as stream:
@@ -172,7 +175,7 @@ class FileSource(Source):
                 self._position = stream.tell() if self.rereadable else 0
                 yield block
 
-    def _read_text(self, stream: Any, kind: str | None, reading: Reading) -> Iterator[Block]:
+    def _read_text(self, stream: io.BufferedReader, kind: str | None, reading: Reading) -> Iterator[Block]:
         refuse_what_is_no_text(stream)
         if self._stamp and not kind:
             formats = ", ".join(INPUT_FORMATS)
@@ -187,23 +190,24 @@ class FileSource(Source):
                 return read_json(start, pieces, reading)
             case "judge" | "judge-depth":
                 return judge_blocks(judge_stretches(pieces, self.origin, reading), reading)
-        if is_picture(start):
-            pieces = (undrawn(text) for _, text in passages_of(chain(pieces, "\n")))
-            reading = replace(reading, format="grid") if is_framed(start) else reading
+        if reading.anchor == "board" and (is_framed(start) or is_printed(start)):
+            as_rows = undrawn if is_framed(start) else unbracketed
+            pieces = (as_rows(passage.text) for passage in passages_of(chain(pieces, "\n")))
+            reading = replace(reading, format="grid")
         return read_table(pieces, self.origin, reading)
 
-    def open(self) -> AbstractContextManager[Any]:
+    def open(self) -> AbstractContextManager[io.BufferedReader]:
         if self._copy:
             self._copy.seek(0)
             return nullcontext(self._copy)
-        return self.path.open("rb") if self.path else nullcontext(sys.stdin.buffer)
+        return self.path.open("rb") if self.path else nullcontext(cast(io.BufferedReader, sys.stdin.buffer))
 
     def _keep_copy(self) -> None:
         if not self.rereadable:
             copy = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as this source
             with self.open() as stream:
                 shutil.copyfileobj(stream, copy)
-            self._copy = copy
+            self._copy = cast(io.BufferedReader, copy)
             self.rereadable = True
             self.size = copy.tell()
 
@@ -218,14 +222,14 @@ class TestsSource(Source):
         self.partitions = partitions_above(folder)
         self.size = len(tests)
         self._tests = []
-        parts = []
+        parts: list[FileSource] = []
         depth_files = {above: _depth_file(above, folder) for above in {test.board.parent for test in tests}}
         depths = {file: _recorded_depth(file) for file in depth_files.values()}
         for test in tests:
             board = FileSource(test.board, folder=folder)
             board.partitions = {**board.partitions, **depths[depth_files[test.board.parent]]}
             answer = FileSource(test.answer, folder=folder) if test.answer else None
-            self._tests.append((printable(test.name), board, answer))
+            self._tests.append(TestFiles(printable(test.name), board, answer))
             parts += filter(None, (board, answer))
         self._parts = parts + [FileSource(file, folder=folder) for file in sorted(filter(None, depths))]
 
@@ -278,10 +282,7 @@ def _depth_file(folder: Path, top: Path) -> Path | None:
 
 
 def _recorded_depth(file: Path | None) -> dict[str, str]:
-    if not file:
-        return {}
-    with file.open("rb") as stream, about(_origin_of(file)):
-        return {"depth": next(decoded(stream, None), "").strip()[:100]}
+    return {"depth": first_text(FileSource(file), None)} if file else {}
 
 
 def _expanded(name: str) -> list[str]:

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from batch2048 import read_results, solve_many
 from batch2048.board.values.board_format import format_boards
 from batch2048.inputs import block as blocks
-from batch2048.inputs import sheet, sources
+from batch2048.inputs import lines, sheet, sources
 from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.records import RecordReader
 from batch2048.inputs.sources import sources_of
@@ -26,7 +26,7 @@ START = {
     "jsonl": '{"board": [[2]]}\n' * 40,
     "cells.jsonl": '{"c1": 2, "c2": 2, "c3": 0, "c4": 4}\n' * 40,
     "txt": "2\n2 2\n4 4\n" * 30,
-    "tsv": "2\t2\t2\n4\t4\t4\n8\t8\t8\n\n" * 25,
+    "tsv": "2\t2\t2\n4\t4\t4\n8\t8\t8\n\n" * 50,
 }
 LINES = {
     "csv": [
@@ -62,7 +62,8 @@ def small_blocks(monkeypatch):
 
 def read(given, size, reading=None, fewest_blocks=1):
     reading = reading or Reading()
-    with mock.patch("batch2048.inputs.lines._PIECE_BYTES", min(size, 2**16)):
+    piece = min(size, 2**16)
+    with mock.patch.object(lines, "PIECE_BYTES", piece), mock.patch.object(blocks, "PIECE_BYTES", piece):
         cut = list(sources_of(given)[0].blocks(reading, size))
     assert len(cut) >= fewest_blocks
     rows = []
@@ -77,9 +78,9 @@ def read(given, size, reading=None, fewest_blocks=1):
 @given(data=st.data(), ending=st.sampled_from(["\n", "\r\n", "\r"]), size=st.integers(20, 60))
 @settings(max_examples=25)
 def test_small_blocks_give_the_same_records(small_blocks, tmp_path, kind, data, ending, size):
-    lines = data.draw(st.lists(st.sampled_from(LINES[kind]), min_size=20, max_size=60))
+    drawn = data.draw(st.lists(st.sampled_from(LINES[kind]), min_size=20, max_size=60))
     path = tmp_path / f"in.{kind}"
-    path.write_bytes((START[kind] + ending.join(lines)).encode())
+    path.write_bytes((START[kind] + ending.join(drawn)).encode())
     reading = Reading(board_columns="c1:c2" if kind == "rows.csv" else None)
     assert read(path, size, reading, fewest_blocks=2) == read(path, 2**20, reading)
 

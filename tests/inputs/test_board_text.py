@@ -67,7 +67,7 @@ def test_any_text_is_a_board_or_a_clear_error(texts, log2):
         ("2 2/4", "row 2"),
         ("2 2 2/4 4 4", "2 × 3"),
         ("2 2 2", "3 tiles"),
-        ("2 6/0 0", "--log2"),
+        ("2 6/0 0", "not a power of two"),
         ("2 -2/0 0", "'-2'"),
         ("2 2.5/0 0", "'2.5'"),
         ("[[true]]", "'true'"),

@@ -3,12 +3,17 @@
 import json
 from itertools import starmap
 
+import pyarrow as pa
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from batch2048 import solve_many
+from batch2048.inputs import json_values
+from batch2048.inputs.block import Layout
 from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.sheet import sheet_of
 from batch2048.inputs.sources import sources_of
+from tests.support import write_jsonl
 
 TEXTS = st.text('ab1 "\\:,{}[]\n\t보😀', max_size=4)
 VALUES = st.recursive(
@@ -57,3 +62,44 @@ def test_a_damaged_record_is_a_fault_just_if_it_is_no_json(tmp_path, at, lost, a
     except ValueError:
         assert list(sheet.faults) == [2]
     assert sheet.named("id")[-1].as_py() == 'a"7'
+
+
+@given(
+    st.lists(st.lists(VALUES, max_size=2) | st.dictionaries(st.sampled_from("ab"), VALUES), min_size=1, max_size=9),
+    st.sampled_from([None, 0, 2]),
+    st.sampled_from([20, 200, 2000]),
+)
+def test_runs_of_an_arrays_elements_are_those_found_one_by_one(monkeypatch, elements, indent, run):
+    def found(run):
+        monkeypatch.setattr(json_values, "_RUN", run)
+        blocks = json_values.json_values(iter([json.dumps(elements * 3, indent=indent, ensure_ascii=False)]), Layout())
+        return [record for block in blocks for record in block.records()]
+
+    assert found(run) == found(0)
+    assert [json.loads(record.text) for record in found(run)] == elements * 3
+
+
+def test_records_at_a_path_with_every_item(cli):
+    turns = [[{"board": "2"}, {"board": "4"}], [], None, [{"board": "8"}, {"board": "x"}]]
+    games = [{"turns": some, "first": some[0]} if some else {"turns": some} for some in turns]
+    lines = "".join(json.dumps(game) + "\n" for game in games)
+    for text, path in (json.dumps({"games": games}, indent=1), "games.*.turns"), (json.dumps(games), "*.turns"):
+        assert f"--records '{path}'" in cli("solve", "-", stdin=text).err
+        rows = cli("solve", "-", "--records", path, stdin=text).rows
+        assert [row["max_tile"] for row in rows] == ["2", "4", "", "8", ""]
+        line = text.count("\n", 0, text.index('"x"')) or 1
+        assert rows[-1]["error"].startswith(f"standard input, line {line}: ")
+    rows = cli("solve", "-", "--records", "*.first", stdin=json.dumps(games)).rows
+    assert [row["max_tile"] for row in rows] == ["2", "", "", "8"]
+
+    rows = cli("solve", "-", "--records", "turns", stdin=lines + "{\n").rows
+    assert [row["max_tile"] for row in rows] == ["2", "4", "", "8", "", ""]
+    assert rows[2]["error"] == "standard input, line 3: there is no list at 'turns'"
+    assert "there is no list at 'turn'; use --records turns" in cli("solve", "-", "--records", "turn", stdin=lines).err
+
+
+def test_a_negative_number_in_a_path_counts_from_the_end(tmp_path):
+    records = [{"steps": [{"cells": "2"}, {"cells": "4"}]}, {"steps": []}, {"steps": [{"cells": "8"}]}]
+    for boards in records, pa.Table.from_pylist(records), write_jsonl(tmp_path / "in.jsonl", records):
+        for index, tiles in (-1, [4, 0, 8]), (-2, [2, 0, 0]), (1, [4, 0, 0]):
+            assert list(solve_many(boards, columns={"board": f"steps.{index}.cells"})["max_tile"].fillna(0)) == tiles

@@ -120,10 +120,7 @@ def test_another_encoding(cli, encoding):
     assert cli("solve", "in.csv", "--encoding", encoding).rows[0]["id"] == "보드"
 
 
-def test_exponents_are_never_guessed(cli):
-    assert "--log2" in cli("solve", "-", stdin="board\n1 3/0 0\n").rows[0]["error"]
-    assert cli("solve", "-", "--log2", stdin="board\n1 3/0 0\n").rows[0]["board"] == "2 8/0 0"
-    assert "--log2" in cli("solve", "-", stdin="1,3\n0,0\n").rows[0]["error"]
+def test_a_line_that_counts_up_may_be_exponents(cli):
     assert "either a header" in cli("solve", "-", "--log2", stdin="0,1,2,3\n1,1,0,0\n").err
 
 
@@ -137,7 +134,8 @@ def test_thousands_separators(cli):
     [
         (f"2 2/4\n{TEXT}\n", ["", TEXT]),
         (f"-2 x/4 4\n{TEXT}\n", ["", TEXT]),
-        ("a,2,,,\nb,2,2,4,4\n", ["2 0/0 0", "2 2/4 4"]),
+        ("a,2,,,,,,,,\nb," + FLAT, ["2 0 0/0 0 0/0 0 0", TEXT]),
+        (f"x 2/4 4\n{TEXT}\n", ["", TEXT]),
         ("2 2\n4 4\n\n8 8\n\n2 4\n8 2\n", ["2 2/4 4", "", "2 4/8 2"]),
         ('{"c0": 2, "c1": null, "c2": 4, "c3": 4}\n{"c0": 2}\n', ["2 0/4 4", ""]),
         ('{"id": ["a", "b"], "board": [[2, 2], [4, 4]]}', [""]),
@@ -147,9 +145,8 @@ def test_an_odd_record_is_neither_dropped_nor_joined_to_another(cli, text, found
     assert [row["board"] for row in cli("solve", "-", stdin=text).rows] == found
 
 
-@pytest.mark.parametrize(("text", "said"), [(f"a,\nb,{TEXT}\n", "as a title"), (f"board\n{TEXT}\n2", "truncated")])
-def test_a_doubt_gets_a_notice(cli, text, said):
-    assert said in cli("solve", "-", "--quiet", stdin=text).err
+def test_a_title_without_a_header_is_named(cli):
+    assert "as a title" in cli("solve", "-", "--quiet", stdin=f"a,\nb,{TEXT}\n").err
 
 
 def test_grids_follow_one_another_and_may_have_empty_rows(cli):
@@ -175,7 +172,7 @@ WRITERS = {
 def test_any_boards_in_any_container_read_back(tmp_path, lists):
     for name, write in WRITERS.items():
         write(lists, tmp_path / name)
-        assert list(solve_many(tmp_path / name, 0)["board"]) == list(map(as_text, lists)), name
+        assert list(solve_many(tmp_path / name, 0, tiles=True)["board"]) == list(map(as_text, lists)), name
 
 
 @given(boards(max_size=6).filter(lambda board: len(board) > 1), st.sampled_from(",;\t|"), st.booleans(), st.booleans())
@@ -184,7 +181,10 @@ def test_any_board_in_a_column_per_cell_reads_back(tmp_path, board, separator, h
     frame.to_csv(tmp_path / "wide.csv", sep=separator, header=header, index=False)
     frame.to_parquet(tmp_path / "wide.parquet")
     for name in ("wide.csv", "wide.parquet"):
-        assert list(solve_many(tmp_path / name, 0)["board"]) == [as_text(board)] * 2
+        assert (
+            list(solve_many(tmp_path / name, 0, tiles=True, shape=(2, 2) if len(board) == 2 else None)["board"])
+            == [as_text(board)] * 2
+        )
 
 
 def test_a_folder_of_tests(cli):

@@ -49,11 +49,15 @@ def found(ended, *columns):
     ],
     ids=lambda value: value[:12],
 )
-def test_lines_of_four_numbers_get_a_notice_and_a_shape_settles_them(cli, name, text):
-    flat = solved(cli, name, text)
-    assert found(flat, "size") == ["2"] * 8
-    assert "--shape 4x4" in flat.err
-    assert cli("solve", name, "--quiet", "--shape", "2x2").err == ""
+def test_lines_of_four_numbers_are_refused_until_a_shape_settles_them(cli, name, text):
+    refused = solved(cli, name, text)
+    assert (refused.status, refused.out) == (2, "")
+    assert "--shape 4x4" in refused.err
+    assert "--shape 2x2" in refused.err
+    assert found(cli("solve", name, "--shape", "2x2"), "size") == ["2"] * 8
+    with pytest.raises(ValueError, match=r"shape='4x4'.*shape='2x2'"):
+        solve_many(name)
+    assert list(solve_many(name, shape="4x4")["board"]) == [A, B]
     grids = cli("solve", name, "--quiet", "--shape", "4x4")
     assert (found(grids, "id", "board", "max_tile"), grids.err) == ([("1", A, "32"), ("2", B, "128")], "")
 
@@ -68,7 +72,7 @@ def test_a_stacked_grid_that_is_short_is_invalid_and_a_blank_line_stops_the_dama
     short = A.replace("/16 0 0 0", "//") + B
     ended = solved(cli, "in.txt", short.replace("/", "\n"), "--shape", "4x4")
     assert found(ended, "board") == ["", B]
-    assert "in.txt, line 1: the board is 3 × 4, but --shape says 4x4" in ended.out
+    assert "in.txt, line 1: the board is 3 × 4, but the shape is given as 4x4" in ended.out
 
 
 @pytest.mark.parametrize(
@@ -126,8 +130,7 @@ def test_answers_in_ans_files(cli):
     for name, text in {"1.in": JUDGE[:10], "1.ans": "16\n", "2.in": JUDGE[10:], "2.sol": "16\n"}.items():
         Path("tests", name).write_text(text)
     ended = cli("solve", "tests")
-    assert (ended.status, found(ended, "max_tile", "expected")) == (1, [("8", "16"), ("16", "")])
-    assert "2.sol is passed over" in ended.err
+    assert (ended.status, found(ended, "max_tile", "expected")) == (1, [("8", "16"), ("16", "16")])
 
 
 @pytest.mark.parametrize(
@@ -156,7 +159,7 @@ def test_what_is_not_data_costs_no_row(cli, name, text):
 
 def test_an_id_that_starts_like_a_comment_is_still_a_record(cli):
     ids = ["#1", "# two", "//3", "#4", "```"]
-    write_jsonl("in.jsonl", [{"id": id, "board": SMALL if n % 2 else "3"} for n, id in enumerate(ids * 2)])
+    write_jsonl("in.jsonl", [{"id": id, "board": SMALL if n % 2 else "100"} for n, id in enumerate(ids * 2)])
     cli("solve", "in.jsonl", "-o", "out.csv")
     assert list(read_results("out.csv")["id"]) == ids * 2
     ended = solved(cli, "in.csv", f"id,board\n# one,{SMALL}\n#2,\n")
@@ -179,7 +182,7 @@ def test_a_broken_first_record_is_a_row(cli, first):
 
 @pytest.mark.parametrize("name", ["answer", "Expected Output", "solution"])
 def test_an_answer_under_another_name_gets_a_notice(cli, name):
-    assert f"--column expected={name}" in solved(cli, "in.csv", f"board,{name}\n{SMALL},4\n").err
+    assert f"expected={name}" in solved(cli, "in.csv", f"board,{name}\n{SMALL},4\n").err
     ended = cli("solve", "in.csv", "--quiet", "--column", f"expected={name}")
     assert (ended.status, found(ended, "expected", "correct"), ended.err) == (1, [("4", "false")], "")
 
@@ -193,8 +196,11 @@ def test_columns_by_name_and_by_path(cli):
     columns = {"id": "game.no", "board": "final.cells"}
     for source in ("in.jsonl", "in.parquet", records):
         assert solve_many(source, log2=True, columns=columns)[["id", "board"]].values.tolist() == [["7", OTHER]]
-    assert found(cli("solve", "in.jsonl", "--log2", "--column", "board=steps.0.cells"), "board") == [SMALL]
-    assert "--column id=absent" in cli("solve", "in.jsonl", "--column=board=final.cells", "--column=id=absent").err
+    assert found(cli("solve", "in.jsonl", "--log2", "--column", "board=steps.-1.cells"), "board") == [SMALL]
+    assert (
+        "--column id=absent"
+        in cli("solve", "in.jsonl", "--column=board=final.cells", "--column=id=absent", "--log2").err
+    )
 
 
 @pytest.mark.parametrize("names", ["cellX{}Y{}", "col-{}-row-{}", "x{}y{}", "tile x={} y={}", "c{}r{}"])
@@ -238,12 +244,6 @@ def test_hex_boards(cli):
     assert "--shape 4x4" in solved(cli, "in.txt", "0x1100\na000000000000001\n", "--hex", "forward").err
 
 
-def test_rows_that_are_ok_may_be_exponents_too(cli):
-    ended = solved(cli, "in.jsonl", "[[1, 1], [0, 0]]\n[[3, 3], [1, 0]]\n")
-    assert found(ended, "status") == ["ok", "invalid"]
-    assert "may be exponents too" in ended.err
-
-
 def test_masked_cells_are_empty():
     board = np.ma.masked_equal([[2, 2], [64, 4]], 64)
     assert batch2048.solve(board).max_tile == 8
@@ -252,7 +252,7 @@ def test_masked_cells_are_empty():
         assert list(solve_many(dataset)["board"]) == [SMALL]
 
 
-def test_parquets_types(tmp_path):
+def test_parquets_types_as_text(cli, tmp_path):
     id, day = uuid.UUID(int=7), datetime.datetime(2020, 1, 2)
     columns = {
         "id": pa.array([id.bytes], pa.uuid()),
@@ -264,11 +264,15 @@ def test_parquets_types(tmp_path):
         "pairs": pa.array([[("k", 1)]], pa.map_(pa.string(), pa.int8())),
     }
     pq.write_table(pa.table(columns), tmp_path / "in.parquet")
-    row = solve_many(tmp_path / "in.parquet", keep=list(columns)[2:]).iloc[0]
-    assert row[["id", "short", "shorts", "group", "pairs"]].tolist() == [str(id), "0.1", "[0.1]", "a", '[["k",1]]']
+    [row] = cli("solve", tmp_path / "in.parquet", *(f"--keep={name}" for name in list(columns)[2:])).rows
+    assert [row[name] for name in ("id", "short", "shorts", "group", "pairs")] == [
+        str(id),
+        "0.1",
+        "[0.1]",
+        "a",
+        '[["k",1]]',
+    ]
     assert row["times"].replace("T", " ") == '["2020-01-02 00:00:00"]'
-    frame = pd.DataFrame({"board": [SMALL], "short": np.float32([0.1])})
-    assert solve_many(frame, keep="short")["short"][0] == "0.1"
 
 
 def zipped(data):
@@ -298,7 +302,7 @@ def test_other_compressions_are_named(cli, kind, pack):
         ("count-then-grids.txt", "--shape", "--shape 4x4", "32 128"),
         ("count-size-depth.txt", "--format judge-depth", "--format judge-depth", "8 16"),
         ("hex.csv", "--hex", "--hex forward", "4"),
-        ("exponents-mixed.jsonl", "may be exponents", "", "2 "),
+        ("exponents-mixed.jsonl", "--log2", "--log2", "4 16"),
         ("nested-board.json", "--column", "--log2 --column board=final.cells", "8"),
         ("answers-folder", "1 not", "", "8"),
         ("answer-column.csv", "--column expected=answer", "", "8"),

@@ -84,7 +84,7 @@ def test_a_direction_is_not_taken_for_a_depth(cli):
 
 @pytest.mark.parametrize(("count", "indent"), [(3, None), (3, 2), (12_000, 2)])
 def test_records_under_a_key(cli, count, indent):
-    steps = [{"board": [[2, 2], [0, 4]], "reward": float("nan")}] * (count - 1) + [{"board": [[3]]}]
+    steps = [{"board": [[2, 2], [0, 4]], "reward": float("nan")}] * (count - 1) + [{"board": [[100]]}]
     text = json.dumps({"title": "log", "tags": ["a"], "run": {"steps": steps}}, indent=indent)
     assert solved(cli, "in.json", text).err.endswith("use --records run.steps\n")
     assert cli("solve", "-", stdin=text).err.endswith("use --records run.steps\n")
@@ -98,7 +98,7 @@ def test_records_under_a_key(cli, count, indent):
 def test_a_record_may_hold_a_list(cli):
     text = json.dumps({"board": BOARD, "history": [{"board": "2"}] * 9})
     assert [row["board"] for row in solved(cli, "in.json", text).rows] == [BOARD]
-    assert "--records is for a .json file" in solved(cli, "in.csv", "board\n2\n", "--records", "a").err
+    assert "--records is for a .json or .jsonl file" in solved(cli, "in.csv", "board\n2\n", "--records", "a").err
 
 
 def test_only_an_array_may_be_of_any_size(cli, monkeypatch):

@@ -20,7 +20,7 @@ def test_a_rectangle_gets_the_plain_rules_answer(square, height, turned, depth):
     board = rules.transpose(square[:height]) if turned else square[:height]
     expected = breadth_first(board, depth)
     for solver in ("fast", "backtrack", "exhaustive"):
-        assert answers(solve_many([board], depth, solver=solver, shape="any")) == [expected]
+        assert answers(solve_many([board], depth, solver=solver, shape="any", tiles=True)) == [expected]
     assert batch2048.solve(board, depth, shape=np.shape(board)) == batch2048.Solution(*expected)
     assert batch2048.move(board, "D", shape="any") == rules.move(board, "D")
 
@@ -52,7 +52,7 @@ def test_each_layout(cli, name, text, shapes):
 def test_arrays_and_frames():
     for dataset in (np.array([BOARD]), np.array([BOARD]).reshape(1, 6), pd.DataFrame({"board": [BOARD]})):
         assert list(solve_many(dataset, shape=(2, 3))["board"]) == [TEXT]
-    assert "is 2 × 3, but --shape says 3x2" in solve_many([BOARD], shape="3x2")["error"][0]
+    assert "is 2 × 3, but the shape is given as 3x2" in solve_many([BOARD], shape="3x2")["error"][0]
 
 
 @pytest.mark.parametrize("kind", ["csv", "jsonl", "parquet"])

@@ -112,7 +112,7 @@ def test_an_enormous_line_needs_little_memory(cli, kind):
     ended = cli("solve", f"in.{kind}.gz", "--quiet")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert "1 MB" in ended.out + ended.err
+    assert ("8 MB" if kind == "json" else "1 MB") in ended.out + ended.err
     assert peak < 100 * 2**20
 
 

@@ -50,7 +50,8 @@ def test_roles_and_kept_columns_of_a_stream():
     frame = pl.DataFrame(
         {"game": games, "depth": [1, None, 0], "tag": pl.Series(["a", None, "b"], dtype=pl.Categorical)}
     )
-    found = solve_many(frame, columns={"board": "game.cells", "id": "game.name"}, keep="tag").fillna({"tag": ""})
+    found = solve_many(frame, columns={"board": "game.cells", "id": "game.name"}, keep="tag")
+    found["tag"] = found["tag"].astype(object).fillna("")
     assert list(found["id"]) == [game["name"] for game in games]
     assert listed(found, "depth", "max_tile", "tag") == [[1, 4, "a"], [5, 16, ""], [0, 2, "b"]]
 

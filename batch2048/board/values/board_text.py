@@ -18,6 +18,7 @@ from batch2048.board.values.shapes import FLAT, TOO_LARGE, Tiles, arrange
 from batch2048.compiling import compiled, entry_point, inlined, int64, reads, writes
 from batch2048.compiling.vectors import bit_count, load_word, unsigned
 from batch2048.errors import UserError, excerpt
+from batch2048.options import spelled
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -91,7 +92,15 @@ def _respell(text: str) -> str:
     text = undrawn(text)
     for pattern, replacement in _RESPELLINGS:
         text = pattern.sub(replacement, text)
-    return plain_digits(text)
+    return _without_size(plain_digits(text))
+
+
+def _without_size(text: str) -> str:
+    """A board in judge format has a line with its size above its rows."""
+    size, *rows = [line.split() for line in text.splitlines() if line.strip()] or [[]]
+    if len(rows) > 1 and size == [str(len(rows))] and len(rows[0]) == len(rows):
+        return "\n".join(map(" ".join, rows))
+    return text
 
 
 def _end_to_end(texts: "list[str] | pa.StringArray") -> tuple[bytes, Array]:
@@ -200,7 +209,8 @@ def _byte(data: Array, at: int) -> int:
 
 def _cause(text: str, fault: int, detail: int, log2: bool, largest: int) -> str:
     if _HEX_BOARD.fullmatch(text):
-        return f"{excerpt(text.strip(), 30)} is no tile; for a hex digit to a cell, use --hex forward or --hex reverse"
+        way_out = f"{spelled('hex', 'forward')} or {spelled('hex', 'reverse')}"
+        return f"{excerpt(text.strip(), 30)} is no tile; for a hex digit to a cell, use {way_out}"
     if fault in (_NOT_WHOLE, _NOT_A_TILE):
         rest = text.encode(errors="backslashreplace")[detail : detail + 400].decode(errors="ignore")
         token = re.split(r"[\s,/;|\[\](){}]", rest[:100], maxsplit=1)[0]

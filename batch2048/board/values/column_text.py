@@ -7,6 +7,7 @@ from decimal import Decimal
 import msgspec
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 _TEXT = pa.string()
 
@@ -17,9 +18,9 @@ def as_texts(values: pa.Array) -> pa.Array:
         return values
     if isinstance(values, pa.DictionaryArray):
         return as_texts(values.dictionary).take(values.indices)
-    if isinstance(values, pa.FloatingPointArray):  # Arrow would write a long id with an exponent
-        return pa.array(np.asarray(values).astype(str), mask=np.asarray(values.is_null()))
-    if pa.types.is_decimal(values.type):  # and a zero too
+    if isinstance(values, pa.FloatingPointArray):
+        return _float_texts(values)
+    if pa.types.is_decimal(values.type):  # Arrow would write a zero with an exponent
         encoded = values.cast(_TEXT).dictionary_encode()
         spellings = [format(Decimal(text), "f") for text in encoded.dictionary.to_pylist()]
         return pa.array(spellings, _TEXT).take(encoded.indices)
@@ -27,6 +28,19 @@ def as_texts(values: pa.Array) -> pa.Array:
         with suppress(pa.ArrowException):  # bytes may be no text
             return values.cast(_TEXT)
     return pa.array(map(_spelled, values), _TEXT)
+
+
+def _float_texts(values: pa.Array) -> pa.Array:
+    """As NumPy spells them. Arrow is far quicker, but leaves out the `.0`, and gives a long id an exponent."""
+    numbers = np.asarray(values)
+    if values.type == pa.float16():
+        return pa.array(numbers.astype(str), mask=np.asarray(values.is_null()))
+    texts = values.cast(_TEXT)
+    texts = pc.if_else(numbers == np.floor(numbers), pc.binary_join_element_wise(texts, ".0", ""), texts)
+    largest = 1e9 if values.type == pa.float64() else 1e6
+    is_usual = ((np.abs(numbers) > 1e-4) & (np.abs(numbers) < largest)) | (numbers == 0)
+    is_unusual = ~is_usual & np.asarray(values.is_valid())
+    return pc.replace_with_mask(texts, is_unusual, pa.array(numbers[is_unusual].astype(str), _TEXT))
 
 
 def _spelled(cell: pa.Scalar) -> str | None:

@@ -15,6 +15,8 @@ DEPTH_FILE = "depth.txt"  # in a folder of tests, holds their depth
 
 MAX_RECORD = 2**20  # characters
 MAX_LINE = 8 * MAX_RECORD  # of a result file, whose rows hold a record's text and more, and escape it
+TOO_LONG = "the record is longer than the limit of 1 MB"
+LINE_TOO_LONG = "the record is longer than the limit of 8 MB"
 
 _BY_EXTENSION = {f".{name}": name for name in RESULT_FORMATS} | {
     ".tab": "tsv",

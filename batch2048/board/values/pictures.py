@@ -2,20 +2,30 @@
 
 import re
 
+EMPTY_MARKS = ("-", ".", "_", "·")
+
 _BARS = str.maketrans("│┃║", "|||")
 _FRAME_LINE = re.compile(r"(?m)^(?=.*(--|==|__|\+-|[─━═]))[-+=_|: \t\u2500-\u257f]+(?=\r?$)")
 _ROW = re.compile(r"[^\r\n/;]+")
-_EMPTY_CELL = re.compile(r"(?<![^\s,/;|\[(])[-._·](?![^\s,/;|\])])")
+_EMPTY_CELL = re.compile(rf"(?<![^\s,/;|\[(])[{''.join(EMPTY_MARKS)}](?![^\s,/;|\])])")
 _FRAMED = re.compile(r'(?m)[^|│┃║"]*?^ *[-+=┌┏╔╭][^\w\n]{3,}+\n *[|│┃║][^a-zA-Z\n]*$')  # a table's frame holds names
+_PRINTED = re.compile(r'(?m)^[^\[\]"\n]*+\[{2,3}[\d .,]++\],?\r?\n *\[[\d .,]++\]')
+_AROUND_PRINTED = re.compile(r"(?m)^[^\[\r\n]++(?=\[\[)|(?<=\]\])(, *dtype=[\w.]+)?\)")
+_BRACKETS = str.maketrans("[],", "   ")
 
 
 def is_framed(start: str) -> bool:
     return bool(_FRAMED.match(start))
 
 
-def is_picture(start: str) -> bool:
-    """Without a frame, it has dots, but no letter and no line of dashes such as Markdown has."""
-    return is_framed(start) or bool(_EMPTY_CELL.search(start) and not re.search(r"[^\W\d_]|--", start))
+def is_printed(start: str) -> bool:
+    """Whether it has boards as NumPy or `pprint` prints them, a row to a line."""
+    return bool(_PRINTED.search(start))
+
+
+def unbracketed(text: str) -> str:
+    """Printed boards as plain rows of numbers."""
+    return _AROUND_PRINTED.sub("", text).translate(_BRACKETS)
 
 
 def undrawn(text: str) -> str:

@@ -7,12 +7,12 @@ import numpy as np
 
 from batch2048.board.boards import Array, Boards
 from batch2048.board.rules import MAX_SIZE
-from batch2048.board.values.faults import NotSquare
 from batch2048.board.values.notation import ANY_SHAPE, Shape
 from batch2048.compiling import entry_point, reads, writes
 from batch2048.compiling.vectors import unsigned
 
 FLAT = 0  # the height of a board that is written with no rows
+NOT_SQUARE = "the board is not square"  # starts the cause
 TOO_LARGE = f"the board is larger than the limit of {MAX_SIZE} × {MAX_SIZE}"
 
 
@@ -60,11 +60,11 @@ def arrange(tiles: Tiles, shape: Shape, sizes: Array) -> Boards:
 def _misfit(count: int, height: int | None, shape: Shape) -> str:
     found = f"has {count} tiles" if height is None else f"is {height} × {count // height}"
     if isinstance(shape, tuple):
-        return f"the board {found}, but --shape says {shape[0]}x{shape[1]}"
+        return f"the board {found}, but the shape is given as {shape[0]}x{shape[1]}"
     if height is None:
-        advice = "; write it in rows, or give its shape, as in --shape 3x4" if shape else ""
+        advice = "; write it in rows, or give its shape, such as 3x4" if shape else ""
         return f"{count} tiles don't make a square board{advice}"
-    return NotSquare(f"the board is not square: it {found}")
+    return f"{NOT_SQUARE}: it {found}"
 
 
 @entry_point

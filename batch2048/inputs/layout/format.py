@@ -16,9 +16,9 @@ def by_first_lines(kind: str | None, start: str, reading: Reading) -> str:
     """A pipe has no extension, .json and .jsonl are often swapped, and a .txt may be a table."""
     if kind in ("csv", "tsv"):
         return kind
-    if reading.records:
-        return "json"
     start = _REMARKS.sub("", start)
+    if reading.records:
+        kind = kind or "json"
     if kind in ("json", "jsonl") or (kind is None and _JSON.match(start)):
         if _JSON_DOCUMENT.match(start) or (kind is None and _LIST_UNDER_A_KEY.match(start)):
             return "json"

@@ -3,67 +3,117 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise, product
+from itertools import product
 
+from batch2048.board.values.notation import REMARK, is_no_value
 from batch2048.inputs.layout.columns import Row, cells_at, filled, is_square, positions, spans_of
-from batch2048.inputs.layout.header import Heading, is_number, mostly_numbers, numbers_its_columns
+from batch2048.inputs.layout.grouping import BLANK, EMPTY, IGNORED, ROW, Grouping, find_grouping
+from batch2048.inputs.layout.header import (
+    Heading,
+    holds_tiles,
+    is_number,
+    is_remark,
+    is_tile,
+    mostly_numbers,
+    numbers_its_columns,
+)
 from batch2048.inputs.layout.judge_text import leading_number
 from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import Refusal
+from batch2048.options import spelled
+
+_LETTER = re.compile(r"[^\W\d_]")
+_WORD = re.compile(r"[^\W\d_]{2}")
 
 
 @dataclass(frozen=True)
 class Grids:
     first_row: int
     columns: Sequence[int]  # none where each grid has a width of its own
-    height: int | None  # None where only a blank line ends a grid
-    blank_line_ends_one: bool = True  # not so where every line is followed by a blank one
+    grouping: Grouping
     count: int | None = None  # of the grids, if the line above them gives it
 
 
-def find_grids(rows: Sequence[Row], reading: Reading) -> Grids | None:
+def mark_of(row: Row, heading: Heading | None) -> str:
+    """What a line is to the grids; see grouping.py. Under a header, any words may be an id."""
+    if not filled(row):
+        return EMPTY if len(row) > 1 else BLANK
+    if is_remark(row, heading) or (row == heading.names if heading else REMARK.match(row[0])):
+        return IGNORED
+    return BLANK if not heading and is_caption(row) else ROW
+
+
+def is_caption(row: Row) -> bool:
+    """A line of words, and not a row with a slip in it."""
+    words = [cell for cell in row if _LETTER.search(cell) and not is_number(cell) and not is_no_value(cell)]
+    if not words or mostly_numbers(row) or holds_tiles(*row):
+        return False
+    return any(map(_WORD.search, words)) or not any(map(is_tile, row))
+
+
+def find_grids(rows: Sequence[Row], is_whole: bool, reading: Reading) -> Grids | None:
+    """In the first rows of a table that has no header. If `is_whole`, they are all that it has."""
     is_said = reading.format == "grid"
     height, width = reading.exact_shape or (0, 2)
-    numeric = [number for number, row in enumerate(rows) if len(row) >= min(width, 2) and mostly_numbers(row)]
+    marks = "".join(mark_of(row, None) for row in rows)
+    numeric = [
+        number
+        for number, row in enumerate(rows)
+        if marks[number] == ROW and len(row) >= min(width, 2) and mostly_numbers(row)
+    ]
     if not numeric:
         if is_said:
             raise Refusal("no line is a row of numbers")
         return None
+
+    # 1. Where the first grid starts, and which columns the grids may lie in.
     start = numeric[0]
     end = numeric[-1] + 1
     top = rows[start]
-    spans = spans_of(rows[start:end])
-    names: Row = positions(rows[start:end])
+    of_grids = [rows[number] for number in range(start, end) if marks[number] in (ROW, EMPTY)]
+    spans = spans_of(of_grids)
+    names: Row = positions(of_grids)
     if numbers_its_columns(top, reading):
         start += 1
-        spans = [range(not top[0].strip(), len(top))]
+        spans = [range(0 if top[0].strip() else 1, len(top))]
         names = top
     elif filled(top) == top[:1] == names[-1:] and end - start == len(names) + 1:  # judge format, saved as a table
         start += 1
+    elif not (is_said or is_tile(filled(top)[0])):  # an id
+        return None
+    else:
+        while start and marks[start - 1] in (ROW, EMPTY) and len(rows[start - 1]) == len(top):
+            start -= 1
 
+    def grids(columns: Sequence[int], height: int | None, count: int | None = None) -> Grids:
+        return Grids(start, columns, find_grouping(marks[start:], height, is_whole), count)
+
+    # 2. Whether they are grids, and of which size.
     if height:
-        return next((_stacked(rows, start, span, height) for span in spans if len(span) == width), None)
+        return next((grids(span, height, _count_above(rows, start)) for span in spans if len(span) == width), None)
     if reading.shape:
         if not is_said and any(map(_may_be_flat, map(len, spans))):
             return None
-        return Grids(start, spans[0] if len(spans) == 1 else (), None, count=_count_above(rows, start))
-    for span, (first, marks) in product(spans, _ways_to_group(rows, start, end)):
-        heights = list(map(len, marks.split()))
+        return grids(spans[0] if len(spans) == 1 else (), None, _count_above(rows, start))
+    for heights, span in product(_possible_heights(marks[start:]), spans):
         side = len(span)
-        if side > 1 and side in (*heights, sum(heights)):
+        if side > 1 and side in heights:
             if not is_said:
-                refuse_if_grid_or_flat(side, "--format grid", f"--board-columns {names[span[0]]}:{names[span[-1]]}")
-            return Grids(first, span, side, sum(heights) != side)
-    return Grids(start, spans[0], len(spans[0])) if is_said else None
+                flat = spelled("board_columns", f"{names[span[0]]}:{names[span[-1]]}")
+                refuse_if_grid_or_flat(side, spelled("format", "grid"), flat)
+            return grids(span, side)
+    return grids(spans[0], len(spans[0])) if is_said else None
 
 
-def grids_under(heading: Heading, rows: Sequence[Row], reading: Reading) -> Grids | None:
+def grids_under(heading: Heading, rows: Sequence[Row], is_whole: bool, reading: Reading) -> Grids | None:
     """If the board's columns hold one row of a board on each line."""
     height, width = reading.exact_shape or (1, 0)
-    first = next(filter(filled, rows[heading.first_row :]), [])
-    if height > 1 and len(heading.board) == width and all(map(is_number, filled(cells_at(first, heading.board)))):
-        return _stacked(rows, heading.first_row, heading.board, height)
-    return None
+    start = heading.first_row
+    first = next(filter(filled, rows[start:]), [])
+    if height == 1 or len(heading.board) != width or not all(map(is_tile, filled(cells_at(first, heading.board)))):
+        return None
+    marks = "".join(mark_of(row, heading) for row in rows[start:])
+    return Grids(start, heading.board, find_grouping(marks, height, is_whole), _count_above(rows, start))
 
 
 def rows_to_a_board(widths: list[int], reading: Reading) -> int:
@@ -86,22 +136,13 @@ def _may_be_flat(width: int) -> bool:
     return width > 4 and is_square(width)
 
 
-def _ways_to_group(rows: Sequence[Row], start: int, end: int) -> list[tuple[int, str]]:
-    """The first row, and a mark for each row from there on, with spaces between the grids.
-
-    An empty row of a grid has separators and a blank line has none, but Excel gives it some too. So such rows may
-    part the grids, or lie inside them, or at their outer edges too.
-    """
-    marks = "".join("x" if filled(row) else "," if len(row) > 1 else " " for row in rows)
-    inside = marks[start:end]
-    top = len(marks[:start].rstrip(","))
-    with_edges = marks[top:end] + re.split("[^,]", marks[end:])[0]
-    return [(start, inside.replace(",", " ")), (start, inside), (top, with_edges)]
-
-
-def _stacked(rows: Sequence[Row], start: int, columns: Sequence[int], height: int) -> Grids:
-    """Grids of a known height, from that row on."""
-    return Grids(start, columns, height, any(map(all, pairwise(rows[start:]))), _count_above(rows, start))
+def _possible_heights(marks: str) -> list[set[int]]:
+    """Lines of only separators may part grids, or lie in them. Failing that, one grid may be double-spaced."""
+    marks = marks.replace(IGNORED, "")
+    parts = marks.split()
+    runs = marks.replace(EMPTY, BLANK).split()
+    heights = {*map(len, runs), *map(len, parts), *(len(part.strip(EMPTY)) for part in parts)}
+    return [heights, {marks.count(ROW)}]
 
 
 def _count_above(rows: Sequence[Row], start: int) -> int | None:

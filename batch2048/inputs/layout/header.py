@@ -5,10 +5,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from batch2048.board.values.notation import REMARK
+from batch2048.board.values.pictures import EMPTY_MARKS
 from batch2048.errors import excerpt, notice
 from batch2048.inputs.layout.columns import (
     Row,
     by_position,
+    cells_at,
     count_filled,
     filled,
     is_square,
@@ -20,13 +23,16 @@ from batch2048.inputs.layout.columns import (
 )
 from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import Refusal
+from batch2048.options import spelled
 
 _NUMBER = re.compile(r"(?i)\s*[-+]?\d[\d.,]*(e[-+]?\d+)?\s*")
 _TILE = r"(\d+\.?0*|null|None|[-._](?![\w.-]))"
 # Four tiles, or the start of nested lists. A date and time is no board, for its colon.
 _TILES = re.compile(rf"(?=[^:]*$)(\s*+(array)?[\s\[({{]*+({_TILE}[\s,/;|\[\](){{}}]+){{3}}{_TILE}|\s*\[\s*\[\s*\d)")
 # A faulty first record, not a title.
-_PART_OF_A_BOARD = re.compile(r"[\s\[]*+-?\d++ ++(\d[\d\s\[\]]*|[^/]*/.*\d[\s\]]*)")
+_PART_OF_A_BOARD = re.compile(r"[\s\[]*+-?\d++ ++(\d[\d\s\[\]]*|[^/]*/.*\d[\s\]]*)|\s*+\S{1,3} ++\d[\d ]*+/[\d /]++")
+_MARKDOWN_RULE = re.compile(r"\s*:?-{3,}:?\s*")
+_NUMBER_FIRST = re.compile(r"[\s\[({]*(array|null|None|np\.|-?\d|[-._][\s/,])")
 
 
 @dataclass
@@ -41,8 +47,38 @@ def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
 
 
+def is_tile(cell: str) -> bool:
+    """By its looks: a number, or a mark for an empty cell."""
+    return is_number(cell) or cell.strip() in EMPTY_MARKS
+
+
 def mostly_numbers(row: Row) -> bool:
-    return 2 * sum(map(is_number, row)) > count_filled(row)
+    return 2 * sum(map(is_tile, row)) > count_filled(row)
+
+
+def is_remark(cells: Row, heading: Heading | None = None) -> bool:
+    """An id may start with # too, so a line that has a board, or as many cells as the header, is a record."""
+    given = filled(cells)
+    if not given or not REMARK.match(cells[0]):
+        return all(map(_MARKDOWN_RULE.fullmatch, given)) and len(cells) > len(given) > 1
+    if len(cells) > 1 and (re.fullmatch(r"\s*#\w+", cells[0]) or (heading and len(cells) == len(heading.names))):
+        return False
+    return not any(map(_NUMBER_FIRST.match, cells_at(cells, heading.board) if heading else cells[1:]))
+
+
+def with_row_names(heading: Heading, rows: Sequence[Row]) -> Heading:
+    """R writes a name before each row, and nothing above those in the header."""
+    data = list(filter(filled, rows[heading.first_row :]))
+    if not data or {len(row) for row in data} != {len(heading.names) + 1}:
+        return heading
+    shifted = [index + 1 for index in heading.board]
+    if len(shifted) > 1:
+        has_names = [row[0] for row in data] == [str(number + 1) for number in range(len(data))] and len(data) > 2
+    else:
+        has_names = (
+            holds_tiles(data[0][shifted[0]]) and not holds_tiles(*data[0][: shifted[0]]) and is_number(data[0][0])
+        )
+    return Heading(["", *heading.names], shifted, heading.first_row) if has_names else heading
 
 
 def holds_tiles(*cells: str) -> bool:
@@ -80,7 +116,7 @@ def numbers_its_columns(row: Row, reading: Reading) -> bool:
     if reading.board is None:
         raise Refusal(
             "the line that counts up by one is either a header (name the columns c0, c1, …) "
-            f"or exponents (--board-columns 1:{len(numbers)})"
+            f"or exponents ({spelled('board_columns', f'1:{len(numbers)}')})"
         )
     return reading.board.startswith("0:")
 
@@ -111,7 +147,8 @@ def without_header(rows: Sequence[Row], origin: str, reading: Reading) -> Headin
     if not board or len(others) > 1:
         raise Refusal(
             f"it has no header, and its {len(used)} columns are not just a board; "
-            "add a header, give the board's positions (as in --board-columns 1:16), or use --format grid"
+            f"add a header, give the board's positions (as in {spelled('board_columns', '1:16')}), "
+            f"or use {spelled('format', 'grid')}"
         )
     for index in others:
         names[index] = "id"
@@ -124,7 +161,7 @@ def _unnamed_board(data: list[Row], used: list[int], reading: Reading) -> Sequen
         if holds_tiles(*row):
             return used[-1:] if holds_tiles(*row[used[-1] :]) else []
     second = used[0] + 1
-    spans = spans_of(data, 0 if all(map(is_number, filled(data[0][:second]))) else second)
+    spans = spans_of(data, 0 if all(map(is_tile, filled(data[0][:second]))) else second)
     cells = math.prod(reading.exact_shape or ())
     fitting = [span for span in spans if len(span) == cells > 1] + [span for span in spans if is_square(len(span))]
     return fitting[0] if fitting else []

@@ -4,21 +4,22 @@ import re
 from collections.abc import Collection
 from itertools import dropwhile, filterfalse, islice
 
-from batch2048.board.values.faults import Broken
+from batch2048.board.rules import MAX_SIZE
 from batch2048.board.values.notation import REMARK
 from batch2048.errors import printable
 from batch2048.inputs.layout.refusal import Refusal
+from batch2048.options import spelled
 
 LINES_SAMPLED = 80
 
-_NUMBERS = re.compile(r"[-+]?\d[\d\s.,;|+-]*")
+_NUMBERS = re.compile(r"([-+]?\d|[-._·]\s)[\d\s.,;|+_·-]*")  # and marks for empty cells
 _HEADER = re.compile(r'(^|[,;\t|])[ "]{0,9}board[ "]{0,9}([,;\t|\r\n]|$)', re.IGNORECASE)
 _WORD = re.compile(r"[^\s,;|]+")
 
 
 def is_title(line: str) -> bool:
     """If it comes before the first board."""
-    return not _NUMBERS.fullmatch(line.strip()) and type(line) is not Broken
+    return not _NUMBERS.fullmatch(line.strip())
 
 
 def is_judge_text(lines: list[str], has_shape: bool) -> bool:
@@ -26,7 +27,11 @@ def is_judge_text(lines: list[str], has_shape: bool) -> bool:
     head = Head(lines)
     are_grids = has_shape and _equally_long(head.rows[1:]) and not head.fits_all(0, 1)  # under their count
     is_table = any(map(_HEADER.search, lines[:20]))
-    return not (are_grids or is_table) and (first.isdecimal() or _is_whole_board(first.split()))
+    # The first row of a wide grid may look like a size and its tiles.
+    side = len(first.split())
+    may_be_a_grid = _equally_long(head.rows[:side]) and not head.fits_all(0, 1) and (has_shape or head.fit(0, 1) < side)
+    starts_with_a_board = _is_whole_board(first.split()) and not may_be_a_grid
+    return not (are_grids or is_table) and (first.isdecimal() or starts_with_a_board)
 
 
 class Head:
@@ -45,9 +50,15 @@ class Head:
     def holds_a_board(self, header_words: int) -> bool:
         return self.fit(0, header_words) + self.fit(1, header_words) > 0
 
-    def refuse_other_layouts(self) -> None:
+    def refuse_other_layouts(self, is_said: bool = False) -> None:
         """Those of other judges, where reading on would only give wrong or puzzling rows."""
+        grid = spelled("format", "grid")
         if self.fits_all(0, 1):
+            if not is_said and len(self.rows) == len(self.rows[0]) > 2 and _equally_long(self.rows):
+                judge = spelled("format", "judge")
+                raise Refusal(
+                    f"its lines are either the rows of one board ({grid}) or a size and a board each ({judge})"
+                )
             return
         count = leading_number(self.rows[0], 1)
         start = count is not None
@@ -57,14 +68,18 @@ class Head:
         if self.fits_all(start, 2) or (self.fit(start, 2) and len(rest[1]) > 2):
             line = " ".join(rest[0])
             is_depth = re.fullmatch(r"(?i)\d+ (\d+|inf)", line)
-            advice = "if it is SIZE DEPTH, use --format judge-depth" if is_depth else "a size stands alone on its line"
+            with_depths = spelled("format", "judge-depth")
+            advice = f"if it is SIZE DEPTH, use {with_depths}" if is_depth else "a size stands alone on its line"
             raise Refusal(f"the line {printable(line)[:40]} is not a size; {advice}")
+        if len(rest[0]) == 1 and count and 1 < count <= MAX_SIZE and list(map(len, rest[1:])) == [count] * count:
+            raise Refusal(
+                f"a line of one number stands between the size and the rows; to read only the rows, use {grid}"
+            )
         side = len(rest[0])
         missing = (count or 0) * side - len(rest)
         if side > 1 and _equally_long(rest) and (missing == 0 or (missing > 0 and not self.is_whole)):
-            raise Refusal(
-                f"{count} is not the size of one board; if it counts the grids below it, use --shape {side}x{side}"
-            )
+            shape = spelled("shape", f"{side}x{side}")
+            raise Refusal(f"{count} is not the size of one board; if it counts the grids below it, use {shape}")
 
     def fits_all(self, start: int, header_words: int) -> bool:
         return start + self.fit(start, header_words) == len(self.rows)

@@ -73,10 +73,14 @@ class Reading(Declared):
         return set(map(plain_name, names))
 
     @cached_property
+    def kept(self) -> set[str]:
+        return set(map(plain_name, self.keep or ()))
+
+    @cached_property
     def asked_for(self) -> set[str]:
-        """Those, the kept ones, and the ones that a path leads into."""
-        others = [*(self.keep or ()), *(path.partition(".")[0] for path in self.paths)]
-        return {*self.with_a_role, *map(plain_name, others), "id", "depth", "expected"}
+        """Both, and the ones that a path leads into."""
+        outer = (plain_name(path.partition(".")[0]) for path in self.paths)
+        return {*self.with_a_role, *self.kept, *outer, "id", "depth", "expected"}
 
     @property
     def paths(self) -> list[str]:

@@ -1,38 +1,38 @@
-"""What separates a table's cells, and where its records end. A record is a line, unless a quoted cell holds more."""
+"""What separates a table's cells. A record is a line, unless a quoted cell holds more."""
 
-import math
 import re
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from importlib import util
 from itertools import filterfalse
-from typing import Any
 
-from batch2048.board.values.faults import TOO_LONG, Broken
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from batch2048.board.values.names import MAX_LINE
 from batch2048.board.values.notation import REMARK
+from batch2048.inputs.layout.cells import Cut, cut_records, split_cells
 from batch2048.inputs.layout.columns import Row, count_filled, filled
-from batch2048.inputs.layout.grids import rows_to_a_board
-from batch2048.inputs.layout.header import find_header, holds_tiles, is_number
+from batch2048.inputs.layout.grids import is_caption, rows_to_a_board
+from batch2048.inputs.layout.header import find_header, holds_tiles, is_tile
 from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import Refusal
-
-Line = tuple[int, str]  # its number and its text
 
 LINES_SAMPLED = 400
 SPACES = " "  # any run of them, with brackets and commas
 
 _SEPARATORS = ",;\t|"
-_WORD = re.compile(r'[^\s\[\],"]+')
-_OPEN_QUOTE = Broken("a quote never closes; is it a stray one, or is the file truncated?")
-_STRAY_QUOTE = Broken("stray quote: a separator must follow the quote that ends a cell")
+_LIKE_SPACES = bytes.maketrans(b'[],"', b"    ")
+_HEX_BOARD = re.compile(r"(?i)^\s*(0x[0-9a-f]+|[0-9a-f]{9,})\s*$")
 
-# A copy of the csv module's core, since its limit on a cell holds for all who share the module.
-_CSV_SPEC: Any = util.find_spec("_csv")
-_csv = util.module_from_spec(_CSV_SPEC)
-_CSV_SPEC.loader.exec_module(_csv)
-_csv.field_size_limit(2 * MAX_LINE)
+
+@dataclass(frozen=True)
+class Sample:
+    """A table's first records."""
+
+    rows: list[list[str]]  # a blank or broken one has no cells
+    lines_before: list[int]  # each, and the next
+    faults: dict[int, str]
 
 
 @dataclass(frozen=True)
@@ -41,81 +41,45 @@ class Dialect:
     spaced: bool = False  # whether spaces after the separator belong to it
     padded: bool = False  # and those before it too, as in Markdown
 
-    def records(self, lines: Iterable[Line], held: dict[int, str], limit: float = MAX_LINE) -> Iterator[Line]:
-        """Quotes are strict, or a stray one would join all rows up to the next. A broken record costs one line.
+    def has_quotes(self, text: str) -> bool:
+        return self.separator != SPACES and '"' in text
 
-        `held` starts empty, and has the lines of a record while its quote is open. What is no text just passes.
-        """
-        length = 0.0
-        for number, text in lines:
-            if held and (rest := self._checked('"' + text)) is not _STRAY_QUOTE:
-                held[number] = text
-                length += limit if text is TOO_LONG else len(text)
-                if length > limit:  # there is no telling whether its lines are records
-                    raise Refusal(f"{TOO_LONG}, or a quote never closes", min(held))
-                if rest is not _OPEN_QUOTE:
-                    yield min(held), "".join(held.values())
-                    held.clear()
-                continue
-            if held:
-                yield from self._each_alone(held)
-                held.clear()
-            if (record := self._checked(text)) is _OPEN_QUOTE:
-                held[number] = text
-                length = len(text)
-            else:
-                yield number, record
-        yield from self._each_alone(held)
+    def cut(self, text: str, is_last: bool) -> Cut:
+        return cut_records(text, self.separator, self.spaced, is_last)
 
-    def rows(self, records: Iterable[str]) -> Iterator[list[str]]:
-        """The cells of each record. A broken one has none."""
-        texts = ("" if type(text) is Broken else text for text in records)
+    def rows(self, records: pa.Array) -> pa.ListArray:
+        """The cells of each record. A blank one has an empty cell."""
+        records = pc.ascii_rtrim(records, "\r\n")
+        _, offsets, buffer = records.buffers()
+        data = bytes(buffer)
         if self.separator == SPACES:
-            return map(_WORD.findall, texts)
-        rows = self._reader(texts)
-        return ([cell.rstrip(" ") for cell in row] for row in rows) if self.padded else rows
+            spaced = pa.StringArray.from_buffers(len(records), offsets, pa.py_buffer(data.translate(_LIKE_SPACES)))
+            return pc.utf8_split_whitespace(pc.utf8_trim_whitespace(spaced))
+        if not self.spaced and b'"' not in data:
+            return pc.split_pattern(records, self.separator)
+        rows = split_cells(records, self.separator, self.spaced)
+        return pa.ListArray.from_arrays(rows.offsets, pc.ascii_rtrim(rows.values, " ")) if self.padded else rows
 
-    def sample(self, lines: list[Line], reading: Reading) -> tuple[dict[int, str], list[list[str]]]:
-        """Their records by line, and the cells of each."""
-        records = dict(self.records(lines, {}, math.inf))
-        rows = list(self.rows(records.values()))
+    def sample(self, lines: list[str], reading: Reading) -> Sample:
+        text = "".join(lines)
+        if self.has_quotes(text):
+            records, lines_before, faults, _ = self.cut(text, is_last=True)
+        else:
+            records, lines_before, faults = pa.array(lines, pa.string()), np.arange(len(lines) + 1), {}
+        rows: list[list[str]] = [
+            [] if cells == [""] or row in faults else cells for row, cells in enumerate(self.rows(records).to_pylist())
+        ]
         if reading.hex:  # so that the layout is found as for any board in one cell
-            rows = [
-                [re.sub(r"(?i)^\s*(0x[0-9a-f]+|[0-9a-f]{9,})\s*$", "0 0/0 0", cell) for cell in row] for row in rows
-            ]
-        return records, rows
-
-    @property
-    def whole_records(self) -> str:
-        """A pattern for a passage in which each line is a record with sound quotes."""
-        separator = re.escape(self.separator)
-        cell = f'("([^"\\n]|"")*"|[^{separator}"\\n]*)'
-        return f"^({cell}({separator}{cell})*\\r?\\n)*$"
-
-    def _checked(self, line: str) -> str:
-        """Itself, or what is wrong with its quotes."""
-        if type(line) is not str or '"' not in line or self.separator == SPACES:
-            return line
-        try:
-            next(self._reader([line], strict=True))
-        except _csv.Error as error:
-            return _OPEN_QUOTE if "end of data" in str(error) else _STRAY_QUOTE
-        return line
-
-    def _reader(self, records: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
-        return _csv.reader(records, delimiter=self.separator, skipinitialspace=self.spaced, strict=strict)
-
-    def _each_alone(self, lines: dict[int, str]) -> Iterator[Line]:
-        """The lines of a broken record. One that opens a quote would come to the same end."""
-        return zip(lines, map(self._checked, lines.values()))
+            rows = [[_HEX_BOARD.sub("0 0/0 0", cell) for cell in row] for row in rows]
+        return Sample(rows, lines_before.tolist(), faults)
 
 
-def find_dialect(head: list[Line], reading: Reading) -> Dialect:
+def find_dialect(lines: list[str], reading: Reading) -> Dialect:
     """The separator that reveals the fullest header or, failing that, the most numbers and whole boards."""
 
     @cache
     def merit(separator: str) -> tuple[int, ...]:
-        _, rows = Dialect(separator).sample(head, reading)
+        rows = Dialect(separator).sample(lines, reading).rows
         try:
             found = find_header(rows, reading)
         except Refusal:  # a header that needs an option; reading it says which
@@ -125,13 +89,14 @@ def find_dialect(head: list[Line], reading: Reading) -> Dialect:
         width = len(found.names)
         return count_filled(found.names), width, list(map(len, rows)).count(width)
 
-    lines = [text for _, text in head if text is not TOO_LONG]
     best = max(filter("".join(lines).__contains__, _SEPARATORS), key=merit, default=",")
     if merit(best)[0] < 2:  # it may have one column, or spaces
-        lines = list(filterfalse(REMARK.match, filled(lines)))
         best = max(_SEPARATORS, key=merit)
-        may_be_spaced = lines and re.fullmatch(r"[\d\s.]+", lines[-1]) and merit(best)[0] == 0
-        if _are_printed_rows(lines, reading) or (may_be_spaced and merit(SPACES) > merit(best)):
+        data = [line for line in filterfalse(REMARK.match, filled(lines)) if not is_caption(line[:200].split())]
+        may_be_spaced = data and re.fullmatch(r"[\d\s._·-]+", data[-1]) and merit(best)[0] == 0
+        if (merit(best)[0] == 0 and _are_printed_rows(data, reading)) or (
+            may_be_spaced and merit(SPACES) > merit(best)
+        ):
             best = SPACES
     return Dialect(best)
 
@@ -139,12 +104,12 @@ def find_dialect(head: list[Line], reading: Reading) -> Dialect:
 def _are_printed_rows(lines: list[str], reading: Reading) -> bool:
     """Of boards that were printed row by row."""
     are_lists = all(re.fullmatch(r"\s*\[{1,2}[\d\s.,]+\]{1,2},?\s*", line) for line in lines)
-    return are_lists and rows_to_a_board([len(_WORD.findall(line)) for line in lines], reading) > 0
+    return are_lists and rows_to_a_board([len(re.findall(r"[\d.]+", line)) for line in lines], reading) > 0
 
 
 def _sense(row: Row, separator: str) -> int:
-    """How many of the row's cells are a number or a board. A bracket cut from its mate spoils it."""
-    if any(cell.count("[") != cell.count("]") for cell in row):
+    """How many of the row's cells are a tile or a board. None, in a caption or with a bracket cut from its mate."""
+    if any(cell.count("[") != cell.count("]") for cell in row) or is_caption(row):
         return 0
-    numbers = sum(is_number(cell) and (separator == ";" or "," not in cell) for cell in row)
-    return numbers + sum(map(holds_tiles, row))
+    tiles = sum(is_tile(cell) and (separator == ";" or "," not in cell) for cell in row)
+    return tiles + sum(map(holds_tiles, row))
