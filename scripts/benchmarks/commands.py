@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, redirect_stderr
+from contextlib import ExitStack, contextmanager, redirect_stderr
 from pathlib import Path
 from statistics import median
 
@@ -16,6 +16,7 @@ import pandas as pd
 
 import batch2048
 from batch2048.cli import main
+from batch2048.compiling.cache import CHOSEN_PLACE, users_place
 from benchmarks.harness import COMMAND, Bench, check, header, parent_seconds, replay, row, spread
 
 LONG_DATASET_BOARDS = 3000
@@ -107,16 +108,20 @@ def seconds_in_parent(arguments: list) -> float:
 
 
 def dask_task_seconds(address: str) -> float:
-    from batch2048.pool.cluster import ClusterPool
+    from batch2048.pool.cluster import Cluster
+    from batch2048.pool.tasks import Call
 
     def run_tasks() -> None:
         for _ in range(DASK_TASKS):
-            pool.submit("empty", (int, ()))
+            pool.submit(0, Call(int))
             while not pool.finished(1):
                 pass
 
-    with closing(ClusterPool(address)) as pool:
+    pool = Cluster(address)
+    try:
         return parent_seconds(run_tasks)[0] / DASK_TASKS
+    finally:
+        pool.close(True)
 
 
 @contextmanager
@@ -151,9 +156,10 @@ def start(bench: Bench) -> None:
         row(f"`{command[0]}`", f"{median(walls):.2f}", spread(ratios, 2), f"`import {module}`", target)
     cache = bench.folder / "empty-cache" / "batch2048"
     cache.mkdir(parents=True)
-    for bitcode in Path(batch2048.__file__).parent.glob("__pycache__/*.bitcode-*.code"):  # as a wheel ships it
-        shutil.copy(bitcode, cache)
-    cold, warm = (bench.solve(file, 1, env={"BATCH2048_CACHE_DIR": str(cache)}).wall for _ in range(2))
+    for place in (Path(batch2048.__file__).with_name("__pycache__"), users_place()):
+        for bitcode in place.glob("*.bitcode-*.cached") if place else ():  # as a wheel ships it
+            shutil.copytree(bitcode, cache / bitcode.name, dirs_exist_ok=True)
+    cold, warm = (bench.solve(file, 1, env={CHOSEN_PLACE: str(cache.parent)}).wall for _ in range(2))
     row("the first `solve`", f"{cold:.2f}", f"{cold / warm:.2f}", "the second", 3)
 
 

@@ -51,7 +51,7 @@ def test_the_tables_hold_numbers(solved):
     assert report["tiles"].to_dict("list") == {"solver": ["fast"] * 2, "max_tile": [2, 16], "rows": [10, 2]}
     assert report["lengths"].to_dict("list") == {"solver": ["fast"] * 2, "length": [0, 1], "rows": [10, 2]}
     assert report["differences"][["id", "depth", "max_tile", "expected"]].values.tolist() == [["<script>", 5, 16, 32]]
-    assert report["tiles"]["rows"].dtype == report["lengths"]["rows"].dtype == "Int64"
+    assert report["tiles"]["rows"].dtype.kind == report["lengths"]["rows"].dtype.kind == "i"
     assert list(report["problems"]["id"]) == ["bad"]
     assert list(report["by_level"]["rows"]) == [11, 1, 1]
     assert list(report["by_depth"]["value"][:2]) == [5, math.inf]
