@@ -57,7 +57,10 @@ def check_writable(*outputs: OutputFile, inputs: Iterable[Path | None] = (), in_
 
     `inputs` are all the files that the command reads, with None for standard input.
     """
-    outputs = [each if isinstance(each, OutputFile) else OutputFile(each, Content("", bool)) for each in outputs]
+    for path, _ in outputs:
+        if path and (descriptor := _descriptor_of(path)) is not None:
+            with naming(path):
+                os.fstat(descriptor)
     files = [(path, content) for path, content in outputs if path and not is_stream(path)]
     existing = [(path, content) for path, content in files if path.exists()]
     read = set(map(_identity, inputs)) if existing else set()

@@ -1,4 +1,4 @@
-"""A test set as judges keep it: NAME.in holds a board in judge format, and NAME.out its answer."""
+"""Tests as judges keep them: NAME.in holds a board in judge format, NAME.out its answer, and depth.txt the depth."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -28,8 +28,8 @@ def check_tests_folder(folder: Path) -> None:
         raise UserError(f"{folder}: already holds a {DEPTH_FILE}; remove it, or choose another folder")
 
 
-def write_tests(folder: Path, tests: Iterable[Test], depth: float | None = None) -> int:
-    """Writes each name's board and answer, and returns how many. After a failure or Ctrl-C, none is left."""
+def write_tests(folder: Path, tests: Iterable[Test], depth: float) -> int:
+    """Writes them with their depth, and returns how many. After a failure or Ctrl-C, none is left."""
     check_tests_folder(folder)
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
@@ -46,7 +46,7 @@ def write_tests(folder: Path, tests: Iterable[Test], depth: float | None = None)
             write(folder / f"{name}.in", judge_text(board))
             write(folder / f"{name}.out", f"{answer}\n")
             count += 1
-        if count and depth is not None:
+        if count:
             write(folder / DEPTH_FILE, f"{depth}\n")
     except BaseException:
         for file in written:

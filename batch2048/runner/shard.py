@@ -73,6 +73,7 @@ class Shards:
         # 3. One worker writes the result.
         in_order = [parts[first] for first in sorted(parts)]
         spilled = [part.rows for part in in_order]
+        self.journal.mark_output()
         written = yield task(_write, (plan, source, spilled, result, self.is_update))
         self.updates.add(source, result, Hashes(source.known_digest, written))
         for rows in spilled:

@@ -202,6 +202,18 @@ def cut_short(cli, monkeypatch, *command):
         assert cli(*command).status == 2
 
 
+def test_a_run_that_stops_before_it_solves_a_board_still_marks_its_folder(cli, solved, monkeypatch):
+    cli("solve", "in", "-o", "first/")
+    command = ["solve", "first", "--retry", "timeout", "-o", "out/", "--jobs", 1]
+    for stop in ("add", "__init__"):
+        with monkeypatch.context() as patch:
+            patch.setattr(Updates, stop, lambda *_: 1 / 0)
+            assert cli(*command).status == 2
+        assert "--resume" in cli("report", "out").err
+    cli(*command, "--resume")
+    assert len(read_results("out")) == 3
+
+
 def test_work_saved_for_one_partition_is_not_taken_for_another(cli, monkeypatch):
     Path("in/depth=1").mkdir(parents=True)
     Path("in/depth=1/a.csv").write_text("board\n2 2/2 2\n")

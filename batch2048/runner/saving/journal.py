@@ -53,6 +53,7 @@ class Journal:
         self._is_update = False
         self._last_earlier_row = 0  # of the pieces that an earlier run saved
         self._widest = 0  # the most records that one of those spans
+        self._marks_output = folder.parent == output and self._file.exists()  # see `mark_output`
         folder.mkdir(0o777 if is_shared else 0o700, exist_ok=True)
         with self._reporting():
             self._database = sqlite3.connect(self._file, timeout=0, isolation_level=None)
@@ -78,7 +79,7 @@ class Journal:
                 self._widest = int(self._value("SELECT max(last - first) + 1 FROM pieces"))
                 self._last_earlier_row = self._value("SELECT max(rowid) FROM pieces")
             else:
-                if resume:
+                if resume and not self._is_update:
                     notice(f"nothing is saved in {self.folder}, so the run starts from the beginning")
                 self._execute([f"DROP TABLE IF EXISTS {name}" for name in ("settings", "pieces", "shards")])
                 self._execute([*_VERSION_1, *_TO_VERSION_2])
@@ -104,6 +105,8 @@ class Journal:
         change = _first_change(saved, settings)
         if change and not (self._is_update and saved.get(UPDATE)):
             raise UserError(f"can't resume: {change}; {_START_OVER}")
+        if change:
+            notice(f"the work of the stopped update is dropped, since {change}")
         return not change
 
     def check_shard(self, shard: int, origin: str, digest: str) -> None:
@@ -145,6 +148,10 @@ class Journal:
         with self._reporting():
             self._write("INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?, ?)", [*row, _checksum(*row)])
 
+    def mark_output(self) -> None:
+        """Before a folder of results is changed. If the run stops, the journal then stays even without a piece."""
+        self._marks_output = True
+
     def commit(self) -> None:
         with self._reporting():
             self._database.commit()
@@ -155,11 +162,11 @@ class Journal:
             self.commit()
 
     def close(self, keep: bool) -> bool:
-        """Returns whether there is work to resume."""
+        """Returns whether there is a run to resume."""
         with suppress(sqlite3.Error):
             self._database.commit()
         with suppress(sqlite3.Error, UnicodeError):
-            keep = keep and self.has_work()
+            keep = keep and (self._marks_output or self.has_work())
         if os.name != "posix":  # elsewhere the files go while we hold the lock, which Windows doesn't allow
             self._database.close()
         self._remove_files(all_of_them=not keep)
