@@ -1,23 +1,42 @@
 """The search, in a warm process."""
 
-import itertools
+import json
 import math
 import sys
-import time
+from collections import defaultdict
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from statistics import geometric_mean, mean, median
-from typing import Any
 
 import make_sets
 import numpy as np
+import pandas as pd
 
-import batch2048
+from batch2048.board.boards import Array
 from benchmarks.harness import Bench, Cost, check, header, replay, row, spread, timed_solve
 
 HARD = [name for name in make_sets.SETS if name.startswith("hard-")]
 DEEP = {"deep-dense20": ("hard-dense20", 8), "deep-dense10": ("hard-dense10", 20)}
-DEPTHS = (10, 14, 16, 18, 20, 25, 30, 35, 40, 50, 100, math.inf)
+DEPTHS = (10, 16, 18, 20, 25, 30, 35, 40, 50, math.inf)
 PLAIN_SOLVER_SECONDS = 0.6
+
+Call = tuple[Array, int, Mapping[str, object] | None]  # a board, a depth, and the options of solve_many; None for solve
+
+# It runs under either release's Python, and prints the wall time and the answer of each call.
+CALLER = """
+import json, sys, time, batch2048
+
+batch2048.solve_many([[[2, 2], [2, 2]]], jobs=1)
+for board, depth, options in json.load(sys.stdin):
+    began = time.perf_counter()
+    if options is None:
+        answer = vars(batch2048.solve(board, depth))
+    else:
+        frame = batch2048.solve_many([board], depth, quiet=True, **options)
+        [answer] = frame[["max_tile", "moves", "upper_bound"]].to_dict("records")
+    print(json.dumps(answer | {"wall": time.perf_counter() - began}))
+"""
 
 
 @cache
@@ -26,13 +45,13 @@ def baseline_on(bench: Bench, name: str, turn: int) -> Cost:
     return bench.baseline(bench.judge_file(bench.boards(name)), make_sets.SETS[name].depth)
 
 
-def random_boards(bench: Bench, count: int, size: int, top: int, fill: float = 1) -> Any:
+def random_boards(bench: Bench, count: int, size: int, top: int, fill: float = 1) -> Array:
     """Tiles from 2 to 2^top."""
     rng, shape = np.random.default_rng(bench.seed), (count, size, size)
     return (2 << rng.integers(top, size=shape)) * (rng.random(shape) < fill)
 
 
-def barely_enough(boards: Any) -> Any:
+def barely_enough(boards: Array) -> Array:
     """The boards less some tiles, so that each sums to a power of two or just over: nearly every tile must merge."""
     boards, rng = boards.copy(), np.random.default_rng(0)
     for cells in boards.reshape(len(boards), -1):
@@ -155,26 +174,85 @@ def unlimited(bench: Bench) -> None:
         row(f"{size} × {size}", f"{1000 * seconds.median():.2g}", f"{1000 * seconds.max():,.1f}")
 
 
-def split(bench: Bench) -> None:
-    """Wall time of a warm solve_many on one board."""
-    header("one board", "depth", "one job, s", "speed-up with two", "nodes with two")
-    candidates = random_boards(bench, 60, 8, 10)
-    slow = candidates[timed_solve(candidates, 40, time_limit=0.3)[1]["status"] != "ok"][:6]
-    slow = slow[timed_solve(slow, 40, time_limit=2)[1]["status"] == "ok"] if len(slow) else slow
-    cases = [*itertools.product(bench.boards("deep-dense20")[:2], (15, 17)), *((board, 40) for board in slow[:2])]
-    batch2048.solve_many(cases[0][0][None], 16, jobs=2, split="always", quiet=True)  # starts the workers
-    for board, depth in cases:
-        wall, nodes, answers = np.zeros((2, bench.rounds)), np.zeros((2, bench.rounds)), set()
-        for turn, jobs in itertools.product(range(bench.rounds), (1, 2)):
-            began = time.perf_counter()
-            frame = batch2048.solve_many([board], depth, jobs=jobs, quiet=True)
-            wall[jobs - 1, turn], nodes[jobs - 1, turn] = time.perf_counter() - began, frame["nodes"][0]
-            answers.add(frame["moves"][0])
-            replay(board[None], frame)
-        if len(answers) > 1:
-            sys.exit("splitting changed the answer")
-        ratios = spread(list(wall[0] / wall[1]), 2), spread(list(nodes[1] / nodes[0]), 2)
-        row(f"{len(board)} × {len(board)}", depth, f"{median(wall[0]):.2f}", *ratios)
+def further_moves(bench: Bench) -> None:
+    """The time rises unevenly, since it falls back whenever a further move doubles the tile."""
+    boards = bench.boards("hard-dense20")[:4]
+    header(f"depth, on {len(boards)} full 20 × 20 boards", "ms a board", "nodes a board", "growth in nodes")
+    timed_solve(boards, 1)
+    earlier = math.nan
+    for depth in range(10, 19):
+        seconds, frame = timed_solve(boards, depth)
+        replay(boards, frame)
+        nodes = frame["nodes"].mean()
+        growth = "" if math.isnan(earlier) else f"{nodes / earlier:.1f}"
+        row(depth, f"{1000 * seconds / len(boards):,.1f}", f"{nodes:,.0f}", growth)
+        earlier = nodes
 
 
-PARTS = [search, far, depths, deep, plain, unlimited, split]
+def releases_of(bench: Bench) -> dict[str, str]:
+    other = {"the other": bench.other_python} if bench.other_python else {}
+    return other | {"this one": sys.executable}
+
+
+def in_release(bench: Bench, python: str, calls: list[Call]) -> pd.DataFrame:
+    """A row for each call. Its moves have been replayed."""
+    file = bench.folder / "calls.json"
+    file.write_text(json.dumps([(board.tolist(), depth, options) for board, depth, options in calls]))
+    frame = pd.DataFrame(map(json.loads, bench.run(python, "-I", "-c", CALLER, stdin=file).output.splitlines()))
+    replay(np.array([board for board, _, _ in calls]), frame)
+    return frame
+
+
+def gain_of_two_baselines(bench: Bench) -> float:
+    """What this machine's second core is worth."""
+    file = bench.judge_file(bench.boards("hard-dense20")[:8])
+    alone = bench.baseline(file, 10).wall
+    with ThreadPoolExecutor(2) as threads:
+        together = max(cost.wall for cost in threads.map(bench.baseline, [file, file], [10, 10]))
+    return 2 * alone / together
+
+
+def slow_boards(bench: Bench) -> None:
+    """Wall time of solve_many on one full 20 x 20 board, against that of solve. The workers are running."""
+    cases = list(zip(bench.boards("deep-dense20"), (17, 17, 18, 18, 19)))
+    starting: Call = cases[0][0], 30, {"jobs": 2, "time_limit": 2}
+    calls = [(board, depth, way) for board, depth in cases for way in (None, {"jobs": 1}, {"jobs": 2})]
+    walls: dict[str, list[Array]] = defaultdict(list)  # for each round, a row for each case
+    baselines, answers = [], set()
+    for _ in range(bench.rounds):
+        baselines.append(gain_of_two_baselines(bench))
+        for release, python in releases_of(bench).items():
+            frame = in_release(bench, python, [starting, *calls])[1:]
+            walls[release].append(frame["wall"].to_numpy().reshape(len(cases), -1))
+            answers |= {tuple(frame["moves"][way::3]) for way in range(3)}
+    if len(answers) > 1:
+        sys.exit("the ways of solving a slow board differ in their moves")
+
+    header("depth", "release", "solve, s", "one job, in the time of solve", "gain of two jobs over solve")
+    for case, (_, depth) in enumerate(cases):
+        for release, rounds in walls.items():
+            direct, one_job, two_jobs = np.array(rounds)[:, case].T
+            row(
+                depth,
+                release,
+                f"{median(direct):.2f}",
+                spread(list(one_job / direct), 2),
+                spread(list(direct / two_jobs), 2),
+            )
+    row("two copies of the baseline", "", "", "", spread(baselines, 2))
+    row("to reach", "", "", "at most 1.15", f"at least 1, and from a second on {0.8 * median(baselines):.2f}")
+
+
+def middling(bench: Bench) -> None:
+    """Full 20 x 20 boards that a time limit may end, with --moves any and one job."""
+    header("depth", "limit, s", "release", "boards", "proven", "open with a gap of 2", "with a wider gap")
+    for depth, time_limit, count in ((19, 2, 8), (40, 1, 40)):
+        options = {"jobs": 1, "moves": "any", "time_limit": time_limit}
+        calls: list[Call] = [(board, depth, options) for board in bench.boards("hard-dense20")[:count]]
+        for release, python in releases_of(bench).items():
+            frame = in_release(bench, python, calls)
+            gaps = frame["upper_bound"] // frame["max_tile"]
+            row(depth, time_limit, release, count, (gaps == 1).sum(), (gaps == 2).sum(), (gaps > 2).sum())
+
+
+PARTS = [search, far, depths, deep, further_moves, plain, unlimited, slow_boards, middling]
