@@ -21,11 +21,24 @@ def solve_now(solver: Solver, boards: Boards, time_limit: float = math.inf, any_
     work = Work(boards, _MOMENT if hands_over else time_limit, _MOMENT, any_moves, time_limit=time_limit)
     outcomes = _solve_all(solver, work, stop)
     if hands_over and TIMEOUT in outcomes["status"].tolist():
-        slow = np.flatnonzero(outcomes["status"] == TIMEOUT)
-        rest = replace(work, boards=boards[slow], per_board=time_limit)
-        [again] = in_threads(lambda work: _solve_all(solver, work, stop), [rest], 1, stop.set)
-        outcomes.put(slow, again)
+        slow = np.flatnonzero(outcomes["status"] == TIMEOUT).tolist()
+        in_threads(lambda row: _go_on(solver, work, outcomes, row, stop), slow, 1, stop.set)
     return outcomes
+
+
+def _go_on(solver: Solver, work: Work, outcomes: Outcomes, row: int, stop: Stop) -> None:
+    """From where that board was paused. A solver that doesn't say where starts again."""
+    if stop.is_set():
+        return
+    rows = slice(row, row + 1)
+    start = outcomes.take(rows)
+    time_left = max(work.time_limit - start["seconds"][0], 0)
+    found = solver.solve(replace(work, boards=work.boards[rows], per_board=time_left, step=start["paused"][0]), stop)
+    if found["tile"][0] == start["tile"][0] and not found["moves"][0]:
+        found.set(0, moves=start["moves"][0])
+    for cost in ("nodes", "seconds"):
+        found[cost][0] += start[cost][0]
+    outcomes.put(rows, found)
 
 
 def _solve_all(solver: Solver, work: Work, stop: Stop) -> Outcomes:

@@ -19,6 +19,7 @@ from batch2048.pool.tasks import perform
 from batch2048.runner import first_try, slow_board
 from batch2048.runner.first_try import Budget
 from batch2048.runner.plan import Pass
+from batch2048.solvers import on_the_spot
 from batch2048.solvers.built_in import kernel, workspace
 from batch2048.solvers.built_in.fast.plan import hurry_for
 from batch2048.solvers.built_in.solvers import BUILT_IN, FAST
@@ -218,6 +219,22 @@ def test_the_first_try_is_not_lost(monkeypatch, counted_time, workers, per_move)
         assert outcome["nodes"][0] <= 1.12 * whole["nodes"][0]
 
 
+@pytest.mark.parametrize("any_moves", [False, True])
+def test_nor_is_the_moment_in_the_main_thread_lost(monkeypatch, counted_time, any_moves):
+    dataset = [random_board(seed, 10 + seed % 5, 1, 6 + seed % 5) for seed in range(10)]
+    boards = Boards.from_lists(dataset, 14)
+    whole = FAST.solve(Work(boards, any_moves=any_moves), Stop())
+    for looks in (1, 5, 15, 30):
+        monkeypatch.setattr(on_the_spot, "_MOMENT", looks * LOOK)
+        found = on_the_spot.solve_now(FAST, boards, any_moves=any_moves)
+        assert (found["status"] == OK).all()
+        assert found["tile"].tolist() == whole["tile"].tolist()
+        assert any_moves or found["moves"].tolist() == whole["moves"].tolist()
+        assert 0.95 <= found["nodes"].sum() / whole["nodes"].sum() <= 1.08
+        for board, tile, moves in zip(dataset, found["tile"], found["moves"]):
+            assert_replays(board, {"max_tile": tile, "moves": moves})
+
+
 @pytest.mark.parametrize(("reference", "depth", "boards"), [("exhaustive", 10, 6), ("fast", 13, 8)])
 def test_a_search_can_go_on_from_any_point(monkeypatch, counted_time, reference, depth, boards):
     """With no time limit, and with one so near that the bound is asked for first."""
@@ -232,6 +249,8 @@ def test_a_search_can_go_on_from_any_point(monkeypatch, counted_time, reference,
             if start["status"][0] == TIMEOUT:
                 cut_off += 1
                 start["paused"][0].hurry = hurry_for(time_limit)
+                whole = FAST.solve(Work(root, step=start["paused"][0]), Stop())
+                assert answer(whole.set(0, moves=whole["moves"][0] or start["moves"][0])) == expected
                 slow = slow_board.SlowBoard(root, Pass(FAST, math.inf, split="auto"), start, 0)
                 assert answer(in_step(monkeypatch, slow, 1 + cut_off % 3)) == expected
     assert cut_off > 30

@@ -47,6 +47,7 @@ def solve(work: Work, stop: Stop, deepens: bool, backtracks: bool) -> Outcomes:
     may_go_on = deepens and not work.step and work.per_board < work.time_limit
     if may_go_on and np.count_nonzero(found["status"]):
         for row in np.flatnonzero(found["status"] == TIMEOUT):
+            entries["nodes"][row] = found["nodes"][row]
             outcomes["paused"][row] = Step(*entries[_STEP_FIELDS][row].item())
     return outcomes
 

@@ -11,7 +11,7 @@ import numpy as np
 from batch2048.board.boards import Array
 from batch2048.solvers.built_in.common.entries import LONGEST_PATH
 from batch2048.solvers.built_in.common.mass import CODES
-from batch2048.solvers.built_in.fast.beam import LONGEST_BEAM, MOST_ORIGINS, ROOM
+from batch2048.solvers.built_in.fast.beam import LONGEST_BEAM, MOST_ORIGINS
 from batch2048.solvers.built_in.fast.depth_first import KEPT_PLAYS
 from batch2048.solvers.built_in.fast.grid import BLOCK, GRID, ROW
 from batch2048.solvers.built_in.fast.plan import WIDEST_BEAM
@@ -50,7 +50,6 @@ SEARCH = np.dtype(
         # What vectors work on comes first, so that none lies across two lines of the cache.
         ("grids", np.uint8, (2 * _PLAYS, 2, BLOCK // ROW, ROW)),  # each play's own, and its turned one
         ("scratch", np.uint8, 3 * GRID),
-        ("beam_grids", np.uint8, (2, ROOM)),  # for two levels
         ("small_boards", np.uint8, (MOST_CHILDREN, CELLS)),
         ("small_slacks", np.int32, MOST_CHILDREN),
         ("small_demands", np.int32, MOST_CHILDREN),

@@ -23,7 +23,8 @@ _FIELDS = (  # tiles are codes here
     "shortest",  # whether its moves are proven to be the shortest and first
     "searched",  # no path of this many moves or fewer improves on that
     "bound",  # 0 if none is known
-    # For a solver that deepens (fast/plan.py). Given a `salt` for its table, it takes only the step planned here.
+    # For a solver that deepens (fast/plan.py). It starts with the step planned here, if there is one.
+    # Given a `salt` for its table, it takes only that step.
     "target",  # the tile that the question asks for
     "limit",  # of the question, or 0 for a beam
     "beam",  # the latest width

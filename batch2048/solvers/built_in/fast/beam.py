@@ -5,8 +5,8 @@ ceiling proves the tile. A path's *score* is the worth of all its merges (gains.
 is taken, so each play *offers* its branches, and only the best offers become the next level's plays:
 
     plays     0           1           2
-    offers    0  1  2  3  4  5  .  7  .  9  .  11      4 x place + branch, less those that a cut rules out
-    taken        1           5           9             the origins of the next plays 0, 1 and 2
+    offers    0  2  1  3  4  .  5  7  .  .  9  11      4 x place + branch, less those that a cut rules out
+    picked       2  1           5                      the *origins* of the next plays 0, 1 and 2
 """
 
 from batch2048.board.boards import Array
@@ -15,7 +15,7 @@ from batch2048.compiling.vectors import address_of, unsigned
 from batch2048.solvers.built_in.common.clock import Record, out_of_time
 from batch2048.solvers.built_in.common.entries import keep_solution
 from batch2048.solvers.built_in.common.mass import slack_for
-from batch2048.solvers.built_in.fast.depth_first import test_axis, without_repeats, without_twins
+from batch2048.solvers.built_in.fast.depth_first import KEPT_PLAYS, test_axis, without_repeats, without_twins
 from batch2048.solvers.built_in.fast.gains import MOST_SCORE, gains
 from batch2048.solvers.built_in.fast.grid import GRID, size_of
 from batch2048.solvers.built_in.fast.plan import NODES_PER_PLAY, width_at
@@ -24,7 +24,7 @@ from batch2048.solvers.built_in.fast.seen import slots_for
 
 LONGEST_BEAM = 1000  # moves
 MOST_ORIGINS = 2**23  # of all levels together
-ROOM = 32 * 2**20  # bytes for the grids of one level
+_ROOM = 32 * 2**20  # bytes for the grids of one level. Two levels lie where the deep plays of a question would
 _PATIENCE = 24  # moves without a better score, after which the beam is taken to be stuck
 
 
@@ -42,7 +42,7 @@ def run_beam(entry: Record, search: Record) -> bool:
     root.spares[:] = slack_for(search.masses, target, entry.depth - 1)
     search.offered = search.level_starts[0] = 0
     _offer(entry, root, 0, target, int64(entry.depth), search)
-    fitting, best_score, improved_at = ROOM // GRID, 0, 0
+    fitting, best_score, improved_at = _ROOM // GRID, 0, 0
 
     for level in range(min(int64(entry.depth), LONGEST_BEAM)):
         # 1. Pick the best offers.
@@ -54,10 +54,10 @@ def run_beam(entry: Record, search: Record) -> bool:
         search.offered, search.level_starts[level + 1] = 0, start + count
 
         parents, children = search.beam_plays[level & 1], search.beam_plays[~level & 1]
-        grids, used = address_of(search.beam_grids) + (level & 1) * ROOM, 0
+        grids, used = address_of(search.grids[2 * KEPT_PLAYS]) + (level & 1) * _ROOM, 0
         for place in range(count):
             # 2. Take each. The grids lie end to end, and all share one place to be turned in.
-            if used + GRID > ROOM:
+            if used + GRID > _ROOM:
                 break
             origin = int64(origins[unsigned(place)])
             parent, branch, play = parents[unsigned(origin >> 2)], origin & 3, children[unsigned(place)]
@@ -84,7 +84,7 @@ def run_beam(entry: Record, search: Record) -> bool:
             to_visit = without_twins(play, parent.onward[unsigned(branch)] & FIRST_SIDE * play.moved, spare)
             play.to_visit, play.spares[:] = without_repeats(play, to_visit, level + 1, search), spare
             _offer(entry, play, place, target, entry.depth - level - 1, search)
-        fitting = ROOM * count // used  # if the next grids are no larger than these
+        fitting = _ROOM * count // used  # if the next grids are no larger than these
     return True
 
 

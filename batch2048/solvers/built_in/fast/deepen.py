@@ -3,7 +3,7 @@
 from batch2048.board.boards import Array
 from batch2048.compiling import inlined, int64
 from batch2048.solvers.built_in.common.clock import Record
-from batch2048.solvers.built_in.common.entries import keep_solution
+from batch2048.solvers.built_in.common.entries import LONGEST_PREFIX, keep_solution
 from batch2048.solvers.built_in.common.mass import slack_for
 from batch2048.solvers.built_in.fast.beam import run_beam
 from batch2048.solvers.built_in.fast.depth_first import ask
@@ -25,7 +25,8 @@ from batch2048.solvers.built_in.fast.small_moves import SIDE
 
 @inlined
 def deepen(entry: Record, board: Array, search: Record) -> None:
-    if entry.size <= SIDE and not entry.salt:
+    is_planned = entry.limit > 0 or entry.beam > 0  # the first step, by a search that this one goes on with
+    if entry.size <= SIDE and not is_planned:
         _solve_small(entry, board, search)
     if is_open(entry):
         place_root(board, entry.size, search)
@@ -34,16 +35,16 @@ def deepen(entry: Record, board: Array, search: Record) -> None:
     search.look_ups = 0
 
     while is_open(entry):
-        if not entry.salt:
-            plan_step(entry, search.nodes)
-        # The steps of one board must agree on the size, so they go by its nodes.
-        search.slots = slots_for(entry.nodes or 4 * search.look_ups, entry.searched + 1)
+        if not is_planned:
+            plan_step(entry, entry.nodes + search.nodes)
+        is_planned = False
+        # The tasks of one board must agree on the size, so they go by its nodes.
+        search.slots = slots_for(entry.nodes if entry.salt else 4 * search.look_ups, entry.searched + 1)
         if entry.limit:
             target, length = int64(entry.target), int64(NO_PATH)
             if slack_for(search.masses, target, int64(entry.limit)) >= 0:
                 search.salt = salt
-                retrace = int64(entry.length) if resumes(entry) else 0  # only a "yes" writes to the path
-                length = ask(entry, target, retrace, search)
+                length = ask(entry, target, _moves_to_retrace(entry, search.path), search)
                 if length == OUT_OF_TIME:
                     break
                 if length == NO_PATH and not search.limit_mattered:  # every reachable board was seen
@@ -73,6 +74,16 @@ def _solve_small(entry: Record, board: Array, search: Record) -> None:
             break
     entry.searched = limit
     tighten(entry)
+
+
+@inlined
+def _moves_to_retrace(entry: Record, path: Array) -> int:
+    """Leaves the path such that no earlier one can answer the question, and returns its length."""
+    if entry.passed:
+        for step in range(LONGEST_PREFIX):
+            path[step] = entry.passed >> 2 * (LONGEST_PREFIX - 1 - step) & 3
+        return LONGEST_PREFIX
+    return int64(entry.length) if resumes(entry) else 0  # the solution is still there
 
 
 @inlined

@@ -58,7 +58,7 @@ def plan_step(entry: Record, nodes: int) -> None:
     leaps = entry.depth - entry.searched <= leap and wanted(entry) > entry.tile
     entry.limit = entry.depth if leaps else entry.searched + 1
 
-    # If time may run out before that answer, the bound is asked for first. That costs far less, and halves the gap.
+    # If time may run out before that answer, ask for the bound first. That costs far less, and a "no" halves it.
     if leaps and nodes >= entry.hurry:
         entry.target = entry.bound
 
