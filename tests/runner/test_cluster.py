@@ -111,6 +111,14 @@ def test_the_same_results_with_resume_and_after_losing_a_worker(cli, cluster):
     assert "lost the Dask scheduler" in err
 
 
+def test_a_cluster_that_starts_workers_only_for_waiting_tasks():
+    options = {"n_workers": 0, "processes": False, "host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0", "dashboard": False}
+    with distributed.LocalCluster(**options, silence_logs=60) as local:
+        local.adapt(minimum=0, maximum=1, interval="50ms", wait_count=1000)
+        assert answers(solve_many([SAMPLE], scheduler=local.scheduler_address)) == [(16, "L")]
+
+
 def test_a_board_that_kills_every_worker_is_a_crashed_row(tmp_path):
     killer = tmp_path / "killer.py"
     killer.write_text(

@@ -43,13 +43,77 @@ batch2048.compare([[[2]]], {"a": "cmd:echo 2", "b": "cmd:echo 2"}, jobs=2)
 assert not (changed := [(old, new) for old, new in zip(before, settings()) if old != new]), changed
 """
 
+ON_A_TERMINAL = """
+import io, multiprocessing, sys, batch2048
+
+class Terminal(io.StringIO):
+    def isatty(self): return True
+
+sys.stderr = Terminal()
+batch2048.solve_many([[[2]]])
+shown, sys.stderr = sys.stderr.getvalue(), sys.__stderr__
+assert "boards" in shown
+multiprocessing.set_start_method("spawn")
+"""
+
+A_FORKED_CHILD_EXITS = """
+import os, sys, psutil, batch2048
+
+batch2048.solve_many([[[2]]], jobs=2, split="always")
+before = psutil.Process().children()
+if not os.fork():
+    sys.exit()
+assert os.wait()[1] == 0
+batch2048.solve_many([[[2]]], jobs=2, split="always")
+assert all(child.is_running() and child.status() != "zombie" for child in before)
+"""
+
+WITHOUT_LOKY = """
+import os; os.environ["JOBLIB_MULTIPROCESSING"] = "0"
+import batch2048
+
+for _ in range(2):  # the second time, joblib has been imported
+    assert list(batch2048.solve_many([[[2]]], jobs=2, split="always")["status"]) == ["ok"]
+"""
+
+CTRL_C_AS_WORKERS_START = """
+import os, signal, sys, time, psutil, batch2048
+
+moments = [("import", "joblib.parallel"), ("import", "joblib.externals.loky.backend.fork_exec")]
+
+def interrupt(event, arguments):
+    if moments and event == moments[0][0] and arguments[0] == moments[0][1]:
+        del moments[0]
+        os.kill(os.getpid(), signal.SIGINT)
+
+sys.addaudithook(interrupt)
+for _ in range(2):
+    try:
+        batch2048.solve_many([[[2]]], jobs=2, split="always")
+    except KeyboardInterrupt:
+        assert not [child for child in psutil.Process().children() if "--process-name" in child.cmdline()]
+    else:
+        sys.exit("it was not interrupted")
+assert list(batch2048.solve_many([[[2]]], jobs=2, split="always")["status"]) == ["ok"]
+"""
+
+SCRIPTS = [
+    pytest.param(THREADS, id="threads"),
+    pytest.param(SETTINGS, id="settings", marks=posix_only),
+    pytest.param(ON_A_TERMINAL, id="terminal"),
+    pytest.param(A_FORKED_CHILD_EXITS, id="fork", marks=posix_only),
+    pytest.param(WITHOUT_LOKY, id="no-loky"),
+    pytest.param(CTRL_C_AS_WORKERS_START, id="ctrl-c", marks=posix_only),
+]
+
 SLOW = f"import batch2048, threading; work = lambda: batch2048.solve_many([{ENDLESS}], jobs=2, split='always'); "
 
 
-@pytest.mark.parametrize("script", [THREADS, pytest.param(SETTINGS, marks=posix_only)], ids=["threads", "settings"])
+@pytest.mark.parametrize("script", SCRIPTS)
 def test_it_ends_well(script):
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=250)
     assert (done.returncode, done.stdout) == (0, ""), done.stderr
+    assert "Traceback" not in done.stderr
 
 
 @posix_only

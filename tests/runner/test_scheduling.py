@@ -1,6 +1,8 @@
 """The answer depends on neither the jobs nor the split."""
 
+import math
 import os
+import time
 
 import psutil
 import pytest
@@ -9,8 +11,10 @@ from batch2048 import solve_many
 from batch2048.board import rules
 from batch2048.inputs.sources import Source
 from batch2048.pool import processes, scheduler
-from batch2048.pool.spill import spill
-from batch2048.pool.tasks import Task
+from batch2048.pool.tasks import Task, Turn
+from batch2048.runner import first_try
+from batch2048.runner.progress import Progress
+from batch2048.runner.slow_board import SlowBoard
 from tests.support import (
     ENDLESS,
     MEASUREMENTS,
@@ -52,7 +56,10 @@ def test_per_move_is_the_answer_after_that_move():
         assert tiles == [breadth_first(rules.move(board, move) if depth else board, depth - 1)[0] for move in "LRUD"]
 
 
-def test_a_small_job_starts_no_worker(workers_hired):
+def test_a_small_job_starts_no_worker(monkeypatch, workers_hired):
+    monkeypatch.setattr("batch2048.runner.run.SMALL_JOB_SECONDS", math.inf)  # however busy the machine
+    monkeypatch.setattr(first_try, "HURRIED", first_try.Budget(math.inf, math.inf))
+    monkeypatch.setattr(processes, "_take_kept", lambda: None)
     assert answers(solve_many([SAMPLE] * 20, jobs=4)) == [(16, "L")] * 20
     assert not workers_hired
 
@@ -79,17 +86,26 @@ def test_workers_are_kept_for_the_next_call_and_replaced_if_they_have_gone():
     assert answers(solve_many(MIXED[:40], jobs=2, split="always")) == expected
 
 
-def test_rows_keep_their_order_behind_a_slow_board(monkeypatch):
-    blocks, spilled = Source.blocks, []
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_rows_behind_a_slow_board_are_solved_meanwhile_and_keep_their_order(monkeypatch, jobs):
+    """The slow board gives up once all the others are done."""
+    blocks, count, finish = Source.blocks, Progress.count, SlowBoard.finish
+    finished = []
+
+    def finish_last(board):
+        if board.board.sizes[0] != 20:  # on a busy machine, any board may seem slow
+            return (yield from finish(board))
+        while sum(finished) < 9_999:
+            yield Turn(0, tasks=512, slow=True)
+            yield Task(time.sleep, (0.01,))
+        return board.start
+
     monkeypatch.setattr(Source, "blocks", lambda source, reading, size=0: blocks(source, reading, 2**13))
-    monkeypatch.setattr(scheduler, "HELD_IN_MEMORY", 1)
-    monkeypatch.setattr(scheduler, "spill", lambda *arguments: spilled.append(1) or spill(*arguments))
-    for seconds in (1.5, 15, 100):  # until the slow board has held up the others, however busy the machine
-        frame = solve_many([ENDLESS, *[{"board": SAMPLE}] * 9_999], jobs=2, split="always", time_limit=seconds)
-        assert list(frame["id"]) == ["endless", *map(str, range(2, 10_001))]
-        if spilled:
-            return
-    pytest.fail("no rows had to wait")
+    monkeypatch.setattr(Progress, "count", lambda progress, *some: finished.append(sum(some)) or count(progress, *some))
+    monkeypatch.setattr(SlowBoard, "finish", finish_last)
+    frame = solve_many([ENDLESS, *[{"board": SAMPLE}] * 9_999], jobs=jobs)
+    assert list(frame["id"]) == ["endless", *map(str, range(2, 10_001))]
+    assert list(frame["status"]) == ["timeout"] + ["ok"] * 9_999
 
 
 def test_an_error_in_a_workers_own_loop_reaches_the_caller():
