@@ -131,6 +131,3 @@ class Cluster:
 
     def _gone(self, error: BaseException) -> UserError:
         return UserError(f"lost the Dask scheduler at {self._address} ({type(error).__name__})")
-
-
-ClusterPool = Cluster  # only until runner/run.py calls choice.py

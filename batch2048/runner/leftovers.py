@@ -7,7 +7,7 @@ outlasts its patience, so a slow board holds up neither finished rows nor waitin
 import math
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -33,8 +33,8 @@ class Leftovers:
     first: int  # the number of its first record
     is_timed: bool  # against other solvers
     keep: Callable[[Array, Outcomes], None]  # takes the last word on some rows
-    ids: pa.Array = None  # the whole block's
-    progress: Progress = None  # type: ignore[assignment]
+    ids: pa.Array  # the whole block's
+    progress: Progress
     pace: float = math.inf  # seconds a board in the latest task
     latest_count: int = 0
 
@@ -86,6 +86,4 @@ class Leftovers:
             yield from self._try(row, replace(budget_for(self.way, load), patience=math.inf))
 
     def _watching(self, row: Array, standing: Callable[[], Standing]) -> AbstractContextManager[None]:
-        if self.progress is None:
-            return nullcontext()
         return self.progress.watching(self.ids[row[0]].as_py(), standing, self.way.time_limit)
