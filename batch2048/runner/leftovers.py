@@ -70,7 +70,7 @@ class Leftovers:
             yield from self._search_whole(row, start)
             return
         board = SlowBoard(self.boards[row], self.way, start, self.first + row[0])
-        with self._watching(row, getattr(board, "standing", lambda: Standing(0, 0, 0))):
+        with self._watching(row, board.standing):
             outcome = yield from board.finish()
         self.keep(row, outcome)
 

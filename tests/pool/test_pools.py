@@ -138,10 +138,10 @@ def test_endless_quick_jobs_do_not_starve_a_slow_one(steady_clock, workers):
 
 
 def test_only_so_many_jobs_wait_for_slow_boards(steady_clock):
-    fed, turns = itertools.count(), itertools.count()
-    feed = (slow_job(lambda: next(turns) > 1000) for _ in fed)
-    next(Scheduler(feed, InTurn(2), 0).results())
-    assert scheduler.MOST_HELD_UP < next(fed) < 2 * scheduler.MOST_HELD_UP
+    feed = iter([slow_job(lambda: next(turns) == 1000), *(slow_job(lambda: False) for _ in range(200))])
+    turns = itertools.count()
+    assert next(Scheduler(feed, InTurn(2), 0).results()) == "slow"
+    assert scheduler.MOST_HELD_UP < 200 - len(list(feed)) < 2 * scheduler.MOST_HELD_UP
 
 
 def test_threads_keep_the_order_and_the_callers_context():
