@@ -13,7 +13,7 @@ from batch2048.cli import main
 from batch2048.results.tables import FileFormat
 
 DATA = Path(__file__).parent.parent / "data"
-SAMPLE = {"id": "sample", "depth": "5", "board": "2 2 2/4 4 4/8 8 8", "expected": 16}
+SAMPLE = {"id": "sample", "depth": 5.0, "board": "2 2 2/4 4 4/8 8 8", "expected": 16}
 IN_FOLDER = 3
 
 
@@ -30,6 +30,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         generate("--count 11 --size 2-6 --seed 1 --max-tile 64", Path(scratch, "boards.parquet"))
         boards = pa.Table.from_pylist([SAMPLE, *pq.read_table(Path(scratch, "boards.parquet")).to_pylist()])
+    boards = boards.set_column(1, "depth", boards["depth"].cast(pa.string()))  # as a table has it on its way to a file
     for kind in (*RESULT_FORMATS, "judge"):
         write(DATA / f"sample.{kind.replace('judge', 'txt')}", kind, boards)
     (DATA / "tests").mkdir(exist_ok=True)

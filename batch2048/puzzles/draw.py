@@ -27,7 +27,8 @@ def draw(wishes: Wishes, rng: Generator, count: int) -> Boards:
     shapes = None
     if wishes.shape:
         rows, columns = wishes.shape
-        inside[:, rows:] = inside[:, :, columns:] = False
+        inside[:, rows:] = False
+        inside[:, :, columns:] = False
         shapes = np.tile(wishes.shape, (count, 1))
     cells = _filled(wishes, rng, inside, at_least_one=False)
     boards = Boards(cells, sizes, np.full(count, wishes.search_depth), shapes)
@@ -57,7 +58,8 @@ def _uniform(rng: Generator, span: Span, shape: int | tuple[int, ...]) -> Array:
 
 def _play(rng: Generator, boards: Boards, inside: Array, most_moves: int) -> None:
     """Each empty board becomes a game of its own, with new tiles, stopped after up to `most_moves` key presses."""
-    flat_cells, flat_inside = (cells.reshape(len(boards), -1) for cells in (boards.cells, inside))
+    flat_cells = boards.cells.reshape(len(boards), -1)
+    flat_inside = inside.reshape(len(boards), -1)
 
     def spawn(rows: Array) -> None:
         """A 2, or one time in ten a 4, on a random empty cell of each of those boards."""

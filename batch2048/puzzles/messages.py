@@ -20,7 +20,7 @@ _MODELS_ROLES = {"assistant", "model", "ai", "gpt", "bot", "chatbot"}
 _ROLES = _MODELS_ROLES | {"user", "human", "system", "developer", "tool", "function", "ipython", "observation"}
 _CONTENT_FIELDS = ("content", "parts", "value", "text", "message", "data")
 _TEXT_BLOCKS = (None, "text", "output_text")
-_OTHER_BLOCKS = ("thinking", "reasoning", "redacted_thinking", "tool_use", "tool_result", "function_call")
+_OTHER_BLOCKS = re.compile("think|reason|tool|function")  # as a part of the type
 _BLOCK_FIELDS = ("text", "reasoningContent", "toolUse", "functionCall", "function_call")
 _CHOICE_FIELDS = ("finish_reason", "finishReason", "stop_reason", "token_ids")
 # Of a response or a choice, the first of these that it has leads to its replies.
@@ -109,13 +109,19 @@ def _replies(given: object) -> list[Reply]:
     if isinstance(value, dict):
         return _replies_in_record(value)
     if not isinstance(value, list):
-        return [None if value is None else str(value)]
-    items = [_plain(item) for item in value]
+        return [str(value) if isinstance(value, str | int | float) else None]
+    items = list(map(_item, value))
     if any(map(_role, items)):
         return [_last_said(items)]
     if any(map(_is_block, items)):
         return [_text_of_blocks(items)]
     return [reply for item in items for reply in _replies(item)]
+
+
+def _item(given: object) -> object:
+    """Of a list. Each message may have been stored as a text of its own."""
+    value = _plain(_structure_in(given))
+    return given if isinstance(given, str) and not _is_from_an_api(value) else value
 
 
 def _replies_in_record(record: dict[str, object]) -> list[Reply]:
@@ -181,7 +187,7 @@ def _is_block(item: object) -> bool:
     if not isinstance(item, dict) or any(name in item for name in _CHOICE_FIELDS):
         return False
     if "type" in item:
-        return item["type"] in (*_TEXT_BLOCKS, *_OTHER_BLOCKS)
+        return item["type"] in _TEXT_BLOCKS or bool(_OTHER_BLOCKS.search(str(item["type"])))
     if "index" in item or "output" in item:  # a choice, or a whole response
         return False
     return any(name in item for name in _BLOCK_FIELDS)
@@ -194,6 +200,8 @@ def _plain(value: object) -> object:
     for method in ("model_dump", "tolist"):
         if hasattr(type(value), method):
             value = getattr(value, method)()
+    if not isinstance(value, Mapping | Sequence) and hasattr(value, "__dict__"):
+        value = vars(value)
     if isinstance(value, Mapping):
         return {str(name): part for name, part in value.items() if part is not None}
     return list(value) if isinstance(value, tuple) else value

@@ -27,12 +27,6 @@ def _element(hint: str, name: str) -> _Marks:
 
 _MORE_FOLLOWS = r"(?=\s*+\S)"
 
-_PHRASES = (
-    _marks("s my response:", None, "Here(?: i|')s my response:"),  # Granite 3.2
-    _marks("assistantfinal", None, "assistantfinal"),  # gpt-oss, decoded without its special tokens
-    _marks("analysis", r"\A\s*+(?-i:analysis(?=[A-Z0-9]))", "assistantfinal"),
-    _marks("thinking.", r"\A\s*+(?-i:Thinking)\.\.\.(?=\r?\n)", r"\.\.\.done thinking\."),  # `ollama run`
-)
 _TAGS = (
     # A text that was decoded together with its prompt: all is passed over up to the model's last turn.
     _marks("|>assistant", None, rf"(?:<\|im_start\|>assistant|\|>assistant<\|end_header_id\|>){_MORE_FOLLOWS}"),
@@ -57,13 +51,19 @@ _TAGS = (
     _element("scratchpad>", "scratchpad"),
     _element("tool_response>", "tool_response"),
 )
+_PHRASES = (
+    _marks("s my response:", None, "Here(?: i|')s my response:"),  # Granite 3.2
+    _marks("assistantfinal", None, "assistantfinal"),  # gpt-oss, decoded without its special tokens
+    _marks("analysis", r"\A\s*+(?-i:analysis(?=[A-Z0-9]))", "assistantfinal"),
+    _marks("thinking.", r"\A\s*+(?-i:Thinking)\.\.\.(?=\r?\n)", r"\.\.\.done thinking\."),  # `ollama run`
+)
 _FIELD = re.compile(r'(?i)"(?:reasoning|thinking|thought)\w{0,10}"\s*+:\s*+"(?:[^"\\]++|\\.)*+"?')  # of JSON output
 
 
 def without_thinking(reply: str) -> str:
     may_have_tags = any(bracket in reply for bracket in "<[◁")
     lowered = reply.lower()
-    for kind in _PHRASES + _TAGS if may_have_tags else _PHRASES:
+    for kind in _TAGS + _PHRASES if may_have_tags else _PHRASES:
         if kind.hint in lowered:
             reply = _outside(kind.pattern, reply)
             lowered = reply.lower()

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pyarrow as pa
@@ -63,6 +64,7 @@ NO_REPLY = [
     [{"role": "assistant", "content": "", "reasoning_content": GUESS}],
     BLOCKS[:1],
     OUTPUT[:1],
+    [{"type": "reasoning.text", "text": GUESS}],
     PARTS["parts"][1:],
     [{"role": "assistant", "channel": "analysis", "content": GUESS}],
 ]
@@ -116,6 +118,15 @@ def test_the_objects_of_a_client():
 
     assert batch2048.score(ROW, [USER, Message()]).right
     assert verdicts([{"id": "a", "moves": Message()}]) == ["optimal"]
+
+
+def test_messages_that_are_each_stored_as_text():
+    assert verdicts([{"id": "a", "moves": [json.dumps(USER), json.dumps(ASSISTANT)]}]) == ["optimal"]
+
+
+def test_an_object_is_read_by_its_fields():
+    output = SimpleNamespace(outputs=[SimpleNamespace(index=0, text=RIGHT)], prompt=GUESS)
+    assert batch2048.score(ROW, output).right
 
 
 def test_messages_without_extract_get_the_hint():

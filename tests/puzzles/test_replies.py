@@ -89,6 +89,7 @@ def test_a_guess_in_the_thinking_is_no_answer(opening, closing):
 
 def test_one_kind_of_mark_closes_no_other():
     assert find_answer("<think><reasoning>Hm.</reasoning> Answer: RD").moves is None
+    assert find_answer("<think>Here is my response: <answer>RD</answer>. Or").moves is None
 
 
 def test_other_labels(cli):

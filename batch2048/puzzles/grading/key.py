@@ -49,6 +49,7 @@ class Key:
         self.columns["board"] = pa.DictionaryArray.from_arrays(numbers, self.columns["board"])
         self.groups = {name: self.columns[plain_name(name)] for name in by if plain_name(name) in OF_THE_KEY}
         self.groups |= {name: self.columns.pop(BY + name) for name in dict.fromkeys(kept)}
+        pa.default_memory_pool().release_unused()  # that of the chunks, which would otherwise stay for a while
         self.ids = Ids(self.columns["id"])
 
     def __len__(self) -> int:

@@ -61,7 +61,8 @@ class Scores:
         overall = self._overall
         accuracy = overall["right"] / max(overall["rows"], 1)
         verdicts = list(filter(overall.get, VERDICTS))
-        counts = [(kind, overall[kind]) for kind in [*verdicts, _ONLY_A_TILE] if verdicts and overall[kind]]
+        kinds = [*verdicts, _ONLY_A_TILE] if verdicts else []
+        counts = [(kind, overall[kind]) for kind in kinds if overall[kind]]
         shares = pd.DataFrame(counts, columns=["verdict", "rows"])
         shares["share"] = shares["rows"] / overall["rows"]
 
