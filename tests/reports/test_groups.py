@@ -1,7 +1,11 @@
 import json
+import math
 import pickle
+from datetime import date
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import batch2048
@@ -34,6 +38,33 @@ def test_an_unknown_column_is_refused_with_the_choices(cli):
     ended = cli("report", "-", "--by", "level", stdin=cli("solve", "-", stdin="1\n2\n").out)
     assert ended.status == 2
     assert "no column 'level'; use one of id, size, depth" in ended.err
+
+
+TYPED = {
+    "whole": pa.array([10, 9, 10], pa.int8()),
+    "real": pa.array([0.1, math.nan, 0.1], pa.float32()),
+    "truth": [True, None, True],
+    "day": [date(2024, 1, 2), date(2023, 1, 2), date(2024, 1, 2)],
+    "category": pa.array(["b", "a", "b"]).dictionary_encode(),
+    "list": [[1, 2], [], [1, 2]],
+    "record": [{"a": [1]}, {"a": None}, {"a": [1]}],
+    "bytes": [b"\xff", b"a", b"\xff"],
+}
+
+
+def test_typed_columns_and_a_depth_that_is_a_float(cli):
+    pq.write_table(pa.table({"board": ["2 2/0 0"] * 3, "depth": ["inf", "10", "9"], **TYPED}), "in.parquet")
+    cli("solve", "in.parquet", "--keep-all", "-o", "out.parquet")
+    options = [f"--by={name}" for name in [*TYPED, "depth"]]
+    for command in ["report", "out.parquet"], ["compare", "in.parquet", "--solver=fast"]:
+        by = json.loads(cli(*command, *options, "--json", "-").out)["by"]
+        assert [group["value"] for group in by.pop("depth")] == ["9", "10", "inf"]
+        assert {name: sorted(group["rows"] for group in by[name]) for name in by} == {name: [1, 2] for name in TYPED}
+        assert [group["value"] for group in by["whole"]] == ["9", "10"]
+    for results in batch2048.read_results("out.parquet"), batch2048.solve_many("in.parquet", keep_all=True):
+        report = batch2048.report(results, by=[*TYPED, "depth"])
+        assert list(report["by_depth"]["value"]) == [9, 10, math.inf]
+        assert [sorted(report[f"by_{name}"]["rows"]) for name in TYPED] == [[1, 2]] * len(TYPED)
 
 
 def test_the_chart_of_a_column_shows_its_tiles():
