@@ -24,20 +24,9 @@ class Folders:
         choices: dict[Path, list[str]] = {}
         for folder in map(Path, folders):
             choices |= _names(folder, self._sources(folder))
-        # A name that two want goes to neither, and both go on to their next. With none left, it is the path.
-        named: dict[Path, str] = {}
-        for turn in zip(*choices.values()):
-            wanted = dict(zip(choices, map(_as_text, turn))) | named
-            uses = Counter([*BUILT_IN, *wanted.values()])
-            named |= {source: name for source, name in wanted.items() if uses[name] == 1 and name.strip()}
+        named = _settled(choices)
         self.specs = [f"{named.get(source, source)}=src:{source}" for source in choices]
-        self.name_of_not_run: dict[str, str] = {}  # by path
-        taken = {*BUILT_IN, *named.values()}
-        for entry in map(Path, self.not_run):
-            short = entry.name if os.path.isdir(entry) else entry.stem
-            free = [name for name in map(_as_text, (short, entry.name)) if name not in taken]
-            self.name_of_not_run[str(entry)] = free[0] if free else _as_text(str(entry))
-            taken.add(self.name_of_not_run[str(entry)])
+        self.name_of_not_run = _names_beside(named.values(), self.not_run)  # by path
 
     def _sources(self, folder: Path) -> dict[Path, Path]:
         """For each file or subfolder that has one."""
@@ -66,6 +55,29 @@ def _names(folder: Path, sources: dict[Path, Path]) -> dict[Path, list[str]]:
         else:
             name = f"{entry.name}/" if entry.name in stems else entry.name
         names[source] = [name, owner if len(sources) == 1 else name, f"{owner}/{name}"]
+    return names
+
+
+def _settled(choices: dict[Path, list[str]]) -> dict[Path, str]:
+    """A name that two want goes to neither, and both go on to their next. With none left, a source is left out."""
+    named: dict[Path, str] = {}
+    for turn in zip(*choices.values()):
+        wanted = dict(zip(choices, map(_as_text, turn))) | named
+        uses = Counter([*BUILT_IN, *wanted.values()])
+        named |= {source: name for source, name in wanted.items() if uses[name] == 1 and name.strip()}
+    return named
+
+
+def _names_beside(solvers: Iterable[str], paths: Iterable[str]) -> dict[str, str]:
+    """For each path, the shortest name that no solver has, and no earlier path."""
+    taken = {*BUILT_IN, *solvers}
+    names = {}
+    for path in paths:
+        entry = Path(path)
+        short = entry.name if os.path.isdir(entry) else entry.stem
+        free = [name for name in map(_as_text, (short, entry.name)) if name not in taken]
+        names[path] = free[0] if free else _as_text(path)
+        taken.add(names[path])
     return names
 
 

@@ -147,7 +147,7 @@ def _diff(top: Path, *words: str) -> list[str]:
 def _paths(top: Path, named: Path, commits: Sequence[_Commit], changes: Sequence[dict[Path, str]]) -> list[Path]:
     """The file's path at each commit. It is followed both ways from the last commit in which it has that name."""
     touching = [number for number, changed in enumerate(changes) if named in changed]
-    is_gone = touching and changes[touching[-1]][named] == "D"
+    is_gone = bool(touching) and changes[touching[-1]][named] == "D"
     anchor = touching[-1] if is_gone else len(changes)
     paths = [named]
     for number in reversed(range(anchor)):
@@ -173,8 +173,7 @@ def _versions(
     text = ""
     content: str | None = ""
     for commit, changed, path in zip(commits, [{paths[0]: "A"}, *changes], paths):
-        added = (file for file, letter in changed.items() if letter == "A")
-        is_mentioned = any(file.stem in text or (file.parent.name or "\0") in text for file in added)
+        is_mentioned = any(_mentions(text, file) for file, letter in changed.items() if letter == "A")
         if path not in changed and used.isdisjoint(changed) and not is_mentioned:
             continue
         before = content
@@ -189,6 +188,11 @@ def _versions(
             content = digest(*files)
         if content != before:
             yield _Version(commit, path, content)
+
+
+def _mentions(text: str, file: Path) -> bool:
+    """A module may be named by its folder alone."""
+    return any(name in text for name in (file.stem, file.parent.name) if name)
 
 
 def _paths_in_copy(files: Iterable[Path], copy: Path) -> set[Path]:

@@ -14,10 +14,9 @@ from batch2048.errors import UserError, excerpt
 from batch2048.solvers import SOLVER_HELP
 from batch2048.solvers.built_in.solvers import BUILT_IN
 from batch2048.solvers.interface import Solver
+from batch2048.solvers.users import USERS_TIME_LIMIT as USERS_TIME_LIMIT
 from batch2048.solvers.users.building.languages import is_source, path_and_revision
 from batch2048.threads import in_threads
-
-USERS_TIME_LIMIT = 10.0
 
 Spec = str | Callable[..., object] | tuple[str, str | Callable[..., object]]
 

@@ -1,1 +1,3 @@
-"""Other people's code: `building` compiles it, the `warden` runs it, and `faults` says what went wrong."""
+"""Other people's code: `building` compiles it, the `warden` runs it, and `verdicts` says what went wrong."""
+
+USERS_TIME_LIMIT = 10.0  # seconds per board, unless the user gives another

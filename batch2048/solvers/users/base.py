@@ -15,6 +15,7 @@ from batch2048.board.boards import UNLIMITED
 from batch2048.board.rules import Board, judge_text
 from batch2048.errors import UserError
 from batch2048.solvers.interface import CRASHED, MEMORY, OK, TIMEOUT, Outcomes, Stop, Work
+from batch2048.solvers.users import USERS_TIME_LIMIT
 from batch2048.solvers.users.warden.faults import error_of, has_tile
 from batch2048.solvers.users.warden.link import dismiss_warden, run_each, run_once
 from batch2048.solvers.users.warden.messages import Ending, Limits, Program
@@ -27,7 +28,7 @@ class UsersSolver:
     """A kind of solver adds `define`, `prepare` and `program`."""
 
     splits = pauses = in_process = deepens = takes_rectangles = False
-    time_limit = 10.0
+    time_limit = USERS_TIME_LIMIT
     max_depth = UNLIMITED
     version = ""
     files: Sequence[Path] = ()  # the user's files that it reads, once it is prepared

@@ -1,7 +1,10 @@
 import os
 import re
+import signal
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 import batch2048
@@ -10,7 +13,7 @@ from batch2048.solvers.choosing import history
 from batch2048.solvers.choosing.history import WORKING_TREE, Revision, histories_in
 from batch2048.solvers.choosing.specs import prepared, solvers_from
 from tests.solvers.users.direct import commit, git, write
-from tests.support import posix_only
+from tests.support import posix_only, rows_of, start, wait_until
 
 pytestmark = posix_only
 
@@ -90,7 +93,7 @@ def test_a_revision_that_does_not_compile_or_lacks_the_file_fails_its_own_rows()
     commit({"later.py": ""})
     said = ["2", "does not compile: SyntaxError", "does not compile: a.py is not in revision", "ModuleNotFound", "4"]
     answers = list(map(str, answers_of(f"a.py@{first}..HEAD")))
-    assert [answer[: len(start)] for answer, start in zip(answers, said, strict=True)] == said
+    assert [answer[: len(words)] for answer, words in zip(answers, said, strict=True)] == said
 
 
 @pytest.mark.parametrize(
@@ -159,3 +162,31 @@ def test_a_range_that_means_other_commits_has_other_versions():
     assert versions() == before
     git("commit", "--amend", "-m", "Another subject")
     assert [now == earlier for now, earlier in zip(versions(), before)] == [True, False]
+
+
+def test_a_history_resumes_unless_its_range_has_moved(cli):
+    hold = Path("hold").absolute()
+    waits = f"import os\ninput()\ntile = input()\nif tile == '4' and os.path.exists('{hold}'): os.system('sleep 999')\n"
+    commits = [commit({"a.py": f"{waits}print(tile)  # {number}"}) for number in range(2)]
+    write({"boards.txt": "1\n2\n" * 3 + "1\n8\n1\n4\n", "hold": ""})
+    command = "compare", "boards.txt", "--solver", "a.py@HEAD~1..HEAD", "--time-limit", 999, "-j", 1, "-o", "out.csv"
+    stopped = start(*command)
+    try:
+        wait_until(lambda: any("sleep" in name for name in names_below(stopped.pid)))
+    finally:
+        stopped.send_signal(signal.SIGINT)
+    assert "--resume" in stopped.communicate()[1]
+    hold.unlink()
+
+    git("commit", "--amend", "-m", "Another subject")
+    assert "can't resume: the solver version changed" in cli(*command, "--resume").err
+    git("reset", "--soft", commits[1])
+    resumed = cli(*command, "--resume", "--quiet")
+    assert (resumed.status, resumed.err) == (0, "")
+    assert [row["correct"] for row in rows_of(Path("out.csv").read_text())] == ["true"] * 10
+
+
+def names_below(pid):
+    with suppress(psutil.Error):
+        return [child.name() for child in psutil.Process(pid).children(recursive=True)]
+    return []

@@ -76,10 +76,17 @@ class Build:
         text = text.replace("\0", "").replace(f"{self.source.parent}/", "").strip()
         first = _FIRST_ERROR.search(text)
         lead = first[0] if first else f"the compiler's exit status was {status}"
-        content = self.source.read_bytes()
-        if _ENCODING.search(text) and content.decode(errors="ignore").encode() != content:
+        if _ENCODING.search(text) and not _is_utf8(self.source):
             lead = f"{printable(self.source.name)} is not UTF-8; save it in that encoding"
         return (text if text.startswith(lead) else f"{lead}\n{text}")[:_MESSAGE_LENGTH].strip()
 
     def _run(self, *words: str) -> Ending:
         return run_once(Program(words, environment=environment_of(self.language)), b"", _LIMITS)
+
+
+def _is_utf8(file: Path) -> bool:
+    try:
+        file.read_text("utf-8")
+    except UnicodeDecodeError:
+        return False
+    return True

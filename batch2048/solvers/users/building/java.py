@@ -33,8 +33,8 @@ def outline(source: Path) -> Outline:
         elif token[0] == "{":
             around.append(declared)
             declared = ""
-        else:
-            del around[-1:]
+        elif around:
+            around.pop()
     main = next((name for name in (public, "Main", *mains) if name in mains), "") or public
     package = "".join(re.findall(r"\bpackage\s+([\w.]+)\s*;", code))
     root = str(source.parent).removesuffix("/" + package.replace(".", "/"))

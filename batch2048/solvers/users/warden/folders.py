@@ -36,15 +36,13 @@ def file_left_in(folder: str) -> str:
 
 def remove(folder: str) -> None:
     """Whatever a program has made there, however deep and with whatever permissions. No link is followed."""
-    if not os.path.islink(folder):
-        with suppress(OSError):
-            for name in os.listdir(folder):
-                os.unlink(os.path.join(folder, name))
-            os.rmdir(folder)
-        if os.path.exists(folder):
-            command = ["sh", "-c", _REMOVE_ANYTHING, folder]
-            os.waitpid(os.posix_spawn("/bin/sh", command, os.environ | {"PATH": _tools()}), 0)
-
-
-def _tools() -> str:
-    return os.pathsep.join([os.defpath, *os.get_exec_path()])
+    if os.path.islink(folder):
+        return
+    with suppress(OSError):  # plain files are the usual case
+        for name in os.listdir(folder):
+            os.unlink(os.path.join(folder, name))
+        os.rmdir(folder)
+    if os.path.exists(folder):
+        search_path = os.pathsep.join([os.defpath, *os.get_exec_path()])
+        shell = os.posix_spawn("/bin/sh", ["sh", "-c", _REMOVE_ANYTHING, folder], {"PATH": search_path})
+        os.waitpid(shell, 0)
