@@ -4,7 +4,7 @@ import gzip
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias
 
 import msgspec
 import numpy as np
@@ -19,7 +19,7 @@ from batch2048.results.columns import TEXT, USERS_TEXT, with_real_depth
 from batch2048.results.lines import LONGEST_NUMBER, lines_of
 from batch2048.results.spreadsheet import escape, holds_any
 
-Encoded = bytes | Array | pa.Buffer
+Encoded: TypeAlias = bytes | Array | pa.Buffer
 
 _QUOTED_IN_CSV = '",;\t\r\n'
 _ESCAPED_IN_JSON = bytes(range(32)) + b'"\\'

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -38,7 +38,8 @@ if TYPE_CHECKING:
     from batch2048.reports.tally import Tally
     from batch2048.runner.saving.journal import Journal
 
-Rows = pa.Table | Encoded | Spilled[Encoded]  # bytes are in the run's format; they are spilled if a worker writes them
+# Bytes are in the run's format. They are spilled if a worker is to write them.
+Rows: TypeAlias = pa.Table | Encoded | Spilled[Encoded]
 
 
 @dataclass

@@ -137,12 +137,12 @@ class Output:
         return f"{advice}, or with --restart if you change it or its input" if isinstance(error, UserError) else advice
 
 
-def _asked_by_folders(run: Run) -> list[list[object]] | None:
+def _asked_by_folders(run: Run) -> list[tuple[int, str, str | None]] | None:
     """The depths and targets that KEY=VALUE folders give. The inputs' hashes don't cover those."""
     reading = run.dataset.reading
     names = [reading.columns.get("target", ""), reading.name_of("depth") if run.options.depth is None else ""]
     asked = [
-        [number, key, value]
+        (number, key, value)
         for number, source in enumerate(run.dataset.sources)
         for key, value in source.partitions.items()
         if plain_name(key) in map(plain_name, names)

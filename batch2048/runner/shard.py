@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
+from typing import cast
 
 import pyarrow as pa
 
@@ -21,6 +22,7 @@ from batch2048.pool.spill import Spilled, spill
 from batch2048.pool.tasks import Job, Result, Task, Turn
 from batch2048.results.columns import REAL, TEXT
 from batch2048.results.files import whole_file
+from batch2048.results.tables import Encoded
 from batch2048.runner.block import Part, Store, part_of, tallied
 from batch2048.runner.earlier import earlier_answers
 from batch2048.runner.plan import Plan
@@ -72,7 +74,7 @@ class Shards:
 
         # 3. One worker writes the result.
         in_order = [parts[first] for first in sorted(parts)]
-        spilled = [part.rows for part in in_order]
+        spilled = [cast(Spilled[Encoded], part.rows) for part in in_order]
         self.journal.mark_output()
         written = yield task(_write, (plan, source, spilled, result, self.is_update))
         self.updates.add(source, result, Hashes(source.known_digest, written))
@@ -103,7 +105,7 @@ def _cut(plan: Plan, source: Source, folder: Path) -> tuple[str, list[tuple[Spil
     return digest, [(spill(block, folder), range(block.first, block.first + len(block))) for block in blocks]
 
 
-def _write(plan: Plan, source: Source, parts: list[Spilled[bytes]], result: Path, with_hash: bool) -> str | None:
+def _write(plan: Plan, source: Source, parts: list[Spilled[Encoded]], result: Path, with_hash: bool) -> str | None:
     assert plan.file_format
     if task_stop.get().is_set():
         return None
@@ -117,7 +119,7 @@ def _write(plan: Plan, source: Source, parts: list[Spilled[bytes]], result: Path
     return FileSource(result).digest() if with_hash else None
 
 
-def _said_by_folders(plan: Plan, source: Source, parts: list[Spilled[bytes]]) -> list[str]:
+def _said_by_folders(plan: Plan, source: Source, parts: list[Spilled[Encoded]]) -> list[str]:
     """The columns that the KEY=VALUE folders above a result say already. pandas can't read a lake that has both."""
     said = []
     for key, value in partitions_of(source.relative.parent).items():
@@ -141,5 +143,5 @@ def _until_stopped(items: Iterator[Result]) -> Iterator[Result]:
     return takewhile(lambda _: not task_stop.get().is_set(), items)
 
 
-def _tables(parts: list[Spilled[bytes]]) -> Iterator[pa.Table]:
+def _tables(parts: list[Spilled[Encoded]]) -> Iterator[pa.Table]:
     return (pa.ipc.open_stream(part.load()).read_all() for part in parts)

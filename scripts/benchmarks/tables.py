@@ -9,7 +9,7 @@ import pandas as pd
 from benchmarks.commands import files_of
 from benchmarks.harness import COMMAND, Bench, Cost, header, row, spread
 
-SLOW_BOARDS = 40
+SLOW_BOARDS = 30
 SLOW_DEPTH = 14
 
 
