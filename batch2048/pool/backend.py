@@ -92,7 +92,8 @@ class Joblib:
 
     def submit(self, ticket: Ticket, call: Call) -> None:
         self._open_tasks += 1
-        self._queued.append((ticket, packed_with_solvers(call, self._solvers)))
+        # A backend may end its threads at any time, and a user's program would stay behind.
+        self._queued.append((ticket, packed_with_solvers(call, self._solvers, releases=True)))
         with self._news:
             self._news.notify()
 

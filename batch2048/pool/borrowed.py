@@ -13,9 +13,10 @@ _LOOK_SECONDS = 0.1
 _checked: set[tuple[str, str]] = set()  # users' solvers that are the same file here as in the parent
 
 
-def packed_with_solvers(call: Call, solvers: Sequence[Solver]) -> bytes:
+def packed_with_solvers(call: Call, solvers: Sequence[Solver], releases: bool) -> bytes:
+    """If it `releases` them, no program of theirs stays after the call, and the next call starts them anew."""
     users_solvers = [solver for solver in solvers if not solver.in_process]
-    return packed(Call(_with_solvers, (users_solvers, call), call.for_command))
+    return packed(Call(_with_solvers, (users_solvers, call, releases), call.for_command))
 
 
 def perform_while_wanted(call: bytes, is_unwanted: Callable[[], bool]) -> bytes | None:
@@ -35,15 +36,16 @@ def perform_while_wanted(call: bytes, is_unwanted: Callable[[], bool]) -> bytes 
     return None if stop.is_set() else reply
 
 
-def _with_solvers(solvers: Sequence[Solver], call: Call) -> object:
-    """Users' solvers are built on each worker, from the same files. No program stays, since the worker may."""
+def _with_solvers(solvers: Sequence[Solver], call: Call, releases: bool) -> object:
+    """Users' solvers are built on each worker, from the same files."""
     try:
         for solver in solvers:
             _check(solver)
         return call.function(*call.arguments)
     finally:
-        for solver in solvers:
-            solver.release()
+        if releases:
+            for solver in solvers:
+                solver.release()
 
 
 def _check(solver: Solver) -> None:

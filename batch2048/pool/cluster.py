@@ -98,7 +98,7 @@ class Cluster:
         return len(self._tickets) < max(self._threads, 1)
 
     def submit(self, ticket: Ticket, call: Call) -> None:
-        payload = packed_with_solvers(call, self._solvers)
+        payload = packed_with_solvers(call, self._solvers, releases=False)
         try:
             future = self._client.submit(*_call(self._identity, payload), key=f"batch2048-{os.urandom(16).hex()}")
         except Exception as error:

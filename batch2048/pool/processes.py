@@ -116,26 +116,30 @@ class Processes:
     def _hire(self) -> None:
         pipe, its_end = multiprocessing.Pipe()
         arguments = its_end, os.getpid(), dict(os.environ), pickle.dumps(self._warm_up)
+        try:
+            with its_end:
+                if self.forks:
+                    self._fork(pipe, arguments)
+                else:
+                    self._spawn(pipe, arguments)
+        except OSError as error:
+            raise UserError(f"can't start a worker process: {error.strerror}; try {spelled('jobs', 1)}") from None
 
-        def fork() -> None:
-            process = multiprocessing.get_context("fork").Process(target=worker.serve, args=arguments, daemon=True)
-            self._start(Worker(process, pipe))
+    def _fork(self, pipe: Connection, arguments: tuple[object, ...]) -> None:
+        process = multiprocessing.get_context("fork").Process(target=worker.serve, args=arguments, daemon=True)
+        self._start(Worker(process, pipe))
+
+    def _spawn(self, pipe: Connection, arguments: tuple[object, ...]) -> None:
+        """On a thread, where Ctrl-C can't land and leave a process that nobody knows of."""
 
         def spawn(_: None) -> None:
-            imported_joblib()
             from batch2048.pool.spawned import Spawned, start_trackers
 
             start_trackers()
             self._start(Worker(Spawned(worker.serve, arguments), pipe))
 
-        try:
-            with its_end:
-                if self.forks:
-                    fork()
-                else:  # on a thread, where Ctrl-C can't land and leave a process that nobody knows of
-                    in_threads(spawn, [None], 1, stop=lambda: None)
-        except OSError as error:
-            raise UserError(f"can't start a worker process: {error.strerror}; try {spelled('jobs', 1)}") from None
+        imported_joblib()
+        in_threads(spawn, [None], 1, stop=lambda: None)
 
     def _start(self, hired: Worker) -> None:
         self._workers.append(hired)  # first, so that `close` finds it whenever an interrupt comes
