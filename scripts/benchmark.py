@@ -12,12 +12,12 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, comparing, everyday, releases, search, streams
+from benchmarks import backends, commands, comparing, everyday, releases, search, streams, tables
 from benchmarks.harness import Bench
 
 import batch2048
 
-MODULES = [search, commands, everyday, comparing, streams, releases]
+MODULES = [search, commands, everyday, tables, backends, comparing, streams, releases]
 PARTS = {part.__name__: part for module in MODULES for part in module.PARTS}
 
 if __name__ == "__main__":
