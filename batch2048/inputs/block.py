@@ -68,11 +68,19 @@ class Block:
         return len(self.places)
 
     def place(self, row: int) -> str:
-        place = self.places[row]
-        return place if isinstance(place, str) else f"{self.origin}, {self.layout.unit} {place}"
+        return f"{self._before_a_place()}{self.places[row]}"
+
+    def _before_a_place(self) -> str:
+        return f"{self.origin}, {self.layout.unit} " if self.places.dtype.kind == "i" else ""
 
     def message(self, row: int, fault: str) -> str:
         return f"{self.place(row)}: {fault}"
+
+    def messages(self, faults: dict[int, str]) -> dict[int, str]:
+        """As `message`, but quickly for many."""
+        places = self.places[list(faults)].tolist()
+        start = self._before_a_place()
+        return {row: f"{start}{place}: {fault}" for (row, fault), place in zip(faults.items(), places)}
 
     def sample(self) -> "Block":
         """Of a source's first block: the records that settle the layout."""

@@ -15,10 +15,13 @@ from batch2048.options import spelled
 WORK_FOLDER = ".partial"  # ends the name of a run's saved work
 
 _TABLE_LOGS = {"_delta_log": "Delta", ".hoodie": "Hudi"}
-_DOCUMENT = re.compile(r"(?i)(readme|licen[cs]e|copying|changelog)(\.(txt|rst))?|.*\.md")
+_DOCUMENT_OR_CODE = re.compile(
+    r"(?i)(readme|licen[cs]e|copying|changelog)(\.txt)?"
+    r"|.*\.(md|rst|html|svg|ipynb|ya?ml|toml|py|sh|cc?|cpp|h|java|js|rs|go|kt)"
+)
 _UNREAD_DATA = re.compile(r"(?i)\.(gz|bz2|xz|zst|zip|7z|tar|tgz|xlsx?|ods|arrow|feather|ipc|orc|avro|np[yz]|pkl|h5)")
-_BOARD_OR_SIZE = re.compile(rb"(?m)^[^\w\n]*\d+[^\w\n]*$|^[\d \t,;.]+\r?$|(\d+[ \t,;/|\[\]]+){3}\d")
-_FIRST_LINES = re.compile(rb"(\s*[^\n]*){1,3}")
+_NUMBERS_ALONE = re.compile(rb"(?m)^[ \t]*\d[\d \t,;.]*\r?$")
+_FOUR_TILES = re.compile(rb"(\b(\d|16|32|64|128|256|512|1024|2048)[ \t,;/|\[\]]+){3}\d")
 
 
 def contents_of(folder: Path, format: str | None, output_folder: Path | None) -> tuple[list[Test], list[Path]]:
@@ -84,7 +87,7 @@ def _walk(folder: Path, passed: set[Path]) -> Iterator[tuple[Path, Sequence[Path
     """Each folder with its files. Links are followed, but no folder comes twice."""
     passed.add(folder.resolve())
     entries = sorted(filterfalse(is_hidden, folder.iterdir()), key=_natural_order)
-    yield folder, [entry for entry in entries if not entry.is_dir() and not _DOCUMENT.fullmatch(entry.name)]
+    yield folder, [entry for entry in entries if not entry.is_dir() and not _DOCUMENT_OR_CODE.fullmatch(entry.name)]
     for entry in entries:
         if entry.is_dir() and entry.resolve() not in passed:
             yield from _walk(entry, passed)
@@ -104,7 +107,7 @@ def _is_shard(file: Path, format: str | None) -> bool:
 
 
 def _may_hold_boards(file: Path) -> bool:
-    """By its extension, or by numbers in its first lines."""
+    """By its extension, or by the numbers at its start."""
     if _UNREAD_DATA.fullmatch(file.suffix):
         return True
     if not file.is_file():
@@ -113,12 +116,14 @@ def _may_hold_boards(file: Path) -> bool:
         start = stream.read(4096)
     if b"\0" in start:  # a program or a picture, unless it is Parquet or UTF-16
         return start.startswith((b"PAR1", b"\xff\xfe", b"\xfe\xff"))
-    first_lines = _FIRST_LINES.match(start)
-    return bool(first_lines and _BOARD_OR_SIZE.search(first_lines[0]))
+    return bool(_NUMBERS_ALONE.search(start) or _FOUR_TILES.search(start))
 
 
 def _pass_over(file: Path, folder: Path) -> None:
-    notice(f"{_shown(file)} holds no boards, and is passed over with all such", f"passed over in {folder}")
+    notice(
+        f"{_shown(file)} is no data file by its name or its start, and is passed over with all such",
+        f"passed over in {folder}",
+    )
 
 
 def _refuse_logged_table(folder: Path) -> None:

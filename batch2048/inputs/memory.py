@@ -19,7 +19,7 @@ from batch2048.errors import UserError
 from batch2048.inputs.arrow import ROWS, copy_of, cut_by_bytes, portable, read_stream
 from batch2048.inputs.block import MOST_ROWS, Block, Layout, Record, blocks_of_batches, blocks_of_records
 from batch2048.inputs.json_columns import add_paths, split_json
-from batch2048.inputs.layout.columns import unused
+from batch2048.inputs.layout.columns import is_square, unused
 from batch2048.inputs.layout.reading import Reading
 from batch2048.options import spelled
 from batch2048.results.columns import TEXT, is_result_column
@@ -58,8 +58,8 @@ def read_memory(boards: object, count: int, reading: Reading) -> Iterator[Block]
         if levels and boards.ndim == 1 and not any(isinstance(item, Mapping) for item in boards):
             boards = boards.to_frame("board")
         if isinstance(boards, pd.DataFrame):
-            if list(boards.columns) == list(range(len(boards))) and reading.board is None:
-                _refuse_one_board(boards.values, reading)
+            if list(boards.columns) == list(range(boards.shape[1])) and reading.board is None:
+                _refuse_rows_of_boards(boards, reading)
             frame = boards.reset_index([name for name in levels if name not in boards])
             return blocks_of_batches(_frame_batches(frame, reading), ROWS)
     elif hasattr(type(boards), "__arrow_c_stream__"):  # before all else: a Polars frame iterates over its columns
@@ -73,8 +73,8 @@ def read_memory(boards: object, count: int, reading: Reading) -> Iterator[Block]
             return blocks_of_batches(_array_batches(np.ma.filled(boards, 0)), Layout("item"))  # a masked cell is empty
     if not isinstance(boards, Iterable):
         raise UserError(f"boards must be a path, a DataFrame, an array or an iterable, not {type(boards).__name__}")
-    if isinstance(boards, Sequence):
-        _refuse_one_board(boards, reading)
+    if isinstance(boards, Sequence) and _may_be_one_board(boards, reading):
+        raise _one_board_error(len(boards))
     return blocks_of_records(_as_json(boards, reading), Layout("item", partial(split_json, [])))
 
 
@@ -104,12 +104,22 @@ def _frame_of_columns(columns: Mapping[object, object], reading: Reading) -> "pd
     if len(lengths) > 1:
         raise UserError(f"the columns of the dict differ in length; {_ONE_RECORD}")
     for name, values in read.items():
-        if len(columns) == 1 and plain_name(str(name)) in reading.with_a_role and not reading.hex:
-            if len(values) > 1 and all(isinstance(value, Number) for value in values):
-                raise UserError(f"the column {name!r} holds single numbers; {_ONE_RECORD}")
-            _refuse_one_board(values.tolist(), reading)
+        if plain_name(str(name)) == plain_name(reading.board or "board") and not reading.hex:
+            _refuse_one_record(columns, name, values.tolist(), reading)
     index = pd.RangeIndex(max(lengths, default=1))
     return pd.DataFrame({name: read.get(name) for name in columns}, index)
+
+
+def _refuse_one_record(columns: Mapping[object, object], name: object, boards: list[object], reading: Reading) -> None:
+    """Its board would pass for a column of rows or of tiles, unless the other values are columns too."""
+    are_tiles = len(boards) > 1 and all(isinstance(board, Number) for board in boards)
+    if not are_tiles and not _may_be_one_board(boards, reading):
+        return
+    others = [columns[other] for other in columns if other != name]
+    if not others or any(
+        isinstance(cells, str) or not isinstance(cells, Sized) or len(cells) != len(boards) for cells in others
+    ):
+        raise _one_board_error(0 if are_tiles else len(boards))
 
 
 def _series(name: object, values: object) -> "pd.Series":
@@ -202,16 +212,29 @@ def _cell(value: object) -> str | None:
     return None if text in _MISSING and not isinstance(value, str) else text
 
 
-def _refuse_one_board(rows: Sequence[object] | Array, reading: Reading) -> None:
+def _refuse_rows_of_boards(frame: "pd.DataFrame", reading: Reading) -> None:
+    """Of a frame whose columns have no names."""
+    if len(frame) == frame.shape[1] and _may_be_one_board(frame.to_numpy(), reading):
+        raise _one_board_error(len(frame))
+    if len(frame) > 1 and frame.shape[1] == 4 and not reading.exact_shape:
+        raise UserError(
+            "the frame's rows of four numbers are either the rows of grids (give frame.to_numpy().reshape(-1, 4, 4)) "
+            f"or a flat 2 × 2 board each (give {spelled('shape', '2x2')})"
+        )
+
+
+def _may_be_one_board(rows: Sequence[object] | Array, reading: Reading) -> bool:
     """N rows of N numbers are one board by mistake more often than they are N flat ones."""
     side = len(rows)
     if not 1 < side <= MAX_SIZE or np.prod(reading.exact_shape or 0) == side:
-        return
-    if all(
+        return False
+    return all(
         isinstance(row, list | tuple | np.ndarray) and len(row) == side and isinstance(row[0], Number) for row in rows
-    ):
-        root = math.isqrt(side)
-        if_flat = (
-            f", or give {spelled('shape', f'{root}x{root}')} if each row is a flat board" if root**2 == side else ""
-        )
-        raise UserError(f"this looks like one board: put it in a list{if_flat}")
+    )
+
+
+def _one_board_error(side: int) -> UserError:
+    advice = "put it in a list"
+    if is_square(side):
+        advice += f", or give {spelled('shape', f'{math.isqrt(side)}x{math.isqrt(side)}')} if each row is a flat board"
+    return UserError(f"this looks like one board: {advice}")

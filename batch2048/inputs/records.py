@@ -86,7 +86,7 @@ class RecordReader:
             cause = "`expected` is set aside, since a search for a target goes no higher than that tile"
             _set_aside(expected, targets != UNKNOWN, cause)
             boards = boards.aiming_at(targets)
-        faults = {row: block.message(row, fault) for row, fault in sheet.faults.items()}
+        faults = block.messages(sheet.faults)
         names = set(filter(sheet.find, self.wanted()))
         return Records(block, ids, boards, expected, targets, faults, kept, names, earlier)
 
@@ -134,7 +134,7 @@ class RecordReader:
         if self.target or is_result or not self.takes_targets:
             used.append("target")  # so that no hint names an option that can't help
         mention_unused_columns(sheet, self.reading, used)
-        if any(fault.startswith(NOT_SQUARE) for fault in sheet.faults.values()):
+        if any(fault.startswith(NOT_SQUARE) for fault in set(sheet.faults.values())):
             notice(f"some boards are not square; to allow rectangles, use {spelled('shape', ANY_SHAPE)}")
         return boards
 

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from batch2048 import solve_many
@@ -65,6 +66,14 @@ def test_a_judge_takes_what_it_is_given_and_results_hold_tiles(cli):
 )
 def test_lines_of_four_numbers_that_say_what_they_are(cli, text):
     assert set(column(cli("solve", "-", stdin=text), "board")) == {BOARD}
+
+
+def test_a_frame_of_four_unnamed_columns():
+    frame = pd.DataFrame([[2, 2, 0, 4]] * 8)
+    with pytest.raises(ValueError, match=r"reshape\(-1, 4, 4\).*shape='2x2'"):
+        solve_many(frame)
+    assert list(solve_many(frame, shape="2x2")["size"]) == [2] * 8
+    assert list(solve_many(frame.to_numpy().reshape(-1, 4, 4))["size"]) == [4] * 2
 
 
 @pytest.mark.parametrize("side", [3, 4, 5])

@@ -44,7 +44,8 @@ FOLDERS = st.sampled_from(["", "large", "a/b/c", "day=1", "x.parquet"])
 BESIDE = {
     "README.txt": "2 2 4 4",
     "notes.md": "1\n",
-    "sol.cpp": "#include <cstdio>\nint main() {}",
+    "sol.cpp": "// 12100\nint dx[] = {0, 1, 0, 1};",
+    "run.log": "2026/01/02 10:00 started",
     "_SUCCESS": "",
     ".git/1.in": JUDGE,
     "_old/a.csv": "board\n4\n",

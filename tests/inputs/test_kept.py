@@ -128,10 +128,18 @@ def test_a_dict_of_columns_is_a_dataset():
         batch = Lazy({"id": lambda: [2**60, None], "board": lambda column=column: column, "image": pytest.fail})
         assert solve_many(batch)[["id", "max_tile"]].values.tolist() == [[str(2**60), 8], ["2", 16]]
     assert solve_many({"board": []}).empty
+    assert len(solve_many({"board": [[2] * 16] * 16, "note": range(16)})) == 16
 
 
 @pytest.mark.parametrize(
-    "record", [{"board": BOARD}, {"board": [[2] * 4] * 4}, {"board": [2, 2, 0, 4]}, {"id": [1], "board": ["2", "4"]}]
+    "record",
+    [
+        {"board": BOARD},
+        {"board": [[2] * 4] * 4},
+        {"board": [2, 2, 0, 4]},
+        {"board": [[2] * 4] * 4, "note": "four"},
+        {"id": [1], "board": ["2", "4"]},
+    ],
 )
 def test_one_record_is_no_dict_of_columns(record):
     with pytest.raises(ValueError, match="put it in a list"):

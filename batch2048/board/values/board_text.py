@@ -5,7 +5,10 @@ at a line break outside brackets. A single row is a flat board.
 """
 
 import re
+import string
 from dataclasses import replace
+from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
@@ -32,7 +35,12 @@ _KINDS = np.full(256, _OTHER, np.uint8)
 for _kind, _characters in enumerate((b"0123456789", b" \t", b",", b"\r\n", b"/;|", b"[({", b"])}"), _DIGIT):
     _KINDS[list(_characters)] = _kind
 
-_HEX_BOARD = re.compile(r"\s*(0x[0-9a-f]+|0[0-9a-f]{3}|[0-9a-f]{9}|[0-9a-f]{16}|[0-9a-f]{25})\s*", re.IGNORECASE)
+# All bytes but those of plain boards and of words; yet `array`, `null`, `None` and 1e3 each have one of these letters.
+_IS_RESPELLED = ~np.isin(np.arange(256), list(f"{string.digits}{string.ascii_letters} ,/;[]".encode()))
+_IS_RESPELLED[list(b"yleE")] = True
+
+_TOKEN = re.compile(rb"[^\s,/;|\[\](){}]{0,100}")
+_HEX_BOARD = re.compile(rb"\s*(0x[0-9a-f]+|0[0-9a-f]{3}|[0-9a-f]{9}|[0-9a-f]{16}|[0-9a-f]{25})\s*", re.IGNORECASE)
 _MOST_CELLS = MAX_SIZE**2
 _PAST_ANY_TILE = 2**56
 _PADDING = bytes(8)  # the scan reads a word at a time
@@ -61,22 +69,31 @@ def parse_tiles(texts: "list[str] | pa.StringArray", log2: bool = False, largest
     data, offsets = _end_to_end(texts)
     codes, heights, counts = scanned(data, offsets)
     starts = offsets[:-1].copy()
-    faults = {}
 
     # A second look at what the scan rejects, and at what may only pass for a tile (the hex board 0002) or for a
     # column (bars between cells).
-    rows = np.flatnonzero((heights < 0) | (counts <= np.maximum(heights, 1)) & (np.diff(offsets) > 3)).tolist()
-    if rows:
-        respelled = [_respell(data[offsets[row] : offsets[row + 1]].decode()) for row in rows]
-        data, offsets = _end_to_end(respelled)
-        more_codes, heights[rows], counts[rows] = scanned(data, offsets)
-        starts[rows] = offsets[:-1] + len(codes)
-        codes = np.concatenate([codes, more_codes])
-        for row, text in zip(rows, respelled):
-            if heights[row] < 0 or (text.startswith("0") and _HEX_BOARD.fullmatch(text)):
-                faults[row] = _cause(text, heights[row], counts[row], log2, largest)
-                heights[row] = counts[row] = 0
-    return Tiles(codes, starts, counts, heights, faults)
+    rows = np.flatnonzero((heights < 0) | (counts <= np.maximum(heights, 1)) & (np.diff(offsets) > 3))
+    if not len(rows):
+        return Tiles(codes, starts, counts, heights, {})
+    doubtful = [data[start:end] for start, end in zip(offsets[rows].tolist(), offsets[rows + 1].tolist())]
+    odd = np.flatnonzero(_have_other_spellings(data, offsets)[rows]).tolist()
+    data, offsets = _end_to_end([_respell(doubtful[index].decode()) for index in odd])
+    more_codes, heights[rows[odd]], counts[rows[odd]] = scanned(data, offsets)
+    starts[rows[odd]] = offsets[:-1] + len(codes)
+    for index, (start, end) in zip(odd, pairwise(offsets.tolist())):
+        doubtful[index] = data[start:end]
+
+    faults = {}
+    for row, text, flaw, detail in zip(rows.tolist(), doubtful, heights[rows].tolist(), counts[rows].tolist()):
+        if (flaw < 0 or text.startswith(b"0")) and _HEX_BOARD.fullmatch(text):
+            way_out = f"{spelled('hex', 'forward')} or {spelled('hex', 'reverse')}"
+            faults[row] = f"{excerpt(text.decode().strip(), 30)} is no tile; for a hex digit to a cell, use {way_out}"
+        elif flaw in (_NOT_WHOLE, _NOT_A_TILE) and (token := _TOKEN.match(text, detail)):
+            faults[row] = _no_tile(token[0], flaw, log2, largest)
+        elif flaw < 0:
+            faults[row] = _no_board(flaw, detail)
+    heights[list(faults)] = counts[list(faults)] = 0
+    return Tiles(np.concatenate([codes, more_codes]), starts, counts, heights, faults)
 
 
 def one_board(text: str, depth: float, shape: Shape = None, size: int = 0, largest: int = MAX_TILE) -> Boards:
@@ -86,6 +103,15 @@ def one_board(text: str, depth: float, shape: Shape = None, size: int = 0, large
     if tiles.faults:
         raise UserError(tiles.faults[0])
     return replace(boards, depths=np.array([depth_number(depth)]))
+
+
+def _have_other_spellings(data: bytes, offsets: Array) -> Array:
+    """For each text, whether `_respell` might change it. That is slow, and most bad boards are just bad."""
+    encoded = np.frombuffer(data, np.uint8)
+    is_odd = _IS_RESPELLED[encoded]
+    is_odd[:-1] &= (encoded[:-1] != ord("-")) | (_KINDS[encoded[1:]] != _DIGIT)  # a negative number stays one
+    is_odd[offsets[1:] - 1] |= encoded[offsets[1:] - 1] == ord("-")
+    return np.diff(np.searchsorted(np.flatnonzero(is_odd), offsets)) > 0
 
 
 def _respell(text: str) -> str:
@@ -207,20 +233,18 @@ def _byte(data: Array, at: int) -> int:
     return data[unsigned(at)]
 
 
-def _cause(text: str, fault: int, detail: int, log2: bool, largest: int) -> str:
-    if _HEX_BOARD.fullmatch(text):
-        way_out = f"{spelled('hex', 'forward')} or {spelled('hex', 'reverse')}"
-        return f"{excerpt(text.strip(), 30)} is no tile; for a hex digit to a cell, use {way_out}"
-    if fault in (_NOT_WHOLE, _NOT_A_TILE):
-        rest = text.encode(errors="backslashreplace")[detail : detail + 400].decode(errors="ignore")
-        token = re.split(r"[\s,/;|\[\](){}]", rest[:100], maxsplit=1)[0]
-        if fault == _NOT_WHOLE:
-            return f"{excerpt(token, 20)} is not a tile: tiles are 0 or a power of two"
-        value = int(token.partition(".")[0])
-        if log2 or value > largest:
-            noun = "exponent" if log2 else "tile"
-            return f"{noun} {excerpt(token, 20)} is {PAST_THE_LIMIT} of 2^{largest.bit_length() - 1}"
-        return f"{excerpt(token, 20)} is not a power of two"
+@lru_cache(maxsize=4096)
+def _no_tile(token: bytes, flaw: int, log2: bool, largest: int) -> str:
+    shown = excerpt(token.decode(errors="ignore"), 20)
+    if flaw == _NOT_WHOLE:
+        return f"{shown} is not a tile: tiles are 0 or a power of two"
+    if log2 or int(token.partition(b".")[0]) > largest:
+        return f"{'exponent' if log2 else 'tile'} {shown} is {PAST_THE_LIMIT} of 2^{largest.bit_length() - 1}"
+    return f"{shown} is not a power of two"
+
+
+@lru_cache
+def _no_board(flaw: int, detail: int) -> str:
     return {
         _EMPTY: "the board is missing or empty",
         _EMPTY_ROW: f"row {detail} of the board is empty",
@@ -228,4 +252,4 @@ def _cause(text: str, fault: int, detail: int, log2: bool, largest: int) -> str:
         _RAGGED: f"row {detail} of the board is not as long as row 1",
         _BRACKETS: "the board's brackets are unmatched, or nested wrongly",
         _NO_TILE: f"tile {detail} is missing before a comma; write 0 for an empty cell",
-    }[fault]
+    }[flaw]

@@ -1,6 +1,7 @@
 """From each record's tiles in reading order, however they were written, to boards of the shape that is allowed."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
@@ -39,14 +40,16 @@ def arrange(tiles: Tiles, shape: Shape, sizes: Array) -> Boards:
     else:
         misfits = (heights * heights != counts) & (flat | (shape is None))
     sides = np.maximum(heights, widths)
-    for row in np.flatnonzero(misfits | (sides > MAX_SIZE) | (sides != sizes) & (sizes > 0)).tolist():
+    is_faulty = misfits | (sides > MAX_SIZE) | (sides != sizes) & (sizes > 0)
+    is_faulty[list(tiles.faults)] = False  # a record keeps its first fault
+    for row in np.flatnonzero(is_faulty).tolist():
         if misfits[row]:
-            fault = _misfit(counts[row], None if flat[row] else heights[row], shape)
+            fault = _misfit(int(counts[row]), None if flat[row] else int(heights[row]), shape)
         elif sides[row] > MAX_SIZE:
             fault = TOO_LARGE
         else:
             fault = f"expected a board of size {sizes[row]}, but found one of size {sides[row]}"
-        tiles.faults.setdefault(row, fault)
+        tiles.faults[row] = fault
 
     faulty = list(tiles.faults)
     sides[faulty] = heights[faulty] = widths[faulty] = 0
@@ -57,6 +60,7 @@ def arrange(tiles: Tiles, shape: Shape, sizes: Array) -> Boards:
     return Boards(cells, sides, np.zeros_like(sides), shapes)
 
 
+@lru_cache
 def _misfit(count: int, height: int | None, shape: Shape) -> str:
     found = f"has {count} tiles" if height is None else f"is {height} × {count // height}"
     if isinstance(shape, tuple):
