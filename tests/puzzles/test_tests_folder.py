@@ -17,7 +17,13 @@ def test_pairs_are_written_once(tmp_path):
     assert write_tests(folder, TESTS, 7) == 2
     with pytest.raises(UserError, match=r"already holds tests, such as a\.in"):
         write_tests(folder, [("c", [[2]], 2)], 7)
-    assert contents(folder) == {"depth.txt": "7\n", "a.in": "2\n2 2\n0 4\n", "a.out": "8\n", "b.in": "1\n4\n", "b.out": "4\n"}
+    assert contents(folder) == {
+        "depth.txt": "7\n",
+        "a.in": "2\n2 2\n0 4\n",
+        "a.out": "8\n",
+        "b.in": "1\n4\n",
+        "b.out": "4\n",
+    }
 
 
 def test_half_a_set_is_removed(tmp_path):
