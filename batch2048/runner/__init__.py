@@ -2,6 +2,7 @@
 
 What is done    run.py sets it up, as a plan.py. block.py is a block's whole life, and uses leftovers.py,
                 slow_board.py and rows.py. shard.py gives an input a result file of its own.
-Who does it     scheduler.py hands the tasks.py of those jobs to local.py's workers, or to cluster.py's.
-What is kept    output.py opens the journal.py of pieces.py, for --resume.
+Who does it     pool/ runs the tasks of those jobs, and progress.py shows how far they are.
+Where it goes   output.py writes a file or a result_folder.py.
+What is kept    saving/ holds the work for --resume, and earlier.py finds the answers for --update.
 """
