@@ -10,7 +10,7 @@ from benchmarks.commands import files_of
 from benchmarks.harness import COMMAND, Bench, Cost, header, row, spread
 
 SLOW_BOARDS = 30
-SLOW_DEPTH = 14
+SLOW_DEPTH = 15
 
 
 def typed_table(bench: Bench) -> pd.DataFrame:
