@@ -73,7 +73,9 @@ def test_a_frame_of_results_keeps_its_own_answers_beside_the_new():
 
 
 def test_a_kept_column_with_the_name_of_a_result_column_claims_nothing():
-    results = batch2048.solve_many(frame_of().assign(reached=True, tags=[[1], [1], [2, 3], []]), keep_all=True)
+    results = batch2048.solve_many(
+        frame_of().assign(reached=True, tags=[[1], [1], [2, 3], []], raw=b"\xff"), keep_all=True
+    )
     summary = batch2048.report(results, by=["reached", "tags"])
     assert "reached the target" not in str(summary)
     assert (len(summary["by_reached"]), len(summary["by_tags"])) == (1, 3)

@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from batch2048.api.frames import joined_columns
+from batch2048.board.values.column_text import as_texts
 from batch2048.errors import UserError, each_notice_once, excerpt
 from batch2048.inputs.result_files import result_blocks
 from batch2048.puzzles.grading import judge
@@ -130,13 +131,24 @@ def _table(frame: pd.DataFrame, schema: pa.Schema, outcome: str, outcomes: Seque
         raise UserError(f"the DataFrame holds no results: it has no column {', '.join(missing)}")
     if unknown := set(frame[outcome].dropna().unique()) - set(outcomes):
         raise UserError(f"{excerpt(min(map(str, unknown)))} can't be the {outcome}")
+    if "depth" in frame:  # with math.inf it holds objects, and 5 is not to become 5.0
+        frame = frame.assign(depth=pd.to_numeric(frame["depth"], errors="coerce"))
     columns = {}
     for name, values in frame.items():
         is_number = pd.api.types.is_numeric_dtype(values)
-        column = pa.array(values if is_number else values.astype("string"))
+        column = pa.array(values) if is_number else _texts(values)
         kind = schema.field(name).type if name in schema.names else column.type if is_number else pa.string()
         try:
             columns[str(name)] = column.cast(kind)
         except pa.ArrowException as error:
             raise UserError(f"the column {name} is not as batch2048 writes it: {error}") from None
     return pa.table(columns)
+
+
+def _texts(values: pd.Series) -> pa.Array:
+    """As a result file holds them."""
+    try:
+        column = pa.array(values)
+    except (pa.ArrowException, OverflowError):  # objects of several types
+        column = pa.array(values.map(str, na_action="ignore"), TEXT, from_pandas=True)
+    return as_texts(column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column)
