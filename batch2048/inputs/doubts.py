@@ -83,7 +83,8 @@ def mention_unused_columns(sheet: Sheet, reading: Reading, kept: Sequence[str]) 
 
 def _refuse_exponents(sample: Sheet, tiles: Tiles, reading: Reading) -> None:
     """Where no number is above 32, and over a quarter of the boards hold a 1 or what is no power of two."""
-    if TILE_OF_CODE[_codes_of(tiles).max(initial=0)] > max(_SMALL_TILES):
+    seen = TILE_OF_CODE[_codes_of(tiles)]
+    if seen.max(initial=0) > max(_SMALL_TILES) or not (tiles.faults or 1 in seen):
         return
     exponents, _ = board_tiles(sample, replace(reading, log2=True))
     if any(PAST_THE_LIMIT in fault for fault in exponents.faults.values()):

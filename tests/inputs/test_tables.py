@@ -57,9 +57,9 @@ def test_roles_and_kept_columns_of_a_stream():
 
 
 def test_answers_may_be_a_stream():
-    answers = pl.DataFrame({"id": [1, 2, 3], "moves": [["R", "D"], ["L"], ["U"]], "model": list("abc")})
+    answers = pl.DataFrame({"id": [1, 2, 3], "moves": [["R", "D"], ["L"], ["U"]], "run": list("abc")})
     graded = grade(pl.DataFrame({"board": BOARDS}), answers)
-    assert listed(graded, "verdict", "model") == [["optimal", "a"], ["optimal", "b"], ["longer", "c"]]
+    assert listed(graded, "verdict", "run") == [["optimal", "a"], ["optimal", "b"], ["longer", "c"]]
 
 
 def test_a_stream_is_not_collected():

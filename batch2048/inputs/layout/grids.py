@@ -79,10 +79,10 @@ def find_grids(rows: Sequence[Row], is_whole: bool, reading: Reading) -> Grids |
         names = top
     elif filled(top) == top[:1] == names[-1:] and end - start == len(names) + 1:  # judge format, saved as a table
         start += 1
-    elif not (is_said or is_tile(filled(top)[0])):  # an id
+    elif not is_said and _are_records(rows, numeric):
         return None
     else:
-        while start and marks[start - 1] in (ROW, EMPTY) and len(rows[start - 1]) == len(top):
+        while start and marks[start - 1] in (ROW, EMPTY) and len(rows[start - 1]) > 1:
             start -= 1
 
     def grids(columns: Sequence[int], height: int | None, count: int | None = None) -> Grids:
@@ -134,6 +134,12 @@ def refuse_if_grid_or_flat(width: int, for_grid: str, for_flat: str) -> None:
 
 def _may_be_flat(width: int) -> bool:
     return width > 4 and is_square(width)
+
+
+def _are_records(rows: Sequence[Row], numeric: list[int]) -> bool:
+    """No line of a grid has a whole board in a cell, and few start with a word, as with an id."""
+    with_ids = sum(not is_tile(filled(rows[number])[0]) for number in numeric)
+    return 2 * with_ids > len(numeric) or any(holds_tiles(*row) for row in rows)
 
 
 def _possible_heights(marks: str) -> list[set[int]]:

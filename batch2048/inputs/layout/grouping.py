@@ -55,7 +55,8 @@ def find_grouping(marks: str, height: int | None, is_whole: bool) -> Grouping:
     marks = marks.replace(IGNORED, "")
     if height is None:
         return _of_any_height(marks)
-    if height > 1 and marks.count(ROW) > 1 and max(map(len, marks.split())) == 1:
+    is_one_grid = marks.replace(BLANK, "") == ROW * height
+    if is_one_grid or (marks.count(ROW) > 1 and max(map(len, marks.split())) == 1 < height):
         return Grouping(_regular(height, 0, 0).pattern, is_double_spaced=True)
 
     parts = [part for part in marks.split() if ROW in part]
