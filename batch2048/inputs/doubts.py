@@ -11,9 +11,9 @@ import numpy as np
 
 from batch2048.board.boards import TILE_OF_CODE, Array
 from batch2048.board.rules import MAX_SIZE
-from batch2048.board.values.board_text import PAST_THE_LIMIT
-from batch2048.board.values.notation import is_like_a_depth, plain_name
-from batch2048.board.values.shapes import FLAT, Tiles
+from batch2048.board.values.board_text import MAY_BE_HEX, PAST_THE_LIMIT
+from batch2048.board.values.notation import ANY_SHAPE, is_like_a_depth, plain_name
+from batch2048.board.values.shapes import FLAT, NOT_SQUARE, Tiles
 from batch2048.errors import excerpt, notice
 from batch2048.inputs.board_columns import board_tiles
 from batch2048.inputs.layout.reading import Reading
@@ -65,6 +65,16 @@ def blame_odd_lengths(sheet: Sheet, tiles: Tiles, reading: Reading) -> None:
     elif sheet.may_be_cut and tiles.heights[-1] == FLAT and 0 < tiles.counts[-1] < usual:
         cause = f"the last board has {tiles.counts[-1]} of the usual {usual} cells, and no line break"
         sheet.blame(len(sheet) - 1, f"{cause}; is the file truncated? If not, end its last line")
+
+
+def name_ways_out(faults: dict[int, str]) -> None:
+    """For the faults that an option would mend."""
+    causes = set(faults.values())
+    if any(cause.startswith(NOT_SQUARE) for cause in causes):
+        notice(f"some boards are not square; to allow rectangles, use {spelled('shape', ANY_SHAPE)}")
+    if of_hex := {cause for cause in causes if cause.endswith(MAY_BE_HEX)}:
+        way_out = f"; if so, use {spelled('hex', 'forward')} or {spelled('hex', 'reverse')}"
+        faults |= {row: cause + way_out for row, cause in faults.items() if cause in of_hex}
 
 
 def mention_unused_columns(sheet: Sheet, reading: Reading, kept: Sequence[str]) -> None:

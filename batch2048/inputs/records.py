@@ -12,11 +12,11 @@ from batch2048.board.rules import DEFAULT_DEPTH
 from batch2048.board.values.column_text import as_texts
 from batch2048.board.values.names import LINE_TOO_LONG, MAX_RECORD, TOO_LONG
 from batch2048.board.values.notation import ALL_TILES, ANY_SHAPE, parse_depth, parse_target
-from batch2048.board.values.shapes import NOT_SQUARE, arrange
+from batch2048.board.values.shapes import arrange
 from batch2048.errors import UserError, excerpt, notice
 from batch2048.inputs.block import Block, rows_longer_than
 from batch2048.inputs.board_columns import board_tiles
-from batch2048.inputs.doubts import blame_odd_lengths, mention_unused_columns, refuse_unused_depth
+from batch2048.inputs.doubts import blame_odd_lengths, mention_unused_columns, name_ways_out, refuse_unused_depth
 from batch2048.inputs.kept import refuse_later_keys
 from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import about
@@ -134,8 +134,7 @@ class RecordReader:
         if self.target or is_result or not self.takes_targets:
             used.append("target")  # so that no hint names an option that can't help
         mention_unused_columns(sheet, self.reading, used)
-        if any(fault.startswith(NOT_SQUARE) for fault in set(sheet.faults.values())):
-            notice(f"some boards are not square; to allow rectangles, use {spelled('shape', ANY_SHAPE)}")
+        name_ways_out(sheet.faults)
         return boards
 
     def _depths_and_answers(self, sheet: Sheet, depths: Array) -> Array:

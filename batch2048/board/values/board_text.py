@@ -21,11 +21,11 @@ from batch2048.board.values.shapes import FLAT, TOO_LARGE, Tiles, arrange
 from batch2048.compiling import compiled, entry_point, inlined, int64, reads, writes
 from batch2048.compiling.vectors import bit_count, load_word, unsigned
 from batch2048.errors import UserError, excerpt
-from batch2048.options import spelled
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+MAY_BE_HEX = "is no tile, but may have a hex digit to a cell"  # ends the cause
 PAST_THE_LIMIT = "past the limit"  # in the cause, for a number that is too large
 
 _EMPTY, _EMPTY_ROW, _NOT_WHOLE, _NOT_A_TILE, _TOO_MANY, _RAGGED, _BRACKETS, _NO_TILE = range(-1, -9, -1)
@@ -86,8 +86,7 @@ def parse_tiles(texts: "list[str] | pa.StringArray", log2: bool = False, largest
     faults = {}
     for row, text, flaw, detail in zip(rows.tolist(), doubtful, heights[rows].tolist(), counts[rows].tolist()):
         if (flaw < 0 or text.startswith(b"0")) and _HEX_BOARD.fullmatch(text):
-            way_out = f"{spelled('hex', 'forward')} or {spelled('hex', 'reverse')}"
-            faults[row] = f"{excerpt(text.decode().strip(), 30)} is no tile; for a hex digit to a cell, use {way_out}"
+            faults[row] = f"{excerpt(text.decode().strip(), 30)} {MAY_BE_HEX}"
         elif flaw in (_NOT_WHOLE, _NOT_A_TILE) and (token := _TOKEN.match(text, detail)):
             faults[row] = _no_tile(token[0], flaw, log2, largest)
         elif flaw < 0:
