@@ -11,7 +11,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from batch2048.board.boards import Array
 from batch2048.board.rules import judge_text
 from batch2048.board.values.names import MAX_LINE
 from batch2048.errors import UserError, excerpt
@@ -19,7 +18,7 @@ from batch2048.results.columns import TEXT, USERS_TEXT, with_real_depth
 from batch2048.results.lines import LONGEST_NUMBER, lines_of
 from batch2048.results.spreadsheet import escape, holds_any
 
-Encoded: TypeAlias = bytes | Array | pa.Buffer
+Encoded: TypeAlias = bytes | pa.Buffer
 
 _QUOTED_IN_CSV = '",;\t\r\n'
 _ESCAPED_IN_JSON = bytes(range(32)) + b'"\\'
@@ -80,14 +79,14 @@ def _join_parquet(stream: BinaryIO, schema: pa.Schema, parts: Iterable[Encoded])
             writer.write_table(pa.ipc.open_stream(part).read_all())
 
 
-def _delimited(separator: str, table: pa.Table) -> Array:
+def _delimited(separator: str, table: pa.Table) -> pa.Buffer:
     """Not by Arrow's CSV writer, which quotes either all text or none."""
     cells = [_csv_cells(column) for _, column in _columns(table)]
     between = [separator] * (len(cells) - 1)
     return _readable_lines(table, cells, ["", *between, "\n"], null="")
 
 
-def _json_lines(ending: str, table: pa.Table) -> Array:
+def _json_lines(ending: str, table: pa.Table) -> pa.Buffer:
     cells = []
     keys: list[str] = []
     for name, column in _columns(table):
@@ -103,12 +102,12 @@ def _json_lines(ending: str, table: pa.Table) -> Array:
     return _readable_lines(table, cells, [*keys, "}" + ending], null="null")
 
 
-def _json_items(table: pa.Table) -> Array:
+def _json_items(table: pa.Table) -> pa.Buffer:
     between = ",\n"
     return _json_lines(between, table)[: -len(between)]
 
 
-def _readable_lines(table: pa.Table, cells: Sequence[pa.Array], around: Sequence[str], null: str) -> Array:
+def _readable_lines(table: pa.Table, cells: Sequence[pa.Array], around: Sequence[str], null: str) -> pa.Buffer:
     """Refuses a row that no command could read back."""
     texts = [column for column in cells if column.type == TEXT]
     room = MAX_LINE - len("".join(around)) - LONGEST_NUMBER * len(cells)
@@ -118,7 +117,7 @@ def _readable_lines(table: pa.Table, cells: Sequence[pa.Array], around: Sequence
             row_id = excerpt(str(table["id"][lengths.argmax()]))
             cause = f"the row {row_id} is longer than {MAX_LINE // 2**20} MB, the limit of CSV and JSON results"
             raise UserError(f"{cause}; write a .parquet file, or don't keep its long column")
-    return lines_of(cells, around, null)
+    return pa.py_buffer(lines_of(cells, around, null))
 
 
 def _judge_text(table: pa.Table) -> bytes:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from batch2048.board.values.names import format_of, without_gz
 from batch2048.errors import UserError, notice, printable
-from batch2048.inputs.folders import shards_in
+from batch2048.inputs.folders import is_hidden
 from batch2048.inputs.sources import Source
 from batch2048.results.contents import RESULTS
 from batch2048.runner.saving.updates import Updates, place_of
@@ -59,13 +59,20 @@ def set_stale_aside(folder: Path, results: Sequence[Path], sources: Sequence[Sou
         result = written.get(str(file).casefold())  # a disk that ignores case may list it under an earlier name
         return result is not None and result.samefile(file)
 
-    present = [file for file in shards_in(folder, None) if not is_written(file) and place_of(file) not in inputs]
+    # No other subfolder is looked into, since the folder may be as large as a home.
+    folders = {result.parent for result in results} | {folder / below for below in updates.earlier_folders()}
+    files = [file for each in sorted(folders) for file in sorted(each.glob("*")) if _is_read_as_data(file)]
+    present = [file for file in files if not is_written(file) and place_of(file) not in inputs]
     stale = [file for file in present if is_stale(file) and RESULTS.is_in(file)]
     new_paths = [file.rename(_stale_path(file)) for file in stale]
     if stale:
         notice(printable(f"{_and_more(stale)} is no result of these inputs any more, and is now {new_paths[0].name}"))
     if others := sorted(set(present) - set(stale)):
-        notice(printable(f"{_and_more(others)} is not from these inputs, and stays; a reader of {folder}/ gets it too"))
+        notice(printable(f"{_and_more(others)} is not written by this run; it stays, and counts as part of {folder}/"))
+
+
+def _is_read_as_data(file: Path) -> bool:
+    return bool(format_of(file)) and not is_hidden(file) and file.is_file()
 
 
 def _stem_of(path: Path) -> str:

@@ -8,6 +8,7 @@ from batch2048.board.boards import Array
 from batch2048.board.rules import MAX_DEPTH
 from batch2048.board.values.board_format import format_boards
 from batch2048.inputs.records import Records
+from batch2048.results.columns import FIRST_MOVES
 from batch2048.runner.plan import Plan
 from batch2048.runner.saving.pieces import column_of
 from batch2048.runner.truth import Expected, Proven
@@ -41,11 +42,14 @@ def result_rows(plan: Plan, records: Records, outcomes: list[Outcomes]) -> pa.Ta
         tables.append(pa.table([columns[name] for name in plan.schema.names], schema=plan.schema))
     if len(tables) == 1:
         return tables[0]
-    return pa.concat_tables(tables).take(np.arange(len(tables) * len(records)).reshape(len(tables), -1).T.ravel())
+    by_solver = np.arange(len(tables) * len(records)).reshape(len(tables), -1)
+    return pa.concat_tables(tables).take(by_solver.T.ravel())
 
 
 def with_earlier_rows(plan: Plan, table: pa.Table, earlier: pa.Table, solved_again: Array) -> pa.Table:
     """Kept columns are the same in both."""
+    if FIRST_MOVES in plan.reader.kept.values() and FIRST_MOVES in earlier.column_names:
+        earlier = earlier.drop_columns(FIRST_MOVES)  # the earlier run only kept it
     for index, field in enumerate(table.schema):
         if field.name not in plan.reader.kept:
             before = earlier[field.name] if field in earlier.schema else pa.nulls(len(table), field.type)
@@ -83,16 +87,15 @@ def _answered(plan: Plan, outcomes: Outcomes, truth: Expected) -> dict[str, pa.A
     if PER_MOVE[0] in plan.schema.names:
         columns |= {name: _whole(np.where(ok, outcomes[name], UNKNOWN)) for name in PER_MOVE}
     if plan.first_moves:
-        columns["first_moves"] = pa.array(outcomes["first_moves"], pa.string(), ~ok)
+        columns[FIRST_MOVES] = pa.array(outcomes["first_moves"], pa.string(), ~ok)
     return columns
 
 
 def _against_targets(outcomes: Outcomes, targets: Array, moves: pa.Array) -> dict[str, pa.Array]:
     reached = outcomes["tile"] >= targets
     is_tile = targets & (targets - 1) == 0
-    is_known = (
-        (outcomes["tile"] != UNKNOWN) & (targets != UNKNOWN) & (reached | ~is_tile | (outcomes["bound"] < targets))
-    )
+    is_out_of_reach = ~is_tile | (outcomes["bound"] < targets)
+    is_known = (outcomes["tile"] != UNKNOWN) & (targets != UNKNOWN) & (reached | is_out_of_reach)
     return {
         "target": _whole(targets),
         "reached": pa.array(reached, mask=~is_known),

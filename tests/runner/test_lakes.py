@@ -158,6 +158,14 @@ def test_a_renamed_input_is_counted_once_also_from_another_place(cli, solved, mo
     assert len(read_results("../out")) == 3
 
 
+def test_a_partition_that_is_gone_is_not_counted(cli):
+    FRAME.to_parquet("lake", partition_cols=["depth"])
+    cli("solve", "lake", "-o", "out/", "--mirror")
+    shutil.rmtree("lake/depth=0")
+    cli("solve", "lake", "-o", "out/", "--mirror")
+    assert len(read_results("out")) == 20
+
+
 def test_only_our_results_of_these_inputs_are_set_aside(cli, solved):
     Path("other").mkdir()
     Path("other/x.csv").write_text("board\n2\n")

@@ -122,7 +122,7 @@ def test_a_folder_collects_the_results_of_other_inputs_and_hides_none(cli):
         write_jsonl(name, [SAMPLE])
     for _ in range(2):
         assert cli("solve", "a.jsonl", "--quiet", "-o", "out/").err == ""
-    assert "out/a.csv is not from these inputs" in cli("solve", "b.jsonl", "-o", "out/").err
+    assert "out/a.csv is not written by this run" in cli("solve", "b.jsonl", "-o", "out/").err
     cli("solve", "_c.jsonl", "-o", "out/")
     assert len(read_results("out")) == 3
 

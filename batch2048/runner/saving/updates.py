@@ -41,7 +41,7 @@ class Updates:
             for line in self._file.read_bytes().splitlines():
                 with suppress(ValueError, LookupError, TypeError):  # a kill may have cut it short
                     stamp = json.loads(line)
-                    self._stamps[stamp["result"]] = stamp
+                    self._stamps[str(stamp["result"])] = stamp
             with whole_file(self._file, drafts) as stream:  # without those that later ones have replaced
                 stream.writelines(_line(stamp) for name, stamp in self._stamps.items() if (folder / name).exists())
 
@@ -51,6 +51,11 @@ class Updates:
         hashes = _hashes_in(stamp)
         is_alike = self._stamp(source, result).items() <= stamp.items()
         return hashes if is_alike and hashes and hashes.of_result else None
+
+    def earlier_folders(self) -> set[Path]:
+        """Those that hold stamped results, as seen from the folder of them all."""
+        paths = [Path(name) for name in self._stamps]
+        return {path.parent for path in paths if not path.anchor and ".." not in path.parts}
 
     def provenance(self, result: Path) -> Provenance | None:
         """The input that the result was made from, if that is known."""
