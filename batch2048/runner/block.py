@@ -23,7 +23,7 @@ from batch2048.pool.tasks import Job, Task, Turn
 from batch2048.results.columns import is_built_in, with_real_depth
 from batch2048.results.lines import lines_of
 from batch2048.results.tables import Encoded
-from batch2048.runner.earlier import EarlierAnswers, questions_of
+from batch2048.runner.earlier import EarlierAnswers, questions_among
 from batch2048.runner.first_try import Budget, budget_for, first_try, is_slow
 from batch2048.runner.leftovers import Leftovers
 from batch2048.runner.plan import Pass, Plan
@@ -101,7 +101,7 @@ def part_of(block: Block | Spilled[Block], records: range, plan: Plan, store: St
     load = yield Turn(records.start)
     pieces = store.journal.pieces(store.shard, records) if store.journal else []
     if store.earlier:
-        questions = yield task(_questions, (plan, block))
+        questions = yield task(_questions, (plan, block, store.earlier.kinds))
         pieces += store.earlier.pieces(questions, records.start)
 
     # 2. One visit reads, solves and encodes. Most blocks end here.
@@ -198,8 +198,8 @@ def _read(plan: Plan, block: Block | Spilled[Block]) -> Records:
     return plan.reader.read(block.load() if isinstance(block, Spilled) else block)
 
 
-def _questions(plan: Plan, block: Block | Spilled[Block]) -> pa.Array:
-    return questions_of(_read(plan, block).boards)
+def _questions(plan: Plan, block: Block | Spilled[Block], kinds: Array) -> dict[int, str]:
+    return questions_among(_read(plan, block).boards, kinds)
 
 
 def _encoded(plan: Plan, table: pa.Table) -> Rows:

@@ -5,6 +5,7 @@ is the same for a whole run, and is checked when the file is read.
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
@@ -14,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.board.boards import UNLIMITED, Array, Boards
+from batch2048.board.rules import MAX_SIZE
 from batch2048.board.values.board_format import format_boards
 from batch2048.errors import UserError, each_notice_once, notice
 from batch2048.inputs.result_files import ResultBlock, boards_of, source_blocks
@@ -45,21 +47,33 @@ _COLUMN_OF_FIELD = {
 class EarlierAnswers:
     places: dict[str, int]  # of each question, among the outcomes
     outcomes: Outcomes
+    kinds: Array  # see `_kinds_of`
 
-    def pieces(self, questions: pa.Array, first: int) -> list[Piece]:
-        """For the records with those questions, whose numbers start at `first`."""
-        places = np.array([self.places.get(question, -1) for question in questions.to_pylist()])
-        rows = np.flatnonzero(places >= 0)
-        if not len(rows):
+    def pieces(self, questions: Mapping[int, str], first: int) -> list[Piece]:
+        """The `questions` are by row, of a block whose records are numbered from `first`."""
+        places = {row: self.places[question] for row, question in questions.items() if question in self.places}
+        if not places:
             return []
-        return [Piece.of(0, first + rows, self.outcomes.take(places[rows]), Origin.UNSEALED)]
+        outcomes = self.outcomes.take(np.array(list(places.values())))
+        return [Piece.of(0, first + np.array(list(places)), outcomes, Origin.UNSEALED)]
 
 
-def questions_of(boards: Boards) -> pa.Array:
-    """Null where a record is no board. A target that is no tile limits no search, and so counts as none."""
+def questions_among(boards: Boards, kinds: Array) -> dict[int, str]:
+    """By row, for the boards of those kinds."""
+    rows = np.flatnonzero(np.isin(_kinds_of(boards), kinds))
+    return dict(zip(rows.tolist(), _questions_of(boards[rows])))
+
+
+def _kinds_of(boards: Boards) -> Array:
+    """Size and depth in one number. Few quick boards share both with a slow one, so few need to be looked up."""
+    return boards.depths * (MAX_SIZE + 1) + boards.sizes
+
+
+def _questions_of(boards: Boards) -> list[str]:
+    """None where a record is no board. A target that is no tile limits no search, and so counts as none."""
     targets = np.zeros(len(boards), np.int64) if boards.targets is None else boards.targets
     numbers = [pa.array(values).cast(TEXT) for values in (boards.depths, targets)]
-    return pc.binary_join_element_wise(format_boards(boards), *numbers, ",")
+    return pc.binary_join_element_wise(format_boards(boards), *numbers, ",").to_pylist()
 
 
 def earlier_answers(file: Path, plan: Plan) -> EarlierAnswers | None:
@@ -74,11 +88,16 @@ def earlier_answers(file: Path, plan: Plan) -> EarlierAnswers | None:
         return None
     if not tables:
         return None
-    questions = [question for table in tables for question in _questions_in(table).to_pylist()]
+    questions: list[str] = []
+    kinds: set[int] = set()
+    for boards in map(_boards_in, tables):
+        questions += _questions_of(boards)
+        kinds.update(_kinds_of(boards).tolist())
     outcomes = _outcomes_in(pa.concat_tables(tables))
     # Where a question has several rows, the last counts: an answer, or else the longest try.
     order = np.lexsort([outcomes["seconds"], outcomes["status"] == OK]).tolist()
-    return EarlierAnswers({questions[place]: place for place in order if questions[place]}, outcomes)
+    places = {questions[place]: place for place in order if questions[place]}
+    return EarlierAnswers(places, outcomes, np.array(list(kinds)))
 
 
 def _usable_rows(block: ResultBlock, plan: Plan) -> pa.Table | None:
@@ -116,12 +135,13 @@ def _asks_the_same(earlier: pa.Schema, plan: Plan) -> bool:
     return has_first_moves(earlier) or not plan.first_moves
 
 
-def _questions_in(table: pa.Table) -> pa.Array:
+def _boards_in(table: pa.Table) -> Boards:
+    """With their depths and targets."""
     boards, _ = boards_of(table)
     boards.depths[:] = np.minimum(table["depth"].cast(REAL).to_numpy(), UNLIMITED)
     if "target" in table.column_names:
         boards = boards.aiming_at(table["target"].fill_null(0).to_numpy())
-    return questions_of(boards)
+    return boards
 
 
 def _outcomes_in(table: pa.Table) -> Outcomes:

@@ -131,6 +131,13 @@ def test_a_timeout_is_tried_again_only_under_a_longer_limit(cli, options):
     assert read_results("out.csv")["seconds"][0] >= longer
 
 
+def test_a_block_with_no_earlier_board(cli):
+    cli(*UPDATE)
+    make_slow()
+    write_jsonl("in.jsonl", [random_board(1, 9), [[100]]])
+    assert (cli(*UPDATE).status, len(read_results("out.csv")), taken()) == (1, 2, set())
+
+
 def test_an_edited_answer_is_not_taken(cli):
     cli(*UPDATE)
     make_slow(max_tile=4096, upper_bound=4096)
@@ -148,7 +155,7 @@ def test_a_damaged_result_is_made_again(cli):
 
 def test_quick_boards_take_no_memory(cli, monkeypatch):
     found = []
-    monkeypatch.setattr(earlier, "EarlierAnswers", lambda places, _: found.append(len(places)))
+    monkeypatch.setattr(earlier, "EarlierAnswers", lambda places, *_: found.append(len(places)))
     cli(*UPDATE)
     frame = pd.read_csv("out.csv", dtype=str, keep_default_na=False)
     frame.assign(seconds=[SLOW] * 3 + [0.009] * (len(frame) - 3)).to_csv("out.csv", index=False)
