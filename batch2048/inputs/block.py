@@ -39,7 +39,7 @@ class Layout:
     # What its first records show.
     names: Sequence[str] = ()  # records that name their own columns may bring more
     column_for_each_row: bool = False
-    usual_cells: int = 0  # of its boards, where it takes that to tell that one is cut short
+    first_boards: Sequence[str] = ()  # a few, where it takes their length to tell that a later one is cut short
     result_version: int = 0  # of the format, if it is a result file
     partitions: Mapping[str, str | None] = field(default_factory=dict)  # columns that only its folders' names give
 

@@ -122,17 +122,22 @@ def _from_cells(sheet: Sheet, log2: bool, size: int) -> Tiles:
     return tiles
 
 
+def hex_digits(text: str, cells: int) -> str:
+    """Empty if it is no such board. A program that prints a number leaves out the zeros that make up the `cells`."""
+    found = re.fullmatch(r"\s*(0x)?([0-9a-f]+)\s*", text.lower())
+    if not found:
+        return ""
+    is_number = found[1] or not found[2].startswith("0")
+    return found[2].zfill(cells if is_number else 0)
+
+
 def _from_hex(sheet: Sheet, boards: pa.Array, reading: Reading) -> Tiles:
     """A hex digit, an exponent, to each cell."""
     cells = math.prod(reading.exact_shape or ())
     texts = []
     for row, text in enumerate(boards.fill_null("").to_pylist()):
-        digits = ""
-        if found := re.fullmatch(r"\s*(0x)?([0-9a-f]+)\s*", text.lower()):
-            # A program that prints a number leaves out its leading zeros.
-            is_number = found[1] or not found[2].startswith("0")
-            digits = found[2].zfill(cells if is_number else 0)
-        else:
+        digits = hex_digits(text, cells)
+        if not digits:
             sheet.blame(row, f"{excerpt(text)} is not a board of hex digits")
         texts.append((digits[::-1] if reading.hex == "reverse" else digits).translate(_EXPONENTS))
     return parse_tiles(texts, log2=True)

@@ -20,7 +20,7 @@ from batch2048.inputs.layout.judge_text import Head
 from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import Refusal
 from batch2048.inputs.layout.separator import LINES_SAMPLED, SPACES, Dialect, Sample, find_dialect
-from batch2048.inputs.lines import BLOCK_BYTES, Line, Passage, from_line, lines_in, passages_of
+from batch2048.inputs.lines import BLOCK_BYTES, Passage, from_line, passages_of
 from batch2048.inputs.sheet import Sheet, rows_where
 from batch2048.results.spreadsheet import unescape
 
@@ -33,10 +33,9 @@ def read_table(pieces: Iterator[str], origin: str, reading: Reading) -> Iterator
     passages, ahead = tee(passages_of(pieces))
 
     # 1. The separator, from the first lines that are not all empty.
-    lines = lines_in(ahead)
-    while head := _head(lines):
-        texts = [_STANDS_FOR_A_LONG_LINE if len(text) > MAX_RECORD + 2 else text for _, text in head]
-        first_line = head[0].number
+    lines = chain.from_iterable(passage.lines() for passage in ahead)
+    first_line = 1
+    while texts := _head(lines):
         if stated := _SEP_LINE.fullmatch(texts[0]):
             del texts[0]
             first_line += 1
@@ -48,6 +47,7 @@ def read_table(pieces: Iterator[str], origin: str, reading: Reading) -> Iterator
             row = min(sample.faults)
             is_long = texts[sample.lines_before[row]] == _STANDS_FOR_A_LONG_LINE
             raise Refusal(TOO_LONG if is_long else sample.faults[row], first_line + sample.lines_before[row])
+        first_line += len(texts)
     else:
         return iter([])
     is_whole = next(lines, None) is None
@@ -80,12 +80,13 @@ def read_table(pieces: Iterator[str], origin: str, reading: Reading) -> Iterator
     return read_grids(records, dialect, grids, heading, size, (origin, starts[grids.first_row - 1]))
 
 
-def _head(lines: Iterator[Line]) -> list[Line]:
+def _head(lines: Iterator[str]) -> list[str]:
     head = []
     length = 0
     for line in lines:
-        head.append(line)
-        length += min(len(line.text), BLOCK_BYTES // 4)
+        is_long = len(line) > MAX_RECORD + len("\r\n")
+        head.append(_STANDS_FOR_A_LONG_LINE if is_long else line)
+        length += min(len(line), BLOCK_BYTES // 4)
         if len(head) == LINES_SAMPLED or length > BLOCK_BYTES:
             break
     return head

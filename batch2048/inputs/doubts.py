@@ -6,16 +6,17 @@ A doubt that could change an answer is a refusal or an invalid row. The others g
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import multimode
 
 import numpy as np
 
 from batch2048.board.boards import TILE_OF_CODE, Array
 from batch2048.board.rules import MAX_SIZE
-from batch2048.board.values.board_text import MAY_BE_HEX, PAST_THE_LIMIT
+from batch2048.board.values.board_text import MAY_BE_HEX, PAST_THE_LIMIT, parse_tiles
 from batch2048.board.values.notation import ANY_SHAPE, is_like_a_depth, plain_name
 from batch2048.board.values.shapes import FLAT, NOT_SQUARE, Tiles
 from batch2048.errors import excerpt, notice
-from batch2048.inputs.board_columns import board_tiles
+from batch2048.inputs.board_columns import board_tiles, hex_digits
 from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import Refusal
 from batch2048.inputs.sheet import Sheet, rows_where
@@ -58,13 +59,16 @@ def refuse_unused_depth(names: Sequence[str], reading: Reading) -> None:
 
 def blame_odd_lengths(sheet: Sheet, tiles: Tiles, reading: Reading) -> None:
     """A flat board that has lost some of its cells may pass for a smaller one."""
-    usual = sheet.layout.usual_cells
+    first_boards = list(sheet.layout.first_boards)
     if reading.hex and not reading.shape:
+        usual = _most_common([len(hex_digits(text, 0)) for text in first_boards])
         for row in rows_where((tiles.counts != usual) & (tiles.counts > 0) & (usual > 0)):
             sheet.blame(row, _other_length(tiles.counts[row], usual))
-    elif sheet.may_be_cut and tiles.heights[-1] == FLAT and 0 < tiles.counts[-1] < usual:
-        cause = f"the last board has {tiles.counts[-1]} of the usual {usual} cells, and no line break"
-        sheet.blame(len(sheet) - 1, f"{cause}; is the file truncated? If not, end its last line")
+    elif sheet.may_be_cut and not reading.hex and tiles.heights[-1] == FLAT:
+        usual = _most_common(parse_tiles(first_boards, reading.log2).counts.tolist())
+        if 0 < tiles.counts[-1] < usual:
+            cause = f"the last board has {tiles.counts[-1]} of the usual {usual} cells, and no line break"
+            sheet.blame(len(sheet) - 1, f"{cause}; is the file truncated? If not, end its last line")
 
 
 def name_ways_out(faults: dict[int, str]) -> None:
@@ -108,6 +112,11 @@ def _refuse_exponents(sample: Sheet, tiles: Tiles, reading: Reading) -> None:
             f"the numbers look like exponents: none is above 32, and many are like {numbers[is_odd][0]}; "
             f"if 3 means 8, use {spelled('log2', True)}, and if they are tiles, {spelled('tiles', True)}"
         )
+
+
+def _most_common(lengths: list[int]) -> int:
+    """Of boards, and the largest of several. Those that are none have the length 0."""
+    return max(multimode(filter(None, lengths)), default=0)
 
 
 def _codes_of(tiles: Tiles) -> Array:

@@ -76,7 +76,7 @@ def _sample(passages: Iterable[Passage], header_words: int) -> dict[int, str]:
     """The first lines below the title, by number. Of a live stream, one whole board is enough."""
     sample: dict[int, str] = {}
     for passage in passages:
-        for number, text in passage.lines():
+        for number, text in enumerate(passage.lines(), passage.number):
             if len(text) > MAX_RECORD:
                 sample[number] = "-1"  # no size and no row, and quick to look at
             elif sample or not is_title(text):

@@ -34,11 +34,6 @@ _NO_TEXT = {
 }
 
 
-class Line(NamedTuple):
-    number: int
-    text: str  # with its line end
-
-
 class Passage(NamedTuple):
     """Some whole lines."""
 
@@ -46,9 +41,9 @@ class Passage(NamedTuple):
     text: str
     is_paused: bool = False  # whether it is from a live stream, and nothing more has arrived
 
-    def lines(self) -> list[Line]:
-        texts = io.StringIO(self.text, newline="").readlines()  # `str.splitlines` knows more line ends than any format
-        return [Line(number, text) for number, text in enumerate(texts, self.number)]
+    def lines(self) -> list[str]:
+        """With their ends. `str.splitlines` knows more line ends than any format does."""
+        return io.StringIO(self.text, newline="").readlines()
 
 
 def refuse_what_is_no_text(stream: io.BufferedReader) -> None:
@@ -116,12 +111,7 @@ def from_line(passages: Iterable[Passage], first: int) -> Iterator[Passage]:
         if passage.number >= first:
             yield passage
         elif rest := passage.lines()[first - passage.number :]:
-            yield Passage(first, "".join(line.text for line in rest), passage.is_paused)
-
-
-def lines_in(passages: Iterable[Passage]) -> Iterator[Line]:
-    for passage in passages:
-        yield from passage.lines()
+            yield Passage(first, "".join(rest), passage.is_paused)
 
 
 def with_line_feeds(text: str) -> str:

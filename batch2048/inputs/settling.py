@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from statistics import mode, multimode
+from statistics import mode
 
+from batch2048.board.values.column_text import as_texts
 from batch2048.board.values.notation import plain_name
 from batch2048.inputs.block import Block, Layout
-from batch2048.inputs.board_columns import board_tiles
 from batch2048.inputs.layout.columns import by_position, cell_families, filled, is_square, named_board, no_such_column
 from batch2048.inputs.layout.header import holds_tiles, is_number
 from batch2048.inputs.layout.reading import Reading
@@ -17,23 +17,26 @@ from batch2048.results.columns import format_version
 
 RESULT_COLUMNS = ("id", "solver", "status", "max_tile", "board")  # enough to tell a result file
 
+_FIRST_BOARDS = 15
+_LONGEST_BOARD = 16_000  # characters
+
 
 def settle(sample: Block, reading: Reading, partitions: Mapping[str, str | None]) -> Layout:
     """What most of the sample does decides, so that a bad record costs only its row."""
     sheet = sheet_of(sample)
     board = sample.layout.board or _find_board(sheet, reading)
-    layout = replace(
+    first_boards = []
+    if len(board) == 1 and reading.anchor == "board" and (sample.layout.is_table or reading.hex):
+        first_boards = as_texts(sheet.column(*board)[:_FIRST_BOARDS]).fill_null("").to_pylist()
+    return replace(
         sample.layout,
         names=sheet.names,
         board=board,
         column_for_each_row=len(board) > 1 and _holds_rows(sheet, board, reading),
+        first_boards=[text for text in first_boards if len(text) <= _LONGEST_BOARD],
         result_version=_result_version(sheet),
         partitions={key: value for key, value in partitions.items() if not sheet.find(key)},
     )
-    if len(board) == 1 and reading.anchor == "board" and (layout.is_table or reading.hex):
-        tiles, _ = board_tiles(sheet_of(replace(sample, layout=layout)), reading)
-        return replace(layout, usual_cells=max(multimode(tiles.counts[tiles.counts > 0].tolist()), default=0))
-    return layout
 
 
 def check_board(sample: Sheet, reading: Reading) -> None:

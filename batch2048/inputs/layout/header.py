@@ -68,8 +68,8 @@ def is_remark(cells: Row, heading: Heading | None = None) -> bool:
 
 def with_row_names(heading: Heading, rows: Sequence[Row]) -> Heading:
     """R writes a name before each row, and nothing above those in the header."""
-    data = list(filter(filled, rows[heading.first_row :]))
-    if not data or {len(row) for row in data} != {len(heading.names) + 1}:
+    data = list(filter(None, rows[heading.first_row :]))
+    if set(map(len, data)) != {len(heading.names) + 1}:
         return heading
     shifted = [index + 1 for index in heading.board]
     if len(shifted) > 1:
