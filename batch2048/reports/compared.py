@@ -96,9 +96,9 @@ class Compared:
             Lines("Not run (NR)", not_run),
             *self._speed_parts(starts),
             *summary.groups(),
+            *summary.charts(),
             Lines("Likely causes", causes),
             *failures,
-            *summary.charts(),
             *on_the_page([*summary.costs(), *summary.lists.slowest(failures)]),
         ]
 

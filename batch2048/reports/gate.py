@@ -71,7 +71,7 @@ class Gate(Limit):
             return f"fails: it timed out on {counted(speed.timeouts, 'board')} that {speed.against} finished"
         if not speed.ratio > 0:
             return "was not measured: its boards took no time"
-        change = slowdown(speed)
+        change = slowdown(speed) + (f" (measured again in {speed.rounds} rounds)" if speed.rounds else "")
         if self.is_surely_exceeded(speed):
             return f"fails: {change}, and with 95% confidence at least {figure(1 / speed.at_most())} times"
         if self.is_too_slow(speed):
@@ -84,5 +84,4 @@ class Gate(Limit):
 
 
 def slowdown(speed: Speed) -> str:
-    change = f"it takes {figure(1 / speed.ratio)} times as long as {speed.against}"
-    return f"{change} (measured again in {speed.rounds} rounds)" if speed.rounds else change
+    return f"it takes {figure(1 / speed.ratio)} times as long as {speed.against}"

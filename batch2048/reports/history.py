@@ -116,7 +116,10 @@ class History:
         speed = self.comparison.speeds[revision.solver]
         if speed.timeouts:
             return [f"it timed out on {counted(speed.timeouts, 'board')} that {speed.against} finished"]
-        return [slowdown(speed), f"the 95% interval is {figure(1 / speed.high)} to {figure(1 / speed.low)} times"]
+        lines = [slowdown(speed), f"the 95% interval is {figure(1 / speed.high)} to {figure(1 / speed.low)} times"]
+        if speed.rounds:
+            lines.append(f"that was measured again, in {speed.rounds} rounds")
+        return lines
 
     def _verdict(self, revision: Revision) -> str:
         return self._standings[revision.solver].verdict

@@ -38,14 +38,15 @@ def summarize(tally: Tally, wall_seconds: float | None = None, *, text_only: boo
     statistics = [*summary.distributions(), *summary.costs()]
     failures = [*summary.lists.failures(), *summary.lists.unjudged()]
     slowest = summary.lists.slowest(failures)
+    charts = [] if text_only else list(summary.charts())
     if tally.by:  # then the terminal shows just what was asked for
-        parts += [*on_the_page(statistics), *failures, *on_the_page(slowest)]
+        parts += [*on_the_page(statistics), *charts, *failures, *on_the_page(slowest)]
     else:
-        parts += [*statistics, *failures, *slowest]
+        parts += [*statistics, *charts, *failures, *slowest]
     headline = summary.headline(wall_seconds)
     if text_only:
         return Document(headline, parts)
-    return Document(headline, [*parts, *summary.charts()], summary.fields(wall_seconds), summary.frames)
+    return Document(headline, parts, summary.fields(wall_seconds), summary.frames)
 
 
 def on_the_page(parts: Iterable[Part]) -> list[Part]:
