@@ -79,6 +79,8 @@ class History:
         names = ["commit", "verdict", "score", "seconds", "speed", "interval", "step", "subject"]
         table = tabled("Revisions", pd.DataFrame(rows), names, seconds="time")
         note = _NOTE.format(percent=self.limit.percent, steps=counted(self.limit.steps, "step"))
+        if any(speed.rounds for speed in self.comparison.speeds.values()):
+            note += " Speeds that the run's own times left in doubt were measured again."
         cases = [failures.get(revision.solver) for revision in self._revisions]
         return Roster.of(table, cases, note)
 
@@ -94,7 +96,7 @@ class History:
             points.append((seconds, seconds / spread, seconds * spread, mark))
         labels = list(map(_label, self._revisions))
         frame = pd.DataFrame(points, labels, ["seconds", "low", "high", "mark"])
-        note = "A line is the 95% interval of the step from the last right revision."
+        note = "An upright line is the 95% interval of that step."
         return Timeline("Time over the commits", frame.dropna(subset="seconds"), "", "time on all boards", note=note)
 
     def fields(self) -> Record:

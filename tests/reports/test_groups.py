@@ -48,7 +48,7 @@ TYPED = {
     "category": pa.array(["b", "a", "b"]).dictionary_encode(),
     "list": [[1, 2], [], [1, 2]],
     "record": [{"a": [1]}, {"a": None}, {"a": [1]}],
-    "bytes": [b"b", b"a", b"b"],
+    "bytes": [b"\xff", b"a", b"\xff"],
 }
 
 
