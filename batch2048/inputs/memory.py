@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from batch2048.board.boards import Array
 from batch2048.board.rules import MAX_SIZE
-from batch2048.board.values.notation import plain_name
+from batch2048.board.values.notation import is_no_value, plain_name
 from batch2048.board.values.python_objects import text_of
 from batch2048.errors import UserError
 from batch2048.inputs.arrow import ROWS, copy_of, cut_by_bytes, portable, read_stream
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 
 _EAGER_LIBRARIES = ("pandas", "polars", "pyarrow")  # whose tables know their length
 _ONE_RECORD = "if it is one record, put it in a list"
-_MISSING = ("nan", "NaN", "<NA>", "NaT")  # as Python spells what pandas calls so
 
 
 def refuse_foreign_frame(boards: object) -> None:
@@ -209,7 +208,7 @@ def _as_json(items: Iterable[object], reading: Reading) -> Iterator[Record]:
 
 def _cell(value: object) -> str | None:
     text = text_of(value)
-    return None if text in _MISSING and not isinstance(value, str) else text
+    return None if text and not isinstance(value, str) and is_no_value(text) else text
 
 
 def _refuse_rows_of_boards(frame: "pd.DataFrame", reading: Reading) -> None:

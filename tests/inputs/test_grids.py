@@ -97,6 +97,11 @@ def test_a_log_of_printed_arrays(cli, show):
     assert ([row["board"] for row in ended.rows], ended.err) == (list(map(as_text, boards)), "")
 
 
+def test_a_printed_array_in_a_tables_cell_is_no_grid(cli):
+    rows = cli("solve", "-", stdin='id,prompt,board\na,"For example:\n[[2 2]\n [0 4]]",8 8/0 0\n').rows
+    assert [row["board"] for row in rows] == ["8 8/0 0"]
+
+
 def test_captions_between_frames(cli):
     frame = "Points: {0}\n---------\n| {0} |   |\n|   | 4 |\n---------\n\n"
     rows = cli("solve", "-", stdin=frame.format(2) + frame.format(8)).rows

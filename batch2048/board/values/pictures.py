@@ -9,7 +9,7 @@ _FRAME_LINE = re.compile(r"(?m)^(?=.*(--|==|__|\+-|[─━═]))[-+=_|: \t\u2500
 _ROW = re.compile(r"[^\r\n/;]+")
 _EMPTY_CELL = re.compile(rf"(?<![^\s,/;|\[(])[{''.join(EMPTY_MARKS)}](?![^\s,/;|\])])")
 _FRAMED = re.compile(r'(?m)[^|│┃║"]*?^ *[-+=┌┏╔╭][^\w\n]{3,}+\n *[|│┃║][^a-zA-Z\n]*$')  # a table's frame holds names
-_PRINTED = re.compile(r'(?m)^[^\[\]"\n]*+\[{2,3}[\d .,]++\],?\r?\n *\[[\d .,]++\]')
+_PRINTED = re.compile(r"(?m)^[^\[\]\n]*+\[{2,3}[\d .,]++\],?\r?\n *\[[\d .,]++\]")
 _AROUND_PRINTED = re.compile(r"(?m)^[^\[\r\n]++(?=\[\[)|(?<=\]\])(, *dtype=[\w.]+)?\)")
 _BRACKETS = str.maketrans("[],", "   ")
 
@@ -19,8 +19,11 @@ def is_framed(start: str) -> bool:
 
 
 def is_printed(start: str) -> bool:
-    """Whether it has boards as NumPy or `pprint` prints them, a row to a line."""
-    return bool(_PRINTED.search(start))
+    """Whether it has boards as NumPy or `pprint` prints them, a row to a line.
+
+    After a quote, they may be in a table's cell.
+    """
+    return bool(_PRINTED.search(start.partition('"')[0]))
 
 
 def unbracketed(text: str) -> str:
