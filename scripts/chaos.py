@@ -83,13 +83,14 @@ def require(condition: object, fault: str) -> None:
 
 
 class Chaos:
-    def __init__(self, dataset: Path, seed: int, kills: int) -> None:
+    def __init__(self, dataset: Path, seed: int, kills: int, backend: str | None = None) -> None:
         self.dataset, self.rng, self.kills = dataset, random.Random(seed), kills
+        self.backend_options = ["--backend", backend] if backend else []
         self.blows: Counter[str] = Counter()
 
     def start(self, output: Path, job: list[str], *options: str) -> subprocess.Popen[str]:
         name = str(output) if output.suffix else f"{output}/"
-        command = [*COMMAND, *job, str(self.dataset), "-o", name, "--quiet", *options]
+        command = [*COMMAND, *job, str(self.dataset), "-o", name, "--quiet", *self.backend_options, *options]
         return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
 
     def survive(self, output: Path, job: list[str]) -> None:
@@ -109,10 +110,15 @@ class Chaos:
         result, expected = batch2048.read_results(output), batch2048.read_results(reference)
         require(result.drop(columns=MEASUREMENTS).equals(expected.drop(columns=MEASUREMENTS)), "the rows differ")
         require(result["seconds"][list(saved)].tolist() == list(saved.values()), "saved work was solved again")
-        shutil.rmtree(output) if output.is_dir() else output.unlink()
+        if output.is_dir():
+            shutil.rmtree(output)
+        else:
+            output.unlink()
 
     def disturb(self, run: subprocess.Popen[str]) -> None:
-        parent, family, fatal, worker_kills = psutil.Process(run.pid), [], False, 0
+        parent = psutil.Process(run.pid)
+        family: list[psutil.Process] = []
+        fatal, worker_kills = False, 0
         if self.rng.random() < 0.9:  # most blows are to land after the imports
             while run.poll() is None and not any("run.sqlite" in file.path for file in open_files(parent)):
                 time.sleep(0.01)
@@ -121,13 +127,13 @@ class Chaos:
             if run.poll() is not None:
                 break
             family = parent.children(recursive=True)
-            blow = self.rng.choice(
-                BLOWS if any(map(is_alive, family)) and worker_kills < MOST_WORKER_KILLS else BLOWS[:-1]
-            )
+            workers = list(filter(is_worker, family))
+            blow = self.rng.choice(BLOWS if workers and worker_kills < MOST_WORKER_KILLS else BLOWS[:-1])
             self.blows[blow] += 1
             fatal = blow != "SIGKILL to a worker"
-            worker_kills += not fatal
-            self.strike(blow, run.pid, family)
+            if not fatal:
+                worker_kills += 1
+            self.strike(blow, run.pid, workers)
         status, deadline = run.wait(timeout=300), time.monotonic() + 2
         while any(map(is_alive, family)) and time.monotonic() < deadline:
             time.sleep(0.02)
@@ -136,14 +142,20 @@ class Chaos:
         require("Traceback" not in errors, f"a traceback:\n{errors}")
         require(status == 0 or (fatal and status in (-9, -15, -2, 130, 143)), f"exit status {status}:\n{errors}")
 
-    def strike(self, blow: str, parent: int, family: list[psutil.Process]) -> None:
+    def strike(self, blow: str, parent: int, workers: list[psutil.Process]) -> None:
         with suppress(ProcessLookupError, psutil.Error):
             if blow == "SIGKILL to a worker":
-                self.rng.choice(family).kill()
+                self.rng.choice(workers).kill()
             elif blow in ("SIGKILL to all", "Ctrl-C"):
                 os.killpg(parent, signal.SIGINT if blow == "Ctrl-C" else signal.SIGKILL)
             else:
                 os.kill(parent, signal.SIGTERM if blow == "SIGTERM" else signal.SIGKILL)
+
+
+def is_worker(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return is_alive(process) and "resource_tracker" not in " ".join(process.cmdline())
+    return False
 
 
 def open_files(process: psutil.Process) -> list:
@@ -157,9 +169,10 @@ def main() -> None:
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--shards", action="store_true", help="only runs with -o DIR/")
+    parser.add_argument("--backend", help="one of joblib's, in place of our own workers")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        chaos = Chaos(Path(folder, "boards"), arguments.seed, arguments.kills)
+        chaos = Chaos(Path(folder, "boards"), arguments.seed, arguments.kills, arguments.backend)
         make_dataset(chaos.dataset, arguments.seed)
         for files, (name, job) in enumerate(itertools.cycle(JOBS[-1:] if arguments.shards else JOBS), 1):
             chaos.survive(Path(folder, name), job)

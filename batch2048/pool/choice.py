@@ -19,7 +19,7 @@ from batch2048.pool.tasks import Job, Pool, Result, is_in_task
 from batch2048.solvers.interface import Solver
 
 if TYPE_CHECKING:
-    from joblib import Parallel, ParallelBackendBase
+    from joblib import ParallelBackendBase
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Workers:
 
     jobs: int | None = None
     address: str | None = None  # of a Dask scheduler
-    joblib: "tuple[ParallelBackendBase, Parallel] | None" = None
+    backend: "ParallelBackendBase | None" = None
 
 
 def workers_for(jobs: int | None, backend: str | None = None, address: str | None = None) -> Workers:
@@ -44,13 +44,7 @@ def workers_for(jobs: int | None, backend: str | None = None, address: str | Non
     if backend is not None:
         chosen = _named(backend)
     jobs = jobs or configured_jobs
-    if chosen is None:
-        return Workers(jobs)
-    if jobs == 1 or chosen.effective_n_jobs(jobs or -1) == 1:  # joblib too would then run the tasks in this process
-        return Workers(1)
-    from batch2048.pool.backend import parallel_on
-
-    return Workers(joblib=(chosen, parallel_on(chosen, jobs or -1)))
+    return Workers(jobs, backend=chosen)
 
 
 def scheduler_for(
@@ -73,10 +67,13 @@ def _pool_for(
         from batch2048.pool.cluster import Cluster
 
         return Cluster(workers.address, solvers)
-    if workers.joblib:
+    if workers.backend is not None and workers.jobs != 1:
         from batch2048.pool.backend import Joblib
 
-        return Joblib(*workers.joblib, solvers)
+        jobs = workers.jobs or -1
+        if workers.backend.effective_n_jobs(jobs) == 1:  # joblib too would then run the tasks in this process
+            return InParent(solvers)
+        return Joblib(workers.backend, jobs, solvers)
     if workers.jobs == 1 or multiprocessing.current_process().daemon:  # a daemon may have no children
         return InParent(solvers)
 

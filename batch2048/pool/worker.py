@@ -22,8 +22,7 @@ IDLE_SECONDS = 60  # after which a process goes; another is started if it is mis
 
 def serve(parent: "Connection", parent_id: int, environment: dict[str, str], warm_up: bytes) -> None:
     """The whole life of one of our own processes."""
-    die_with(parent_id)
-    leave_signals_to_parent()
+    belong_to(parent_id)
     if os.name == "posix":
         os.set_inheritable(parent.fileno(), False)
     os.environ.clear()  # users' solvers get the user's own, without what starting this process needed
@@ -57,8 +56,9 @@ def signals_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def leave_signals_to_parent() -> None:
-    """It decides what Ctrl-C means."""
+def belong_to(parent_id: int) -> None:
+    """This process ends with its parent, which also decides what Ctrl-C means."""
+    die_with(parent_id)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if os.name == "posix":

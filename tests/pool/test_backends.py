@@ -4,7 +4,7 @@ import itertools
 import os
 import signal
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -121,7 +121,7 @@ def test_what_the_call_names_goes_before_the_configuration(monkeypatch):
 @pytest.mark.parametrize("settings", [{}, {"backend": "loky"}], ids=str)
 def test_our_own_workers_stand_in_for_the_default_backend(settings):
     with joblib.parallel_config(n_jobs=3, **settings):
-        assert (workers_for(None).jobs, workers_for(2).jobs, workers_for(None).joblib) == (3, 2, None)
+        assert (workers_for(None).jobs, workers_for(2).jobs, workers_for(None).backend) == (3, 2, None)
 
 
 def test_a_reader_keeps_the_configuration_of_its_call_and_two_may_share_it():
@@ -172,6 +172,18 @@ def test_a_long_task_holds_up_none_that_come_later():
     assert list(scheduler_for([long(), one_after_another()], workers_for(2, "threading"), 0).results()) == [True, None]
 
 
+def test_a_death_in_the_middle_of_a_wave_loses_no_task_and_doubles_none():
+    class Breaking(Counting):
+        def retrieve_result_callback(self, result):
+            if next(replies) in (3, 20, 41):
+                raise BrokenExecutor
+            return super().retrieve_result_callback(result)
+
+    replies = itertools.count()
+    with joblib.parallel_config(backend=Breaking(), n_jobs=4):
+        assert list(in_order(abs, range(-60, 0), None)) == list(range(60, 0, -1))
+
+
 def test_a_task_that_kills_every_loky_worker_spares_the_others():
     tasks = [Task(abs, (-1,)), Task(os._exit, (1,), last_resort="crashed"), Task(bytes, (10**6,))]
     assert list(results_of(tasks, "loky")) == [1, "crashed", bytes(10**6)]
@@ -212,7 +224,9 @@ def test_a_killed_loky_worker_and_ctrl_c_cost_no_row(cli):
             wait_until(lambda: saved_seconds(Path("out.csv")))
             killed = loky_workers(run.pid)[0]
             killed.kill()
-            wait_until(lambda: not is_running(killed.pid) and len(saved_seconds(Path("out.csv"))) == len(quick))
+            wait_until(lambda: not is_running(killed.pid))
+            wait_until(lambda: run.poll() is not None or len(saved_seconds(Path("out.csv"))) == len(quick))
+            assert run.poll() is None, run.stderr.read()
             workers = wait_until(lambda: loky_workers(run.pid))
             os.killpg(run.pid, signal.SIGINT)
             said = [line for line in run.communicate(timeout=120)[1].splitlines() if "--time-limit" not in line]
