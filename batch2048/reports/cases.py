@@ -20,11 +20,13 @@ class Lists:
         self._figures = figures
         self.rows: dict[str, pd.DataFrame] = {}  # the lists that have any, by their names in the JSON
         tally = figures.tally
-        self._failed = self._unjudged = None
+        self._failed: pd.DataFrame | None = None
+        self._unjudged: pd.DataFrame | None = None
         if frames := [figures.named(pile) for pile in (tally.failures, tally.pairs.disputed) if pile.parts]:
             self._failed = _with_cases(pd.concat(frames, ignore_index=True))
             is_ok = self._failed["status"] == "ok"
-            self._not_ok = self.rows["problems"] = _problems(self._failed[~is_ok], figures.several)
+            self._not_ok = _problems(self._failed[~is_ok], figures.several)
+            self.rows["problems"] = self._not_ok
             self.rows["differences"] = _differences(self._failed[is_ok])
         if tally.unjudged.parts:
             self._unjudged = _with_cases(figures.named(tally.unjudged))

@@ -38,8 +38,8 @@ class Compared:
         self._history = History(revisions, figures, self.scoreboard, percent) if revisions and figures.names else None
         self._comparison = self._history.comparison if self._history else Comparison(figures)
         self._summary = Summary(figures, self._comparison)
-        oldest = revisions[0].solver if revisions else None
-        self._gated = [solver for solver in figures.names[1:] if solver != oldest]
+        without_step = self._history.without_step() if self._history else []
+        self._gated = [solver for solver in figures.names[1:] if solver not in without_step]
         self._gate = None if percent is None else Gate(percent, len(self._gated))
         self.failures = self._summary.lists.smallest_failures()
         self.causes: dict[str, Cause] = {}
@@ -79,7 +79,8 @@ class Compared:
         data["history"] = self._history and self._history.fields()
         if self._gate:
             speeds = {solver: self._comparison.speeds.get(solver) for solver in self._gated}
-            gate, data["gate"] = self._gate.outcome(speeds, data["passed"], has_boards=data["rows"] > 0)
+            is_unchanged = len(self._figures.names) == 1  # a history in which no commit touched the solver
+            gate, data["gate"] = self._gate.outcome(speeds, data["passed"], is_unchanged)
             # A gate that was passed must not look like good news.
             is_last = data["gate"]["passed"] and not data["passed"]
             parts.insert(len(parts) if is_last else 0, gate)

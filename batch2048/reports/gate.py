@@ -49,10 +49,10 @@ class Gate(Limit):
     def passes(self, speed: Speed | None) -> bool:
         return speed is not None and speed.at_least() > 0 and not self.is_exceeded_by(speed.ratio)
 
-    def outcome(self, speeds: dict[str, Speed | None], others_passed: bool, has_boards: bool) -> tuple[Lines, Record]:
-        """For people, and for the JSON."""
+    def outcome(self, speeds: dict[str, Speed | None], others_passed: bool, is_unchanged: bool) -> tuple[Lines, Record]:
+        """For people, and for the JSON. With no speed to judge, it passes only a solver that `is_unchanged`."""
         too_slow = [solver for solver, speed in speeds.items() if speed and self.is_too_slow(speed)]
-        passed = has_boards and all(map(self.passes, speeds.values()))
+        passed = all(map(self.passes, speeds.values())) if speeds else is_unchanged
         if not passed:
             word = "failed" if too_slow else "not measured, and so not passed"
         else:
@@ -61,12 +61,12 @@ class Gate(Limit):
         lines = [f"{solver} {self._story(speeds[solver])}" for solver in told]
         if len(told) < len(speeds):
             lines.append(f"{len(speeds) - len(told)} of {len(speeds)} pass")
-        part = Lines(f"Speed gate of {self.percent:g}%: {word}", lines or ["there is nothing to measure"])
+        part = Lines(f"Speed gate of {self.percent:g}%: {word}", lines or ["there is no step to measure"])
         return part, {"percent": self.percent, "passed": passed, "too_slow": too_slow}
 
     def _story(self, speed: Speed | None) -> str:
         if speed is None:
-            return "was not measured: there is no solver to set it against on a board that it finished"
+            return "was not measured: it has no finished board in common with the solver that it is set against"
         if speed.timeouts:
             return f"fails: it timed out on {counted(speed.timeouts, 'board')} that {speed.against} finished"
         if not speed.ratio > 0:

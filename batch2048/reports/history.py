@@ -39,8 +39,12 @@ class History:
                 last_right = revision.solver
         self.comparison = Comparison(figures, self.steps)
         self._speeds_of_the_run = dict(self.comparison.speeds)
-        step_count = sum(first is not None for first in self.steps.values())
+        step_count = len(revisions) - len(self.without_step())
         self.limit = Limit(_SLOWER_PERCENT if percent is None else percent, step_count)
+
+    def without_step(self) -> list[str]:
+        """The revisions that don't compile, or that have no right one before them."""
+        return [solver for solver, last_right in self.steps.items() if last_right is None]
 
     @property
     def first_wrong(self) -> Revision | None:
@@ -52,12 +56,14 @@ class History:
 
     def headline(self) -> str:
         wrong, slower = self.first_wrong, self.first_slower
-        has_doubts = self._figures.overall["unjudged"]
-        return " ".join([
+        overall = self._figures.overall
+        none_wrong = "None is proven wrong." if overall["unjudged"] or overall["invalid"] else "None is wrong."
+        sentences = [
             f"{counted(len(self._revisions), 'revision')} of {self._revisions[0].history}.",
-            f"First wrong: {_label(wrong)}." if wrong else f"None is {'proven ' if has_doubts else ''}wrong.",
+            f"First wrong: {_label(wrong)}." if wrong else none_wrong,
             f"First slower: {_label(slower)}." if slower else "None is proven slower.",
-        ])  # fmt: skip
+        ]
+        return " ".join(sentences)
 
     def answers(self, failures: Mapping[str, Case]) -> list[Part]:
         parts: list[Part] = []

@@ -21,6 +21,7 @@ STRETCHES = 12  # at most, and of about equal time
 RISK = 0.05  # that the truth lies outside an interval, or beyond a one-sided bound
 FEW = 3  # stretches, runs or rounds: the least that give an interval
 
+_LARGEST_EXPONENT = 100  # exp overflows not far beyond
 _LEAST_EVIDENCE = 1.5  # in stretches of equal time: no board may take more than about 80% of it
 
 # Allowances for noise that the stretches can't show, since they all share it.
@@ -41,7 +42,8 @@ class Noise(NamedTuple):
         """The factor by which the ratio may be off to one side."""
         seen = _students_t(risk, self.degrees) ** 2 * self.seen
         unseen = NormalDist().inv_cdf(risk) ** 2 * self.unseen
-        return float(np.exp(min(math.sqrt(seen + unseen), 100))) if seen < math.inf else math.inf
+        exponent = math.sqrt(seen + unseen)
+        return math.exp(exponent) if exponent < _LARGEST_EXPONENT else math.inf
 
 
 @dataclass(frozen=True)

@@ -52,13 +52,19 @@ def test_a_step_back_is_slower_though_it_beats_the_first_revision():
 
 def test_a_wrong_revision_is_no_measure_and_one_that_does_not_compile_is_neither_wrong_nor_slower():
     faults = {"status": ["ok", "crashed", "ok", "ok"], "max_tile": [4, None, 8, 4]}
-    document = history([1.0, None, 0.1, 1.0], error=[None, "does not compile: typo", None, None], **faults)
+    document = history([1.0, None, 0.1, 1.0], 5, error=[None, "does not compile: typo", None, None], **faults)
     fields = document.data["history"]
     assert [revision["verdict"] for revision in fields["revisions"]] == ["AC", "CE", "WA", "AC"]
     assert (fields["first_wrong"], fields["first_slower"]) == (f"{2:040}", None)
     assert steps(document) == [None, None, (0, 10), (0, 1)]
+    assert (document.data["gate"]["passed"], document.data["passed"]) == (True, False)
     [chart] = [part for part in document.parts if isinstance(part, Timeline)]
     assert list(chart.content["mark"]) == ["right", "wrong", "right"]
+
+
+def test_a_gate_with_no_step_passes_only_where_nothing_changed():
+    assert history([1.0], percent=5).data["gate"]["passed"]
+    assert not history([1.0, 1.0], percent=5, max_tile=[8, 4]).data["gate"]["passed"]
 
 
 def test_a_revision_that_fails_only_its_last_board_is_no_measure_on_any():

@@ -152,7 +152,7 @@ def test_a_class_has_one_line_a_solver_and_bad_rows_are_folded_behind_the_totals
     outline = """[
         all('h2')[0].textContent,
         all('details:not([open]) .board').length,
-        Math.max(...all('details').map(details => details.getBoundingClientRect().bottom)) < 900,
+        all('.list')[0].offsetHeight < 500,
     ]"""
     pages = [as_html(document, "title") for document in (of_a_class, of_a_dataset)]
     assert measured(pages, [1280], outline) == ["Verdicts,6,true", "Largest tile,7,true"]
