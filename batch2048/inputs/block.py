@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 SAMPLE = 1000  # so many records settle a layout, or as many as fit in BLOCK_BYTES
 MOST_ROWS = 64_000  # of a block: beside one large board, each small one takes that board's room
 
+_WHOLE_TEXTS = pa.schema({"record": TEXT})
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -97,7 +99,7 @@ class Block:
         if not faults:
             return self
         texts = pc.if_else(np.isin(np.arange(len(self)), list(faults)), "", self.batch[0])
-        return replace(self, batch=pa.record_batch({"record": texts}), faults=self.faults | faults)
+        return replace(self, batch=pa.record_batch([texts], _WHOLE_TEXTS), faults=self.faults | faults)
 
     def records(self) -> Iterator[Record]:
         """Of a block of whole texts."""
@@ -125,7 +127,9 @@ def joined(blocks: Iterator[Block], size: int, fewest: int) -> Block | None:
 def block_of_texts(texts: pa.Array, places: Array, faults: dict[int, str], layout: Layout) -> Block:
     """For a layout that splits each record's whole text."""
     too_long = dict.fromkeys(rows_longer_than(MAX_LINE, texts), LINE_TOO_LONG)
-    return Block(pa.record_batch({"record": texts}), {}, places, layout).with_faults(faults | too_long)
+    return Block(pa.RecordBatch.from_arrays([texts], schema=_WHOLE_TEXTS), {}, places, layout).with_faults(
+        faults | too_long
+    )
 
 
 def block_of_lines(passage: Passage, layout: Layout) -> Block:
@@ -135,7 +139,7 @@ def block_of_lines(passage: Passage, layout: Layout) -> Block:
     if bounds[-1] < len(data):
         bounds = np.append(bounds, len(data))
     lines = texts_between(bounds, data)
-    return block_of_texts(lines, passage.number + np.arange(len(lines)), {}, layout)
+    return block_of_texts(lines, np.arange(passage.number, passage.number + len(lines)), {}, layout)
 
 
 def blocks_of_records(records: Iterable[Record], layout: Layout) -> Iterator[Block]:
@@ -177,16 +181,13 @@ def blocks_of_batches(batches: Iterable[pa.RecordBatch], layout: Layout) -> Iter
 
 def rows_longer_than(limit: int, texts: pa.Array) -> list[int]:
     """In characters, without the line end."""
-    if texts.nbytes <= limit or pc.max(pc.binary_length(texts)).as_py() <= limit:
+    if texts.get_total_buffer_size() <= limit or pc.max(pc.binary_length(texts)).as_py() <= limit:
         return []
     return np.flatnonzero(pc.greater(pc.utf8_length(pc.ascii_rtrim(texts, "\r\n")), limit)).tolist()
 
 
 def first_bytes(texts: pa.Array) -> bytes:
-    """Of each text, or a zero if it is empty. They often show that no record needs a closer look."""
+    """They often show that no record needs a closer look. An empty text, which is a faulty record's, gives any byte."""
     _, offsets, data = texts.buffers()
-    bounds = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
-    firsts = np.zeros(len(texts), np.uint8)
-    is_filled = bounds[1:] > bounds[:-1]
-    firsts[is_filled] = np.frombuffer(data, np.uint8)[bounds[:-1][is_filled]]
-    return bytes(firsts)
+    starts = np.frombuffer(offsets, np.int32, len(texts), 4 * texts.offset)
+    return bytes(np.frombuffer(data, np.uint8).take(starts, mode="clip")) if data else b""
