@@ -36,11 +36,12 @@ class SlowBoard:
         self.has_crashed = False
 
     def standing(self) -> Standing:
-        seconds = self.seconds + (time.perf_counter() - min(self.under_way) if self.under_way else 0)
+        now = time.perf_counter()
+        unbilled = now - min(self.under_way, default=now)
         known = [tree.outcome() for tree in self.trees] or [self.start]
-        return Standing(
-            seconds, max(int(each["tile"][0]) for each in known), max(int(each["bound"][0]) for each in known)
-        )
+        tile = max(int(outcome["tile"][0]) for outcome in known)
+        bound = max(int(outcome["bound"][0]) for outcome in known)
+        return Standing(self.seconds + unbilled, tile, bound)
 
     def finish(self) -> Job[Outcomes]:
         load = yield Turn(self.place, slow=True)

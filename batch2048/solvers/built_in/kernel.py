@@ -1,5 +1,6 @@
 """The way into the compiled searches: it hands them one board after another, and writes down how each ended."""
 
+import math
 from dataclasses import fields
 from typing import Annotated
 
@@ -28,7 +29,8 @@ def solve(work: Work, stop: Stop, deepens: bool, backtracks: bool) -> Outcomes:
     entries["depth"] = boards.depths
     entries["any_moves"] = work.any_moves
     entries["shortest"] = deepens  # it starts from the empty path, and knows at each step
-    entries["hurry"] = hurry_for(work.time_limit)
+    if work.time_limit < math.inf:
+        entries["hurry"] = hurry_for(work.time_limit)
     if boards.targets is not None:
         entries["goal"] = codes_of(boards.targets)
     if work.step:
@@ -45,11 +47,17 @@ def solve(work: Work, stop: Stop, deepens: bool, backtracks: bool) -> Outcomes:
     found = found[:count]
     outcomes = Outcomes(count, {name: found[name] for name in _FIELDS} | {"moves": moves})
     may_go_on = deepens and not work.step and work.per_board < work.time_limit
-    if may_go_on and np.count_nonzero(found["status"]):
-        for row in np.flatnonzero(found["status"] == TIMEOUT):
-            entries["nodes"][row] = found["nodes"][row]
-            outcomes["paused"][row] = Step(*entries[_STEP_FIELDS][row].item())
+    if may_go_on and np.count_nonzero(outcomes["status"]):  # OK is 0, and this is the quickest test for one board
+        _note_pauses(entries, outcomes)
     return outcomes
+
+
+def _note_pauses(entries: Array, outcomes: Outcomes) -> None:
+    """The entry of a board that was cut off still holds the step that was under way."""
+    steps = entries[_STEP_FIELDS]
+    for row in np.flatnonzero(outcomes["status"] == TIMEOUT):
+        steps["nodes"][row] = outcomes["nodes"][row]
+        outcomes["paused"][row] = Step(*steps[row].item())
 
 
 @entry_point

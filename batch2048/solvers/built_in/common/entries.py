@@ -31,7 +31,7 @@ _FIELDS = (  # tiles are codes here
     "first_within",  # the solution is the first path to its tile of at most this many moves; 0 if that is not known
     "length",  # of that solution
     "passed",  # if the question was cut off, the prefix that it had come to
-    "hurry",  # the nodes from which the time limit may end the search
+    "hurry",  # the nodes from which the time limit may end the search; 0 if there is none
 )
 ENTRY = np.dtype([(name, np.int32) for name in _FIELDS] + [("salt", np.int64), ("nodes", np.int64)], align=True)
 

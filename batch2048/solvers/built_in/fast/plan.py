@@ -59,7 +59,7 @@ def plan_step(entry: Record, nodes: int) -> None:
     entry.limit = entry.depth if leaps else entry.searched + 1
 
     # If time may run out before that answer, ask for the bound first. That costs far less, and a "no" halves it.
-    if leaps and nodes >= entry.hurry:
+    if leaps and 0 < entry.hurry <= nodes:
         entry.target = entry.bound
 
 
@@ -76,7 +76,7 @@ def _beam_length(entry: Record) -> int:
 
 def hurry_for(time_limit: float) -> int:
     """The nodes from which a leap, which costs some fifty times all before it, may outlast that limit."""
-    return int(min(time_limit * _HURRY_PER_SECOND, _MOST_HURRY))
+    return int(min(1 + time_limit * _HURRY_PER_SECOND, _MOST_HURRY))
 
 
 @inlined
