@@ -45,7 +45,7 @@ class _Stream(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
-    def read(self, size: int = -1) -> memoryview:  # type: ignore[override]
+    def read(self, size: int = -1) -> memoryview:
         """Arrow asks for no more than the rest of a message."""
         if self._failure:  # or a second try would find an end, and take the rows so far for all
             raise RuntimeError(f"the reader has ended: {self._failure}")
