@@ -139,5 +139,7 @@ def test_a_notebook_gets_the_page_in_a_frame_and_keeps_its_matplotlib(solved, tm
 
 
 def test_reached_is_a_count_whenever_there_are_targets():
-    counts = [batch2048.report(batch2048.solve_many([[[100]]], target=tile))["solvers"]["reached"] for tile in (8, None)]
+    counts = [
+        batch2048.report(batch2048.solve_many([[[100]]], target=tile))["solvers"]["reached"] for tile in (8, None)
+    ]
     assert (counts[0].tolist(), counts[1].isna().tolist()) == ([0], [True])

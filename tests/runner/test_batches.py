@@ -121,7 +121,7 @@ def test_first_moves_in_a_file_come_before_kept_columns(cli):
 
 @pytest.mark.parametrize("options", [{"moves": "any"}, {"solver": "e=cmd:echo 2"}], ids=str)
 def test_first_moves_need_the_shortest_solution(options):
-    with pytest.raises(ValueError, match="--first-moves"):
+    with pytest.raises(ValueError, match="first_moves=True"):
         solve_many([SAMPLE], first_moves=True, **options)
 
 
