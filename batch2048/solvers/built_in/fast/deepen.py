@@ -6,7 +6,7 @@ from batch2048.solvers.built_in.common.clock import Record
 from batch2048.solvers.built_in.common.entries import LONGEST_PREFIX, keep_solution
 from batch2048.solvers.built_in.common.mass import slack_for
 from batch2048.solvers.built_in.fast.beam import run_beam
-from batch2048.solvers.built_in.fast.depth_first import ask
+from batch2048.solvers.built_in.fast.depth_first import ask, usual_look_ups
 from batch2048.solvers.built_in.fast.plan import (
     NO_PATH,
     OUT_OF_TIME,
@@ -38,8 +38,9 @@ def deepen(entry: Record, board: Array, search: Record) -> None:
         if not is_planned:
             plan_step(entry, entry.nodes + search.nodes)
         is_planned = False
-        # The tasks of one board must agree on the size, so they go by its nodes.
-        search.slots = slots_for(entry.nodes if entry.salt else 4 * search.look_ups, entry.searched + 1)
+        # The tasks of one board must agree on the size, so they can't go by their own look-ups.
+        expected = min(entry.nodes, usual_look_ups(int64(entry.limit))) if entry.salt else 4 * search.look_ups
+        search.slots = slots_for(expected, entry.searched + 1)
         if entry.limit:
             target, length = int64(entry.target), int64(NO_PATH)
             if slack_for(search.masses, target, int64(entry.limit)) >= 0:

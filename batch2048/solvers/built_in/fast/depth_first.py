@@ -24,6 +24,7 @@ from batch2048.solvers.built_in.fast.play import ALL_BRANCHES, FIRST_AXIS, FIRST
 from batch2048.solvers.built_in.fast.seen import met_before
 
 _TABLE_FROM_MOVES_LEFT = 9  # the twin cut leaves few repeats, so nearer the leaves a look-up does not pay
+_MOST_LEVELS_COUNTED = 20  # they would fill any table
 
 # Every question on a board starts with the same moves, so the plays of its first levels are kept: the branches of
 # place p lead to the places 4p + 1 to 4p + 4. The plays of a deeper level use one place in turn.
@@ -104,6 +105,13 @@ def ask(entry: Record, target: int, retrace: int, search: Record) -> int:
             play.kept |= (level < _KEPT_LEVELS) << branch
         spare, to_visit = play.spares[unsigned(branch)], play.onward[unsigned(branch)]
         level += 1
+
+
+@inlined
+def usual_look_ups(limit: int) -> int:
+    """In the table, by a question in which the mass bound cuts late. A board has about three moves worth trying."""
+    levels = limit - _TABLE_FROM_MOVES_LEFT + 1
+    return 3 ** min(max(levels + 1, 0), _MOST_LEVELS_COUNTED)
 
 
 @inlined
