@@ -15,10 +15,12 @@ from collections.abc import Mapping, Sequence
 
 Reply = str | None  # None where the model wrote no text
 
-_ROLE_FIELDS = ("role", "from", "type")
-_MODELS_ROLES = {"assistant", "model", "ai", "gpt", "bot", "chatbot"}
-_ROLES = _MODELS_ROLES | {"user", "human", "system", "developer", "tool", "function", "ipython", "observation"}
+_ROLE_FIELDS = ("role", "from", "type", "kind", "source", "sender", "speaker")
+_MODELS_ROLES = {"assistant", "model", "ai", "gpt", "bot", "chatbot", "response"}
+_OTHER_ROLES = {"user", "human", "request", "system", "developer", "tool", "function", "ipython", "observation"}
+_ROLES = _MODELS_ROLES | _OTHER_ROLES
 _CONTENT_FIELDS = ("content", "parts", "value", "text", "message", "data")
+_TYPE_FIELDS = ("type", "part_kind")
 _TEXT_BLOCKS = (None, "text", "output_text")
 _OTHER_BLOCKS = re.compile("think|reason|tool|function")  # as a part of the type
 _BLOCK_FIELDS = ("text", "reasoningContent", "toolUse", "functionCall", "function_call")
@@ -26,7 +28,8 @@ _CHOICE_FIELDS = ("finish_reason", "finishReason", "stop_reason", "token_ids")
 # Of a response or a choice, the first of these that it has leads to its replies.
 _INNER_FIELDS = (
     *("choices", "candidates", "outputs", "messages", "conversations", "message", "output"),
-    *("body", "response", "result", "completion", "generated_text", "content", "parts", "text"),
+    *("body", "response", "result", "results", "completion", "generated_text", "generation", "outputText"),
+    *("content", "parts", "text"),
 )
 
 # How a text starts that spells a record, an object or a role's pair, or a list of those.
@@ -99,6 +102,8 @@ def _is_from_an_api(value: object, labels: Sequence[str] = ()) -> bool:
         return any(_is_from_an_api(_plain(item), labels) for item in value)
     if not isinstance(value, dict):
         return False
+    if "prompt" in value:  # a log's record, whose `answer` is the right one
+        return True
     if {name.lower() for name in value} & {"answer", "final_answer", *map(str.lower, labels)}:
         return False
     return _is_block(value) or any(name in value for name in _INNER_FIELDS)
@@ -131,7 +136,11 @@ def _replies_in_record(record: dict[str, object]) -> list[Reply]:
         return [_as_json(record)]
     if _is_block(record):
         return [_text_of_blocks([record])]
-    return _replies(next(record[name] for name in _INNER_FIELDS if name in record))
+    return _replies(_first_of(_INNER_FIELDS, record))
+
+
+def _first_of(names: Sequence[str], record: dict[str, object]) -> object:
+    return next((record[name] for name in names if name in record), None)
 
 
 def _as_json(record: dict[str, object]) -> str:
@@ -148,7 +157,7 @@ def _last_said(messages: Sequence[object]) -> Reply:
         assert isinstance(message, dict)
         if message.get("channel") in ("analysis", "commentary"):
             return None
-        return _text_of_content(next((message[name] for name in _CONTENT_FIELDS if name in message), None))
+        return _text_of_content(_first_of(_CONTENT_FIELDS, message))
     return None
 
 
@@ -167,8 +176,8 @@ def _text_of_blocks(blocks: Sequence[object]) -> Reply:
     for block in blocks:
         if isinstance(block, str):
             texts.append(block)
-        elif isinstance(block, dict) and block.get("type") in _TEXT_BLOCKS and not block.get("thought"):
-            text = block.get("text", "")
+        elif isinstance(block, dict) and _first_of(_TYPE_FIELDS, block) in _TEXT_BLOCKS and not block.get("thought"):
+            text = _first_of(("text", "content"), block) or ""
             texts.append(str(text.get("value", "") if isinstance(text, Mapping) else text))
     return "\n".join(filter(None, texts)) or None
 
@@ -186,8 +195,9 @@ def _role(message: object) -> str | None:
 def _is_block(item: object) -> bool:
     if not isinstance(item, dict) or any(name in item for name in _CHOICE_FIELDS):
         return False
-    if "type" in item:
-        return item["type"] in _TEXT_BLOCKS or bool(_OTHER_BLOCKS.search(str(item["type"])))
+    kind = _first_of(_TYPE_FIELDS, item)
+    if kind is not None:
+        return kind in _TEXT_BLOCKS or bool(_OTHER_BLOCKS.search(str(kind)))
     if "index" in item or "output" in item:  # a choice, or a whole response
         return False
     return any(name in item for name in _BLOCK_FIELDS)
@@ -202,6 +212,8 @@ def _plain(value: object) -> object:
             value = getattr(value, method)()
     if not isinstance(value, Mapping | Sequence) and hasattr(value, "__dict__"):
         value = vars(value)
+    if isinstance(value, Mapping) and "lc" in value:  # how LangChain stores an object
+        value = value.get("kwargs")
     if isinstance(value, Mapping):
         return {str(name): part for name, part in value.items() if part is not None}
     return list(value) if isinstance(value, tuple) else value
