@@ -59,7 +59,7 @@ def run(arguments: Namespace) -> int:
         if to_folder:
             write_tests(Path(arguments.output), sets.tests(tables), wishes.moves)
         else:
-            check_writable(OutputFile(path, sets.replaceable(wishes)), inputs=excluded.files())
+            check_writable(OutputFile(path, sets.replaceable(wishes, file_format.kind)), inputs=excluded.files())
             with whole_file(path) as stream:
                 file_format.write(stream, sets.schema(wishes), tables)
     if loses_depth:

@@ -1,6 +1,5 @@
 """The boards of `generate --exclude`. One that is not read might be any board, so none is passed over."""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -9,9 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from batch2048.board.boards import Boards
-from batch2048.board.values.names import format_of
 from batch2048.board.values.notation import ANY_SHAPE
-from batch2048.errors import UserError, each_notice_once, printable
+from batch2048.errors import UserError, each_notice_once
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.layout.reading import BoardsLike, Reading
 from batch2048.inputs.sources import Source, sources_of
@@ -22,15 +20,8 @@ from batch2048.puzzles.symmetry import symmetry_keys
 class Excluded:
     def __init__(self, datasets: Iterable[BoardsLike]) -> None:
         """Only finds their files."""
-        datasets = list(datasets)
         with each_notice_once():
             self._datasets = [sources_of(dataset) for dataset in datasets]
-        read = {file.resolve() for file in self.files() if file}
-        for dataset in datasets:
-            unread = [file for file in _set_aside(dataset) if file.resolve() not in read]
-            if unread:
-                cause = f"{printable(str(min(unread)))} would be passed over, since a name starts with _"
-                raise UserError(f"{_option()}: {cause}; exclude it by its own name too, or move it away")
 
     def files(self) -> list[Path | None]:
         return [file for sources in self._datasets for source in sources for file in source.files()]
@@ -46,21 +37,9 @@ class Excluded:
                         keys.update(symmetry_keys(_folded(boards, shape)))
         except UserError as error:
             advice = "if it needs reading options, `solve` it with them, and exclude the results"
-            raise UserError(f"{_option()}: {error} ({advice})") from None
+            option = spelled("exclude").removesuffix("=")
+            raise UserError(f"{option}: {error} ({advice})") from None
         return keys
-
-
-def _option() -> str:
-    return spelled("exclude").removesuffix("=")
-
-
-def _set_aside(dataset: BoardsLike) -> list[Path]:
-    """The data files that no command reads with their folder."""
-    if not isinstance(dataset, str | os.PathLike) or not os.path.isdir(dataset):
-        return []
-    folder = Path(dataset)
-    below = (file.relative_to(folder) for file in folder.rglob("*") if format_of(file) and file.is_file())
-    return [folder / file for file in below if any(part.startswith("_") for part in file.parts)]
 
 
 def _boards_in(sources: Sequence[Source]) -> Iterable[Boards]:

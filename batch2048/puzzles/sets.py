@@ -1,28 +1,34 @@
 """A generated set, as tables and as a folder's tests."""
 
 import math
-import re
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from batch2048.board.boards import Boards
+from batch2048.board.values.notation import ANY_SHAPE
+from batch2048.errors import UserError, each_notice_once, excerpt
 from batch2048.hunt.mistakes.standard import standard_set
+from batch2048.inputs.dataset import Dataset
+from batch2048.inputs.layout.reading import Reading
+from batch2048.inputs.sources import sources_of
 from batch2048.pool.in_order import in_order
 from batch2048.puzzles import draw
 from batch2048.puzzles.choose import chosen, in_turns, solved, unsolved
 from batch2048.puzzles.excluded import Excluded
-from batch2048.puzzles.wishes import Wishes
+from batch2048.puzzles.wishes import ID_PREFIX, Wishes
 from batch2048.results.columns import TEXT, WHOLE
-from batch2048.results.contents import GENERATED, Content
+from batch2048.results.contents import GENERATED, JUDGE_TEXT, Content
 from batch2048.results.tests_folder import Test
 from batch2048.runner.progress import ProgressBar
 
 _CELLS_AT_ONCE = 2**18
-_FIRST_ID = re.compile(r"""\A(?:\[\n)?\{"id":"([^"]*)"|\Aid[,\t].*\n"?([^",\t]*)""")
+_NOTHING = Content("nothing", lambda start: False)
 _PROMPT = """\
 This is a puzzle of the game 2048, in which no new tile ever appears.
 
@@ -61,8 +67,7 @@ def tables(wishes: Wishes, excluded: Excluded) -> Generator[pa.Table, None, None
     with closing(_batches(wishes, excluded.keys(wishes.shape))) as batches:
         for batch in batches:
             columns = dict(zip(batch.column_names, batch.columns))
-            numbers = pa.array(count + 1 + np.arange(len(batch))).cast(TEXT)
-            columns["id"] = pc.binary_join_element_wise(wishes.id_prefix, numbers, "")
+            columns["id"] = _ids(wishes.id_prefix, count, len(batch))
             columns["depth"] = pa.repeat(str(wishes.moves), len(batch))
             if wishes.prompt:
                 columns["prompt"] = [_prompt(board, wishes.moves) for board in batch["board"].to_pylist()]
@@ -77,18 +82,37 @@ def tests(tables: Iterable[pa.Table]) -> Iterator[Test]:
             yield row["id"], board, row["expected"]
 
 
-def replaceable(wishes: Wishes) -> Content:
-    """An earlier set. A user's own file may have the same columns, so the first id must be one of a set too."""
+def replaceable(wishes: Wishes, format: str) -> Content:
+    """What a new set may replace."""
+    if format == "judge":
+        return JUDGE_TEXT
+    name = f"generated set whose ids start with {excerpt(wishes.id_prefix + '1')}"
+    return _EarlierSet(name, GENERATED.starts_with, format, wishes.id_prefix)
 
-    def starts_a_set(start: str) -> bool:
-        found = _FIRST_ID.match(start)
-        if found:
-            first_id = found[1] or found[2] or ""
-            if first_id != f"{wishes.id_prefix}1" and not re.fullmatch(r".*\D1", first_id):
-                return False
-        return bool(GENERATED.starts_with(start))
 
-    return Content(GENERATED.name, starts_a_set)
+@dataclass(frozen=True)
+class _EarlierSet(Content):
+    """A user's own table may have the same columns, so its ids must count up as those of a set do."""
+
+    format: str
+    id_prefix: str
+
+    def is_in(self, file: Path) -> bool:
+        return _NOTHING.is_in(file) or (super().is_in(file) and self._has_our_ids(file))
+
+    def _has_our_ids(self, file: Path) -> bool:
+        try:
+            with each_notice_once(held=True):
+                dataset = Dataset(sources_of(file, self.format), Reading(format=self.format, shape=ANY_SHAPE))
+        except UserError:
+            return False
+        ids = dataset.first_sheet.named("id").to_pylist() if dataset.first_sheet else []
+        return any(ids == _ids(prefix, 0, len(ids)).to_pylist() for prefix in (self.id_prefix, ID_PREFIX))
+
+
+def _ids(prefix: str, before: int, count: int) -> pa.Array:
+    numbers = pa.array(before + 1 + np.arange(count)).cast(TEXT)
+    return pc.binary_join_element_wise(prefix, numbers, "")
 
 
 def _prompt(board: str, depth: float) -> str:

@@ -12,6 +12,8 @@ from batch2048.errors import UsageError, UserError, excerpt, notice
 from batch2048.options import Declared, option, spelled, tile, whole
 from batch2048.runner.options import Options
 
+ID_PREFIX = "b"
+
 Span = tuple[int, int]  # both ends count
 
 _DEEPEST_TRICKY = 10
@@ -75,7 +77,9 @@ class Wishes(Declared):
     distinct: bool = option("--distinct", "no two boards are rotations or mirror images of each other")
     unique_first_move: bool = option("--unique-first-move", "only one first move starts a shortest solution")
     prompt: bool = option("--prompt", "add the column prompt, which asks a model for the solution")
-    id_prefix: str = option("--id-prefix TEXT", "what stands before the number in an id (default: b)", str, default="b")
+    id_prefix: str = option(
+        "--id-prefix TEXT", f"what stands before the number in an id (default: {ID_PREFIX})", str, default=ID_PREFIX
+    )
     tricky: bool = option("--tricky", "the standard test set for the depth, which fails the known mistakes")
     excluding: bool = False
     jobs: int | None = None

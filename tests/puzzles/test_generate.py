@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import batch2048
@@ -216,12 +217,11 @@ def test_no_board_of_an_excluded_folder_gets_through(cli):
     rows = cli(*options, "--exclude", "train").rows
     assert len({row["board"] for row in rows + rows_of(training)}) == 16
     assert "also an input" in cli(*options, "--exclude", "train", "-o", "train/deep/er/t.csv").err
-    for name in ("train/more.dat", "train/_old.csv"):
-        Path(name).write_text(training)
-        ended = cli(*options, "--exclude", "train")
-        assert (ended.status, Path(name).name in ended.err) == (2, True)
-        Path(name).rename("train/_old.csv")
-    assert cli(*options, "--exclude", "train", "--exclude", "train/_old.csv").rows == rows
+    Path("train/_manifest.json").write_text('{"files": 2}')
+    assert cli(*options, "--exclude", "train").rows == rows
+    Path("train/more.dat").write_text(training)
+    ended = cli(*options, "--exclude", "train")
+    assert (ended.status, "more.dat" in ended.err) == (2, True)
 
 
 def test_a_flat_rectangle_is_excluded():
@@ -232,13 +232,21 @@ def test_a_flat_rectangle_is_excluded():
 
 @pytest.mark.parametrize("name", ["set.csv", "set.tsv", "set.json", "set.jsonl.gz", "set.parquet", "set.txt"])
 def test_an_earlier_set_is_replaced(cli, name):
-    assert cli("generate", "--id-prefix", "train", "-o", name).status == cli("generate", "-o", name).status == 0
+    Path(name).touch()
+    assert cli("generate", "--size", 2, "--max-tile", 4, "-o", name).status == 0
+    for seed in (1, 2):
+        assert cli("generate", "--id-prefix", "set2", "--seed", seed, "-o", name).status == 0
 
 
-@pytest.mark.parametrize("text", ["id,board\nopening,2 2/0 4\n", "id,board\n1,2 2/0 4\n", "game,board\nb1,2\n"])
-def test_a_dataset_of_the_users_is_not_replaced(cli, text):
-    Path("mine.csv").write_text(text)
-    assert (cli("generate", "-o", "mine.csv").status, Path("mine.csv").read_text()) == (2, text)
+@pytest.mark.parametrize("name", ["mine.csv", "mine.jsonl", "mine.parquet"])
+@pytest.mark.parametrize("ids", [["opening"], ["1", "2"], ["q1", "q2"], ["b1", "b7"]])
+def test_a_dataset_of_the_users_is_not_replaced(cli, name, ids):
+    frame = pd.DataFrame({"id": ids, "board": "2 2/0 4"})
+    frame.to_csv("mine.csv", index=False)
+    write_jsonl("mine.jsonl", frame.to_dict("records"))
+    frame.to_parquet("mine.parquet")
+    before = Path(name).read_bytes()
+    assert (cli("generate", "-o", name).status, Path(name).read_bytes()) == (2, before)
 
 
 def test_judge_format_at_another_depth_goes_to_a_stream(cli):
