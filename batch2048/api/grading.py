@@ -39,6 +39,7 @@ def grade(
     records: str | None = None,
     answer_records: str | None = None,
     answer_format: str | None = None,
+    answer_encoding: str | None = None,
     answer_columns: Mapping[str, str] | None = None,
     quiet: bool = False,
 ) -> pd.DataFrame:
@@ -67,6 +68,8 @@ def grade(
         frame.index = _labels(answers.index, np.concatenate(numbers), frame)
     if grading.options.pass_at:
         frame.attrs["pass_at"] = list(grading.options.pass_at)
+    if grading.of_boards:
+        frame.attrs["of_boards"] = grading.of_boards
     return frame
 
 

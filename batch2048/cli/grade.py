@@ -54,13 +54,13 @@ def run(arguments: Namespace) -> int:
     grading = Grading(arguments.boards, arguments.answers, vars(arguments))
     check_writable(OutputFile(path, GRADED_ROWS), *document_paths(arguments), inputs=grading.files())
 
-    scores = Scores(grading.options)
+    scores = Scores(grading.options, grading.of_boards)
     header = Header(typed=file_format.has_types)
     # The rows wait on disk, since a file's header must name all their columns, and a late answer may bring a refusal.
     with closing(grading.rows(keeps_columns=bool(arguments.output))) as blocks, TemporaryDirectory() as folder:
         waiting = []
         for graded in blocks:
-            scores.add(graded.table, graded.groups, graded.boards)
+            scores.add(graded.table, graded.groups, graded.rows, graded.boards)
             if arguments.output:
                 header.add(graded.table, graded.input_types)
                 waiting.append(spill(graded.table, folder))

@@ -154,6 +154,29 @@ def test_ids_that_are_shifted_by_one(grade, form, of_boards, of_answers, is_refu
     assert (ended.status == 2, "a neighbour of its board" in ended.err, not ended.out) == (is_refused,) * 3
 
 
+@pytest.mark.parametrize("column", [{"moves": "expected_moves"}, {"max_tile": "expected"}])
+@pytest.mark.parametrize(("first", "shift", "side"), [(0, 1, "before"), (1, -1, "after")])
+def test_some_answers_that_are_shifted_by_one(column, first, shift, side):
+    boards = batch2048.generate(60, length=(2, 4), seed=3, jobs=1).assign(id=range(first, first + 60))
+    answers = boards[1:31][["id", *column.values()]]
+    graded = batch2048.grade(boards, answers, answer_columns=column)
+    assert batch2048.report(graded)["verdicts"].set_index("verdict")["rows"].to_dict().get("missing") == 30
+    with pytest.raises(ValueError, match=f"29 of 30 answers solve the board {side} theirs"):
+        batch2048.grade(boards, answers.assign(id=answers["id"] + shift), answer_columns=column)
+
+
+def test_answers_that_suit_only_the_easier_boards_are_not_shifted():
+    boards = [{"id": number, "board": GRIDS[number % 2]} for number in range(60)]
+    graded = batch2048.grade(boards, [{"id": number, "moves": "LU"} for number in range(1, 60, 2)])
+    assert set(graded["verdict"]) == {"worse", "missing"}
+
+
+def test_answers_in_another_encoding_than_the_boards(cli):
+    Path("a.tsv").write_text("id\tmoves\np1\t←↑\n", "utf-16")
+    ended = cli("grade", write_jsonl("boards.jsonl", BOARDS[:1]), "a.tsv", "--answer-encoding", "utf-16")
+    assert ended.out.startswith("1 of 1 right")
+
+
 def test_ids_that_share_a_hash(monkeypatch):
     monkeypatch.setattr(ids, "_hashes", lambda names: np.array([len(name or "") for name in names.to_pylist()], int))
     known = ids.Ids(pa.array(["b", "aa", "a", "c", "7"]))

@@ -93,10 +93,22 @@ def test_answers_with_no_name_are_a_model_of_their_own(grade):
     assert grade("--model", "Model", answers=[]).out.startswith("0 of 3 right")
 
 
-def test_groups_that_answered_different_boards_get_a_notice(grade):
-    assert "use --model player" in grade("--by", "player", answers=PLAYERS).err
-    assert grade("--by", "Model").err == grade("--by", "level", "--by", "verdict").err == ""
-    assert grade("--by", "m", answers=[{"id": "a", "moves": "L", "m": name} for name in "xy"]).err == ""
+def test_a_table_shows_where_its_values_have_different_boards(grade):
+    ended = grade("--by", "player", answers=PLAYERS)
+    lines = [line.split()[:3] for line in ended.out.splitlines()]
+    start = lines.index(["player", "boards", "rows"])
+    assert lines[start + 1 : start + 3] == [["shy", "1", "2"], ["zed", "3", "10"]]
+    assert ("--model player grades each on all boards" in ended.out, ended.err) == (True, "")
+    assert "model='player'" in str(batch2048.report(batch2048.grade(BOARDS, PLAYERS), by="player"))
+    assert "different boards" not in grade("--by", "Model", "--by", "level", "--by", "verdict").out
+    alike = [{"id": "a", "moves": "L", "m": name} for name in "xy"]
+    assert "different boards" not in grade("--by", "m", answers=alike).out
+
+
+def test_the_models_name_may_lie_at_a_path(grade):
+    answers = [{"id": answer["id"], "moves": answer["moves"], "body": {"model": answer["Model"]}} for answer in ANSWERS]
+    ended = grade("--model", "body.model", "--json", "-", answers=answers)
+    assert {model["model"]: model["missing"] for model in json.loads(ended.out)["models"]} == {"zed": 0, "shy": 2}
 
 
 @pytest.mark.parametrize("options", ["--model level", "--model id", "--pass-at 0", "--pass-at 1,x", "--pass-at="])

@@ -66,8 +66,8 @@ class AnswerFile:
         self._options = options
         self._reading = Reading(
             format=options.answer_format,
-            encoding=boards.encoding,
-            columns={"id": boards.name_of("id"), **options.answer_columns},
+            encoding=options.answer_encoding or boards.encoding,
+            columns={"id": boards.name_of("id"), "model": options.model or "model", **options.answer_columns},
             records=options.answer_records,
             anchor="id",
         )

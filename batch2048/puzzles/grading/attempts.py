@@ -42,7 +42,7 @@ class Attempts:
 
     def add(self, names: pa.Array, rows: Array, are_right: Array) -> None:
         """Of each answer: its model, its board's row or NO_ROW, and whether it is right."""
-        for name, answers in _by_value(names):
+        for name, answers in places_by_value(names):
             answers = answers[rows[answers] != NO_ROW]
             if name == NO_NAME and not len(answers):
                 continue
@@ -69,7 +69,7 @@ class Attempts:
         return self.models[name]
 
 
-def _by_value(texts: pa.Array) -> Iterator[tuple[str, Array]]:
+def places_by_value(texts: pa.Array) -> Iterator[tuple[str, Array]]:
     """Each different text with its rows, in the order met. A null is the empty text."""
     values, value_of_row = per_value(texts)
     ends = np.bincount(value_of_row, minlength=len(values)).cumsum()

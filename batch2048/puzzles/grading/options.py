@@ -39,7 +39,7 @@ class GradeOptions(Declared):
     )
     model: str | None = option(
         "--model COLUMN",
-        "grade each value of that column of ANSWERS on all boards, and compare them (default: a column named model)",
+        "grade each value of that column or path of ANSWERS on all boards, and compare them (default: model)",
         text,
     )
     pass_at: Sequence[int] = option(
@@ -55,6 +55,9 @@ class GradeOptions(Declared):
         "--answer-format FORMAT",
         f"{', '.join(RESULT_FORMATS)} (default: by the extension of ANSWERS)",
         one_of(RESULT_FORMATS),
+    )
+    answer_encoding: str | None = _reading_option(
+        "--answer-encoding NAME", "of ANSWERS, where it is not that of BOARDS", text
     )
     answer_records: str | None = _reading_option(
         "--answer-records PATH", "in JSON, the answers are the list at that path", text

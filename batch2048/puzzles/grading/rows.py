@@ -11,24 +11,24 @@ import pyarrow.compute as pc
 
 from batch2048.board.boards import Array
 from batch2048.board.values.notation import plain_name
-from batch2048.errors import UserError, excerpt, notice
+from batch2048.errors import UserError, excerpt
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.layout.reading import BoardsLike, Reading
 from batch2048.inputs.sources import sources_of
 from batch2048.options import spelled
 from batch2048.puzzles.grading.answers import AnswerFile, Answers
 from batch2048.puzzles.grading.attempts import NO_NAME, Attempts, model_column
-from batch2048.puzzles.grading.ids import NO_ROW, Numbering
+from batch2048.puzzles.grading.ids import NO_ROW
 from batch2048.puzzles.grading.judge import COLUMNS, are_right, judge
 from batch2048.puzzles.grading.key import OF_THE_KEY, Columns, Key, as_indices
 from batch2048.puzzles.grading.options import GradeOptions
+from batch2048.puzzles.grading.shifts import Neighbours, Numbering
 from batch2048.puzzles.grading.strays import strays, telling_columns
 from batch2048.reports.tally.rows import without_blanks
 from batch2048.results.columns import TEXT, TRUTH, USERS_TEXT
 from batch2048.runner.options import Options
 
 _MISSING_AT_ONCE = 2**16
-_MOST_RIVALS = 20  # values of a column of `by`, past which it is not taken for one that names models
 
 
 class Graded(NamedTuple):
@@ -36,6 +36,7 @@ class Graded(NamedTuple):
     input_types: dict[str, pa.DataType]  # of its columns that are copied from an input
     groups: Columns  # the values of each column to group by
     boards: Columns  # from the key
+    rows: Array  # of those boards in the key, or NO_ROW
     records: Array | None = None  # the number of each row's record among the answers; None for `missing` rows
 
 
@@ -61,6 +62,8 @@ class Grading:
             self._types["right"] = TRUTH
         # Of each column, by its plain name: how the answers first spell it.
         self._spellings = {plain_name(name): name for name in reversed(self._answer_file.names)}
+        boards_names = set(map(plain_name, self._dataset.names))
+        self.of_boards = [name for name in self.options.by if plain_name(name) in boards_names]
         start = self._dataset.first_sheet
         self._boards_types = {name: start.values(name).type if start else TEXT for name in self.options.by}
         self._awaited = self._look_for_columns()
@@ -74,27 +77,26 @@ class Grading:
         key = Key(self._dataset, self._run_options, self.options.by)
         reading = self._dataset.reading
         numbering = Numbering(key.columns["id"], are_positions=not key.has_column(reading.name_of("id")))
+        neighbours = Neighbours(key)
         self.attempts = Attempts(len(key))
-        of_answers = [name for name in self.options.by if name not in key.groups]
-        rivals = {name: Attempts(len(key)) for name in of_answers if plain_name(name) not in self._types}
 
         needed = [self._model, *self.options.by, *telling_columns(reading)]
         with closing(self._answer_file.read(needed, keeps_columns, self._run_options.jobs)) as blocks:
             for answers in blocks:
                 rows = key.ids.rows_of(answers.ids)
                 numbering.note(answers.ids.filter(rows == NO_ROW))
+                neighbours.note(answers, rows)
                 graded = self._of_answers(answers, key, rows)
                 is_right = np.asarray(are_right(graded.table))
                 self.attempts.add(self._column(self._model, answers.others, len(rows)), rows, is_right)
-                _add_rivals(rivals, graded.groups, rows, is_right)
                 yield graded
 
         for name, refusal in self._awaited.items():
             if plain_name(name) not in self._spellings:
                 raise UserError(refusal)
-        numbering.check(self.attempts.is_answered())
-        if not self.attempts.has_names():
-            _doubt_rivals(rivals)
+        is_answered = self.attempts.is_answered()
+        numbering.check(is_answered)
+        neighbours.check(is_answered)
         yield from self._of_skipped_boards(key)
 
     def _look_for_columns(self) -> dict[str, str]:
@@ -116,7 +118,7 @@ class Grading:
         boards = _taken(key.columns, rows)
         made = key.tiles_after(rows, answers.moves)
         judged = judge(answers, boards, made, strays(answers, boards, self._dataset.reading))
-        graded = self._graded(judged, boards, answers.others, answers.types, _taken(key.groups, rows))
+        graded = self._graded(judged, boards, answers.others, answers.types, key, rows)
         return graded._replace(records=answers.records)
 
     def _of_skipped_boards(self, key: Key) -> Iterator[Graded]:
@@ -130,7 +132,7 @@ class Grading:
                 if "right" in self._types or name != NO_NAME:
                     others[self._spelling(self._model)] = without_blanks(pa.repeat(name, len(rows)))
                 judged = {"verdict": pa.repeat("missing", len(rows))}
-                yield self._graded(judged, boards, others, {}, _taken(key.groups, rows))
+                yield self._graded(judged, boards, others, {}, key, rows)
 
     def _graded(
         self,
@@ -138,7 +140,8 @@ class Grading:
         boards: Columns,
         of_answers: Columns,
         answers_types: Mapping[str, pa.DataType],
-        of_boards: Columns,
+        key: Key,
+        rows: Array,
     ) -> Graded:
         """A column of ours that is not `judged` is the board's, or else empty. The others are copied."""
         known = boards | judged
@@ -148,6 +151,7 @@ class Grading:
             columns["right"] = are_right(columns)
         others = dict(of_answers)
         types = dict(answers_types)
+        of_boards = _taken(key.groups, rows)
         groups = {}
         for name in self.options.by:
             if plain_name(name) in columns:
@@ -169,7 +173,7 @@ class Grading:
             columns[name] = values
             input_types[name] = types.get(given, TEXT)
             fields.append(pa.field(name, TEXT, metadata=USERS_TEXT))
-        return Graded(pa.table(columns, pa.schema(fields)), input_types, groups, boards)
+        return Graded(pa.table(columns, pa.schema(fields)), input_types, groups, boards, rows)
 
     def _spelling(self, name: str) -> str:
         return self._spellings.get(plain_name(name), name)
@@ -183,20 +187,3 @@ class Grading:
 def _taken(columns: Columns, rows: Array) -> Columns:
     indices = as_indices(rows)
     return {name: values.take(indices) for name, values in columns.items()}
-
-
-def _add_rivals(rivals: dict[str, Attempts], groups: Columns, rows: Array, is_right: Array) -> None:
-    """Rivals are the columns to group by that only the answers have, and that may name models."""
-    for name, attempts in list(rivals.items()):
-        if len({*attempts.models, *groups[name].unique().drop_null().to_pylist()}) > _MOST_RIVALS:
-            del rivals[name]
-        else:
-            attempts.add(groups[name], rows, is_right)
-
-
-def _doubt_rivals(rivals: dict[str, Attempts]) -> None:
-    for name, attempts in rivals.items():
-        answered = {(counts.samples > 0).tobytes() for value, counts in attempts.models.items() if value != NO_NAME}
-        if len(answered) > 1:
-            doubt = f"the values of {excerpt(name)} answered different boards, so their accuracies don't compare"
-            notice(f"{doubt}; to count a skipped board as missing, use {spelled('model', name)}")

@@ -1,6 +1,7 @@
 """Graded rows, counted overall and by group, and told as a document."""
 
 from collections import Counter
+from collections.abc import Collection
 from itertools import chain, repeat
 
 import numpy as np
@@ -8,13 +9,17 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from batch2048.board.boards import Array
+from batch2048.board.values.notation import plain_name
+from batch2048.options import spelled
 from batch2048.puzzles.grading.attempts import Attempts, model_column
+from batch2048.puzzles.grading.coverage import Coverage
 from batch2048.puzzles.grading.ids import NO_ROW, tidied
-from batch2048.puzzles.grading.judge import VERDICTS, are_right
-from batch2048.puzzles.grading.key import Columns
+from batch2048.puzzles.grading.judge import COLUMNS, VERDICTS, are_right
+from batch2048.puzzles.grading.key import OF_THE_KEY, Columns
 from batch2048.puzzles.grading.models import compared
 from batch2048.puzzles.grading.options import GradeOptions
-from batch2048.reports.document import Bars, Case, Cases, Document, Lines, Part
+from batch2048.reports.document import Bars, Case, Cases, Document, Lines, Part, Table
 from batch2048.reports.document.wording import and_more, percent, short
 from batch2048.reports.tables import MOST_ROWS, Record, by_value, crossed, groups_tabled, records, tabled
 from batch2048.reports.tally.piles import COUNT, USERS_KEYS, Pile, grouped, totalled_with_others
@@ -34,7 +39,8 @@ _MOST_PLOTTED = 352  # groups: 44 places with 8 colours
 
 
 class Scores:
-    def __init__(self, options: GradeOptions) -> None:
+    def __init__(self, options: GradeOptions, of_boards: Collection[str]) -> None:
+        """`of_boards` are the columns to group by that the boards have."""
         self._options = options
         self._overall = Counter[str]()
         by = tuple(dict.fromkeys(options.by))
@@ -42,16 +48,20 @@ class Scores:
         if len(by) > 1:
             groupings.append(by[:2])  # to be plotted together
         self._groups = {names: Pile(totalled_with_others) for names in groupings}
+        name_no_models = {*COLUMNS, *OF_THE_KEY, *map(plain_name, of_boards), "extracted", "right"}
+        self._coverage = {name: Coverage() for name in by if plain_name(name) not in name_no_models}
         self._cases: dict[str, list[Case]] = {kind: [] for kind in _STORIES}
         self._errors: list[str] = []
 
-    def add(self, table: pa.Table, values: Columns, boards: Columns | None = None) -> None:
-        """`values` are those of each column to group by. Given the rows' `boards`, the page draws some."""
+    def add(self, table: pa.Table, values: Columns, rows: Array, boards: Columns | None = None) -> None:
+        """`values` are those of each column to group by, and `rows` number the boards. The page draws `boards`."""
         flags = _flags(table)
         self._overall.update({name: np.count_nonzero(flag) for name, flag in flags.items()}, rows=len(table))
         for names, pile in self._groups.items():
             keys = {key: values[name] for key, name in zip(USERS_KEYS, names)}
             pile.put(grouped(pa.table(flags | keys), list(keys), list(flags)))
+        for name, coverage in self._coverage.items():
+            coverage.add(values[name], rows)
         self._errors += table["error"].drop_null()[: _MOST_ERRORS - len(self._errors)].to_pylist()
         for kind, cases in self._cases.items():
             for place in np.flatnonzero(flags[kind])[: _CASES_OF_A_KIND - len(cases)]:
@@ -85,7 +95,7 @@ class Scores:
             groups = by_value(pile.frame(), "value")
             groups["accuracy"] = groups["right"] / groups["rows"]
             if not second:
-                parts.append(groups_tabled(name, groups, shown).capped(MOST_ROWS))
+                parts.append(self._table(name, groups, shown).capped(MOST_ROWS))
                 frames["by_" + name] = groups[["value", *_FIELDS, *VERDICTS]]
                 by[name] = [{"value": group["value"], **_fields(group)} for group in records(groups)]
             if len(groups) <= _MOST_PLOTTED:
@@ -99,15 +109,25 @@ class Scores:
             parts = models.parts + parts
         return Document(headline.format_map(overall), parts, data, frames)
 
+    def _table(self, name: str, groups: pd.DataFrame, shown: list[str]) -> Table:
+        """A model would gain by skipping hard boards, so where the values have different ones, the table says so."""
+        counts = self._coverage[name].uneven_counts() if name in self._coverage else {}
+        if not counts:
+            return groups_tabled(name, groups, shown)
+        table = groups_tabled(name, groups.assign(boards=groups["value"].map(counts)), ["boards", *shown])
+        advice = f"If they are models, {spelled('model', name)} grades each on all boards."
+        table.note = f"The values have different boards. {advice}"
+        return table
 
-def document_of(table: pa.Table, options: GradeOptions) -> Document:
+
+def document_of(table: pa.Table, options: GradeOptions, of_boards: Collection[str] = ()) -> Document:
     """Of rows that were graded before. They tell what the boards were: an id that no board has is never solved."""
-    scores = Scores(options)
-    scores.add(table, {name: table[name] for name in options.by})
     is_of_a_board = pc.or_(table["best_tile"].is_valid(), pc.is_in(table["verdict"], pa.array(["missing", "ungraded"])))
     ids = tidied(table["id"])
     boards = ids.filter(is_of_a_board).unique()
     rows = pc.index_in(ids, boards).fill_null(NO_ROW).to_numpy()
+    scores = Scores(options, of_boards)
+    scores.add(table, {name: table[name].combine_chunks() for name in options.by}, rows)
     is_missing = pc.equal(table["verdict"], "missing").fill_null(False).to_numpy()
     model = options.model or model_column(table.column_names)
     names = table[model].cast(TEXT).combine_chunks() if model else pa.nulls(len(table), TEXT)
