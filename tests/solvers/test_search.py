@@ -189,6 +189,15 @@ def test_a_call_ends_early_when_its_solutions_fill_the_text():
     assert set(outcomes["moves"]) == {"LLLUUU"}
 
 
+@pytest.mark.parametrize(("limit", "slots"), [(14, 2**13), (18, 2**19), (1000, 2**22)])
+def test_a_subtree_of_a_slow_board_uses_no_more_table_than_its_question_could_fill(monkeypatch, limit, slots):
+    search = workspace.borrow()
+    monkeypatch.setattr(workspace, "spare", [search])
+    step = Step(limit, any_moves=True, tile=2, target=3, limit=limit, salt=2**60, nodes=10**9)
+    FAST.solve(Work(Boards.from_lists([random_board(1, 6, 1, 1)], limit), step=step), Stop())
+    assert search["slots"] == slots
+
+
 def test_more_questions_than_a_slot_can_number(monkeypatch):
     dataset = [random_board(seed, 6, 0.9) for seed in range(8)]
     expected = answers(solved(dataset, UNLIMITED))
