@@ -24,7 +24,8 @@ class Handover:
         if self._thread and self._processes.forks:
             self._is_replaced = True
         else:
-            self._processes.grow(wanted)
+            # A process that starts takes a core for a while, so one is left to the thread.
+            self._processes.grow(min(wanted, self.size() - 1) if self._thread else wanted)
             self._is_replaced = self._is_replaced or self._processes.has_room()
         if self._thread and self._is_replaced and self._thread.has_room():
             self._thread.close(True)
