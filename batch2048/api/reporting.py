@@ -97,7 +97,7 @@ def report(
         table = _table(results, pa.schema(judge.COLUMNS), "verdict", judge.VERDICTS)
         check_columns([*names, model or "id"], table.column_names)
         given = {"by": names, "model": model, "pass_at": results.attrs.get("pass_at") if pass_at is None else pass_at}
-        return Report(document_of(table, GradeOptions.of(given)))
+        return Report(document_of(table, GradeOptions.of(given), results.attrs.get("of_boards", ())))
     if model or pass_at:
         raise UserError("model= and pass_at= are for the DataFrame that `grade` returns")
     jobs = Options.of({"jobs": jobs}).jobs
