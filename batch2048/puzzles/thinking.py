@@ -8,6 +8,7 @@ Each kind of mark is cut out in its turn, so one kind can't close another. Every
 """
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -16,9 +17,10 @@ class _Marks(NamedTuple):
     pattern: re.Pattern[str]  # matches either mark
 
 
-def _marks(hint: str, opening: str | None, closing: str) -> _Marks:
-    either = closing if opening is None else f"(?P<opening>{opening})|{closing}"
-    return _Marks(hint, re.compile(either, re.IGNORECASE))
+def _marks(hint: str, opening: str | None, closing: str | None) -> _Marks:
+    """The group comes last, so that `re` sees the character that both marks start with, and skips to it."""
+    choices = [opening and f"{opening}(?P<opening>)", closing]
+    return _Marks(hint, re.compile("|".join(filter(None, choices)), re.IGNORECASE))
 
 
 def _element(hint: str, name: str) -> _Marks:
@@ -29,7 +31,7 @@ _MORE_FOLLOWS = r"(?=\s*+\S)"
 
 _TAGS = (
     # A text that was decoded together with its prompt: all is passed over up to the model's last turn.
-    _marks("|>assistant", None, rf"(?:<\|im_start\|>assistant|\|>assistant<\|end_header_id\|>){_MORE_FOLLOWS}"),
+    _marks("|>assistant", None, rf"<\|(?:im_start\|>assistant|start_header_id\|>assistant<\|\w++\|>){_MORE_FOLLOWS}"),
     _marks("<|assistant|>", None, rf"<\|assistant\|>{_MORE_FOLLOWS}"),
     _marks("\uff5cassistant", None, f"<\uff5cAssistant\uff5c>{_MORE_FOLLOWS}"),
     _marks("turn>model", None, rf"<(?:start_of_|\|)turn>model{_MORE_FOLLOWS}"),
@@ -54,20 +56,34 @@ _TAGS = (
 _PHRASES = (
     _marks("s my response:", None, "Here(?: i|')s my response:"),  # Granite 3.2
     _marks("assistantfinal", None, "assistantfinal"),  # gpt-oss, decoded without its special tokens
-    _marks("analysis", r"\A\s*+(?-i:analysis(?=[A-Z0-9]))", "assistantfinal"),
-    _marks("thinking.", r"\A\s*+(?-i:Thinking)\.\.\.(?=\r?\n)", r"\.\.\.done thinking\."),  # `ollama run`
+    _marks("analysis", r"\A\s*+(?-i:analysis(?=[A-Z0-9]))", None),
+    _marks("done thinking.", None, r"\.\.\.done thinking\."),  # `ollama run`
+    _marks("thinking...", r"\A\s*+(?-i:Thinking)\.\.\.(?=\r?\n)", None),
 )
+# By its first character, what may be a tag, with the word after it. The hints of `_TAGS` are sought only in those.
+_LIKE_A_TAG = {
+    "<": re.compile(r"<[^<>\s]{1,32}+>\w{0,9}"),
+    "[": re.compile(r"\[[/A-Za-z][A-Za-z ]{3,22}+\]"),
+    "◁": re.compile(r"◁/?\w{5}▷"),
+}
 _FIELD = re.compile(r'(?i)"(?:reasoning|thinking|thought)\w{0,10}"\s*+:\s*+"(?:[^"\\]++|\\.)*+"?')  # of JSON output
 
 
 def without_thinking(reply: str) -> str:
-    may_have_tags = any(bracket in reply for bracket in "<[◁")
-    lowered = reply.lower()
-    for kind in _TAGS + _PHRASES if may_have_tags else _PHRASES:
-        if kind.hint in lowered:
-            reply = _outside(kind.pattern, reply)
-            lowered = reply.lower()
+    tags = [tag for first, pattern in _LIKE_A_TAG.items() if first in reply for tag in pattern.findall(reply)]
+    if tags:
+        reply = _without(_TAGS, " ".join(tags), reply)
+    reply = _without(_PHRASES, reply, reply)
     return _FIELD.sub('"thinking": ""', reply) if '"' in reply else reply
+
+
+def _without(kinds: Sequence[_Marks], hints: str, text: str) -> str:
+    """Only a kind whose hint is among the `hints` is sought."""
+    hints = hints.lower()
+    for hint, pattern in kinds:
+        if hint in hints:
+            text = _outside(pattern, text)
+    return text
 
 
 def _outside(marks: re.Pattern[str], text: str) -> str:
