@@ -99,6 +99,8 @@ def test_a_table_shows_where_its_values_have_different_boards(grade):
     start = lines.index(["player", "boards", "rows"])
     assert lines[start + 1 : start + 3] == [["shy", "1", "2"], ["zed", "3", "10"]]
     assert ("--model player grades each on all boards" in ended.out, ended.err) == (True, "")
+    groups = json.loads(grade("--by", "player", "--json", "-", answers=[*PLAYERS, {"id": "a"}]).out)["by"]["player"]
+    assert [(group["value"], group["boards"]) for group in groups] == [("shy", 1), ("zed", 3), (None, None)]
     assert "model='player'" in str(batch2048.report(batch2048.grade(BOARDS, PLAYERS), by="player"))
     assert "different boards" not in grade("--by", "Model", "--by", "level", "--by", "verdict").out
     alike = [{"id": "a", "moves": "L", "m": name} for name in "xy"]

@@ -10,7 +10,7 @@ from batch2048.puzzles.grading.attempts import places_by_value
 from batch2048.puzzles.grading.ids import NO_ROW
 from batch2048.results.columns import TEXT
 
-_MOST_VALUES = 200
+_MOST_VALUES = 100
 
 
 class Coverage:

@@ -95,8 +95,10 @@ class Scores:
             groups = by_value(pile.frame(), "value")
             groups["accuracy"] = groups["right"] / groups["rows"]
             if not second:
-                parts.append(self._table(name, groups, shown).capped(MOST_ROWS))
-                frames["by_" + name] = groups[["value", *_FIELDS, *VERDICTS]]
+                if name in self._coverage and (boards := self._coverage[name].uneven_counts()):
+                    groups["boards"] = groups["value"].map(boards).astype("Int64")
+                parts.append(_table(name, groups, shown).capped(MOST_ROWS))
+                frames["by_" + name] = groups.filter(["value", "boards", *_FIELDS, *VERDICTS])
                 by[name] = [{"value": group["value"], **_fields(group)} for group in records(groups)]
             if len(groups) <= _MOST_PLOTTED:
                 parts.append(_accuracy_bars([name, *second], groups))
@@ -108,16 +110,6 @@ class Scores:
             frames["models"] = models.frame
             parts = models.parts + parts
         return Document(headline.format_map(overall), parts, data, frames)
-
-    def _table(self, name: str, groups: pd.DataFrame, shown: list[str]) -> Table:
-        """A model would gain by skipping hard boards, so where the values have different ones, the table says so."""
-        counts = self._coverage[name].uneven_counts() if name in self._coverage else {}
-        if not counts:
-            return groups_tabled(name, groups, shown)
-        table = groups_tabled(name, groups.assign(boards=groups["value"].map(counts)), ["boards", *shown])
-        advice = f"If they are models, {spelled('model', name)} grades each on all boards."
-        table.note = f"The values have different boards. {advice}"
-        return table
 
 
 def document_of(table: pa.Table, options: GradeOptions, of_boards: Collection[str] = ()) -> Document:
@@ -135,6 +127,15 @@ def document_of(table: pa.Table, options: GradeOptions, of_boards: Collection[st
     if len(boards):
         attempts.add(names, np.where(is_missing, NO_ROW, rows), are_right(table).to_numpy())
     return scores.document(attempts)
+
+
+def _table(name: str, groups: pd.DataFrame, shown: list[str]) -> Table:
+    """A model would gain by skipping hard boards, so where the values have different ones, the table says so."""
+    table = groups_tabled(name, groups, ["boards", *shown])
+    if "boards" in groups:
+        advice = f"If they are models, {spelled('model', name)} grades each on all boards."
+        table.note = f"The values have different boards. {advice}"
+    return table
 
 
 def _case(kind: str, table: pa.Table, place: int, boards: Columns | None) -> Case:
@@ -174,4 +175,5 @@ def _accuracy_bars(names: list[str], groups: pd.DataFrame) -> Bars:
 
 
 def _fields(counts: Record) -> Record:
-    return {name: counts[name] for name in _FIELDS} | {"verdicts": {verdict: counts[verdict] for verdict in VERDICTS}}
+    names = ["boards", *_FIELDS] if "boards" in counts else _FIELDS
+    return {name: counts[name] for name in names} | {"verdicts": {verdict: counts[verdict] for verdict in VERDICTS}}
