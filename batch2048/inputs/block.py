@@ -35,6 +35,7 @@ class Layout:
     split: "Callable[[Block], Sheet] | None" = None  # into columns, where a batch holds each record's whole text
     has_sizes: bool = False  # whether the last column says each board's size
     is_table: bool = False  # CSV or the like, which can't tell an empty text from none
+    of_grids: bool = False  # whether each record was put together from a table's lines
     board: Sequence[int] = ()  # its columns
     bulk: int = 1  # about how many times the room of their text its records take
 

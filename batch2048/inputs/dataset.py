@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from batch2048.board.values.notation import plain_name
 from batch2048.errors import UsageError, UserError, excerpt, printable
-from batch2048.inputs.block import Block
+from batch2048.inputs.block import Block, Layout
 from batch2048.inputs.doubts import refuse_doubtful_boards, refuse_unused_depth
 from batch2048.inputs.kept import common_columns, common_type, names_in_results, spelled_keep, without_a_role
 from batch2048.inputs.layout.columns import no_such_column
@@ -43,6 +43,7 @@ class Dataset:
         self.all_are_results = True
         self.names: set[str] = set()  # of the columns at the inputs' starts
         self.first_sheet: Sheet | None = None  # the start of the first input that has records
+        self.layouts: dict[Source, Layout] = {}  # of the inputs that have records
         self.earlier_solvers: set[str | None] = set()
         self._opened: dict[Source, Iterator[Block]] = {}  # the first, and those that can't be read again
         self._columns: dict[Source, Sequence[str]] = {}
@@ -96,6 +97,11 @@ class Dataset:
                 yield block
         self._size_read = self._size = 1
 
+    def read_ahead(self, source: Source) -> Iterator[Block]:
+        """Before the run, through a source that can be read again."""
+        self._opened.pop(source, None)  # the copy of a pipe can't be read at two places
+        return source.blocks(self.reading)
+
     def count(self, records: int, size: int) -> None:
         """Notes that so many records were read from so much of the sources' size."""
         self._records_read += records
@@ -146,6 +152,7 @@ class Dataset:
                 raise no_such_column(sheet.names, self.reading, role)
 
     def _note_columns(self, source: Source, sheet: Sheet) -> None:
+        self.layouts[source] = sheet.layout
         self._columns[source] = sheet.names
         self.names.update(sheet.names)
         if self.reading.keep_all and not sheet.layout.result_version:
@@ -168,8 +175,7 @@ class Dataset:
         """Reads on until a record has that key. What can't be read twice is left to `finish`."""
         if not source.rereadable:
             return True
-        self._opened.pop(source, None)  # the copy of a pipe can't be read at two places
-        return any(sheet_of(block).find(name) for block in source.blocks(self.reading))
+        return any(sheet_of(block).find(name) for block in self.read_ahead(source))
 
     def _look_for_kept_columns(self) -> None:
         seen = set(map(plain_name, self.names))

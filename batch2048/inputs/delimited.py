@@ -13,7 +13,7 @@ from batch2048.board.values.names import LINE_TOO_LONG, MAX_LINE, MAX_RECORD, TO
 from batch2048.inputs.block import Block, Layout, block_of_lines, block_of_texts, first_bytes
 from batch2048.inputs.grids import read_grids
 from batch2048.inputs.layout.cells import cells_of_column
-from batch2048.inputs.layout.columns import count_filled, filled
+from batch2048.inputs.layout.columns import are_four_plain_cells, count_filled, filled
 from batch2048.inputs.layout.grids import find_grids, grids_under
 from batch2048.inputs.layout.header import Heading, find_header, is_number, is_remark, with_row_names, without_header
 from batch2048.inputs.layout.judge_text import Head
@@ -22,11 +22,11 @@ from batch2048.inputs.layout.refusal import Refusal
 from batch2048.inputs.layout.separator import LINES_SAMPLED, SPACES, Dialect, Sample, find_dialect
 from batch2048.inputs.lines import BLOCK_BYTES, Passage, from_line, passages_of
 from batch2048.inputs.sheet import Sheet, rows_where
-from batch2048.results.spreadsheet import unescape
+from batch2048.results.spreadsheet import unescape, unescape_rows
 
 _SEP_LINE = re.compile(r'(?i)"?sep=(?![\r\n])([\x01-\x7f])"?[,;\t]*\s*')
 _STANDS_FOR_A_LONG_LINE = '"0 0"0\n'  # a broken record too, and quick to look at
-_EMPTY_CELL = '""'  # alone on its line, as pandas writes a missing value in a table of one column
+EMPTY_CELL = '""'  # alone on its line, as pandas writes a missing value in a table of one column
 
 
 def read_table(pieces: Iterator[str], origin: str, reading: Reading) -> Iterator[Block]:
@@ -96,7 +96,7 @@ def _faulty_records(sample: Sample, texts: list[str]) -> Iterator[int]:
     """Their rows. A broken line that holds numbers is a record and not a title, and so is one empty cell."""
     for row, before in enumerate(sample.lines_before[:-1]):
         text = texts[before]
-        if text.strip() == _EMPTY_CELL or (row in sample.faults and re.search(r"\d\W+\d", text[:1000])):
+        if text.strip() == EMPTY_CELL or (row in sample.faults and re.search(r"\d\W+\d", text[:1000])):
             yield row
 
 
@@ -131,7 +131,7 @@ def _read_records(passages: Iterator[Passage], dialect: Dialect, heading: Headin
     def is_data(text: str, cells: list[str]) -> bool:
         """Not an empty row, a remark, or the header again as in files joined with `cat`."""
         if not filled(cells):
-            return len(names) == 1 and text.strip() == _EMPTY_CELL
+            return len(names) == 1 and text.strip() == EMPTY_CELL
         return [cell.strip(" ") for cell in cells] != header and not is_remark(cells, heading)
 
     # Few records need that look: those with no word, those that start as a remark, and those that start as the header.
@@ -159,12 +159,11 @@ def _split(dialect: Dialect, heading: Heading, block: Block) -> Sheet:
     counts = np.diff(rows.offsets.to_numpy())
     cells = rows
     if version := block.layout.result_version:  # its text is guarded against spreadsheets
-        cells = pa.ListArray.from_arrays(rows.offsets, unescape(rows.values, version))
+        cells = unescape_rows(rows, names, version)
         names = unescape(pa.array(names), version).to_pylist()
 
     sheet = Sheet(block, names, partial(cells_of_column, cells))
-    # Names such as r1c1 leave no doubt about the shape.
-    sheet.bare = len(heading.board) == 4 and not re.search(r"\d.*\d", names[heading.board[0]])
+    sheet.bare = are_four_plain_cells(names, heading.board)
     sheet.bare |= width == 1 and not heading.has_header
     sheet.has_header = heading.has_header
 

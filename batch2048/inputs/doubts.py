@@ -17,6 +17,7 @@ from batch2048.board.values.notation import ANY_SHAPE, is_like_a_depth, plain_na
 from batch2048.board.values.shapes import FLAT, NOT_SQUARE, Tiles
 from batch2048.errors import excerpt, notice
 from batch2048.inputs.board_columns import board_tiles, hex_digits
+from batch2048.inputs.layout.columns import are_four_plain_cells
 from batch2048.inputs.layout.reading import Reading
 from batch2048.inputs.layout.refusal import Refusal
 from batch2048.inputs.sheet import Sheet, rows_where
@@ -49,8 +50,10 @@ def refuse_unused_depth(names: Sequence[str], reading: Reading) -> None:
     plain = set(map(plain_name, names))
     if "depth" in reading.columns or "depth" in plain:
         return
-    name = next((name for name in names if is_like_a_depth(name) and plain_name(name) not in reading.asked_for), None)
-    if name:
+    alike = [name for name in names if is_like_a_depth(name) and plain_name(name) not in reading.asked_for]
+    alike += [name for name in names if name == reading.depth_beside_board]
+    if alike:
+        name = alike[0]
         raise Refusal(
             f"there is no column `depth`, but {excerpt(name)} may be meant as one; if so, use "
             f"{spelled('columns', {'depth': name.strip()})}, and if not, give {spelled('depth', 5)} or the like"
@@ -126,18 +129,21 @@ def _codes_of(tiles: Tiles) -> Array:
 
 
 def _refuse_lines_of_four(sample: Sheet, tiles: Tiles, reading: Reading) -> None:
-    if not sample.bare or reading.exact_shape or reading.board:
+    is_typed = sample.layout.unit == "row"
+    is_bare = sample.bare or (is_typed and are_four_plain_cells(sample.names, sample.layout.board))
+    if not is_bare or reading.exact_shape or reading.board:
         return
     is_flat = tiles.heights == FLAT
     is_whole_board = ~is_flat | np.isin(tiles.counts, np.arange(3, MAX_SIZE + 1) ** 2)
     if (is_flat & (tiles.counts == 4)).sum() < 2 or is_whole_board.any():
         return
     ids = set(sample.named(reading.name_of("id")).to_pylist()) - {"", None}
-    if sample.has_header and len(ids) == len(sample):  # each line is a record by its own word
+    if (sample.has_header or is_typed) and len(ids) == len(sample):  # each line is a record by its own word
         return
     height = len(sample) if len(sample) < 4 else 4
+    for_grids = "first put each grid in one row" if is_typed else f"use {spelled('shape', f'{height}x4')} or the like"
     raise Refusal(
-        f"its lines of four numbers are either the rows of grids (use {spelled('shape', f'{height}x4')} or the like) "
+        f"its lines of four numbers are either the rows of grids ({for_grids}) "
         f"or a flat 2 × 2 board each (use {spelled('shape', '2x2')})"
     )
 

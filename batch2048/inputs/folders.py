@@ -7,7 +7,7 @@ from itertools import filterfalse
 from pathlib import Path
 from urllib.parse import unquote
 
-from batch2048.board.values.names import DEPTH_FILE, format_of
+from batch2048.board.values.names import DEPTH_FILE, MAX_RECORD, format_of
 from batch2048.errors import UserError, notice, printable
 from batch2048.inputs.judge_names import Test, is_answer, tests_among
 from batch2048.options import spelled
@@ -22,6 +22,8 @@ _DOCUMENT_OR_CODE = re.compile(
 _UNREAD_DATA = re.compile(r"(?i)\.(gz|bz2|xz|zst|zip|7z|tar|tgz|xlsx?|ods|arrow|feather|ipc|orc|avro|np[yz]|pkl|h5)")
 _NUMBERS_ALONE = re.compile(rb"(?m)^[ \t]*\d[\d \t,;.]*\r?$")
 _FOUR_TILES = re.compile(rb"(\b(\d|16|32|64|128|256|512|1024|2048)[ \t,;/|\[\]]+){3}\d")
+_BOARD_NAME = re.compile(rb'(?i)"board" *:|\A(?:[^\n]*[,;\t])?"?board"?(?:[,;\t]|\r?\n)')  # as a key, or in a header
+_FIRST_BYTES = 4096
 
 
 def contents_of(folder: Path, format: str | None, output_folder: Path | None) -> tuple[list[Test], list[Path]]:
@@ -107,16 +109,16 @@ def _is_shard(file: Path, format: str | None) -> bool:
 
 
 def _may_hold_boards(file: Path) -> bool:
-    """By its extension, or by the numbers at its start."""
+    """By its extension, or by its start. A first record's board may come after a long text."""
     if _UNREAD_DATA.fullmatch(file.suffix):
         return True
     if not file.is_file():
         return False
     with file.open("rb") as stream:
-        start = stream.read(4096)
-    if b"\0" in start:  # a program or a picture, unless it is Parquet or UTF-16
+        start = stream.read(MAX_RECORD)
+    if b"\0" in start[:_FIRST_BYTES]:  # a program or a picture, unless it is Parquet or UTF-16
         return start.startswith((b"PAR1", b"\xff\xfe", b"\xfe\xff"))
-    return bool(_NUMBERS_ALONE.search(start) or _FOUR_TILES.search(start))
+    return bool(_NUMBERS_ALONE.search(start[:_FIRST_BYTES]) or _FOUR_TILES.search(start) or _BOARD_NAME.search(start))
 
 
 def _pass_over(file: Path, folder: Path) -> None:

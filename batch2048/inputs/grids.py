@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 from batch2048.board.boards import Array
 from batch2048.board.values.notation import tile_text
 from batch2048.board.values.pictures import EMPTY_MARKS
-from batch2048.inputs.block import Block, block_of_boards
+from batch2048.inputs.block import BOARDS, Block, block_of_boards
 from batch2048.inputs.judge import missing_boards
 from batch2048.inputs.layout.cells import cells_of_column
 from batch2048.inputs.layout.grids import Grids, mark_of
@@ -21,6 +22,7 @@ from batch2048.inputs.layout.separator import Dialect
 from batch2048.inputs.sheet import per_value, rows_where
 from batch2048.results.columns import TEXT
 
+_GRIDS = replace(BOARDS, of_grids=True)
 _PLAIN_CELL = re.compile(r"[\d\s.]*")
 
 
@@ -41,7 +43,8 @@ def read_grids(
             faults.setdefault(int(np.searchsorted(bounds, row, "right")) - 1, rows["fault"][row].as_py())
         firsts = lines.take(starts)  # a grid takes its other columns from its first line
         others = [(name, cells_of_column(firsts["cells"], index)) for index, name in enumerate(header)]
-        yield block_of_boards([("", boards), *others], [size] * len(spans), firsts["line"].to_numpy(), faults)
+        block = block_of_boards([("", boards), *others], [size] * len(spans), firsts["line"].to_numpy(), faults)
+        yield replace(block, layout=_GRIDS)
         found += len(spans)
     if fault := missing_boards(grids.count, found, f"{origin}, line {count_line}"):
         yield block_of_boards([(name, [""]) for name in ["", *header]], [0], np.array([count_line]), {0: fault})

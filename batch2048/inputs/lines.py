@@ -54,8 +54,10 @@ def refuse_what_is_no_text(stream: io.BufferedReader) -> None:
         raise Refusal(f"it is a Parquet file; use {spelled('format', 'parquet')}")
 
 
-def decoded(stream: io.BufferedReader, encoding: str | None, live: bool = False) -> Iterator[str]:
-    """The text in pieces. If `live`, they come as they arrive."""
+def decoded(
+    stream: io.BufferedReader, encoding: str | None, live: bool = False, option: str = "encoding"
+) -> Iterator[str]:
+    """The text in pieces. If `live`, they come as they arrive. The `option` is the one that names its encoding."""
     encoding = encoding or "utf-8"
     read = stream.read1 if live else stream.read
     if stream.peek(2).startswith(_GZIP_MAGIC):
@@ -75,7 +77,7 @@ def decoded(stream: io.BufferedReader, encoding: str | None, live: bool = False)
     except UnicodeError as error:
         if isinstance(error, UnicodeEncodeError):
             line += error.object.count("\n", 0, error.start)
-        examples = " or ".join(spelled("encoding", name) for name in ("cp949", "cp1252", "utf-16"))
+        examples = " or ".join(spelled(option, name) for name in ("cp949", "cp1252", "utf-16"))
         raise Refusal(f"not {encoding} text; name its encoding, as in {examples}", line) from None
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise Refusal(f"from here on, the gzip data is truncated or damaged ({error})", line) from None

@@ -74,6 +74,8 @@ def read_memory(boards: object, count: int, reading: Reading) -> Iterator[Block]
         raise UserError(f"boards must be a path, a DataFrame, an array or an iterable, not {type(boards).__name__}")
     if isinstance(boards, Sequence) and _may_be_one_board(boards, reading):
         raise _one_board_error(len(boards))
+    if isinstance(boards, Sequence) and len(boards) > 1 and _are_rows(boards, 4) and not reading.exact_shape:
+        raise _rows_of_four_error("numpy.reshape(boards, (-1, 4, 4))")
     return blocks_of_records(_as_json(boards, reading), Layout("item", partial(split_json, [])))
 
 
@@ -216,10 +218,14 @@ def _refuse_rows_of_boards(frame: "pd.DataFrame", reading: Reading) -> None:
     if len(frame) == frame.shape[1] and _may_be_one_board(frame.to_numpy(), reading):
         raise _one_board_error(len(frame))
     if len(frame) > 1 and frame.shape[1] == 4 and not reading.exact_shape:
-        raise UserError(
-            "the frame's rows of four numbers are either the rows of grids (give frame.to_numpy().reshape(-1, 4, 4)) "
-            f"or a flat 2 × 2 board each (give {spelled('shape', '2x2')})"
-        )
+        raise _rows_of_four_error("frame.to_numpy().reshape(-1, 4, 4)")
+
+
+def _rows_of_four_error(as_grids: str) -> UserError:
+    return UserError(
+        f"rows of four numbers are either the rows of grids (give {as_grids}) "
+        f"or a flat 2 × 2 board each (give {spelled('shape', '2x2')})"
+    )
 
 
 def _may_be_one_board(rows: Sequence[object] | Array, reading: Reading) -> bool:
@@ -227,8 +233,12 @@ def _may_be_one_board(rows: Sequence[object] | Array, reading: Reading) -> bool:
     side = len(rows)
     if not 1 < side <= MAX_SIZE or np.prod(reading.exact_shape or 0) == side:
         return False
+    return _are_rows(rows, side)
+
+
+def _are_rows(rows: Iterable[object], width: int) -> bool:
     return all(
-        isinstance(row, list | tuple | np.ndarray) and len(row) == side and isinstance(row[0], Number) for row in rows
+        isinstance(row, list | tuple | np.ndarray) and len(row) == width and isinstance(row[0], Number) for row in rows
     )
 
 

@@ -180,7 +180,8 @@ class FileSource(Source):
         if self._stamp and not kind:
             formats = ", ".join(INPUT_FORMATS)
             raise Refusal(f"can't tell the format from the extension; give {spelled('format')}, one of {formats}")
-        pieces = decoded(stream, reading.encoding)
+        option = "encoding" if reading.anchor == "board" else "answer_encoding"
+        pieces = decoded(stream, reading.encoding, option=option)
         start = next(pieces, "")
         pieces = chain([start], pieces)
         match reading.format or by_first_lines(kind, start, reading):

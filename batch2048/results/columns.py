@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -69,11 +70,11 @@ def is_built_in(table: pa.Table) -> pa.ChunkedArray:
 
 
 def format_version(solver_versions: Iterable[str]) -> int:
-    """Of a result file, as the built-in solvers' versions tell it."""
-    releases = {version for version in solver_versions if "." in version}
+    """Of a result file, as far as releases and marks (see spreadsheet.py) tell. Other rows read alike in 2 and 3."""
+    releases = {version for version in solver_versions if "." in version or version.startswith("'")}
     if releases == {"0.1.0"}:
         return 1
-    if releases and all(release.startswith(("0.1.", "0.2.", "0.3.")) for release in releases):
+    if all(release.startswith(("0.1.", "0.2.", "0.3.")) for release in releases):
         return 2
     return FORMAT_VERSION
 
@@ -90,8 +91,9 @@ def has_first_moves(schema: pa.Schema) -> bool:
 
 
 def kept_names(schema: pa.Schema) -> list[str]:
-    extras = extras_in(schema)
-    return [name for name in schema.names if not is_result_column(name, extras)]
+    others = [name for name in schema.names if name not in COLUMNS]  # most tables have none
+    extras = extras_in(schema) if others else []
+    return [name for name in others if not is_result_column(name, extras)]
 
 
 def is_constant(column: pa.Array | pa.ChunkedArray) -> bool:
@@ -100,10 +102,19 @@ def is_constant(column: pa.Array | pa.ChunkedArray) -> bool:
 
 def with_real_depth(table: pa.Table) -> pa.Table:
     """As Parquet and Arrow hold it."""
-    index = table.schema.get_field_index("depth")
-    if index < 0 or table.field(index).metadata == USERS_TEXT:
-        return table
-    return table.set_column(index, "depth", table["depth"].cast(REAL))
+    index = _place_of_depth(table.schema)
+    return table if index < 0 else table.set_column(index, "depth", table["depth"].cast(REAL))
+
+
+def schema_with_real_depth(schema: pa.Schema) -> pa.Schema:
+    index = _place_of_depth(schema)
+    return schema if index < 0 else schema.set(index, pa.field("depth", REAL))
+
+
+def _place_of_depth(schema: pa.Schema) -> int:
+    """Or -1."""
+    index = schema.get_field_index("depth")
+    return -1 if index < 0 or schema.field(index).metadata == USERS_TEXT else index
 
 
 def to_pandas(table: pa.Table) -> "pd.DataFrame":
@@ -118,12 +129,13 @@ def to_frame(tables: Iterable[pa.Table], schema: pa.Schema | None = None) -> "pd
     """The DataFrame of the API, in which a depth is an integer or `math.inf`."""
     parts = list(tables) or [(schema or result_schema()).empty_table()]
     table = pa.concat_tables(parts, promote_options="default")
-    depths = table["depth"].cast(REAL)
-    is_unlimited = pc.is_inf(depths).fill_null(False)
-    limited_depths = pc.if_else(is_unlimited, None, depths).cast(WHOLE)
+    depths = table["depth"].cast(REAL).to_numpy()
+    is_unlimited = np.isinf(depths)
+    is_limited = np.isfinite(depths)
+    limited_depths = pa.array(np.where(is_limited, depths, 0).astype(np.int64), mask=~is_limited)
     frame = to_pandas(table.set_column(table.column_names.index("depth"), "depth", limited_depths))
-    if pc.any(is_unlimited).as_py():
-        frame["depth"] = frame["depth"].astype(object).mask(is_unlimited.to_numpy(), math.inf)
+    if is_unlimited.any():
+        frame["depth"] = frame["depth"].astype(object).mask(is_unlimited, math.inf)
     if "status" in table.column_names:
         for name in kept_names(table.schema):
             if pa.types.is_integer(table[name].type) or table[name].type == TRUTH:

@@ -64,7 +64,9 @@ def _is_graded(start: str) -> bool:
 
 
 def _is_judge_text(start: str) -> bool:
-    return re.fullmatch(r"\d+\n[\d \n]*", start) is not None
+    """A list of numbers, such as answers, is not."""
+    found = re.fullmatch(r"(?P<size>\d{1,2})\n(?P<row>[\d ]+)(\n[\d \n]*)?", start)
+    return found is not None and len(found["row"].split()) == int(found["size"])
 
 
 def _is_generated(start: str) -> bool:

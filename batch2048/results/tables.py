@@ -14,9 +14,9 @@ import pyarrow.compute as pc
 from batch2048.board.rules import judge_text
 from batch2048.board.values.names import MAX_LINE
 from batch2048.errors import UserError, excerpt
-from batch2048.results.columns import TEXT, USERS_TEXT, with_real_depth
+from batch2048.results.columns import TEXT, USERS_TEXT, schema_with_real_depth, with_real_depth
 from batch2048.results.lines import LONGEST_NUMBER, lines_of
-from batch2048.results.spreadsheet import escape, holds_any
+from batch2048.results.spreadsheet import VERSION_COLUMN, escape, holds_any, marked_versions
 
 Encoded: TypeAlias = bytes | pa.Buffer
 
@@ -73,7 +73,7 @@ class FileFormat:
 def _join_parquet(stream: BinaryIO, schema: pa.Schema, parts: Iterable[Encoded]) -> None:
     import pyarrow.parquet as pq
 
-    schema = with_real_depth(schema.empty_table()).schema
+    schema = schema_with_real_depth(schema)
     with pq.ParquetWriter(stream, schema, dictionary_pagesize_limit=_DICTIONARY_BYTES) as writer:
         for part in parts:
             writer.write_table(pa.ipc.open_stream(part).read_all())
@@ -82,6 +82,10 @@ def _join_parquet(stream: BinaryIO, schema: pa.Schema, parts: Iterable[Encoded])
 def _delimited(separator: str, table: pa.Table) -> pa.Buffer:
     """Not by Arrow's CSV writer, which quotes either all text or none."""
     cells = [_csv_cells(column) for _, column in _columns(table)]
+    if VERSION_COLUMN in table.column_names and "status" in table.column_names:
+        index = table.column_names.index(VERSION_COLUMN)
+        texts = [column for column in cells if column.type == TEXT]
+        cells[index] = marked_versions(cells[index], texts, table.column_names)
     between = [separator] * (len(cells) - 1)
     return _readable_lines(table, cells, ["", *between, "\n"], null="")
 

@@ -26,6 +26,7 @@ from batch2048.results.tables import Encoded
 from batch2048.runner.earlier import EarlierAnswers, questions_among
 from batch2048.runner.first_try import Budget, budget_for, first_try, is_slow
 from batch2048.runner.leftovers import Leftovers
+from batch2048.runner.mirroring import refuse_other_values
 from batch2048.runner.plan import Pass, Plan
 from batch2048.runner.progress import Progress
 from batch2048.runner.rows import result_rows, with_earlier_rows
@@ -175,6 +176,7 @@ def visit(plan: Plan, block: Block | Spilled[Block], first: int, pieces: list[Pi
     table = result_rows(plan, records, outcomes)
     if records.earlier is not None:
         table = with_earlier_rows(plan, table, records.earlier, asked_for)
+    refuse_other_values(table, plan.folders, records.block.origin)
     done.part = tallied(plan, table, _encoded(plan, table), records.names)
     return done
 

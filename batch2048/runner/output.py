@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from batch2048.board.values.names import RESULT_FORMATS
@@ -14,10 +15,12 @@ from batch2048.results.columns import FORMAT_VERSION
 from batch2048.results.contents import RESULTS
 from batch2048.results.files import OutputFile, check_writable, is_stream, output_format, refuse_folder, whole_file
 from batch2048.runner.earlier import earlier_answers
+from batch2048.runner.mirroring import refuse_other_depths
 from batch2048.runner.options import Destination
-from batch2048.runner.result_folder import result_paths, set_stale_aside
+from batch2048.runner.result_folder import StaleResults, result_paths
 from batch2048.runner.run import Run
 from batch2048.runner.saving.journal import UPDATE, Journal, Settings
+from batch2048.runner.saving.older_work import takes_older_work
 from batch2048.runner.saving.updates import Updates
 from batch2048.solvers.interface import PER_MOVE
 
@@ -73,6 +76,8 @@ class Output:
         check_writable(*(other for other in other_outputs if other not in inside), inputs=inputs)
 
     def write(self, run: Run) -> None:
+        if self._asked.mirror:
+            refuse_other_depths(run.dataset.sources, run.options.depth)
         with self._journal(run) as journal:
             if self._folder and journal:
                 self._write_folder(run, self._folder, journal)
@@ -89,17 +94,21 @@ class Output:
         if self._format.has_types:  # so that a lake has one schema
             options |= {"format": FORMAT_VERSION, "types": list(map(str, run.schema.types))}
         updates = Updates(folder.absolute(), options, journal.folder)
+        stale = StaleResults(folder, self._shards, run.dataset.sources, updates)
+        stale.refuse_unknown(self._asked.mirror)
         results = [result.absolute() for result in self._shards]
         run.write_shards(results, self._format, journal, updates, self._asked)
-        set_stale_aside(folder, self._shards, run.dataset.sources, updates)
+        stale.set_aside()
 
     @contextmanager
     def _journal(self, run: Run) -> Iterator[Journal | None]:
         journal = self._open_journal(run)
         if journal:
             settings = {"input": self._inputs, "partitioning": _asked_by_folders(run), **_settings(run)}
+            settings[UPDATE] = self._asked.update
+            check = partial(takes_older_work, run.dataset, run.plan.solvers())
             try:
-                journal.begin(settings | {UPDATE: self._asked.update}, self._asked.resume, self._asked.restart)
+                journal.begin(settings, self._asked.resume, self._asked.restart, check)
             except BaseException:
                 journal.close(keep=True)
                 raise

@@ -1,8 +1,8 @@
 """All that a worker must know of a run, as plain data."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -73,7 +73,7 @@ class Plan:
     columns: Sequence[str] | None = None  # if not all are wanted
     tally: "Tally | None" = None  # an empty one, which each block's rows are added to a copy of
     saving: bool = False
-    mirrors: bool = False  # whether each result file lies as its input does
+    folders: Mapping[str, str | None] = field(default_factory=dict)  # what those above a mirrored result say
     spill_folder: Path | None = None  # where rows wait, if a worker is to write them
 
     def solvers(self) -> list[Solver]:

@@ -16,7 +16,7 @@ from batch2048.inputs.lines import BLOCK_BYTES
 from batch2048.pool.choice import scheduler_for, workers_for
 from batch2048.pool.scheduler import SMALL_JOB_SECONDS, Scheduler
 from batch2048.pool.tasks import Job
-from batch2048.results.columns import with_real_depth
+from batch2048.results.columns import schema_with_real_depth
 from batch2048.results.tables import FileFormat
 from batch2048.runner.block import Part, Rows, Store, part_of, warm_up
 from batch2048.runner.earlier import EarlierAnswers
@@ -46,7 +46,7 @@ class Run:
         self.tally = tally
         self.quiet = quiet
         self.plan = replace(plan_of(dataset, options, typed), tally=copy.deepcopy(tally))
-        self.schema = with_real_depth(self.plan.schema.empty_table()).schema if typed else self.plan.schema
+        self.schema = schema_with_real_depth(self.plan.schema) if typed else self.plan.schema
         self.solvers = self.plan.shown_solvers()
         self.all_is_well = True
         self.progress = Progress(dataset.estimated_count)
@@ -72,11 +72,10 @@ class Run:
         self, results: Sequence[Path], file_format: FileFormat, journal: Journal, updates: Updates, asked: Destination
     ) -> None:
         """A file for each input."""
-        plan = replace(self.plan, file_format=file_format, saving=True)
-        plan = replace(plan, mirrors=asked.mirror, spill_folder=journal.folder)
+        plan = replace(self.plan, file_format=file_format, saving=True, spill_folder=journal.folder)
         if asked.update:  # a second input may come later, and must not change the ids of the first
             plan = replace(plan, reader=replace(plan.reader, several_inputs=True))
-        shards = Shards(self.dataset, plan, journal, updates, asked.update, self.progress)
+        shards = Shards(self.dataset, plan, journal, updates, asked.update, asked.mirror, self.progress)
         for _ in self._rows(starmap(shards.parts_of, enumerate(results)), journal):
             pass
 

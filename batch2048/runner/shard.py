@@ -2,7 +2,7 @@
 
 import socket
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
@@ -10,8 +10,7 @@ from typing import cast
 
 import pyarrow as pa
 
-from batch2048.board.values.column_text import as_texts
-from batch2048.errors import UserError, notice
+from batch2048.errors import UserError
 from batch2048.inputs.block import Block
 from batch2048.inputs.dataset import Dataset
 from batch2048.inputs.folders import partitions_of
@@ -20,7 +19,6 @@ from batch2048.inputs.result_files import source_blocks
 from batch2048.inputs.sources import FileSource, Source
 from batch2048.pool.spill import Spilled, spill
 from batch2048.pool.tasks import Job, Result, Task, Turn
-from batch2048.results.columns import REAL, TEXT
 from batch2048.results.files import whole_file
 from batch2048.results.tables import Encoded
 from batch2048.runner.block import Part, Store, part_of, tallied
@@ -39,11 +37,14 @@ class Shards:
     journal: Journal
     updates: Updates
     is_update: bool
+    mirrors: bool  # whether each result file lies as its input does
     progress: Progress
 
     def parts_of(self, number: int, result: Path) -> Job[list[Part]]:
         source = self.dataset.sources[number]
         plan = self.plan.for_input(source.origin)
+        if self.mirrors:
+            plan = replace(plan, folders=partitions_of(source.relative.parent))
         task = partial(Task, subject=source.origin)
         parts = {}
 
@@ -76,7 +77,7 @@ class Shards:
         in_order = [parts[first] for first in sorted(parts)]
         spilled = [cast(Spilled[Encoded], part.rows) for part in in_order]
         self.journal.mark_output()
-        written = yield task(_write, (plan, source, spilled, result, self.is_update))
+        written = yield task(_write, (plan, spilled, result, self.is_update))
         self.updates.add(source, result, Hashes(source.known_digest, written))
         for rows in spilled:
             rows.path.unlink()
@@ -105,13 +106,13 @@ def _cut(plan: Plan, source: Source, folder: Path) -> tuple[str, list[tuple[Spil
     return digest, [(spill(block, folder), range(block.first, block.first + len(block))) for block in blocks]
 
 
-def _write(plan: Plan, source: Source, parts: list[Spilled[Encoded]], result: Path, with_hash: bool) -> str | None:
+def _write(plan: Plan, parts: list[Spilled[Encoded]], result: Path, with_hash: bool) -> str | None:
     assert plan.file_format
     if task_stop.get().is_set():
         return None
     result.parent.mkdir(parents=True, exist_ok=True)
     with whole_file(result, plan.spill_folder) as stream:
-        if plan.mirrors and plan.file_format.kind == "parquet" and (said := _said_by_folders(plan, source, parts)):
+        if plan.file_format.kind == "parquet" and (said := _said_by_folders(plan, parts)):
             schema = plan.schema.empty_table().drop_columns(said).schema
             plan.file_format.write(stream, schema, (table.drop_columns(said) for table in _tables(parts)))
         else:
@@ -119,23 +120,14 @@ def _write(plan: Plan, source: Source, parts: list[Spilled[Encoded]], result: Pa
     return FileSource(result).digest() if with_hash else None
 
 
-def _said_by_folders(plan: Plan, source: Source, parts: list[Spilled[Encoded]]) -> list[str]:
-    """The columns that the KEY=VALUE folders above a result say already. pandas can't read a lake that has both."""
-    said = []
-    for key, value in partitions_of(source.relative.parent).items():
-        if key not in plan.schema.names:
-            continue
-        if all(_is_all(table[key], value) for table in _tables(parts)):
-            said.append(key)
-        else:
-            notice(f"the results' `{key}` is not what their folders' names say, so pandas can't read them as one lake")
-    return said
+def _said_by_folders(plan: Plan, parts: list[Spilled[Encoded]]) -> list[str]:
+    """The columns that the folders above a result say already. pandas can't read a lake that has both."""
+    keys = [key for key in plan.folders if key in plan.schema.names]
+    return [key for key in keys if plan.folders[key] is not None or _is_empty(key, parts)]
 
 
-def _is_all(column: pa.ChunkedArray, text: str | None) -> bool:
-    """A depth of 5.0 is in the folder `depth=5`."""
-    values = column.cast(TEXT) if column.type == REAL else column
-    return as_texts(values.combine_chunks()).unique().to_pylist() == [text]
+def _is_empty(column: str, parts: list[Spilled[Encoded]]) -> bool:
+    return all(table[column].null_count == len(table) for table in _tables(parts))
 
 
 def _until_stopped(items: Iterator[Result]) -> Iterator[Result]:

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from batch2048 import solve_many
@@ -194,3 +195,22 @@ def test_the_shared_real_layouts(cli, arguments, tiles):
     ended = cli("solve", SHARED / "cases/real" / name, *options)
     assert (ended.status, column(ended, "max_tile")) == (0, tiles.split())
     assert not options or options[0] in cli("solve", SHARED / "cases/real" / name).err
+
+
+@pytest.mark.parametrize("as_given", [list, lambda rows: pd.DataFrame(rows).add_prefix("c")], ids=["lists", "frame"])
+def test_rows_of_four_numbers_are_refused_in_python_too(as_given):
+    boards = as_given([[2, 2, 0, 64]] * 8)
+    with pytest.raises(ValueError, match="shape='2x2'"):
+        solve_many(boards)
+    assert list(solve_many(boards, shape="2x2")["max_tile"]) == [64] * 8
+
+
+@pytest.mark.parametrize("as_given", [list, pa.Table.from_pylist], ids=["records", "arrow"])
+def test_a_depth_beside_a_nested_board_is_not_passed_over(as_given):
+    boards = as_given([{"doc": {"board": "2 2/4 0", "depth": 1}}])
+    columns = {"board": "doc.board"}
+    with pytest.raises(ValueError, match=r"'depth': 'doc\.depth'"):
+        solve_many(boards, columns=columns)
+    assert list(solve_many(boards, columns=columns | {"depth": "doc.depth"})["max_tile"]) == [4]
+    assert "doc.depth" not in solve_many(boards, 2, columns=columns, keep_all=True)
+    assert list(solve_many(as_given([{"doc": {"board": "2 2/4 0"}}]), columns=columns)["max_tile"]) == [8]

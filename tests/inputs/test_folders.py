@@ -170,3 +170,13 @@ def test_on_windows_a_command_expands_its_patterns(cli, monkeypatch):
         "data/b.csv",
         "data/a[1].csv",
     ]
+
+
+@pytest.mark.parametrize(
+    "text", ["id,board\na,0x1102\n", f'{{"prompt": "{"word " * 2000}", "cells": [2, 2, 0, 4]}}'], ids=["hex", "late"]
+)
+def test_a_file_of_no_known_kind_is_not_passed_over_for_its_start(cli, text):
+    Path("in").mkdir()
+    Path("in/a.csv").write_text("board\n2\n")
+    Path("in/part-1").write_text(text)
+    assert "part-1 may hold boards" in cli("solve", "in").err

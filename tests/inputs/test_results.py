@@ -48,6 +48,17 @@ def test_any_text_survives_csv(cli, texts):
     round_trip(cli, texts, "csv")
 
 
+@pytest.mark.parametrize("name", ["note", "a;=b"])
+def test_guarded_text_comes_back_whatever_the_first_rows_tell(tmp_path, name):
+    notes = ["plain"] * 1500 + ["x;=1", "x;'=1"]
+    rows = {"id": "a", "solver": "mine", "solver_version": "3fa2", "status": "ok", "max_tile": 2, "board": "2"}
+    table = pa.Table.from_pylist([rows | {name: note} for note in notes])
+    with (tmp_path / "a.csv").open("wb") as stream:
+        FileFormat("csv").write(stream, table.schema, [table])
+    frame = read_results(tmp_path / "a.csv")
+    assert (list(frame[name]), set(frame["solver_version"])) == (notes, {"3fa2"})
+
+
 def test_formulas_stay_text(cli):
     write_jsonl("in.jsonl", [{"id": text, "board": [[2]]} for text in ("=1+1", "'@x", "-5", "-5x", "'plain")])
     assert [row["id"] for row in cli("solve", "in.jsonl").rows] == ["'=1+1", "''@x", "-5", "'-5x", "'plain"]

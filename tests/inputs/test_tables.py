@@ -16,7 +16,7 @@ from batch2048.inputs.sources import sources_of
 
 BOARDS = [[[2, 2], [0, 4]], [[8, 8], [0, 0]], [[2, 0], [0, 0]]]
 TEXTS = ["2 2/0 4", "8 8/0 0", "2 0/0 0"]
-CELLS = dict(zip(["c0", "c1", "c2", "c3"], np.reshape(BOARDS, (3, 4)).T))
+CELLS = dict(zip(["r1c1", "r1c2", "r2c1", "r2c2"], np.reshape(BOARDS, (3, 4)).T))
 
 
 def listed(frame, *names):
@@ -38,7 +38,11 @@ def listed(frame, *names):
         lambda: pa.table({"board": BOARDS}),
         lambda: pa.table({"board": TEXTS}).to_reader(1),
         lambda: duckdb.connect().from_arrow(pa.table({"board": BOARDS})),
-        lambda: duckdb.connect().from_arrow(pa.table(CELLS)).select("c0::hugeint c0, c1::decimal(9, 1) c1, c2, c3"),
+        lambda: (
+            duckdb.connect()
+            .from_arrow(pa.table(CELLS))
+            .select("r1c1::hugeint r1c1, r1c2::decimal(9, 1) r1c2, r2c1, r2c2")
+        ),
     ],
 )
 def test_arrow_streams_are_tables(make):

@@ -42,11 +42,27 @@ def test_a_lake_is_mirrored(cli, keep):
     assert "30 boards" in cli(*command).err
 
 
-def test_a_mirrored_file_keeps_a_depth_that_is_not_its_folders(cli):
-    FRAME.to_parquet("lake", partition_cols=["depth"])
-    ended = cli("solve", "lake", "-o", "out/", "--mirror", "--output-format", "parquet", "--depth", 2)
-    assert "`depth` is not what their folders' names say" in ended.err
-    assert tiles(read_results("out")) == tiles(solve_many(FRAME, 2))
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+@pytest.mark.parametrize(
+    ("folder", "options", "said"),
+    [
+        ("depth=1", ["--depth", 2], "contradicts the folder depth=1"),
+        ("depth=1", ["--column", "depth=limit"], "`depth` is '2'"),
+        ("status=raw", [], "`status` is 'ok'"),
+        ("depth=2.0", ["--depth", 2], ""),
+        ("size=2", [], ""),
+    ],
+    ids=str,
+)
+def test_no_mirrored_result_contradicts_its_folders(cli, kind, folder, options, said):
+    Path("lake", folder).mkdir(parents=True)
+    Path("lake", folder, "a.csv").write_text("board,limit\n2 2/4 0,2\nx,2\n")
+    ended = cli("solve", "lake", "-o", "out/", "--mirror", "--output-format", kind, *options)
+    assert (ended.status, said in ended.err) == (2 if said else 1, True)
+    assert len(list(Path("out").rglob("a.*"))) == (0 if said else 1)
+    if not said:
+        assert read_results("out")["max_tile"][0] == 8
+    assert cli("solve", "lake", "-o", "all.csv", *options).status == 1
 
 
 @pytest.fixture
@@ -115,9 +131,10 @@ def test_an_update_that_was_cut_short_leaves_nothing_stale(cli, solved, monkeypa
     assert sorted(path.name for path in Path("out").iterdir()) == [".updates", "a.csv", "b.csv", "empty.csv"]
 
 
-def test_a_released_update_is_still_current(cli, solved):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_released_update_is_still_current(cli, solved, version):
     shutil.rmtree("in")
-    shutil.copytree(ROOT / "tests/released/updates-1", ".", dirs_exist_ok=True)
+    shutil.copytree(ROOT / f"tests/released/updates-{version}", ".", dirs_exist_ok=True)
     assert (cli(*UPDATE, "--depth", 7, "--keep", "note").status, solved()) == (0, [])
 
 
@@ -183,6 +200,13 @@ def test_only_our_results_of_these_inputs_are_set_aside(cli, solved):
         "empty.csv",
         "x.csv",
     ]
+
+
+def test_a_result_that_was_put_into_the_folder_by_its_name_stays(cli, solved):
+    Path("out").mkdir()
+    cli("solve", "-", "-o", "out/mine.csv", stdin="board\n2\n")
+    assert cli("solve", "in", "-o", "out/").status == 1
+    assert len(read_results("out")) == 4
 
 
 def test_an_update_notices_a_depth_above_the_working_folder(cli, monkeypatch):

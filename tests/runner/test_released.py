@@ -99,7 +99,7 @@ def test_version_1_guarded_fewer_texts_and_had_no_extra_columns(tmp_path):
     assert frame[["id", "shortest"]].values.tolist() == [["'\uff1d1", "true"], ["'=1", "TRUE"]]
 
 
-@pytest.mark.parametrize("version", ["1", "2"])
+@pytest.mark.parametrize("version", ["1", "2", "3"])
 def test_an_interrupted_run_resumes(cli, version):
     lay_out(version)
     saved = saved_seconds(Path("out.csv"))
@@ -122,6 +122,78 @@ def test_an_interrupted_run_into_a_folder_resumes(cli):
     assert (len(frame), len(saved), list(frame["seconds"][:50])) == (61, 50, saved)
     assert answers(frame) == answers(solve_many("in"))
     assert sorted(path.name for path in Path("out").iterdir()) == [".updates", "a.csv", "b.csv", "c.csv"]
+
+
+def lay_out_older(name):
+    """Returns the command that was stopped. All its boards were solved by then."""
+    shutil.copytree(RELEASED / "2/numbering", ".", dirs_exist_ok=True)
+    Path("out.csv.partial").mkdir()
+    shutil.copyfile(f"{name}.sqlite", "out.csv.partial/run.sqlite")
+    boards, _, solver = name.partition("-")
+    return [
+        "solve",
+        f"{boards}.csv",
+        "-o",
+        "out.csv",
+        "-q",
+        "--solver",
+        "mine=py:first_tile:solve" if solver else "fast",
+    ]
+
+
+def test_older_work_is_not_taken_where_the_records_have_other_numbers(cli):
+    assert cli(*lay_out_older("gap"), "--resume").status == 1
+    assert list(read_results("out.csv")["max_tile"].fillna(0)) == [0, 8, 4]
+
+
+@pytest.mark.parametrize("name", ["grids", "plain-mine"])
+def test_older_work_is_taken_where_it_fits(cli, name):
+    command = lay_out_older(name)
+    saved = saved_seconds(Path("out.csv"))
+    assert cli(*command, "--resume") == (0, "", "")
+    assert list(read_results("out.csv")["seconds"]) == [saved[0], saved[1]]
+
+
+def test_older_moves_are_replayed(cli):
+    """0.3.0 did not heed this tensor's permutation."""
+    command = ["solve", "tensor.parquet", *lay_out_older("tensor")[2:]]
+    assert "does not fit its boards" in cli(*command, "--resume").err
+    assert answers(read_results("out.csv")) == answers(solve_many("tensor.parquet"))
+
+
+@pytest.mark.parametrize("name", ["gap-mine", "grids-mine"])
+def test_older_answers_that_cannot_be_checked_are_refused(cli, name):
+    command = lay_out_older(name)
+    refused = cli(*command, "--resume")
+    assert (refused.status, "--restart" in refused.err, bool(saved_seconds(Path("out.csv")))) == (2, True, True)
+    assert cli(*command, "--restart").status != 2
+
+
+def test_an_older_file_of_users_solvers_keeps_its_apostrophes_beside_new_rows(cli):
+    shutil.copy(RELEASED / "2/users-only.csv", "old.csv")
+    assert list(read_results("old.csv")["note"]) == ["x;'=1", "x;=1"]
+    assert cli("solve", "old.csv", "--retry", "timeout", "-o", "new.csv").status == 0
+    assert ";=" not in Path("new.csv").read_text()
+    assert list(read_results("new.csv")["note"]) == ["x;'=1", "x;=1"]
+    assert list(read_results("new.csv")["solver_version"]) == list(read_results("old.csv")["solver_version"])
+
+
+def test_a_marked_row_of_version_3_opens():
+    assert list(read_results(RELEASED / "3/users-only.csv")["note"]) == ["x;'=1", "x;=1"]
+
+
+@pytest.mark.parametrize("ids", ["default", "own"])
+def test_older_results_without_stamps_are_never_counted_twice(cli, ids):
+    shutil.copytree(RELEASED / f"2/unstamped-{ids}-ids", ".", dirs_exist_ok=True)
+    Path("lake/day=mon/a.csv").rename("lake/day=mon/c.csv")
+    shutil.rmtree("lake/day=tue")
+    command = ["solve", "lake", "-o", "out/", "--mirror"]
+    if ids == "own":
+        refused = cli(*command)
+        assert (refused.status, "like 1 more" in refused.err, len(read_results("out"))) == (2, True, 2)
+        Path("out").rename("old")
+    assert cli(*command).status == 0
+    assert list(read_results("out")["max_tile"]) == [8]
 
 
 # It runs in a process of its own, so that a cap on memory can hold.

@@ -138,3 +138,8 @@ def _by_name(names: Row, wanted: str) -> Sequence[int]:
     if plain_name(wanted) in plain:
         first = last = plain_name(wanted)
     return range(plain.index(first), plain.index(last) + 1) if {first, last} <= set(filled(plain)) else []
+
+
+def are_four_plain_cells(names: Sequence[str], board: Sequence[int]) -> bool:
+    """Whether the board's columns may as well hold a row of a grid. Names such as r1c1 leave no doubt."""
+    return len(board) == 4 and not re.search(r"\d.*\d", names[board[0]])

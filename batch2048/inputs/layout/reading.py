@@ -25,7 +25,7 @@ class Reading(Declared):
     )
     encoding: str | None = _option("--encoding NAME", "the text's encoding, such as cp949 (default: utf-8)", text)
     log2: bool = _option("--log2", "the numbers are exponents: 3 means 8, and 0 is empty")
-    tiles: bool = _option("--tiles", "the numbers are tiles, though they look like exponents")
+    tiles: bool = _option("--tiles", "the numbers are tiles, though they look like exponents", shapes_rows=False)
     board_columns: str | None = _option(
         "--board-columns NAME|FIRST:LAST", "where the board is, by name or by position from 1", text
     )
@@ -70,7 +70,7 @@ class Reading(Declared):
     def with_a_role(self) -> set[str]:
         """The plain names of the columns that a role looks for."""
         names = [self.board or "board", *map(self.name_of, ("id", "depth", "expected")), *self.columns.values()]
-        return set(map(plain_name, names))
+        return set(map(plain_name, [*names, *self.paths]))
 
     @cached_property
     def kept(self) -> set[str]:
@@ -85,7 +85,14 @@ class Reading(Declared):
     @property
     def paths(self) -> list[str]:
         """The names that may lead into a nested record, as `final.cells` does."""
-        return [name for name in (*self.columns.values(), self.board_columns) if name and "." in name]
+        names = (*self.columns.values(), self.board_columns, self.depth_beside_board)
+        return [name for name in names if name and "." in name]
+
+    @property
+    def depth_beside_board(self) -> str | None:
+        """If the board is at `doc.board`, a `doc.depth` is looked for, since it is most likely meant."""
+        outer = (self.board or "").rpartition(".")[0]
+        return f"{outer}.depth" if outer and self.anchor == "board" and "depth" not in self.columns else None
 
     def spelled_records(self, path: str | None = None) -> str:
         return spelled("records" if self.anchor == "board" else "answer_records", path)

@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -23,21 +23,24 @@ from batch2048.solvers.built_in.solvers import BUILT_IN
 
 Settings = dict[str, Any]  # as JSON holds them
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 COMMIT_SECONDS = 0.3
 UPDATE = "option --update"  # among the settings
 
-_VERSION_1 = (
-    "CREATE TABLE settings (json TEXT)",
-    "CREATE TABLE pieces (solver TEXT, run INTEGER, first INTEGER, last INTEGER, arrow BLOB)",
-)
-_TO_VERSION_2 = (
-    "ALTER TABLE pieces ADD shard INTEGER DEFAULT 0",
-    "ALTER TABLE pieces ADD checksum INTEGER",
-    "DROP INDEX IF EXISTS by_place",
-    "CREATE INDEX by_place ON pieces (shard, first)",
-    "CREATE TABLE shards (shard INTEGER PRIMARY KEY, digest TEXT)",
-    "PRAGMA user_version = 2",
+# From each version to the next, starting with none.
+_MIGRATIONS = (
+    (
+        "CREATE TABLE settings (json TEXT)",
+        "CREATE TABLE pieces (solver TEXT, run INTEGER, first INTEGER, last INTEGER, arrow BLOB)",
+    ),
+    (
+        "ALTER TABLE pieces ADD shard INTEGER DEFAULT 0",
+        "ALTER TABLE pieces ADD checksum INTEGER",
+        "DROP INDEX IF EXISTS by_place",
+        "CREATE INDEX by_place ON pieces (shard, first)",
+        "CREATE TABLE shards (shard INTEGER PRIMARY KEY, digest TEXT)",
+    ),
+    ("ALTER TABLE pieces ADD version INTEGER",),
 )
 _START_OVER = "change it back, or start over with --restart"
 
@@ -70,22 +73,30 @@ class Journal:
                     _refuse_disk_without_locks(folder)
                 raise
 
-    def begin(self, settings: Settings, resume: bool, restart: bool) -> None:
+    def begin(self, settings: Settings, resume: bool, restart: bool, takes_older_work: Callable[[], bool]) -> None:
+        """`takes_older_work` is asked only about the work of an earlier format version, and may refuse the run."""
         self._is_update = bool(settings[UPDATE])
         with self._reporting():
-            if not restart and self.has_work() and self._takes_up(json.loads(json.dumps(settings)), resume):
-                if self._value("PRAGMA user_version") == 1:
-                    self._execute(_TO_VERSION_2)
+            version = self._value("PRAGMA user_version")
+            has_work = not restart and self.has_work()
+            is_same_run = has_work and self._takes_up(json.loads(json.dumps(settings)), resume)
+            if is_same_run and (version == FORMAT_VERSION or takes_older_work()):
+                self._migrate_from(version)
                 self._widest = int(self._value("SELECT max(last - first) + 1 FROM pieces"))
                 self._last_earlier_row = self._value("SELECT max(rowid) FROM pieces")
             else:
-                if resume and not self._is_update:
+                if resume and not has_work and not self._is_update:
                     notice(f"nothing is saved in {self.folder}, so the run starts from the beginning")
                 self._execute([f"DROP TABLE IF EXISTS {name}" for name in ("settings", "pieces", "shards")])
-                self._execute([*_VERSION_1, *_TO_VERSION_2])
+                self._migrate_from(0)
                 self._database.execute("INSERT INTO settings VALUES (?)", [json.dumps(settings)])
             self.commit()
         self._remove_files(all_of_them=False)  # those of a run that was killed
+
+    def _migrate_from(self, version: int) -> None:
+        for statements in _MIGRATIONS[version:]:
+            self._execute(statements)
+        self._database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def has_work(self) -> bool:
         version = self._value("PRAGMA user_version")
@@ -128,16 +139,16 @@ class Journal:
         if not self._last_earlier_row:
             return []
         query = (
-            "SELECT solver, run, first, last, arrow, checksum FROM pieces "
+            "SELECT solver, run, first, last, arrow, checksum, version FROM pieces "
             "WHERE shard = ? AND first BETWEEN ? AND ? AND last >= ? AND rowid <= ?"
         )
         bounds = [shard, max(records.start - self._widest, 0), records.stop - 1, records.start, self._last_earlier_row]
         found = []
         with self._reporting():
-            for solver, run, first, last, arrow, checksum in self._database.execute(query, bounds).fetchall():
+            for solver, run, first, last, arrow, checksum, version in self._database.execute(query, bounds).fetchall():
                 is_readable = (solver, run) in self._passes and isinstance(arrow, bytes)
                 if is_readable and checksum in (None, _checksum(solver, run, first, last, arrow, shard)):
-                    origin = Origin.UNSEALED if checksum is None else Origin.SEALED
+                    origin = _origin_of(checksum, version)
                     found.append(Piece(self._passes.index((solver, run)), first, last, arrow, origin))
                 else:
                     notice(DAMAGED)
@@ -146,7 +157,7 @@ class Journal:
     def save(self, shard: int, piece: Piece) -> None:
         row = (*self._passes[piece.which], piece.first, piece.last, piece.arrow, shard)
         with self._reporting():
-            self._write("INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?, ?)", [*row, _checksum(*row)])
+            self._write("INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [*row, _checksum(*row), FORMAT_VERSION])
 
     def mark_output(self) -> None:
         """Before a folder of results is changed. If the run stops, the journal then stays even without a piece."""
@@ -205,6 +216,12 @@ class Journal:
             is_the_disk = code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
             advice = "" if is_the_disk else "; delete that folder to start over"
             raise UserError(f"can't use the saved work in {self.folder}: {error}{advice}") from None
+
+
+def _origin_of(checksum: int | None, version: int | None) -> Origin:
+    if checksum is None:
+        return Origin.UNSEALED
+    return Origin.OLDER if version is None else Origin.SEALED
 
 
 def _first_change(saved: Settings, settings: Settings) -> str | None:

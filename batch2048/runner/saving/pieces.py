@@ -7,10 +7,11 @@ from enum import Enum, auto
 import numpy as np
 import pyarrow as pa
 
-from batch2048.board import rules
 from batch2048.board.boards import Array, Boards
+from batch2048.board.rules import MOVES
 from batch2048.errors import notice
 from batch2048.results.tables import arrow_bytes
+from batch2048.solvers.built_in.playing import play
 from batch2048.solvers.interface import BLANKS, OK, STATUSES, TIMEOUT, Outcomes, Solver, Texts
 
 DAMAGED = "some of the saved work is damaged, or does not fit its boards; those are solved again"
@@ -20,7 +21,8 @@ _OF_THIS_RUN = ("paused", "searched")  # fields that say where a search can go o
 class Origin(Enum):
     THIS_RUN = auto()
     SEALED = auto()  # an earlier run's, under a checksum
-    UNSEALED = auto()  # from a result file or a journal of format version 1, so it is checked against its boards
+    OLDER = auto()  # under a checksum too, but its release read some inputs otherwise, so its moves are replayed
+    UNSEALED = auto()  # from a result file or a journal of format version 1, so its form is checked as well
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,10 @@ class Piece:
             inside = (records >= first) & (records < first + len(boards))
             rows = records[inside] - first
             outcomes = Outcomes(len(table), fields).take(inside)
-            if self.origin is not Origin.UNSEALED:
+            if self.origin in (Origin.THIS_RUN, Origin.SEALED):
                 return rows, outcomes
-            if self._is_whole(records, outcomes) and _fit(boards[rows], outcomes, solver):
+            is_whole = self.origin is Origin.OLDER or self._is_whole(records, outcomes)
+            if is_whole and _fit(boards[rows], outcomes, solver):
                 return rows, outcomes
         notice(DAMAGED)
         return np.zeros(0, np.int64), Outcomes(0)
@@ -64,16 +67,19 @@ class Piece:
 
 
 def _fit(boards: Boards, outcomes: Outcomes, solver: Solver) -> bool:
-    """A built-in solver's moves must make its tile with their last move."""
-    if not solver.splits:
+    """A built-in solver's moves must make its tile with their last move. They are played on the `boards`."""
+    if not solver.splits or not len(boards):
         return True
-    fields = (outcomes[name].tolist() for name in ("status", "tile", "bound", "moves", "error"))
-    for row, (status, tile, bound, moves, error) in enumerate(zip(*fields)):
-        is_proven = bound == tile if status == OK else status == TIMEOUT and bound >= tile
-        made = list(map(rules.largest_tile, rules.replay(boards.as_list(row), moves)))
-        if error or not is_proven or not made.index(tile) == len(moves) <= boards.depths[row]:
-            return False
-    return True
+    status, tile, bound = (outcomes[name] for name in ("status", "tile", "bound"))
+    moves = outcomes["moves"].tolist()
+    if any(outcomes["error"]) or not set("".join(moves)) <= set(MOVES):
+        return False
+    is_proven = np.where(status == OK, bound == tile, (status == TIMEOUT) & (bound >= tile))
+    lengths = np.array(list(map(len, moves)))
+    before_last = play(boards, (way[:-1] for way in moves))
+    after_last = play(boards, (way[-1:] for way in moves))
+    is_made_last = (after_last == tile) & ((before_last < tile) | (lengths == 0))
+    return bool((is_proven & is_made_last & (lengths <= boards.depths)).all())
 
 
 def column_of(outcomes: Outcomes, name: str) -> pa.Array:

@@ -17,7 +17,7 @@ from batch2048.results.files import whole_file
 Stamp = dict[str, object]
 
 _FILE = ".updates"
-_VERSION = 1
+_VERSION = 2
 
 
 class Hashes(NamedTuple):
@@ -49,7 +49,7 @@ class Updates:
         """If the result was made by --update, from an input of that name and with today's options."""
         stamp = self._stamps.get(self._name_of(result), {})
         hashes = _hashes_in(stamp)
-        is_alike = self._stamp(source, result).items() <= stamp.items()
+        is_alike = stamp.get("version") in (1, _VERSION) and self._stamp(source, result).items() <= stamp.items()
         return hashes if is_alike and hashes and hashes.of_result else None
 
     def earlier_folders(self) -> set[Path]:
@@ -67,7 +67,7 @@ class Updates:
         return Provenance(place_of(path), hashes.of_input)
 
     def add(self, source: Source, result: Path, hashes: Hashes) -> None:
-        stamp = self._stamp(source, result) | {"source": self._way_to(source), "sha256": hashes}
+        stamp = {"version": _VERSION, **self._stamp(source, result), "source": self._way_to(source), "sha256": hashes}
         with self._file.open("ab") as file:
             file.write(_line(stamp))
 
@@ -75,7 +75,7 @@ class Updates:
         # A KEY=VALUE folder above the working folder is not in the input's name.
         unnamed = {f"folder {key}": value for key, value in source.partitions.items() if f"{key}=" not in source.origin}
         options = self._options | unnamed
-        return {"version": _VERSION, "result": self._name_of(result), "input": source.origin, "options": options}
+        return {"result": self._name_of(result), "input": source.origin, "options": options}
 
     def _name_of(self, result: Path) -> str:
         return result.relative_to(self._folder).as_posix()

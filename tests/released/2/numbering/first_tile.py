@@ -1,0 +1,2 @@
+def solve(board, depth):
+    return board[0][0]
