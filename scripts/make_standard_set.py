@@ -3,12 +3,13 @@
     python scripts/make_standard_set.py [DEPTH...]
 
 Nearly all of them need every one of their moves, and have only a few solutions. They are bred so that, between them,
-those solutions do all that a search might wrongly rule out: standard_set/traits.py has the kinds. Where a mistake of
-the catalogue then fails too seldom, boards that fail it take the place of the least useful ones.
+those solutions do all that a search might wrongly rule out: standard_set/traits.py has the kinds. On the way, a few
+boards are pinned so that every mistake of the catalogue fails, and the others are bred on around them.
 """
 
 import sys
 from collections.abc import Iterable
+from functools import cache
 from itertools import islice
 
 from standard_set.breeding import Herd
@@ -19,43 +20,70 @@ from batch2048.hunt.mistakes import DEEPEST, JUDGES_MAX_TILE
 from batch2048.hunt.mistakes.answers import truth
 from batch2048.hunt.mistakes.catalogue import CATALOGUE
 from batch2048.hunt.mistakes.draw import images
-from batch2048.hunt.mistakes.kinds import Mistake, WrongDepth, mistaken_answer
+from batch2048.hunt.mistakes.kinds import Mistake, WrongDepth, WrongRule, mistaken_answer
 from batch2048.hunt.mistakes.standard import STORED, small_boards
 from batch2048.hunt.smaller import weight
 
 SMALL_BOARDS = 32  # with the eight extremes, 40
 FAILURES = 3  # for each mistake
-LOOKS = 1000  # for one mistake, which may not be able to fail at this depth
-ROUNDS = {1: 10, 2: 20, 3: 60, 4: 100, 5: 300, 6: 100, 7: 80, 8: 80, 9: 80, 10: 200}  # most for the judge's depths
+CANDIDATES = 6  # boards that fail a mistake, of which the one that fails most of the next mistakes is taken
+NEXT_MISTAKES = 16
+LOOKS = 400  # for one mistake, which may not be able to fail at this depth
+ROUNDS = {1: 10, 2: 30, 3: 60, 4: 100, 5: 240, 6: 60, 7: 60, 8: 60, 9: 60, 10: 150}  # most for the judge's depths
 
-STUCK: list[Grid] = [((2,),), ((1024,),), ((2, 4), (4, 2))]
-# With a single move, nothing smaller is lost by merging once in a line. Chance doesn't bring these.
-THREE_PAIRS = [((tile, tile, 2 * tile, 2 * tile, tile, tile),) + ((0,) * 6,) * 5 for tile in (2, 16, 256)]
+# Three on which no move changes anything, and one on which all tiles become one.
+TINY: list[Grid] = [((2,),), ((1024,),), ((2, 4), (4, 2)), ((8, 4), (2, 2))]
+# With a single move, nothing smaller is lost by merging once in a line. Chance doesn't bring it.
+THREE_PAIRS = ((2, 2, 4, 4, 2, 2),) + ((0,) * 6,) * 5
 
 
 def make(depth: int, rounds: int) -> list[Grid]:
-    herd = Herd(depth, SMALL_BOARDS - len(STUCK))
-    herd.breed(rounds)
+    herd = Herd(depth, SMALL_BOARDS - len(TINY))
+    herd.breed(rounds // 3)
+    spare = [image for board in herd.grids() + herd.others() for image in images(board)]
+    if depth == 1:
+        spare = images(THREE_PAIRS) + spare
+    pinned = for_the_catalogue(evidence(herd.grids(), depth), evidence(spare, depth), depth)
+    herd.pin(pinned)
+    herd.breed(rounds - rounds // 3)
+    print(f"depth {depth}: {herd.share_covered():.1%} of random boards' traits; {len(pinned)} boards for the catalogue")
     # Some solvers take 2048 for the end of the game.
-    bred = [raised(board) if number % 5 == 0 else board for number, board in enumerate(herd.ranked())]
-    spare = [image for board in bred + herd.others() for image in images(board)]
-    spare = evidence(spare, depth)[:LOOKS] + THREE_PAIRS
+    bred = [raised(board) if number % 5 == 0 else board for number, board in enumerate(herd.grids())]
+    return sorted(TINY + bred, key=len)
 
-    mistakes = [*CATALOGUE, WrongDepth.of(depth - 1), WrongDepth.of(depth + 1)]
-    kept = list(STUCK)
-    while True:
-        boards = list(dict.fromkeys(kept + bred))[:SMALL_BOARDS]
-        quick = sorted(STUCK[:2] + evidence(boards, depth), key=weight)
-        short = [mistake for mistake in mistakes if len(failures(mistake, quick, depth, FAILURES)) < FAILURES]
-        if not short:
-            break
-        candidates = failures(short[0], (board for board in spare if board not in boards), depth, 8)
-        if candidates:
-            kept.append(max(candidates, key=lambda board: sum(fails(mistake, board, depth) for mistake in short)))
+
+def for_the_catalogue(members: list[Grid], spare: list[Grid], depth: int) -> list[Grid]:
+    """A few boards on which every mistake fails often enough. Spare ones are taken where no member will do."""
+    mistakes = [WrongDepth.of(depth + 1), *CATALOGUE, WrongDepth.of(depth - 1)]
+    chosen: list[Grid] = []
+
+    def is_short(mistake: Mistake) -> bool:
+        return len(failures(mistake, TINY + sorted(chosen, key=weight), depth, FAILURES)) < FAILURES
+
+    while short := list(islice(filter(is_short, mistakes), NEXT_MISTAKES)):
+        for boards in (members, spare):
+            unused = [board for board in likely_first(short, boards, depth) if board not in chosen]
+            if candidates := failures(short[0], unused[:LOOKS], depth, CANDIDATES):
+                chosen.append(max(candidates, key=lambda board: sum(fails(each, board, depth) for each in short)))
+                break
         else:
             mistakes.remove(short[0])
-    print(f"depth {depth}: {herd.share_covered():.1%} of random boards' traits, {len(kept)} boards for the catalogue")
-    return sorted(boards, key=len)
+    return chosen
+
+
+def likely_first(mistakes: list[Mistake], boards: list[Grid], depth: int) -> list[Grid]:
+    """A wrong rule is likely to fail where it goes astray on the true solution. The first mistake matters most."""
+
+    def promise(board: Grid) -> tuple[bool, int]:
+        astray = [goes_astray(mistake, board, depth) for mistake in mistakes]
+        return astray[0], sum(astray)
+
+    return sorted(boards, key=promise, reverse=True)
+
+
+@cache
+def goes_astray(mistake: Mistake, board: Grid, depth: int) -> bool:
+    return isinstance(mistake, WrongRule) and mistake.parts_at(board, truth(board, depth).moves) is not None
 
 
 def raised(board: Grid) -> Grid:

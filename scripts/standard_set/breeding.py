@@ -16,6 +16,9 @@ _CHILDREN = 12  # of each
 _SWAPS_PER_ROUND = 8
 _RANDOM_ROUNDS = 4  # one round in so many looks at random boards instead
 _BY_CHANCE = 4  # a trait counts this many times as much if a random board had it
+# Of the first members. `hunt` names mistakes by small boards, and people read them more easily.
+_LARGEST_SIZES = [3] * 3 + [4] * 8
+_PINNED = 0  # as a largest size, so that no board can take that place
 _WORTH = np.array([1, 0.25, 0.08, 0.02, 0])  # of one more board with a trait that so many have
 
 
@@ -27,8 +30,10 @@ class Herd:
         self.draw = Draw([depth, 2048])
         self.sizes = (2, 3, 4, 5, 6) if depth <= 5 else (3, 4, 4, 5)
         boards, traits, self.weights = self._with_traits(self._random_boards())
-        self.members = boards[:count]
-        self.member_traits = traits[:count].copy()
+        smallest = sorted(range(len(boards)), key=lambda number: len(boards[number]))[:count]
+        self.members = [boards[number] for number in smallest]
+        self.member_traits = traits[smallest]
+        self.largest_sizes = np.array(_LARGEST_SIZES + [max(self.sizes)] * (count - len(_LARGEST_SIZES)))
         self.by_chance = traits.any(axis=0)
         self.holders: dict[int, Array] = {}
         self.holder_rarity = np.zeros(len(self.weights))
@@ -42,14 +47,22 @@ class Herd:
             self._remember(boards, traits)
             self._swap_in(boards, traits)
 
-    def ranked(self) -> list[Grid]:
-        """The members, each time the one that adds most to those before it."""
-        order: list[int] = []
-        while len(order) < len(self.members):
-            gains = self.member_traits @ self._worth(self.member_traits[order].sum(axis=0))
-            gains[order] = -1
-            order.append(int(gains.argmax()))
-        return [as_grid(self.members[number]) for number in order]
+    def pin(self, grids: list[Grid]) -> None:
+        """They stay members from now on. One that is new takes the place of the member that adds least."""
+        members = self.grids()
+        self.largest_sizes[[members.index(grid) for grid in grids if grid in members]] = _PINNED
+        for grid in grids:
+            if grid not in members:
+                losses = self._losses(self._worth_without())
+                losses[self.largest_sizes == _PINNED] = np.inf
+                member = losses.argmin()
+                boards, traits, _ = self._with_traits([codes_of(np.array([grid]))])
+                self.members[member] = boards[0]
+                self.member_traits[member] = traits[0]
+                self.largest_sizes[member] = _PINNED
+
+    def grids(self) -> list[Grid]:
+        return list(map(as_grid, self.members))
 
     def others(self) -> list[Grid]:
         return list(dict.fromkeys(map(as_grid, self.holders.values())))
@@ -62,6 +75,13 @@ class Herd:
         weights = self.weights * np.where(self.by_chance, _BY_CHANCE, 1)
         return (weights * _WORTH[np.minimum(counts, len(_WORTH) - 1)]).astype(np.float32)
 
+    def _worth_without(self) -> Array:
+        """Of each trait, for each member, if that member were gone."""
+        return self._worth(self.member_traits.sum(axis=0) - self.member_traits)
+
+    def _losses(self, worth_without: Array) -> Array:
+        return (self.member_traits * worth_without).sum(axis=1)
+
     def _remember(self, boards: list[Array], traits: Array) -> None:
         rarity = traits @ self._worth(self.member_traits.sum(axis=0))
         self.holder_rarity *= 0.97  # what the members lack changes
@@ -72,9 +92,11 @@ class Herd:
 
     def _swap_in(self, boards: list[Array], traits: Array) -> None:
         numbers = traits.astype(np.float32)
+        is_too_large = np.array([[len(board)] for board in boards]) > self.largest_sizes
         for _ in range(_SWAPS_PER_ROUND):
-            worth_without = self._worth(self.member_traits.sum(axis=0) - self.member_traits)
-            gains = numbers @ worth_without.T - (self.member_traits * worth_without).sum(axis=1)
+            worth_without = self._worth_without()
+            gains = numbers @ worth_without.T - self._losses(worth_without)
+            gains[is_too_large] = 0
             newcomer, member = np.unravel_index(gains.argmax(), gains.shape)
             if gains[newcomer, member] < 0.01:
                 break
@@ -116,8 +138,7 @@ class Herd:
         for size in sorted(set(self.sizes)):
             if of_size := [batch for batch in batches if batch.shape[1] == size]:
                 cells = np.concatenate(of_size)
-                solved = solve_now(FAST, Boards(cells, np.full(len(cells), size), np.full(len(cells), self.depth)))
-                tight += [board for board, moves in zip(cells, solved["moves"]) if len(moves) == self.depth]
+                tight += list(cells[_need_all(cells, self.depth)])
         boards = []
         measured = []
         for number in self.draw.rng.permutation(len(tight))[:BOARDS_PER_ROUND]:
@@ -126,7 +147,14 @@ class Herd:
             if len(solutions):
                 boards.append(board.copy())
                 measured.append(solutions)
-        return boards, *traits_of(measured)
+        return boards, *traits_of(boards, measured)
+
+
+def _need_all(cells: Array, depth: int) -> Array:
+    """Which of these boards of one size need all of so many moves."""
+    count, size, _ = cells.shape
+    solved = solve_now(FAST, Boards(cells, np.full(count, size), np.full(count, depth)))
+    return np.array([len(moves) == depth for moves in solved["moves"]])
 
 
 def as_grid(codes: Array) -> Grid:

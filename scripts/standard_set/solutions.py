@@ -34,7 +34,11 @@ LEVEL_MERGES = 13  # by how much the fewest tiles of the level fell
 RIVAL_LAG = 14  # doublings from the best tile after a first move that loses to the answer
 NODES = 15  # in all
 SIZE = 16
-BETTER_SIBLINGS = 17  # one for each merit
+TRIPLES = 17  # lines in which a third equal tile is left over
+LINES_WITH_TWO_MERGES = 18
+MERGES_OVER_A_GAP = 19
+MERGES_BESIDE_THEIR_LIKE = 20  # the new tile ends next to an equal one
+BETTER_SIBLINGS = 21  # one for each merit
 BETTER_IN_LEVEL = BETTER_SIBLINGS + MERITS  # likewise
 MEASUREMENTS = BETTER_IN_LEVEL + MERITS
 
@@ -65,6 +69,7 @@ def measured_solutions(board: Array, size: int, depth: int) -> Array:
             into[NODES] = len(cells)
             into[SIZE] = size
             _measure_move(cells[parent], cells[node], size, into)
+            _measure_lines(cells[parent].reshape(size, size), move, into)
             last_level = merits[level_starts[step] : level_starts[step + 1]]
             level = merits[level_starts[step + 1] : level_starts[step + 2]]
             _measure_standing(merits[node], merits[children[parent]], level, last_level, into)
@@ -207,6 +212,27 @@ def _measure_move(before: Array, after: Array, size: int, into: Array) -> None:
             largest_made = code
     if largest_made:
         into[MERGE_LAG] = top - largest_made
+
+
+@njit(cache=True)
+def _measure_lines(before: Array, move: int, into: Array) -> None:
+    """The places where the rules are easily got wrong."""
+    for number in range(len(before)):
+        line = before[number].copy() if move < 2 else before[:, number].copy()
+        line = line[::-1].copy() if move % 2 else line
+        places = np.flatnonzero(line)
+        tiles = np.append(line[places], np.zeros(3, line.dtype))
+        merges = 0
+        at = 0
+        while at < len(places):
+            if tiles[at] == tiles[at + 1]:
+                merges += 1
+                into[TRIPLES] += tiles[at] == tiles[at + 2] != tiles[at + 3]
+                into[MERGES_OVER_A_GAP] += places[at + 1] > places[at] + 1
+                into[MERGES_BESIDE_THEIR_LIKE] += tiles[at + 2] == tiles[at] + 1
+                at += 1
+            at += 1
+        into[LINES_WITH_TWO_MERGES] += merges >= 2
 
 
 @njit(cache=True)

@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <map>
+#include <numeric>
 #include <set>
 #include <string>
 #include <vector>
@@ -20,6 +22,7 @@ struct Node {
     int merges = 0, points = 0;   // of the last move
     int score = 0;                // all points so far
     int dry = 0, all_dry = 0;     // moves without a merge: in a row, and in all
+    int idle = 0;                 // moves in a row that merge only small tiles, or none
     int flat = 0;                 // moves in a row without a new largest tile
 };
 
@@ -27,6 +30,7 @@ char cut[40], order[8] = "LRUD";
 int k, size, depth, best, start_top;
 long nodes;
 std::set<Cells> seen;
+std::map<Cells, int> seen_at;
 std::vector<int> record;  // of some measure, for each level
 
 // The search asks often, so each use compares its name once.
@@ -60,6 +64,7 @@ Node play(const Node& from, char move) {
     to.score += to.points;
     to.dry = to.merges ? 0 : from.dry + 1;
     to.all_dry += !to.merges;
+    to.idle = to.points * 4 >= to.top ? 0 : from.idle + 1;
     to.flat = to.top > from.top ? 0 : from.flat + 1;
     return to;
 }
@@ -88,6 +93,60 @@ int equal_neighbours(const Cells& cells) {
         pairs += cells[at] && at + size < size * size && cells[at] == cells[at + size];
     }
     return pairs;
+}
+
+int place_of_top(const Node& node) { return std::find(node.cells.begin(), node.cells.end(), node.top) - node.cells.begin(); }
+
+bool top_is_in_a_corner(const Node& node) {
+    const int row = place_of_top(node) / size, column = place_of_top(node) % size;
+    return (row == 0 || row == size - 1) && (column == 0 || column == size - 1);
+}
+
+long sum_of_largest(const Node& node, int count) {
+    const Cells tiles = sorted(node.cells);
+    return std::accumulate(tiles.end() - std::min<int>(count, tiles.size()), tiles.end(), 0L);
+}
+
+int turns_in(const std::string& path) {
+    int turns = 0;
+    for (size_t at = 1; at < path.size(); ++at) turns += vertical(path[at]) != vertical(path[at - 1]);
+    return turns;
+}
+
+// A key that different boards share.
+Cells weak_key(const Node& node) {
+    const int level = node.path.size();
+    if (CUT(key_of_counts)) return {level, node.top, node.tiles};
+    Cells key = {level, 0};
+    for (int at = 0; at < size * size; ++at) {
+        if (CUT(key_of_occupancy)) key.push_back(node.cells[at] > 0);
+        if (CUT(key_by_weighted_sum)) key[1] += (at + 1) * node.cells[at];
+        if (CUT(key_modulo)) key[1] = (31 * key[1] + node.cells[at]) % k;
+    }
+    return key;
+}
+
+// Whether a move that was played is thrown away.
+bool is_rejected(const Node& node, const Node& child) {
+    const std::string& path = child.path;
+    const int length = path.size();
+    const char move = path.back();
+    const bool dry = !child.merges;
+    if (CUT(compares_first_row)) return dry && std::equal(node.cells.begin(), node.cells.begin() + size, child.cells.begin());
+    if (CUT(compares_all_but_last_row)) return std::equal(node.cells.begin(), node.cells.end() - size, child.cells.begin());
+    if (CUT(largest_must_move)) return dry && place_of_top(node) == place_of_top(child);
+    if (CUT(keeps_the_corner)) return dry && top_is_in_a_corner(node) && !top_is_in_a_corner(child);
+    if (CUT(never_loses_pairs)) return dry && equal_neighbours(child.cells) + k <= equal_neighbours(node.cells);
+    if (CUT(dry_only_left_and_up)) return dry && (move == 'R' || move == 'D');
+    if (CUT(dry_never_down)) return dry && move == 'D' && length > k;
+    if (CUT(no_dry_opposite)) return dry && length > 1 && vertical(move) == vertical(path[length - 2]);
+    if (CUT(no_full_circle)) return length > 3 && std::set<char>(path.end() - 4, path.end()).size() == 4;
+    if (CUT(no_zigzag)) return length > 3 && path.substr(length - 4, 2) == path.substr(length - 2);
+    if (CUT(turn_quota)) return turns_in(path) > k;
+    if (CUT(direction_kinds)) return int(std::set<char>(path.begin(), path.end()).size()) > k;
+    if (CUT(late_moves_must_merge)) return dry && length > depth - k;
+    if (CUT(repeats_only_early)) return length > k && move == path[length - 2];
+    return false;
 }
 
 // Whether a move is not even tried.
@@ -123,6 +182,25 @@ bool is_dropped(const Node& node) {
     if (CUT(bound_fixed)) return node.top * k <= best;
     if (CUT(enough_growth)) return best >= start_top * k;
     if (CUT(node_cap)) return ++nodes > k;
+    if (CUT(idle_run)) return node.idle >= k;
+    if (CUT(bound_by_largest_tiles)) return sum_of_largest(node, left + 1) < 2 * best;
+    if (CUT(bound_by_pairs)) return (long long)node.top << std::min(left, equal_neighbours(node.cells) + k) <= best;
+    if (CUT(bound_by_half_the_moves)) return (long long)node.top << (left + 1) / 2 <= best;
+    if (CUT(bound_by_the_sum)) return 2 * best >= sum_of_largest(node, size * size);
+    if (CUT(moves_by_size)) return level >= k * size;
+    if (CUT(moves_by_tiles)) return level >= node.tiles + k;
+    if (CUT(level_quota)) return ++record[level] > k;
+    if (CUT(too_full)) return level >= k && node.tiles >= size * size - 1;
+    if (!std::strncmp(cut, "key_", 4)) return !seen.insert(weak_key(node)).second;
+    if (CUT(seen_compared_backward)) {
+        const auto [entry, is_new] = seen_at.insert({node.cells, level});
+        return !is_new && entry->second >= level;
+    }
+    if (CUT(seen_by_parity)) {
+        Cells key = node.cells;
+        key.push_back(level % 2);
+        return !seen.insert(key).second;
+    }
     if (CUT(seen_at_any_depth)) return !seen.insert(node.cells).second;
     if (CUT(seen_images)) return !seen.insert(least_image(node.cells)).second;
     if (CUT(seen_tiles_at_level) || CUT(seen_rows_at_level)) {
@@ -148,7 +226,7 @@ std::vector<Node> children_of(const Node& node) {
         if (is_forbidden(node, *move)) continue;
         Node child = play(node, *move);
         if (CUT(stops_at_a_still_move) && child.cells == node.cells) break;
-        if (child.cells == node.cells) continue;
+        if (child.cells == node.cells || is_rejected(node, child)) continue;
         auto is_equal = [&](const Node& other) { return sorted(other.cells) == sorted(child.cells); };
         if (CUT(equal_first_moves) && node.path.empty() && std::any_of(children.begin(), children.end(), is_equal)) continue;
         children.push_back(child);
@@ -167,12 +245,20 @@ void keep_the_best(std::vector<Node>& nodes, long (*measure)(const Node&)) {
 long by_score(const Node& node) { return node.score; }
 long by_tile(const Node& node) { return node.top * 1000L - node.tiles; }
 long by_pairs(const Node& node) { return equal_neighbours(node.cells) - 2 * node.tiles; }
+long by_corner(const Node& node) {
+    long weight = 0;
+    for (int at = 0; at < size * size; ++at) weight += node.cells[at] * (2L * size - at / size - at % size);
+    return weight;
+}
 
 void search(const Node& node) {
     best = std::max(best, node.top);
     if (int(node.path.size()) == depth || is_dropped(node)) return;
     std::vector<Node> children = children_of(node);
     if (CUT(greedy_by_score)) keep_the_best(children, by_score);
+    if (CUT(greedy_first_move) && node.path.empty()) keep_the_best(children, by_tile);
+    if (CUT(greedy_second_half) && 2 * int(node.path.size()) >= depth) keep_the_best(children, by_score);
+    if (CUT(greedy_by_corner)) keep_the_best(children, by_corner);
     if (CUT(greedy_by_pairs)) keep_the_best(children, by_pairs);
     for (const Node& child : children) {
         const int best_before = best;
@@ -183,15 +269,34 @@ void search(const Node& node) {
 
 void search_by_levels(const Node& start) {
     std::vector<Node> level = {start};
+    int levels_in_vain = 0;
     for (int moves = 0; moves < depth; ++moves) {
         std::vector<Node> next;
         for (const Node& node : level)
             for (const Node& child : children_of(node))
                 if (seen.insert(child.cells).second) next.push_back(child);
+        const int best_before = best;
         for (const Node& node : next) best = std::max(best, node.top);
         if (CUT(beam_by_score)) keep_the_best(next, by_score);
         if (CUT(beam_by_tile)) keep_the_best(next, by_tile);
+        if (CUT(beam_by_corner)) keep_the_best(next, by_corner);
+        if (CUT(beam_at_half_time) && moves + 1 == depth / 2) keep_the_best(next, by_score);
+        if (CUT(beam_of_the_first) && int(next.size()) > k) next.resize(k);
+        levels_in_vain = best > best_before ? 0 : levels_in_vain + 1;
+        if (CUT(beam_until_in_vain) && levels_in_vain >= k) break;
         level = next;
+    }
+}
+
+void play_at_random(const Node& start) {
+    unsigned state = 1;
+    for (int game = 0; game < k; ++game) {
+        Node node = start;
+        for (int moves = 0; moves < depth; ++moves) {
+            state = state * 1664525 + 1013904223;
+            node = play(node, order[state >> 30]);
+        }
+        best = std::max(best, node.top);
     }
 }
 
@@ -206,12 +311,17 @@ int main(int, char** argv) {
             start.top = std::max(start.top, tile);
             start.tiles += tile > 0;
         }
+        if (CUT(drops_small_tiles))
+            for (int& tile : start.cells) tile = tile < start.top >> k ? 0 : tile;
         best = start_top = start.top;
         nodes = 0;
         seen.clear();
+        seen_at.clear();
         record.assign(depth + 1, 0);
         if (CUT(none) || !std::strncmp(cut, "beam", 4))
             search_by_levels(start);
+        else if (CUT(random_games))
+            play_at_random(start);
         else
             search(start);
         std::printf("%d\n", best);

@@ -1,13 +1,17 @@
 """The solvers here are those of contest_entry.cpp, which know nothing of the catalogue."""
 
+import ast
+import os
 import shlex
 import subprocess
+import sys
 
 import pytest
 
 import batch2048
 from batch2048.board.rules import judge_text, largest_tile
 from batch2048.hunt.mistakes.standard import standard_set
+from tests.support import ROOT
 
 # The least depth at which each can be wrong.
 MISTAKES = {
@@ -39,6 +43,22 @@ def test_each_mistake_fails_three_times(entry, depth):
         mistakes = ["no_repeat+bounded", "wrong_side+bounded", "visited_ignores_depth:UDLR"]
     assert [mistake for mistake in mistakes if failures(mistake) < 3] == []
     assert failures("bounded") == 0
+
+
+@pytest.mark.parametrize("depth", [0, 2, 4, 6, 7, 8, 9, 11, 1000])
+def test_every_depth_has_a_set(depth):
+    assert len(set(standard_set(depth))) == 40
+
+
+def test_the_script_that_breeds_the_small_boards():
+    """In plain Python, which is quicker for so little work."""
+    script = "import make_standard_set as maker; print(maker.make(depth=1, rounds=3))"
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1", "PYTHONPATH": str(ROOT)}
+    ended = subprocess.run([sys.executable, "-c", script], cwd=ROOT / "scripts", env=environment, capture_output=True)
+    assert ended.returncode == 0, ended.stderr
+    boards = ast.literal_eval(ended.stdout.decode().splitlines()[-1])
+    assert len(boards) == 32
+    assert sum(len(batch2048.solve(board, depth=1).moves) for board in boards) == 29
 
 
 def test_smaller_limits_are_kept():

@@ -15,6 +15,7 @@ from batch2048.solvers.on_the_spot import solve_now
 
 SMALLEST_CODE = 2  # the judge has no tile 1
 POOL = 1000  # random boards, of which the tightest are taken
+_LARGE_POOL = 20
 
 
 class Draw:
@@ -52,13 +53,19 @@ class Draw:
             self._never_cut(shape, spare=depth + 1),
             self._never_cut(shape, spare=1),
             np.full(shape, top),  # the largest answer, and the largest sum
-            self._between(SMALLEST_CODE, top, shape),
+            self._hardest_of_some(shape, depth),
             self._between(max(top - 1, SMALLEST_CODE), top, shape),
             np.full(shape, SMALLEST_CODE),
             np.maximum(top - sum(np.indices(shape)) % 2, SMALLEST_CODE),  # chequered, so stuck
             np.pad([[top]], (self.max_size - 1, 0)),  # one tile in a corner
         )
         return [frozen(TILE_OF_CODE[grid]) for grid in grids]
+
+    def _hardest_of_some(self, shape: tuple[int, int], depth: int) -> Array:
+        """A full random board. It is for the cuts that a solver makes only on large boards."""
+        cells = self._between(SMALLEST_CODE, self.top_code, (_LARGE_POOL, *shape))
+        [hardest] = tightest(TILE_OF_CODE[cells], depth, 1)
+        return codes_of(np.array(hardest))
 
     def _never_cut(self, shape: tuple[int, int], spare: int) -> Array:
         """One giant among tiles that are `spare` doublings smaller, on a board with a few holes.
