@@ -12,14 +12,15 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 
-from standard_set.breeding import Herd
+from standard_set.breeding import Herd, as_grid, need_all
 
+from batch2048.board.boards import codes_of
 from batch2048.board.rules import Grid, largest_tile
 from batch2048.hunt.fitting import evidence
 from batch2048.hunt.mistakes import DEEPEST, JUDGES_MAX_TILE
 from batch2048.hunt.mistakes.answers import truth
 from batch2048.hunt.mistakes.catalogue import CATALOGUE
-from batch2048.hunt.mistakes.draw import images
+from batch2048.hunt.mistakes.draw import Draw, images
 from batch2048.hunt.mistakes.kinds import Mistake, WrongDepth, WrongRule, mistaken_answer
 from batch2048.hunt.mistakes.standard import STORED, small_boards
 from batch2048.hunt.smaller import weight
@@ -33,41 +34,51 @@ ROUNDS = {1: 10, 2: 30, 3: 60, 4: 100, 5: 240, 6: 60, 7: 60, 8: 60, 9: 60, 10: 1
 
 # Three on which no move changes anything, and one on which all tiles become one.
 TINY: list[Grid] = [((2,),), ((1024,),), ((2, 4), (4, 2)), ((8, 4), (2, 2))]
-# With a single move, nothing smaller is lost by merging once in a line. Chance doesn't bring it.
+# With a single move, it takes such lines to lose by merging once in a line, or to gain by merging twice.
 THREE_PAIRS = ((2, 2, 4, 4, 2, 2),) + ((0,) * 6,) * 5
+CHAIN = ((2, 2, 4),) + ((0,) * 3,) * 2
 
 
 def make(depth: int, rounds: int) -> list[Grid]:
     herd = Herd(depth, SMALL_BOARDS - len(TINY))
     herd.breed(rounds // 3)
     spare = [image for board in herd.grids() + herd.others() for image in images(board)]
-    if depth == 1:
-        spare = images(THREE_PAIRS) + spare
-    pinned = for_the_catalogue(evidence(herd.grids(), depth), evidence(spare, depth), depth)
+    last_resort = images(THREE_PAIRS) + images(CHAIN) if depth == 1 else needing_one_more(depth)
+    pinned = for_the_catalogue([evidence(boards, depth) for boards in (herd.grids(), spare, last_resort)], depth)
     herd.pin(pinned)
     herd.breed(rounds - rounds // 3)
     print(f"depth {depth}: {herd.share_covered():.1%} of random boards' traits; {len(pinned)} boards for the catalogue")
     # Some solvers take 2048 for the end of the game.
     bred = [raised(board) if number % 5 == 0 else board for number, board in enumerate(herd.grids())]
-    return sorted(TINY + bred, key=len)
+    different = list(dict.fromkeys(TINY + bred + spare))  # with one move there are few traits, so members may be equal
+    return sorted(different[:SMALL_BOARDS], key=len)
 
 
-def for_the_catalogue(members: list[Grid], spare: list[Grid], depth: int) -> list[Grid]:
-    """A few boards on which every mistake fails often enough. Spare ones are taken where no member will do."""
+def needing_one_more(depth: int) -> list[Grid]:
+    cells = codes_of(Draw([depth, 1]).random(30_000, 4, least_fill=0.2))
+    return [as_grid(board) for board in cells[need_all(cells, depth + 1)][:LOOKS]]
+
+
+def for_the_catalogue(supplies: list[list[Grid]], depth: int) -> list[Grid]:
+    """A few boards on which every mistake fails often enough, each from the first supply that has one."""
     mistakes = [WrongDepth.of(depth + 1), *CATALOGUE, WrongDepth.of(depth - 1)]
     chosen: list[Grid] = []
+    unfailing = set()
 
     def is_short(mistake: Mistake) -> bool:
         return len(failures(mistake, TINY + sorted(chosen, key=weight), depth, FAILURES)) < FAILURES
 
     while short := list(islice(filter(is_short, mistakes), NEXT_MISTAKES)):
-        for boards in (members, spare):
+        for boards in supplies:
             unused = [board for board in likely_first(short, boards, depth) if board not in chosen]
             if candidates := failures(short[0], unused[:LOOKS], depth, CANDIDATES):
                 chosen.append(max(candidates, key=lambda board: sum(fails(each, board, depth) for each in short)))
                 break
         else:
             mistakes.remove(short[0])
+            unfailing.add(short[0].key)
+    if unfailing:
+        print(f"depth {depth}: too few boards fail some form of {', '.join(sorted(unfailing))}")
     return chosen
 
 

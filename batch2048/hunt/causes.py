@@ -10,8 +10,8 @@ from batch2048.solvers import STATUSES
 from batch2048.solvers.interface import OK
 from batch2048.solvers.users.verdicts import verdict_of
 
-NEVER_READ = Mistake("never-read", "it never read its input; does it open a file instead of standard input?")
-WROTE_A_FILE = Mistake("wrote-a-file", "it wrote a file and printed no answer; does its output go to that file?")
+NEVER_READ = Mistake("never-read", "it never read its input, which comes on standard input and not in a file")
+WROTE_A_FILE = Mistake("wrote-a-file", "it wrote a file and printed no answer, which belongs on standard output")
 
 _FOR_WANT_OF_A_FILE = re.compile(r"FileNotFound|NoSuchFile|No such file|ENOENT|^killed by signal")
 

@@ -65,9 +65,10 @@ def diagnose(
         refute_mistakes(suspect)
 
     # Names matter most. Answers are kept, so a slow solver goes on where it stopped, in the time that others left.
-    _share_time(name, list(cases), monotonic() + seconds / 2, threads)
+    names_are_due = deadline - seconds / 5
+    while unnamed and monotonic() < names_are_due:
+        _share_time(name, [suspect for suspect in cases if suspect in unnamed], names_are_due, threads)
     caught = [suspect for suspect in cases if suspect.found_at]
-    _share_time(name, [suspect for suspect in caught if suspect in unnamed], deadline - seconds / 5, threads)
     _share_time(make_small, [suspect for suspect in caught if not suspect.found.over_a_limit], deadline, threads)
     return {suspect.solver.name: _diagnosis(suspect, cases[suspect].depth) for suspect in caught}
 

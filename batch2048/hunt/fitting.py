@@ -17,8 +17,8 @@ from batch2048.hunt.suspect import Suspect
 from batch2048.solvers.interface import OK
 
 LONGEST_LADDER = 19  # moves; its board is 20 × 20
-PLAIN_BOARDS = 10  # of each small size
-CONFIRMING_BOARDS = 10  # on which the mistake must show, if there are so many
+PLAIN_BOARDS = 7  # of 3 × 3, and as many of 4 × 4
+CONFIRMING_BOARDS = 6  # on which the mistake must show, if there are so many
 
 
 def fit_mistakes(suspect: Suspect, draw: Draw) -> None:
@@ -31,20 +31,21 @@ def fit_mistakes(suspect: Suspect, draw: Draw) -> None:
 
     # 1. The standard set, plain boards, which no mistake has had a part in choosing, and its failure.
     standard = [board for board in small_boards(depth) if draw.allows(board)]
-    plain = [frozen(tiles) for size in (2, 3, 4) for tiles in draw.random(PLAIN_BOARDS, size)]
+    plain = [frozen(tiles) for size in (3, 4) for tiles in draw.random(PLAIN_BOARDS, size)]
     mistakes = _other_depth(suspect) + (CATALOGUE if depth <= DEEPEST else [])
     mistakes = _fitting(suspect, mistakes, [*standard, *plain, suspect.found.board])
     if not mistakes:
         return
 
     # 2. Boards on which those that are left differ from the truth, and so perhaps from each other.
-    hard = [image for board in standard for image in images(board)]
+    failed_first = sorted(evidence(standard, depth), key=lambda board: not suspect.failure_on(board))
+    hard = [image for board in failed_first for image in images(board)]
     failures: list[Answer] = []
-    for board in evidence([suspect.found.board, *plain, *hard], depth):
+    for board in evidence([suspect.found.board, *standard, *plain, *hard], depth):
         suspect.time_left()
         answers = {mistaken_answer(mistake, board, depth) for mistake in mistakes}
         would_confirm = len(failures) < CONFIRMING_BOARDS and answers != {truth(board, depth).tile}
-        if len(answers) > 1 or would_confirm:
+        if would_confirm or (len(answers) > 1 and not _agree(mistakes)):
             mistakes = _fitting(suspect, mistakes, [board])
             if failure := suspect.failure_on(board):
                 failures.append(failure)

@@ -56,9 +56,8 @@ class Herd:
                 losses = self._losses(self._worth_without())
                 losses[self.largest_sizes == _PINNED] = np.inf
                 member = losses.argmin()
-                boards, traits, _ = self._with_traits([codes_of(np.array([grid]))])
-                self.members[member] = boards[0]
-                self.member_traits[member] = traits[0]
+                self.members[member] = codes_of(np.array(grid))
+                self.member_traits[member] = self._traits_of_one(self.members[member])
                 self.largest_sizes[member] = _PINNED
 
     def grids(self) -> list[Grid]:
@@ -132,13 +131,20 @@ class Herd:
         mutants[mutants < SMALLEST_CODE] = 0
         return np.minimum(mutants, self.draw.top_code).astype(np.uint8).reshape(-1, *parent.shape)
 
+    def _traits_of_one(self, board: Array) -> Array:
+        batch = board[np.newaxis]
+        if not need_all(batch, self.depth).all():
+            return np.zeros(len(self.weights), bool)
+        _, traits, _ = self._with_traits([batch])
+        return traits[0]
+
     def _with_traits(self, batches: list[Array]) -> tuple[list[Array], Array, Array]:
         """Some of the boards that need all their moves, their traits, and the traits' weights."""
         tight = []
         for size in sorted(set(self.sizes)):
             if of_size := [batch for batch in batches if batch.shape[1] == size]:
                 cells = np.concatenate(of_size)
-                tight += list(cells[_need_all(cells, self.depth)])
+                tight += list(cells[need_all(cells, self.depth)])
         boards = []
         measured = []
         for number in self.draw.rng.permutation(len(tight))[:BOARDS_PER_ROUND]:
@@ -150,7 +156,7 @@ class Herd:
         return boards, *traits_of(boards, measured)
 
 
-def _need_all(cells: Array, depth: int) -> Array:
+def need_all(cells: Array, depth: int) -> Array:
     """Which of these boards of one size need all of so many moves."""
     count, size, _ = cells.shape
     solved = solve_now(FAST, Boards(cells, np.full(count, size), np.full(count, depth)))

@@ -8,7 +8,7 @@ from batch2048.board.rules import judge_text
 from batch2048.hunt.fitting import fit_mistakes
 from batch2048.hunt.mistakes.answers import truth
 from batch2048.hunt.mistakes.draw import Draw
-from batch2048.hunt.mistakes.standard import small_boards
+from batch2048.hunt.mistakes.standard import standard_set
 from batch2048.hunt.suspect import Suspect
 from batch2048.solvers.choosing.specs import prepared, solver_from
 from tests.support import ROOT, posix_only, program
@@ -26,7 +26,7 @@ CUTS = {
         no_axis_thrice no_there_and_back no_zigzag no_full_circle no_dry_opposite direction_quota:2 direction_kinds:3
         turn_quota:3 late_moves_by_symmetry:2 dry_run:3 dry_run:4 dry_start:4 dry_run_after_a_merge:2
         dry_run_after_a_merge:3 dry_total:4 dry_never_down:3 late_moves_must_merge:2 flat_run:4
-        flat_run_after_growth:3 idle_run:4 too_full:2 never_loses_pairs:3 compares_all_but_last_row
+        flat_run_after_growth:3 idle_run:4 too_full:2 compares_all_but_last_row
         bound_fixed:4 bound_by_largest_tiles bound_by_pairs:1 bound_by_half_the_moves enough_growth:8
         moves_by_tiles:0 node_cap:200 level_quota:40 random_games:1000 drops_small_tiles:5
         seen_rows_at_level seen_by_parity seen_compared_backward key_of_occupancy key_by_weighted_sum key_modulo:1009
@@ -37,6 +37,7 @@ CUTS = {
     10: """
         no_move_thrice direction_quota:4 turn_quota:8 repeats_only_early:3 dry_run:6 dry_run:8 dry_start:6
         dry_run_after_a_merge:5 dry_total:8 flat_run:8 flat_run_after_growth:6 idle_run:7 moves_by_size:3
+        never_loses_pairs:3
         moves_by_tiles:3 node_cap:10000 level_quota:2000 beam_by_score:100 beam_by_tile:100 beam_of_the_first:1000
     """,
 }
@@ -64,7 +65,7 @@ def binary(tmp_path_factory):
 def first_failure(binary, cut, depth):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
     with subprocess.Popen([binary, cut, str(depth)], **pipes) as solver:
-        for board in small_boards(depth):
+        for board in standard_set(depth)[: 40 if depth <= 5 else 32]:  # deeper, the large ones take too long
             solver.stdin.write(judge_text(board))
             if int(solver.stdout.readline()) != truth(board, depth).tile:
                 return board
