@@ -42,9 +42,9 @@ def prepared(solver: Solver) -> Solver:
 
 def prepare_all(solvers: Sequence[Solver]) -> None:
     """Users' solvers are built side by side."""
-    threads = min(sum(not solver.in_process for solver in solvers), os.cpu_count() or 1)
-    if threads > 1:
-        in_threads(prepared, solvers, threads)
+    users_solvers = sum(not solver.in_process for solver in solvers)
+    if users_solvers > 1:
+        in_threads(prepared, solvers, min(users_solvers, os.cpu_count() or 1))
     else:
         for solver in solvers:
             prepared(solver)
@@ -106,6 +106,8 @@ def _parts_of(spec: object) -> _Parts:
     if callable(spec):
         return _Parts("", "py", spec)
     text = str(spec)
+    if text in BUILT_IN:
+        return _Parts(text, "", text)
     if parts := _WITH_A_KIND.fullmatch(text):
         return _Parts(*parts.groups(""))
     path = path_and_revision(text)[0]
