@@ -116,6 +116,32 @@ def test_a_stream_with_a_sleeping_helper_is_kept(helper):
     assert len(set(tiles(stream(code + "for _ in sys.stdin: input(); print(os.getpid(), flush=True)")))) == 1
 
 
+@linux_only
+@pytest.mark.parametrize("wait", ["select.select([0], [], [], 0.5)[0]", "poll.poll(60_000)", "epoll.poll(60)"])
+def test_so_is_one_that_waits_for_its_input_with_a_timeout(wait):
+    code = f"""
+        import os, select
+        poll, epoll = select.poll(), select.epoll()
+        poll.register(0, select.POLLIN)
+        epoll.register(0, select.EPOLLIN)
+        while True:
+            if {wait}:
+                os.read(0, 99) or os._exit(0)
+                print(os.getpid(), flush=True)
+        """
+    assert len(set(tiles(stream(code)))) == 1
+
+
+def test_so_is_one_whose_threads_take_turns_at_reading():
+    code = """
+        import itertools, os
+        from concurrent.futures import ThreadPoolExecutor
+        def answer(): input(); input(); print(os.getpid(), flush=True)
+        for pool in itertools.cycle([ThreadPoolExecutor(1), ThreadPoolExecutor(1)]): pool.submit(answer).result()
+        """
+    assert len(set(tiles(stream(code), [[[2]]] * 6))) == 1
+
+
 def test_a_stream_may_tidy_up_when_its_input_ends():
     """It has a moment for that, and waiting for a core doesn't use it up."""
     spec = "s=stream:sh -c 'while read size && read tile; do echo $tile; done; echo done >> profile'"

@@ -32,15 +32,15 @@ _CALLS = {
 }.get(os.uname().machine, {})
 _NAME_OF_CALL = {b"%d" % number: name for name, numbers in _CALLS.items() for number in numbers}
 _NULL = b"0x0"
-_MINUS_ONE = b"ffffffff"  # ends it, in 32 bits or 64
+_LONG_TIMEOUT = 1000  # milliseconds. Node always has a longer timer pending once it has collected garbage
 
 
 class State(Enum):
     """Of a thread."""
 
     READING = auto()  # its standard input
-    WAITING = auto()  # for some file or a child, however long that takes
-    BUSY = auto()  # it runs, or a timer will wake it
+    WAITING = auto()  # for some file or a child
+    BUSY = auto()  # it runs or sleeps, or a timer will soon wake it
     OTHER = auto()  # such as waiting for a lock
 
 
@@ -52,9 +52,9 @@ class Idleness:
 
     def is_idle(self, threads: Callable[[], list[str]]) -> bool:
         """`threads` lists the folders of the stream's threads in /proc, which is seldom needed."""
-        if self.reader and (state := _state_of(self.reader)):
+        if self.reader and (state := _state_of(self.reader)) not in (None, State.OTHER):
             return state is State.READING
-        self.reader = None
+        self.reader = None  # another thread may have taken over, as in Go
         by_process: dict[str, set[State]] = defaultdict(set)
         for thread in threads():
             state = _state_of(thread)
@@ -83,17 +83,22 @@ def _state_of(thread: str) -> State | None:
         case "read":
             return State.READING if arguments[0] == _NULL else State.WAITING
         case "select":
-            has_timer = arguments[4] != _NULL
+            is_busy = arguments[0] == _NULL  # with no file to watch, it is a way to sleep
         case "ppoll":
-            has_timer = arguments[2] != _NULL
+            is_busy = arguments[1] == _NULL
         case "poll":
-            has_timer = not arguments[2].endswith(_MINUS_ONE)
+            is_busy = arguments[1] == _NULL or _is_short(arguments[2])
         case "epoll":
-            has_timer = not arguments[3].endswith(_MINUS_ONE)
+            is_busy = _is_short(arguments[3])
         case "sleep":
-            has_timer = True
+            is_busy = True
         case "wait":
-            has_timer = False
+            is_busy = False
         case _:
             return State.OTHER
-    return State.BUSY if has_timer else State.WAITING
+    return State.BUSY if is_busy else State.WAITING
+
+
+def _is_short(timeout: bytes) -> bool:
+    """It is a 32-bit number of milliseconds, where -1 stands for none."""
+    return int(timeout, 16) % 2**32 < _LONG_TIMEOUT
