@@ -5,9 +5,11 @@ runs. It turns a pickled list of charts on standard input into a pickled list of
 """
 
 import io
+import math
 import pickle
 import sys
 import warnings
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -23,6 +25,7 @@ from batch2048.reports.document.wording import duration, visible
 _FEW_SERIES = 8
 _LEGEND_CHARACTERS = 220  # more get a wide chart
 _LINEAR_SPAN = 20  # times that differ by more get a logarithmic axis
+_NAMED_COMMITS = 20
 _POINTS_PER_CHART = 2400
 _DASHES = ["-", "--", ":", "-.", (0, (6, 1, 1, 1, 1, 1))]  # with ten colours, fifty lines all differ
 _MARKS = {"right": ("o", "#1f77b4"), "slower": ("^", "#e08a00"), "wrong": ("X", "#d62728")}
@@ -101,14 +104,16 @@ def _stacks(figure: Figure, axes: Axes, chart: Stacks) -> None:
 
 def _timeline(figure: Figure, axes: Axes, chart: Timeline) -> None:
     points = chart.content.assign(place=range(len(chart.content)))
-    figure.set_figwidth(np.clip(0.8 + 0.14 * len(points), 4.5, 12))
+    figure.set_figwidth(4.5)  # a wider one would shrink too much on a phone
+    is_crowded = len(points) > _NAMED_COMMITS
     right = points[points["mark"] != "wrong"]
     axes.plot(right["place"], right["seconds"], color="#bbbbbb", linewidth=1)
     axes.vlines(points["place"], points["low"], points["high"], color="#555555", linewidth=1)
     for mark, (shape, colour) in _MARKS.items():
         marked = points[points["mark"] == mark]
         if len(marked):
-            axes.plot(marked["place"], marked["seconds"], marker=shape, color=colour, linestyle="", label=mark)
+            size = 3 if is_crowded and mark == "right" else 6
+            axes.plot(marked["place"], marked["seconds"], shape, markersize=size, color=colour, label=mark)
     longest = points["seconds"].max()
     if longest > _LINEAR_SPAN * points["seconds"].min() > 0:
         axes.set_yscale("log")
@@ -116,15 +121,29 @@ def _timeline(figure: Figure, axes: Axes, chart: Timeline) -> None:
         axes.set_ylim(0, 1.08 * np.fmin(points[["seconds", "high"]].max(axis=None), 1.5 * longest))
     axes.set_xlim(-0.5, len(points) - 0.5)
     axes.yaxis.set_major_formatter(_time_label)
-    _name_places(figure, axes, points.index)
+    named = _named_commits(points)
+    _name_places(figure, axes, points.index[named], named)
 
 
-def _name_places(figure: Figure, axes: Axes, places: pd.Index) -> None:
-    names = list(map(_label, places))
+def _named_commits(points: pd.DataFrame) -> list[int]:
+    """The places of as many as there is room to name. The wrong and the slower ones come first."""
+    distance = math.ceil(len(points) / _NAMED_COMMITS)
+    is_right = points["mark"] == "right"
+    named: list[int] = []
+    for place in [*points["place"][~is_right], *points["place"][is_right]]:
+        if all(abs(place - other) >= distance for other in named):
+            named.append(place)
+    return sorted(named)
+
+
+def _name_places(figure: Figure, axes: Axes, values: pd.Index, places: Sequence[int] = ()) -> None:
+    """By default the values stand at 0, 1, 2 and so on."""
+    names = list(map(_label, values))
+    places = places or range(len(names))
     if len(" ".join(names)) < 36:
-        axes.set_xticks(range(len(names)), names, rotation=0)
+        axes.set_xticks(places, names, rotation=0)
     else:
-        axes.set_xticks(range(len(names)), names, rotation=60, ha="right", rotation_mode="anchor")
+        axes.set_xticks(places, names, rotation=60, ha="right", rotation_mode="anchor")
         figure.set_figheight(2.5 + 0.06 * max(map(len, names)))  # room for the labels
 
 
