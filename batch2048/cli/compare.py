@@ -62,7 +62,6 @@ def run(arguments: Namespace) -> int:
         pairing=True,
         by=arguments.by,
         verdicts=bool(verdicts_file or revisions),
-        history=bool(revisions),
         sampling=percent is not None or bool(revisions),
     )
 
@@ -73,7 +72,8 @@ def run(arguments: Namespace) -> int:
 
     # 3. What its rows leave open.
     solvers = {solver.name: solver for solver in batch.solvers}
-    compared.measure_again(Stopwatch(solvers, options.time_limit, any_moves=options.moves == "any"))
+    stopwatch = Stopwatch(solvers, options.time_limit, any_moves=options.moves == "any")
+    compared.measure_again(stopwatch, arguments.quiet)
     compared.causes = _causes(compared.failures, batch, max(_CAUSE_SECONDS, _CAUSE_SHARE * seconds))
 
     # 4. The summary.

@@ -44,7 +44,7 @@ class Compared:
         self.failures = self._summary.lists.smallest_failures()
         self.causes: dict[str, Cause] = {}
 
-    def measure_again(self, stopwatch: Stopwatch) -> None:
+    def measure_again(self, stopwatch: Stopwatch, is_quiet: bool = False) -> None:
         """Each speed that the gate or the history needs, and that the run left in doubt."""
         limit = self._gate or (self._history and self._history.limit)
         if not limit:
@@ -53,7 +53,8 @@ class Compared:
         for solver in self._gated:
             speed = speeds.get(solver)
             if speed and not limit.is_settled(speed) and self._finished_all(solver, speed):
-                notice("the run leaves a speed in doubt, so it is measured again")
+                if not is_quiet:
+                    notice("the run leaves a speed in doubt, so it is measured again")
                 sample = self._figures.tally.pairs.sample.boards()
                 speeds[solver] = measured_again(solver, speed, sample, stopwatch, limit.is_settled)
 

@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -13,12 +14,37 @@ from batch2048.reports.figures import Figures
 from batch2048.reports.speed import STRETCHES, Noise, Speed, noise_of_a_run
 from batch2048.reports.tables import Record, tabled
 from batch2048.reports.tally.pairs import OVERALL, joined_laps
+from batch2048.solvers import history_in
 
 SEPARATE_RUNS = "Separate runs are noisy: one program's time can differ by tens of percent. For a verdict, use compare."
 _TIMES = ["first_seconds", "seconds"]
 _SHOWN = ["boards", "first_seconds", "own_seconds", "speed", "interval", "verdict"]
 
 Group = tuple[str, object]  # a solver, and a value of the column to group by
+
+
+def steps_of(revisions: Iterable[str], figures: Figures) -> dict[str, str | None]:
+    """For each of a history's solvers, the last right one before it."""
+    has_failed = figures.solvers[["wrong", "timeout", "crashed", "memory"]].any(axis=1)
+    steps = {}
+    last_right = None
+    for solver in revisions:
+        steps[solver] = last_right
+        if not has_failed[solver]:
+            last_right = solver
+    return steps
+
+
+def saved_steps(figures: Figures) -> dict[str, str | None]:
+    """In saved results, a history shows only in the names: NAME@COMMIT, and NAME for the working tree."""
+    steps: dict[str, str | None] = {}
+    if not figures.tally.pairs.one_run:
+        return steps
+    for _, solvers in groupby(figures.names, lambda solver: history_in(solver) or solver):
+        revisions = list(solvers)
+        if len(revisions) > 1:
+            steps |= steps_of(revisions, figures)
+    return steps
 
 
 class Comparison:
@@ -76,11 +102,17 @@ class Comparison:
 
     def table(self) -> Table:
         """Without a history's steps."""
-        first = self.first
-        shown = {solver: speed for solver, speed in self.speeds.items() if solver not in self._steps}
+        return self._table(self.first, self.first, [solver for solver in self.speeds if solver not in self._steps])
+
+    def table_of_steps(self) -> Table:
+        stepped = [solver for solver in self.speeds if solver in self._steps]
+        return self._table("the last right revision before it", "before", stepped)
+
+    def _table(self, first: str, heading: str, solvers: Iterable[str]) -> Table:
+        shown = {solver: self.speeds[solver] for solver in solvers}
         speeds = shown.values()
         rows = pd.DataFrame([{"solver": solver, **self.cells(speed)} for solver, speed in shown.items()])
-        table = tabled("Speed against " + first, rows, ["solver", *_SHOWN], first_seconds=first)
+        table = tabled("Speed against " + first, rows, ["solver", *_SHOWN], first_seconds=heading)
         notes = [f"Speed is the time of {first} over its own, on the same boards: higher is faster."]
         if any(speed.timeouts or speed.first_timeouts for speed in speeds):
             notes.append("A timeout of one of the two counts with the time that it was given.")

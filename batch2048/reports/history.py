@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from batch2048.reports.comparison import Comparison
+from batch2048.reports.comparison import Comparison, steps_of
 from batch2048.reports.document import Case, Cases, Lines, Part, Roster, Timeline
 from batch2048.reports.document.wording import counted, figure, short
 from batch2048.reports.figures import Figures
@@ -30,13 +30,8 @@ class History:
         self._revisions = revisions
         self._figures = figures
         self._standings = scoreboard.standings
-        self.steps: dict[str, str | None] = {}  # for each revision, the last right one before it
-        last_right = None
-        for revision in revisions:
-            verdict = self._verdict(revision)
-            self.steps[revision.solver] = None if verdict == "CE" else last_right
-            if verdict not in FAILURES:
-                last_right = revision.solver
+        self.steps = steps_of([revision.solver for revision in revisions], figures)
+        self.steps |= {revision.solver: None for revision in revisions if self._verdict(revision) == "CE"}
         self.comparison = Comparison(figures, self.steps)
         self._speeds_of_the_run = dict(self.comparison.speeds)
         step_count = len(revisions) - len(self.without_step())

@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from batch2048.reports.cases import Lists
-from batch2048.reports.comparison import Comparison
+from batch2048.reports.comparison import Comparison, saved_steps
 from batch2048.reports.document import Bars, Document, Lines, Part, Stacks, Steps, Table
 from batch2048.reports.document.wording import count, counted, duration, figure, short
 from batch2048.reports.figures import ENOUGH_BOARDS, PERCENTILES, TOTALS, Figures
@@ -30,10 +30,11 @@ _LISTS = ["problems", "differences", "slowest"]
 def summarize(tally: Tally, wall_seconds: float | None = None, *, text_only: bool = False) -> Document:
     """`text_only` saves the time for charts, data and frames."""
     figures = Figures(tally)
-    summary = Summary(figures, Comparison(figures))
+    comparison = Comparison(figures, saved_steps(figures))
+    summary = Summary(figures, comparison)
     parts: list[Part] = []
     if figures.several:
-        parts += [summary.solvers(), summary.comparison.table(), summary.comparison.unmeasured()]
+        parts += [summary.solvers(), comparison.table_of_steps(), comparison.table(), comparison.unmeasured()]
     parts += summary.groups()
     statistics = [*summary.distributions(), *summary.costs()]
     failures = [*summary.lists.failures(), *summary.lists.unjudged()]

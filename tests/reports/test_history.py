@@ -13,6 +13,8 @@ from batch2048.reports.document import Timeline
 from batch2048.reports.document.markdown import as_markdown
 from batch2048.reports.document.page import as_html
 from batch2048.reports.document.terminal import as_text
+from batch2048.reports.summary import summarize
+from batch2048.reports.tally.stored import tally_of
 from batch2048.runner.saving.journal import Journal
 from batch2048.solvers.choosing.history import Revision
 from tests.reports.tables import compared, tallied
@@ -27,7 +29,7 @@ def history(seconds, percent=None, subject="Subject", by=(), **columns):
     times = {revision.solver: np.full(BOARDS, each) for revision, each in zip(revisions, seconds)}
     rows = compared(times, moves="L", **columns)
     cut = 20 * len(seconds)
-    tally = tallied(rows[:cut], rows[cut:], by=by, verdicts=True, history=True)
+    tally = tallied(rows[:cut], rows[cut:], by=by, verdicts=True)
     return Compared(tally, percent, revisions).document()
 
 
@@ -48,6 +50,18 @@ def test_a_step_back_is_slower_though_it_beats_the_first_revision():
         "  it takes 1.8 times as long as sol@0000001",
         "  the 95% interval is 1.77 to 1.84 times",
     ]
+
+
+def test_saved_rows_are_set_against_the_same_revisions():
+    names = ["sol@0000000", "sol@0000001", "sol@000000a", "sol", "other"]
+    times = {name: np.full(BOARDS, each) for name, each in zip(names, [4.0, 1.0, 0.1, 1.8, 2.0])}
+    rows = compared(times, max_tile=[4, 4, 8, 4, 4])
+    document = summarize(tally_of([rows[:3], rows[3:101], rows[101:]]))
+    speeds = [solver["speed"] for solver in document.data["solvers"][1:]]
+    assert [speed["against"] for speed in speeds] == ["sol@0000000", "sol@0000001", "sol@0000001", "sol@0000000"]
+    assert [speed["verdict"] for speed in speeds] == ["faster", "can't tell", "slower", "faster"]
+    assert {speed["boards"] for speed in speeds} == {BOARDS}
+    assert "Speed against the last right revision before it" in as_text(document)
 
 
 def test_a_wrong_revision_is_no_measure_and_one_that_does_not_compile_is_neither_wrong_nor_slower():
@@ -99,7 +113,7 @@ def test_subjects_stay_text():
 def test_what_is_kept_grows_with_the_revisions_and_not_with_their_pairs():
     def size(revisions):
         rows = compared({f"sol@{number:07}": np.ones(200) for number in range(revisions)})
-        return len(pickle.dumps(tallied(rows, verdicts=True, history=True, sampling=True)))
+        return len(pickle.dumps(tallied(rows, verdicts=True, sampling=True)))
 
     assert size(50) < 5 * size(10)
 

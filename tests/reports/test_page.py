@@ -128,10 +128,10 @@ def measured(pages, widths, expression):
 
 def test_nothing_lies_to_the_side(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    seconds = {name * 40: np.ones(30) for name in "ab"}
+    seconds = {"sol@" + digit * 40: np.ones(30) for digit in "ab"}
     rows = compared(seconds, max_tile=[4, 8], moves="L", board=as_text([[1024] * 20] * 20), size=20)
     revisions = [Revision("sol", name, name, "word " * 50) for name in seconds]
-    history = Compared(tallied(rows, verdicts=True, history=True), 5, revisions).document()
+    history = Compared(tallied(rows, verdicts=True), 5, revisions).document()
     documents = summary(rows, percent=5, verdicts=True), summary(rows, percent=5, by=["size"]), history
     beyond = """
         all('details').forEach(details => details.open = true),

@@ -39,14 +39,13 @@ class Tally:
         pairing: bool = False,
         by: Sequence[str] = (),
         verdicts: bool = False,
-        history: bool = False,
         sampling: bool = False,
     ) -> None:
         """`pairing` sets solvers side by side, and needs tables that hold all the rows of their boards.
 
         `by` names more columns to group by. `verdicts` keeps an id for each board and a byte for each row,
-        and needs every board to have a row of every solver. A `history` also keeps each row's time. `sampling`
-        keeps some boards, on which solvers can be timed again.
+        and needs every board to have a row of every solver. `sampling` keeps some boards, on which solvers can be
+        timed again.
         """
         self.solvers: dict[str, None] = {}  # their keys, in the order met
         self.has_targets = False
@@ -59,7 +58,7 @@ class Tally:
         self.unjudged = Pile(first_boards)
         self.slowest = Pile(slowest_of_each)
         self.pairing = pairing
-        self.pairs = Pairs(by, history=history, sampling=sampling)
+        self.pairs = Pairs(by, sampling=sampling)
 
         self.keeps_verdicts = verdicts
         self.ids: list[pa.Array] = []

@@ -8,8 +8,9 @@ import pandas as pd
 
 from batch2048.reports.tally import piles
 from batch2048.reports.tally.piles import Pile
-from batch2048.reports.tally.rows import BOARD_KEY, BY, LISTED_COLUMNS, first_failures
+from batch2048.reports.tally.rows import BEFORE_VERSION, BOARD_KEY, BY, LISTED_COLUMNS, first_failures
 from batch2048.reports.tally.sample import Sample
+from batch2048.solvers import history_in
 
 OVERALL = ""  # in the place of a column to group by, for all boards together
 
@@ -17,8 +18,7 @@ OVERALL = ""  # in the place of a column to group by, for all boards together
 class Pairs:
     """The piles stay without parts until several solvers have met."""
 
-    def __init__(self, by: Iterable[str], one_run: bool = True, history: bool = False, sampling: bool = False) -> None:
-        """In a `history`, whom a solver is set against is known only at the end, so each row's time waits for that."""
+    def __init__(self, by: Iterable[str], one_run: bool = True, sampling: bool = False) -> None:
         self.one_run = one_run  # only then do the times allow a verdict
         self.beside_first = Counter[str]()  # each solver's rows on boards that the first has too
         self.disputed_rows = 0
@@ -28,7 +28,6 @@ class Pairs:
         self.laps = {name: Pile(partial(joined_laps, 48 if name else 256)) for name in [OVERALL, *by]}
         self.sample = Sample()
         self._is_sampling = sampling
-        self._is_history = history
         self._waiting: list[pd.DataFrame] = []
 
     def add(self, rows: pd.DataFrame, solvers: list[str]) -> None:
@@ -50,7 +49,8 @@ class Pairs:
         times = rows.filter(regex=f"^(solver$|seconds|{BY})")
         times = times.assign(board=board, timeout=(rows["status"] == "timeout").astype(int))
         times = times[rows["seconds"].notna() & rows["status"].isin(["ok", "timeout"])]
-        if self._is_history:
+        # Whom a revision is set against is known only at the end, so each row's time waits for that.
+        if any(history_in(key.rpartition(BEFORE_VERSION)[0]) for key in solvers):
             self._waiting.append(times.astype({"solver": "category"}))
             return
         # Speed is against the first solver that finishes any board, which no later one of these rows can be.
