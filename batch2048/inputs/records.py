@@ -114,7 +114,7 @@ class RecordReader:
             raise UserError(f"{sheet.block.origin}: {column}, and {error}; give it one type in all") from None
 
     def _numbers(self, block: Block) -> pa.Array:
-        numbers = pa.array(np.arange(len(block)) + block.first + 1).cast(TEXT)
+        numbers = pa.array(np.arange(block.first + 1, block.first + len(block) + 1)).cast(TEXT)
         return pc.binary_join_element_wise(block.origin, numbers, ":") if self.several_inputs else numbers
 
     def _boards(self, sheet: Sheet) -> Boards:

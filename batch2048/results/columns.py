@@ -128,7 +128,7 @@ def to_pandas(table: pa.Table) -> "pd.DataFrame":
 def to_frame(tables: Iterable[pa.Table], schema: pa.Schema | None = None) -> "pd.DataFrame":
     """The DataFrame of the API, in which a depth is an integer or `math.inf`."""
     parts = list(tables) or [(schema or result_schema()).empty_table()]
-    table = pa.concat_tables(parts, promote_options="default")
+    table = pa.concat_tables(parts, promote_options="default") if parts[1:] else parts[0]
     depths = table["depth"].cast(REAL).to_numpy()
     is_unlimited = np.isinf(depths)
     is_limited = np.isfinite(depths)

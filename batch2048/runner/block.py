@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import cache, partial, reduce
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -41,6 +41,8 @@ if TYPE_CHECKING:
 
 # Bytes are in the run's format. They are spilled if a worker is to write them.
 Rows: TypeAlias = pa.Table | Encoded | Spilled[Encoded]
+
+_OK = pa.scalar("ok")
 
 
 @dataclass
@@ -148,7 +150,7 @@ def visit(plan: Plan, block: Block | Spilled[Block], first: int, pieces: list[Pi
             wanted &= plan.still_hold(piece.which, saved)
         outcomes[piece.which].put(rows[wanted], saved.take(wanted))
         is_open[piece.which][rows[wanted]] = False
-    done = Visit(len(records) - np.any(is_open, axis=0).sum(), list(map(np.flatnonzero, is_open)))
+    done = Visit(len(records) - np.count_nonzero(reduce(np.logical_or, is_open)), list(map(np.flatnonzero, is_open)))
 
     # Solve as many as there is time for.
     open_rows = done.untried[0]
@@ -185,7 +187,7 @@ def tallied(plan: Plan, table: pa.Table, rows: Rows, names: set[str]) -> Part:
     tally = copy.deepcopy(plan.tally)
     if tally is not None:
         tally.add(_for_tally(table, plan.reader.kept, tally.by))
-    is_well = pc.and_kleene(pc.equal(table["status"], "ok"), table["correct"])
+    is_well = pc.and_kleene(pc.equal(table["status"], _OK), table["correct"])
     return Part(rows, len(table), tally, pc.all(is_well, min_count=0).as_py(), names)
 
 

@@ -133,7 +133,8 @@ def _end_to_end(texts: "list[str] | pa.StringArray") -> tuple[bytes, Array]:
     if isinstance(texts, list):
         encoded = [text.encode(errors="backslashreplace") for text in texts]
         return b"".join([*encoded, _PADDING]), np.cumsum([0, *map(len, encoded)])
-    texts = texts.fill_null("")
+    if texts.null_count:
+        texts = texts.fill_null("")
     _, offsets, data = texts.buffers()
     bounds = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset).astype(np.int64)
     return b"".join([data or b"", _PADDING]), bounds

@@ -36,7 +36,8 @@ def _float_texts(values: pa.Array) -> pa.Array:
     if values.type == pa.float16():
         return pa.array(numbers.astype(str), mask=np.asarray(values.is_null()))
     texts = values.cast(_TEXT)
-    texts = pc.if_else(numbers == np.floor(numbers), pc.binary_join_element_wise(texts, ".0", ""), texts)
+    if (is_whole := numbers == np.floor(numbers)).any():
+        texts = pc.if_else(is_whole, pc.binary_join_element_wise(texts, ".0", ""), texts)
     largest = 1e9 if values.type == pa.float64() else 1e6
     is_usual = ((np.abs(numbers) > 1e-4) & (np.abs(numbers) < largest)) | (numbers == 0)
     is_unusual = ~is_usual & np.asarray(values.is_valid())
