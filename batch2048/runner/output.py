@@ -17,11 +17,12 @@ from batch2048.results.files import OutputFile, check_writable, is_stream, outpu
 from batch2048.runner.earlier import earlier_answers
 from batch2048.runner.mirroring import refuse_other_depths
 from batch2048.runner.options import Destination
-from batch2048.runner.result_folder import StaleResults, result_paths
+from batch2048.runner.result_folder import result_paths
 from batch2048.runner.run import Run
 from batch2048.runner.saving.journal import UPDATE, Journal, Settings
 from batch2048.runner.saving.older_work import takes_older_work
 from batch2048.runner.saving.updates import Updates
+from batch2048.runner.stale import StaleResults
 from batch2048.solvers.interface import PER_MOVE
 
 
@@ -94,8 +95,8 @@ class Output:
         if self._format.has_types:  # so that a lake has one schema
             options |= {"format": FORMAT_VERSION, "types": list(map(str, run.schema.types))}
         updates = Updates(folder.absolute(), options, journal.folder)
-        stale = StaleResults(folder, self._shards, run.dataset.sources, updates)
-        stale.refuse_unknown(self._asked.mirror)
+        stale = StaleResults(folder, self._shards, run.dataset.sources, updates, self._asked.mirror)
+        stale.refuse_unknown()
         results = [result.absolute() for result in self._shards]
         run.write_shards(results, self._format, journal, updates, self._asked)
         stale.set_aside()

@@ -1,20 +1,13 @@
-"""-o DIR/: each input's result file, and the earlier ones that would have rows counted twice."""
+"""-o DIR/: each input's result file."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import count
+from collections.abc import Sequence
 from pathlib import Path
 
 from batch2048.board.values.names import format_of, without_gz
-from batch2048.errors import UserError, each_notice_once, notice, printable
-from batch2048.inputs.folders import is_hidden
-from batch2048.inputs.result_files import ResultBlock, source_blocks
-from batch2048.inputs.sources import FileSource, Source
-from batch2048.results.contents import RESULTS
-from batch2048.runner.saving.updates import Updates, place_of
+from batch2048.errors import UserError
+from batch2048.inputs.sources import Source
 
 _HIDING_STARTS = "._~$"  # readers of a folder pass over such names
-_FIRST_STAMPED_VERSION = 3  # of the result format
 
 
 def result_paths(folder: Path, extension: str, sources: Sequence[Source], mirrors: bool) -> list[Path]:
@@ -25,7 +18,7 @@ def result_paths(folder: Path, extension: str, sources: Sequence[Source], mirror
         if source.path is None or not source.rereadable:
             raise UserError(f"{source.origin} is no file, so it can't name a result in {folder}/; use -o FILE")
         place = folder / source.relative.parent if mirrors else folder
-        result = place / f"{_stem_of(source.relative).lstrip(_HIDING_STARTS) or 'results'}.{extension}"
+        result = place / f"{stem_of(source.relative).lstrip(_HIDING_STARTS) or 'results'}.{extension}"
         key = str(result).casefold()  # some disks ignore case
         if other := owners.get(key):
             mirror_would_help = not mirrors and other.relative.parent != source.relative.parent
@@ -42,119 +35,6 @@ def result_paths(folder: Path, extension: str, sources: Sequence[Source], mirror
     return paths
 
 
-class StaleResults:
-    """Among the data files of the folder that this run does not write."""
-
-    def __init__(self, folder: Path, results: Sequence[Path], sources: Sequence[Source], updates: Updates) -> None:
-        self._folder = folder
-        self._sources = sources
-        self._updates = updates
-        self._written = {str(result).casefold(): result for result in results}
-        self._stems = {(result.parent, _stem_of(result)) for result in results}
-        self._inputs = {place_of(source.path) for source in sources if source.path}
-        self._input_folders = {source.folder.resolve() for source in sources if source.folder}
-        # No other subfolder is looked into, since the folder may be as large as a home.
-        self._folders = {result.parent for result in results} | {folder / below for below in updates.earlier_folders()}
-
-    def refuse_unknown(self, mirrors: bool) -> None:
-        """Before any work. Releases up to 0.3.0 left most results without a stamp, so those may be of these inputs."""
-        if not self._input_folders:
-            return
-        if mirrors:  # a partition may be gone from the input
-            self._folders.update(_partition_folders(self._folder))
-        files = [file for file in self._others() if not self._updates.provenance(file.absolute())]
-        unknown = [file for file in files if not self._has_a_twin(file) and self._may_be_stale(file)]
-        if unknown:
-            raise UserError(
-                printable(
-                    f"{_and_more(unknown)} is a result that this run would not write, and nothing says which input it "
-                    "is of, so its boards may be counted twice; write to a new folder, or first move it out of "
-                    f"{self._folder}/ (or into a plain subfolder, if it is to be counted)"
-                )
-            )
-
-    def set_aside(self) -> None:
-        """Once the results are written, renames the other results of these inputs, so that no reader counts them."""
-        present = self._others()
-        digests = {source.known_digest for source in self._sources}
-        stale = [file for file in present if self._is_stale(file, digests) and RESULTS.is_in(file)]
-        new_paths = [file.rename(_stale_path(file)) for file in stale]
-        if stale:
-            cause = f"{_and_more(stale)} is no result of these inputs any more"
-            notice(printable(f"{cause}, and is now {new_paths[0].name}"))
-        if others := sorted(set(present) - set(stale)):
-            cause = f"{_and_more(others)} is not written by this run"
-            notice(printable(f"{cause}; it stays, and counts as part of {self._folder}/"))
-
-    def _others(self) -> list[Path]:
-        files = [file for each in sorted(self._folders) for file in sorted(each.glob("*")) if _is_read_as_data(file)]
-        return [file for file in files if not self._is_written(file) and place_of(file) not in self._inputs]
-
-    def _is_written(self, file: Path) -> bool:
-        result = self._written.get(str(file).casefold())  # a disk that ignores case may list it under an earlier name
-        return result is not None and result.exists() and result.samefile(file)
-
-    def _has_a_twin(self, file: Path) -> bool:
-        """Whether this run writes a file of its name in another format."""
-        return (file.parent, _stem_of(file)) in self._stems
-
-    def _may_be_stale(self, unstamped: Path) -> bool:
-        """A later release's result has no stamp only if it was not written as part of the folder."""
-        first = _first_rows(unstamped)
-        is_older = first is not None and first.block.layout.result_version < _FIRST_STAMPED_VERSION
-        return is_older and not self._is_of_these_inputs(_input_in_ids(first))
-
-    def _is_stale(self, file: Path, digests: set[str]) -> bool:
-        made_from = self._updates.provenance(file.absolute())
-        if made_from is None:
-            return self._has_a_twin(file) or self._is_of_these_inputs(_input_in_ids(_first_rows(file)))
-        was_renamed = made_from.digest in digests and not made_from.path.exists()
-        return was_renamed or self._is_of_these_inputs(made_from.path)
-
-    def _is_of_these_inputs(self, path: Path | None) -> bool:
-        return path is not None and (path in self._inputs or not self._input_folders.isdisjoint(path.parents))
-
-
-def _first_rows(file: Path) -> ResultBlock | None:
-    """If it holds results."""
-    if not RESULTS.is_in(file):
-        return None
-    with suppress(UserError), each_notice_once(held=True):
-        return next(source_blocks(FileSource(file)), None)
-    return None
-
-
-def _input_in_ids(first: ResultBlock | None) -> Path | None:
-    """Default ids start with FILE:1, where the result has that file's name."""
-    if first is None:
-        return None
-    name, _, number = first.table(["id"])["id"][0].as_py().rpartition(":")
-    is_default = number == "1" and _stem_of(Path(name)) == _stem_of(Path(first.block.origin))
-    return place_of(Path(name)) if is_default else None
-
-
-def _partition_folders(folder: Path) -> Iterator[Path]:
-    for below in folder.glob("?*=*"):
-        if below.is_dir() and not below.is_symlink() and not is_hidden(below):
-            yield below
-            yield from _partition_folders(below)
-
-
-def _is_read_as_data(file: Path) -> bool:
-    return bool(format_of(file)) and not is_hidden(file) and file.is_file()
-
-
-def _stem_of(path: Path) -> str:
+def stem_of(path: Path) -> str:
     name = without_gz(path)
     return name.stem if format_of(name) else name.name
-
-
-def _stale_path(file: Path) -> Path:
-    """It replaces no earlier one."""
-    numbers = ("" if number == 1 else f".{number}" for number in count(1))
-    paths = (file.with_name(f"_{file.name}{number}.stale") for number in numbers)
-    return next(path for path in paths if not path.exists())
-
-
-def _and_more(files: Sequence[Path]) -> str:
-    return str(files[0]) if len(files) == 1 else f"{files[0]}, like {len(files) - 1:,} more,"

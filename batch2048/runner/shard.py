@@ -23,6 +23,7 @@ from batch2048.results.files import whole_file
 from batch2048.results.tables import Encoded
 from batch2048.runner.block import Part, Store, part_of, tallied
 from batch2048.runner.earlier import earlier_answers
+from batch2048.runner.mirroring import said_by_folders
 from batch2048.runner.plan import Plan
 from batch2048.runner.progress import Progress
 from batch2048.runner.saving.journal import Journal
@@ -112,22 +113,13 @@ def _write(plan: Plan, parts: list[Spilled[Encoded]], result: Path, with_hash: b
         return None
     result.parent.mkdir(parents=True, exist_ok=True)
     with whole_file(result, plan.spill_folder) as stream:
-        if plan.file_format.kind == "parquet" and (said := _said_by_folders(plan, parts)):
+        is_parquet = plan.file_format.kind == "parquet"
+        if is_parquet and (said := said_by_folders(plan.folders, plan.schema, partial(_tables, parts))):
             schema = plan.schema.empty_table().drop_columns(said).schema
             plan.file_format.write(stream, schema, (table.drop_columns(said) for table in _tables(parts)))
         else:
             plan.file_format.join(stream, plan.schema, map(Spilled.load, parts))
     return FileSource(result).digest() if with_hash else None
-
-
-def _said_by_folders(plan: Plan, parts: list[Spilled[Encoded]]) -> list[str]:
-    """The columns that the folders above a result say already. pandas can't read a lake that has both."""
-    keys = [key for key in plan.folders if key in plan.schema.names]
-    return [key for key in keys if plan.folders[key] is not None or _is_empty(key, parts)]
-
-
-def _is_empty(column: str, parts: list[Spilled[Encoded]]) -> bool:
-    return all(table[column].null_count == len(table) for table in _tables(parts))
 
 
 def _until_stopped(items: Iterator[Result]) -> Iterator[Result]:

@@ -51,6 +51,8 @@ def test_a_lake_is_mirrored(cli, keep):
         ("status=raw", [], "`status` is 'ok'"),
         ("depth=2.0", ["--depth", 2], ""),
         ("size=2", [], ""),
+        ("depth=NULL", [], ""),
+        ("country=NA", ["--keep", "country"], ""),
     ],
     ids=str,
 )
@@ -162,6 +164,14 @@ def test_results_in_another_format_are_set_aside_and_none_is_lost(cli, solved, h
             Path("out/.updates").unlink()
     names = sorted(path.name for path in Path("out").glob("[_b]*"))
     assert names == ["_b.csv.2.stale", "_b.csv.stale", "_b.jsonl.stale", "b.jsonl"]
+
+
+def test_a_released_update_is_not_counted_twice_from_another_working_folder(cli, monkeypatch):
+    shutil.copytree(ROOT / "tests/released/updates-1", "old")
+    Path("old/in/a.csv").rename("old/in/c.csv")
+    assert "counted twice" in cli("solve", "old/in", "-o", "old/out/").err
+    monkeypatch.chdir("old")
+    assert "is now _a.csv.stale" in cli("solve", "in", "-o", "out/").err
 
 
 def test_a_renamed_input_is_counted_once_also_from_another_place(cli, solved, monkeypatch):

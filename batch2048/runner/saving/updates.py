@@ -28,6 +28,7 @@ class Hashes(NamedTuple):
 class Provenance(NamedTuple):
     path: Path
     digest: str
+    is_sure: bool  # version 1 has the path only as it was given
 
 
 class Updates:
@@ -64,7 +65,7 @@ class Updates:
         if not hashes:
             return None
         path = self._folder / str(stamp["source"]) if "source" in stamp else Path(str(stamp.get("input")))
-        return Provenance(place_of(path), hashes.of_input)
+        return Provenance(place_of(path), hashes.of_input, "source" in stamp)
 
     def add(self, source: Source, result: Path, hashes: Hashes) -> None:
         stamp = {"version": _VERSION, **self._stamp(source, result), "source": self._way_to(source), "sha256": hashes}
