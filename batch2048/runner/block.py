@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from functools import cache, partial, reduce
+from functools import cache, partial
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -150,7 +150,7 @@ def visit(plan: Plan, block: Block | Spilled[Block], first: int, pieces: list[Pi
             wanted &= plan.still_hold(piece.which, saved)
         outcomes[piece.which].put(rows[wanted], saved.take(wanted))
         is_open[piece.which][rows[wanted]] = False
-    done = Visit(len(records) - np.count_nonzero(reduce(np.logical_or, is_open)), list(map(np.flatnonzero, is_open)))
+    done = Visit(len(records) - np.any(is_open, axis=0).sum(), list(map(np.flatnonzero, is_open)))
 
     # Solve as many as there is time for.
     open_rows = done.untried[0]
