@@ -1,5 +1,6 @@
 """Which of a folder's files are data, and in which order. A file that may hold boards is never passed over."""
 
+import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -14,7 +15,7 @@ from batch2048.options import spelled
 
 WORK_FOLDER = ".partial"  # ends the name of a run's saved work
 
-_TABLE_LOGS = {"_delta_log": "Delta", ".hoodie": "Hudi"}
+_TABLE_LOGS = {"_delta_log": "a Delta", ".hoodie": "a Hudi", "metadata/*.metadata.json": "an Iceberg"}
 _DOCUMENT_OR_CODE = re.compile(
     r"(?i)(readme|licen[cs]e|copying|changelog)(\.txt)?"
     r"|.*\.(md|rst|html|svg|ipynb|ya?ml|toml|py|sh|cc?|cpp|h|java|js|rs|go|kt)"
@@ -130,10 +131,11 @@ def _pass_over(file: Path, folder: Path) -> None:
 
 def _refuse_logged_table(folder: Path) -> None:
     for log, kind in _TABLE_LOGS.items():
-        if os.path.isdir(folder / log):
+        if glob.glob(log, root_dir=folder):
             raise UserError(
-                f"{_shown(folder)} is a {kind} table, whose files hold its deleted rows too (see {log}); read it with "
-                "its own library, and then write plain Parquet, or give the Arrow table to batch2048.solve_many"
+                f"{_shown(folder)} is {kind} table, whose files hold its deleted rows too (see {log}); "
+                "read it with its own library, and then write plain Parquet, or give the "
+                "Arrow table to batch2048.solve_many"
             )
 
 

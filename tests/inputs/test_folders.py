@@ -180,3 +180,11 @@ def test_a_file_of_no_known_kind_is_not_passed_over_for_its_start(cli, text):
     Path("in/a.csv").write_text("board\n2\n")
     Path("in/part-1").write_text(text)
     assert "part-1 may hold boards" in cli("solve", "in").err
+
+
+@pytest.mark.parametrize("named", ["table", "table/data"])
+def test_an_iceberg_table_is_refused(cli, named):
+    for name, text in {"data/a.csv": "board\n2\n", "metadata/v1.metadata.json": "{}"}.items():
+        Path("table", name).parent.mkdir(parents=True)
+        Path("table", name).write_text(text)
+    assert "Iceberg" in cli("solve", named).err
