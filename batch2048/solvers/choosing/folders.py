@@ -2,13 +2,16 @@
 
 import os
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 
 from batch2048.errors import UserError, notice, printable
 from batch2048.solvers.built_in.solvers import BUILT_IN
 from batch2048.solvers.users.building.languages import LANGUAGES, is_source
+from batch2048.solvers.users.building.uses import files_of_source
 
 # Besides READMEs, what is hidden on some system and what Python leaves.
 _NO_SUBMISSION = re.compile(r"(?is)\..*|read_?me(\..*|[_-].*\.(md|txt))?|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini")
@@ -41,7 +44,18 @@ class Folders:
                 notice(printable(f"{entry} is not run: {reason}"))
         if not sources:
             raise UserError(f"{folder}: no source file there; --solvers reads {', '.join(LANGUAGES)}")
+        _refuse_hidden_library([source for entry, source in sources.items() if entry == source])
         return sources
+
+
+def _refuse_hidden_library(neighbours: Iterable[Path]) -> None:
+    """Python looks beside a script first, so a submission named queue.py would fail all that import queue."""
+    scripts = [source for source in neighbours if source.suffix == ".py"]
+    namesakes = [script for script in scripts if script.stem in sys.stdlib_module_names]
+    for namesake, script in product(namesakes, scripts):
+        if script != namesake and namesake in files_of_source(script):
+            cause = f"{namesake} hides Python's own {namesake.stem} from {script.name}"
+            raise UserError(printable(f"{cause}; rename it, or move it into a subfolder"))
 
 
 def _names(folder: Path, sources: dict[Path, Path]) -> dict[Path, list[str]]:

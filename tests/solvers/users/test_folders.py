@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from batch2048.errors import UserError
 from batch2048.solvers.choosing.folders import Folders
 from batch2048.solvers.choosing.specs import solver_from, solvers_from
 from tests.solvers.users.direct import tiles, write
@@ -34,6 +35,14 @@ def test_a_subfolder_is_a_solver(files, source):
     assert found(" ".join(f"class/bo.kim/{file}" for file in files.split()), "class") == {
         "bo.kim": f"class/bo.kim/{source}"
     }
+
+
+def test_a_submission_may_not_hide_a_library_from_another():
+    write({"class/ann.py": "import sys, queue", "class/queue.py": "import queue", "class/code.py": ""})
+    with pytest.raises(UserError, match=r"class/queue\.py hides Python's own queue from ann\.py; rename it"):
+        Folders(["class"])
+    os.renames("class/queue.py", "class/bo/queue.py")
+    assert len(Folders(["class"]).specs) == 3
 
 
 def test_what_is_not_run_has_its_reason():
