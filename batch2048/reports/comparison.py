@@ -26,7 +26,7 @@ Group = tuple[str, object]  # a solver, and a value of the column to group by
 def steps_of(revisions: Iterable[str], figures: Figures) -> dict[str, str | None]:
     """For each of a history's solvers, the last right one before it."""
     has_failed = figures.solvers[["wrong", "timeout", "crashed", "memory"]].any(axis=1)
-    steps = {}
+    steps: dict[str, str | None] = {}
     last_right = None
     for solver in revisions:
         steps[solver] = last_right

@@ -94,6 +94,19 @@ def test_nor_does_one_of_an_event_loop():
 
 
 @linux_only
+def test_nor_does_one_before_a_lock_while_a_helper_waits_for_a_file():
+    code = """
+        import os, sys, threading
+        threading.Thread(target=os.read, args=(os.pipe()[0], 1), daemon=True).start()
+        for _ in sys.stdin:
+            tile = input()
+            if tile == "4": print(64, flush=True); threading.Event().wait(0.05)
+            print(tile, flush=True)
+        """
+    assert [row.verdict for row in run(stream(code))] == ["AC", "WA", "AC"]
+
+
+@linux_only
 def test_nor_does_a_greeting():
     spec = stream("import sys\nprint(1, flush=True)\nfor _ in sys.stdin: print(input(), flush=True)")
     assert [row.verdict for row in run(spec)] == ["WA"] * 3

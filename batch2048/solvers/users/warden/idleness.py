@@ -52,9 +52,11 @@ class Idleness:
 
     def is_idle(self, threads: Callable[[], list[str]]) -> bool:
         """`threads` lists the folders of the stream's threads in /proc, which is seldom needed."""
-        if self.reader and (state := _state_of(self.reader)) not in (None, State.OTHER):
-            return state is State.READING
-        self.reader = None  # another thread may have taken over, as in Go
+        readers_state = _state_of(self.reader) if self.reader else None
+        if readers_state is None:
+            self.reader = None
+        elif readers_state is not State.OTHER:  # in that state, another thread may have taken over, as in Go
+            return readers_state is State.READING
         by_process: dict[str, set[State]] = defaultdict(set)
         for thread in threads():
             state = _state_of(thread)
@@ -63,6 +65,8 @@ class Idleness:
                 return True
             if state:
                 by_process[os.path.dirname(thread)].add(state)
+        if self.reader:
+            return False
         # An event loop, or a pipeline, of which every process must be waiting.
         return all(State.BUSY not in states and states != {State.OTHER} for states in by_process.values())
 
