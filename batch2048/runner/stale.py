@@ -30,6 +30,7 @@ class StaleResults:
         self._written = {str(result).casefold(): result for result in results}
         self._stems = {(result.parent, stem_of(result)) for result in results}
         self._inputs = {place_of(source.path) for source in sources if source.path}
+        self._parents_of_inputs = {path.parent for path in self._inputs}
         self._input_folders = {source.folder.resolve() for source in sources if source.folder}
         # No other subfolder is looked into, since the folder may be as large as a home.
         self._folders = {result.parent for result in results} | {folder / below for below in updates.earlier_folders()}
@@ -92,8 +93,9 @@ class StaleResults:
         made_from = self._updates.provenance(file.absolute())
         if made_from is None:
             return self._has_a_twin(file) or self._is_of_these_inputs(_input_in_ids(_first_rows(file)))
-        was_renamed = made_from.digest in digests and not made_from.path.exists()
-        return was_renamed or self._is_of_these_inputs(made_from.path)
+        # A shell's `lake/*` names the files and not their folder.
+        was_replaced = made_from.digest in digests or made_from.path.parent in self._parents_of_inputs
+        return (was_replaced and not made_from.path.exists()) or self._is_of_these_inputs(made_from.path)
 
     def _is_of_these_inputs(self, path: Path | None) -> bool:
         return path is not None and (path in self._inputs or not self._input_folders.isdisjoint(path.parents))

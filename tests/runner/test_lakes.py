@@ -185,6 +185,18 @@ def test_a_renamed_input_is_counted_once_also_from_another_place(cli, solved, mo
     assert len(read_results("../out")) == 3
 
 
+def test_named_inputs_that_were_written_again_with_more_rows_are_counted_once(cli):
+    Path("in").mkdir()
+    FRAME[:10].to_csv("in/old.csv", index=False)
+    FRAME[10:20].to_csv("in/other.csv", index=False)
+    cli("solve", "in/old.csv", "in/other.csv", "-o", "out/")
+    Path("in/old.csv").unlink()
+    FRAME.drop(FRAME.index[10:20]).to_csv("in/new.csv", index=False)
+    cli("solve", "in/new.csv", "-o", "out/")
+    assert sorted(read_results("out")["id"]) == sorted(FRAME["id"])
+    assert Path("out/_old.csv.stale").exists()
+
+
 def test_a_partition_that_is_gone_is_not_counted(cli):
     FRAME.to_parquet("lake", partition_cols=["depth"])
     cli("solve", "lake", "-o", "out/", "--mirror")
