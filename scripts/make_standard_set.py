@@ -9,7 +9,6 @@ boards are pinned so that every mistake of the catalogue fails, and the others a
 
 import sys
 from collections.abc import Iterable
-from functools import cache
 from itertools import islice
 
 from standard_set.breeding import Herd, as_grid, need_all
@@ -21,7 +20,7 @@ from batch2048.hunt.mistakes import DEEPEST, JUDGES_MAX_TILE
 from batch2048.hunt.mistakes.answers import truth
 from batch2048.hunt.mistakes.catalogue import CATALOGUE
 from batch2048.hunt.mistakes.draw import Draw, images
-from batch2048.hunt.mistakes.kinds import Mistake, WrongDepth, WrongRule, mistaken_answer
+from batch2048.hunt.mistakes.kinds import Mistake, WrongDepth, goes_astray, mistaken_answer
 from batch2048.hunt.mistakes.standard import STORED, small_boards
 from batch2048.hunt.smaller import weight
 
@@ -83,18 +82,13 @@ def for_the_catalogue(supplies: list[list[Grid]], depth: int) -> list[Grid]:
 
 
 def likely_first(mistakes: list[Mistake], boards: list[Grid], depth: int) -> list[Grid]:
-    """A wrong rule is likely to fail where it goes astray on the true solution. The first mistake matters most."""
+    """The first mistake matters most."""
 
     def promise(board: Grid) -> tuple[bool, int]:
         astray = [goes_astray(mistake, board, depth) for mistake in mistakes]
         return astray[0], sum(astray)
 
     return sorted(boards, key=promise, reverse=True)
-
-
-@cache
-def goes_astray(mistake: Mistake, board: Grid, depth: int) -> bool:
-    return isinstance(mistake, WrongRule) and mistake.parts_at(board, truth(board, depth).moves) is not None
 
 
 def raised(board: Grid) -> Grid:

@@ -30,8 +30,8 @@ def hunted_tests(caught: list[Suspect], jobs: int) -> dict[Grid, list[str]]:
 def cover(sets: Collection[set[Grid]], boards: list[Grid]) -> list[Grid]:
     """Boards that meet every set, with none to spare. Of two equally good ones, the earlier is taken."""
     chosen: set[Grid] = set()
-    while left := list(filter(chosen.isdisjoint, sets)):
-        chosen.add(max(boards, key=lambda board: sum(board in members for members in left)))
+    while unmet := [members for members in sets if chosen.isdisjoint(members)]:
+        chosen.add(max(boards, key=lambda board: sum(board in members for members in unmet)))
     for board in reversed(boards):
         if all(members & (chosen - {board}) for members in sets):
             chosen.discard(board)

@@ -4,13 +4,14 @@ The 1 × 1 board is no evidence either way, since many solutions have a special 
 """
 
 from collections.abc import Iterable
+from functools import cache
 
 from batch2048.board.rules import Grid
 from batch2048.hunt.mistakes import DEEPEST
 from batch2048.hunt.mistakes.answers import Answer, truth
 from batch2048.hunt.mistakes.catalogue import CATALOGUE
-from batch2048.hunt.mistakes.draw import Draw, frozen, images
-from batch2048.hunt.mistakes.kinds import Mistake, WrongDepth, mistaken_answer
+from batch2048.hunt.mistakes.draw import Draw, frozen, tightest
+from batch2048.hunt.mistakes.kinds import Mistake, WrongDepth, goes_astray, mistaken_answer
 from batch2048.hunt.mistakes.standard import small_boards
 from batch2048.hunt.smaller import weight
 from batch2048.hunt.suspect import Suspect
@@ -19,6 +20,7 @@ from batch2048.solvers.interface import OK
 LONGEST_LADDER = 19  # moves; its board is 20 × 20
 PLAIN_BOARDS = 7  # of 3 × 3, and as many of 4 × 4
 CONFIRMING_BOARDS = 6  # on which the mistake must show, if there are so many
+LOOKS = 50  # for those
 
 
 def fit_mistakes(suspect: Suspect, draw: Draw) -> None:
@@ -33,25 +35,26 @@ def fit_mistakes(suspect: Suspect, draw: Draw) -> None:
     standard = [board for board in small_boards(depth) if draw.allows(board)]
     plain = [frozen(tiles) for size in (3, 4) for tiles in draw.random(PLAIN_BOARDS, size)]
     mistakes = _other_depth(suspect) + (CATALOGUE if depth <= DEEPEST else [])
-    mistakes = _fitting(suspect, mistakes, [*standard, *plain, suspect.found.board])
+    boards = [*standard, *plain, suspect.found.board]
+    mistakes = _fitting(suspect, mistakes, boards)
     if not mistakes:
         return
 
-    # 2. Boards on which those that are left differ from the truth, and so perhaps from each other.
-    failed_first = sorted(evidence(standard, depth), key=lambda board: not suspect.failure_on(board))
-    hard = [image for board in failed_first for image in images(board)]
-    failures: list[Answer] = []
-    for board in evidence([suspect.found.board, *standard, *plain, *hard], depth):
+    # 2. Fresh boards on which those that are left differ from the truth, and so perhaps from each other.
+    # A board of the standard set is hard in many ways at once, so two mistakes may fail on the very same ones.
+    confirming: list[Grid] = []
+    for board in _likely_first(mistakes[0], depth, draw)[:LOOKS]:
         suspect.time_left()
         answers = {mistaken_answer(mistake, board, depth) for mistake in mistakes}
-        would_confirm = len(failures) < CONFIRMING_BOARDS and answers != {truth(board, depth).tile}
+        would_confirm = len(confirming) < CONFIRMING_BOARDS and answers != {truth(board, depth).tile}
         if would_confirm or (len(answers) > 1 and not _agree(mistakes)):
             mistakes = _fitting(suspect, mistakes, [board])
-            if failure := suspect.failure_on(board):
-                failures.append(failure)
-        if not mistakes or (len(failures) >= CONFIRMING_BOARDS and _agree(mistakes)):
+            confirming.append(board)
+        if not mistakes or (len(confirming) >= CONFIRMING_BOARDS and _agree(mistakes)):
             break
-    if failures and _agree(mistakes):
+    if not _agree(mistakes):
+        return
+    if failures := list(filter(None, map(suspect.failure_on, evidence(boards + confirming, depth)))):
         suspect.mistakes = mistakes
         suspect.smallest = min(failures, key=lambda failure: weight(failure.board))
 
@@ -91,6 +94,17 @@ def _fitting(suspect: Suspect, mistakes: list[Mistake], boards: Iterable[Grid]) 
 def evidence(boards: Iterable[Grid], depth: int) -> list[Grid]:
     """The catalogue searches in plain Python, which is too slow for large boards at a great depth."""
     return [board for board in dict.fromkeys(boards) if len(board) > 1 and (depth <= 5 or len(board) <= 4)]
+
+
+def _likely_first(mistake: Mistake, depth: int, draw: Draw) -> list[Grid]:
+    allowed = filter(draw.allows, _tight_boards(depth))
+    return sorted(allowed, key=lambda board: not goes_astray(mistake, board, depth))
+
+
+@cache
+def _tight_boards(depth: int) -> list[Grid]:
+    draw = Draw(0)
+    return [board for size in (3, 4) for board in tightest(draw.random(15_000, size), depth, 150)]
 
 
 def _other_depth(suspect: Suspect) -> list[Mistake]:

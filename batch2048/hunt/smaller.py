@@ -27,22 +27,26 @@ def _cuts(tiles: Array) -> Iterator[Array]:
     size = len(tiles)
     places = np.flatnonzero(tiles)
     values = tiles.flat[places]
+    # A corner of the board, and all tiles lowered alike.
     for kept in (size // 2, size - 1):
         sides = slice(kept), slice(size - kept, size)
         for corner in product(sides, sides):
             yield tiles[corner]
     yield tiles // (values.min() // SMALLEST_TILE)
 
+    # Half of the tiles go, then a quarter, and so on.
     length = len(places)
     while length > 1:
         length = (length + 1) // 2
         for start in range(0, len(places), length):
             yield _with(tiles, places[start : start + length], 0)
 
+    # A row and a column go.
     emptiest_lines = (np.count_nonzero(tiles, axis).argsort(kind="stable")[:4] for axis in (1, 0))
     for row, column in product(*emptiest_lines):
         yield np.delete(np.delete(tiles, row, 0), column, 1)
 
+    # Values get smaller: all from one value up, all of one value, and single ones.
     for value in np.unique(values):
         yield np.where(tiles >= value, tiles // 2, tiles)
         yield np.where(tiles == value, 0, tiles)

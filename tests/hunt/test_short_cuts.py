@@ -35,9 +35,8 @@ CUTS = {
         beam_at_half_time:5 beam_of_the_first:64 beam_until_in_vain:4
     """,
     10: """
-        no_move_thrice direction_quota:4 turn_quota:8 repeats_only_early:3 dry_run:6 dry_run:8 dry_start:6
+        direction_quota:4 turn_quota:8 repeats_only_early:3 dry_run:6 dry_run:8 dry_start:6
         dry_run_after_a_merge:5 dry_total:8 flat_run:8 flat_run_after_growth:6 idle_run:7 moves_by_size:3
-        never_loses_pairs:3
         moves_by_tiles:3 node_cap:10000 level_quota:2000 beam_by_score:100 beam_by_tile:100 beam_of_the_first:1000
     """,
 }
@@ -46,6 +45,7 @@ TRUE_NAMES = {
     "no_move_twice": "no-repeat",
     "dry_run:1": "must-merge",
     "seen_at_any_depth": "seen-at-any-depth",
+    "seen_images": "seen-at-any-depth",
     "trails_in_tile:1": "cuts-trailing",
     "bound_one_short": "depth-4",
 }

@@ -96,7 +96,7 @@ def tightest(tiles: Array, depth: int, count: int) -> list[Grid]:
     """The boards that need the most moves. With none to spare, any slip costs the tile."""
     sizes = np.full(len(tiles), tiles.shape[1])
     depths = np.full(len(tiles), min(depth, DEEPEST))
-    solutions = solve_now(FAST, Boards(codes_of(tiles), sizes, depths))["moves"]
+    solutions = solve_now(FAST, Boards(codes_of(tiles), sizes, depths))["moves"].tolist()
     rows = nlargest(count, range(len(tiles)), key=lambda row: _forcedness(solutions[row]))
     return [frozen(tiles[row]) for row in rows]
 

@@ -139,6 +139,12 @@ def mistaken_answer(mistake: Mistake, grid: Grid, depth: int) -> int:
 
 
 @lru_cache(2**15)
+def goes_astray(mistake: Mistake, grid: Grid, depth: int) -> bool:
+    """A wrong rule is likely to fail where it skips a move of the true solution, or plays it wrongly."""
+    return isinstance(mistake, WrongRule) and mistake.parts_at(grid, truth(grid, depth).moves) is not None
+
+
+@lru_cache(2**15)
 def play(grid: Grid, move: str, slide: Slide = rules.slide) -> Grid:
     """As `rules.move`, with any way to slide a line."""
     way = 1 if move in "LU" else -1
