@@ -16,6 +16,7 @@ import sys
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from inspect import getattr_static
@@ -88,7 +89,8 @@ def main() -> None:
     earlier = set(sys.modules)
     if pickled:
         function = pickle.loads(bytes.fromhex(pickled))
-        home = getattr(function, "__module__", "__main__")
+        inner = function.func if isinstance(function, partial) else function
+        home = getattr(inner, "__module__", "__main__")
         module = None if home == "__main__" else sys.modules.get(home)
     else:
         module = load(place)

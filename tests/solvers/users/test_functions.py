@@ -38,6 +38,11 @@ def test_lambdas_closures_and_partials():
     assert tiles(lambda board, depth: len(board[0]), [[[2, 2, 2]]]) == [3]
 
 
+def test_pythons_own_modules_are_not_searched_for_a_version():
+    assert prepared(solver_from(functools.partial(corner, factor=3))).files == prepared(solver_from(corner)).files
+    assert [file.name for file in prepared(solver_from("p=py:statistics:mean")).files] == ["statistics.py"]
+
+
 def test_compare_takes_functions():
     frame = batch2048.compare([[[2, 2], [0, 0]]], [lambda board, depth: 4, ("corner", corner)], jobs=2)
     assert dict(zip(frame["solver"], frame["correct"])) == {"<lambda>": True, "corner": False}

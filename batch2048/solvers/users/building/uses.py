@@ -19,6 +19,8 @@ def files_of_source(source: Path, more_folders: Iterable[Path] = (), suffix: str
     """The source first; saved runs hold the hash of these in this order. A script may need the `suffix` it lacks."""
     suffix = suffix or source.suffix
     language = LANGUAGES[suffix.lower()]
+    if language is PYTHON and not is_users_own(source):  # beside it lie whole libraries
+        return [source]
     root = java.outline(source).root if language is JAVA else source.parent
     folders = [root, *filter(is_users_own, [*more_folders, *_search_path(language)])]
     files = [source]
