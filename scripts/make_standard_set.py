@@ -3,7 +3,7 @@
     python scripts/make_standard_set.py [DEPTH...]
 
 Nearly all of them need every one of their moves, and have only a few solutions. They are bred so that, between them,
-those solutions do all that a search might wrongly rule out: standard_set/traits.py has the kinds. On the way, a few
+those solutions do most of what a search might rule out: standard_set/traits.py has the kinds. On the way, a few
 boards are pinned so that every mistake of the catalogue fails, and the others are bred on around them.
 """
 
