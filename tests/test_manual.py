@@ -46,6 +46,7 @@ def runnable(script):
 
 def skeleton(line):
     """Times differ from run to run, and with them their units and the widths of columns."""
+    line = re.sub(r"( WA +\d+/\d+) .*", r"\1", line)  # a busy machine may find no time to name the cause
     line = re.sub(r"\d[\d,.]*(e-?\d+)?( ?(ns|µs|ms|s|min)\b)?", "0", re.sub(r"\b[0-9a-f]{7,40}\b", "0", line))
     return "".join(line.split())
 

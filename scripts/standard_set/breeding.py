@@ -68,7 +68,7 @@ class Herd:
 
     def share_covered(self) -> float:
         """Of the traits that random boards had."""
-        return float(self.member_traits.any(axis=0)[self.by_chance].mean())
+        return float(self.member_traits[:, self.by_chance].any(axis=0).mean())
 
     def _worth(self, counts: Array) -> Array:
         weights = self.weights * np.where(self.by_chance, _BY_CHANCE, 1)

@@ -102,10 +102,10 @@ def _explore(board: Array, size: int, depth: int) -> tuple[Array, Array, Array]:
 
 @njit(cache=True)
 def _key(cells: Array) -> int:
-    key = 0
+    key = np.int64(0)
     for code in cells:
         key = (37 * key + np.int64(code)) % 2**57
-    return key
+    return int(key)
 
 
 @njit(cache=True)
@@ -173,7 +173,7 @@ def _reach(tops: Array, children: Array, level_starts: Array) -> Array:
 def _solutions(children: Array, level_starts: Array, reach: Array) -> Array:
     """Their moves."""
     depth = len(level_starts) - 2
-    paths = [(0, np.zeros(depth, np.int64))]
+    paths = [(np.int64(0), np.zeros(depth, np.int64))]
     for step in range(depth):
         longer = []
         for node, moves in paths:

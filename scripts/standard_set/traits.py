@@ -137,7 +137,7 @@ def _directions(move: Array) -> Iterator[Array]:
     last = _earlier(move, 1)
     for direction in range(4):
         yield move == direction
-    uses_so_far = sum((move == direction) * (move == direction).cumsum(axis=0) for direction in range(4))
+    uses_so_far = np.sum([(move == direction) * (move == direction).cumsum(axis=0) for direction in range(4)], axis=0)
     for least in range(2, 7):
         yield uses_so_far >= least
     for pair in combinations(range(4), 2):
