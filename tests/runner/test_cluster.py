@@ -91,15 +91,18 @@ def test_the_same_results_with_resume_and_after_losing_a_worker(cli, cluster):
     wait_until(lambda: not cluster.executing())
 
     heavy = [{"board": random_board(seed, 20), "depth": 11} for seed in range(300)]
-    command = ["solve", write_jsonl("in.jsonl", heavy), "-o", "out.csv", "--scheduler", cluster.address, "--quiet"]
-    with start(*command) as run:
+    command = ["solve", write_jsonl("in.jsonl", [*heavy, ENDLESS]), "-o", "out.csv", "--scheduler", cluster.address]
+    with start(*command) as run:  # it can't end by itself
         saved = wait_until(lambda: saved_seconds(Path("out.csv")))
         run.kill()
-    with start(*command, "--resume") as run:
-        wait_until(lambda: len(saved_seconds(Path("out.csv"))) > len(saved) + 30)
+    wait_until(lambda: not cluster.executing())
+    with start(*command, "--resume", "--time-limit", 3, "--quiet") as run:
+        wait_until(lambda: cluster.executing() or run.poll() is not None)
         cluster.workers[0].kill()
-        assert run.communicate(timeout=120) == ("", "")
+        assert "Traceback" not in run.communicate(timeout=120)[1]
     frame = read_results("out.csv")
+    assert list(frame["status"]) == ["ok"] * len(heavy) + ["timeout"]
+    frame = frame[:-1]
     assert answers(frame) == answers(solve_many(heavy))
     assert list(frame["seconds"][list(saved)]) == list(saved.values())
 

@@ -36,6 +36,7 @@ MIXED = [
 def workers_hired(monkeypatch):
     hired, hire = [], processes.Processes._hire
     monkeypatch.setattr(processes.Processes, "_hire", lambda pool: hired.append(hire(pool)))
+    monkeypatch.setattr(processes, "_take_kept", lambda: None)  # an earlier test may have left some
     return hired
 
 
@@ -59,7 +60,6 @@ def test_per_move_is_the_answer_after_that_move():
 def test_a_small_job_starts_no_worker(monkeypatch, workers_hired):
     monkeypatch.setattr("batch2048.runner.run.SMALL_JOB_SECONDS", math.inf)  # however busy the machine
     monkeypatch.setattr(first_try, "HURRIED", first_try.Budget(math.inf, math.inf))
-    monkeypatch.setattr(processes, "_take_kept", lambda: None)
     assert answers(solve_many([SAMPLE] * 20, jobs=4)) == [(16, "L")] * 20
     assert not workers_hired
 

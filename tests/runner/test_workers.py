@@ -48,7 +48,7 @@ def test_a_board_that_always_kills_its_worker_is_one_crashed_row(monkeypatch):
 
 def test_a_killed_workers_tasks_are_run_again(tmp_path):
     dataset = write_jsonl(
-        tmp_path / "in.jsonl", [{"board": random_board(seed, 20), "depth": 11} for seed in range(200)]
+        tmp_path / "in.jsonl", [{"board": random_board(seed, 20), "depth": 13} for seed in range(200)]
     )
     with start("solve", dataset, "--jobs", 2, "--quiet") as run:
         os.kill(busy_children(run.pid, 2, 0.1)[0], signal.SIGKILL)
