@@ -12,7 +12,7 @@ from batch2048.cli.arguments import Parser
 from batch2048.cli.signals import Signals
 from batch2048.cli.streams import Forgiving, is_closed_pipe, safe_streams
 from batch2048.errors import UsageError, UserError, each_notice_once, naming, printable
-from batch2048.ownership import is_command
+from batch2048.ownership import is_command, keep_freed_memory
 
 _COMMANDS = (solve, judge, report, generate, grade, show, verify, compare, diff, hunt)
 
@@ -26,6 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         notices.setFormatter(logging.Formatter("batch2048: %(message)s"))
         logging.getLogger("batch2048").handlers = [notices]
         gc.set_threshold(200_000)  # imports and records make many objects and few cycles
+        keep_freed_memory()
 
         is_command.set(True)
         signals = Signals()

@@ -100,6 +100,9 @@ def mention_unused_columns(sheet: Sheet, reading: Reading, kept: Sequence[str]) 
 
 def _refuse_exponents(sample: Sheet, tiles: Tiles, reading: Reading) -> None:
     """Where no number is above 32, and over a quarter of the boards hold a 1 or what is no power of two."""
+    of_first_board = tiles.codes[tiles.starts[0] :][: tiles.counts[0]]
+    if TILE_OF_CODE[of_first_board.max(initial=0)] > max(_SMALL_TILES):  # usual, and quick to see
+        return
     seen = TILE_OF_CODE[_codes_of(tiles)]
     if seen.max(initial=0) > max(_SMALL_TILES) or not (tiles.faults or 1 in seen):
         return

@@ -49,7 +49,9 @@ def split_json(paths: Sequence[str], block: Block) -> Sheet:
                 values.append({})
 
     lists = list(map(type, values)).count(list)
-    records = [value if isinstance(value, dict) else {"board": Raw(text.strip())} for value, text in zip(values, texts)]
+    if lists:
+        values = [{"board": Raw(text.strip())} if type(value) is list else value for value, text in zip(values, texts)]
+    records = cast(list[dict[str, Raw]], values)
     if paths:
         for record in records:
             add_paths(record, paths)

@@ -11,6 +11,8 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
+from batch2048.ownership import keep_freed_memory
+
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
@@ -35,7 +37,7 @@ def serve(parent: "Connection", parent_id: int, environment: dict[str, str], war
     with suppress(Exception):  # the first task meets the same error, and reports it
         if function := pickle.loads(warm_up):
             function()
-    bytes(2**24)  # glibc now keeps twice that of freed memory; fetching it anew for each block is slow
+    keep_freed_memory()
     gc.freeze()  # a collection would touch, and so copy, every page shared with the parent
     with suppress(EOFError, ConnectionError):
         parent.send_bytes(packed(Reply("ready", {})))

@@ -48,8 +48,8 @@ def compared_part(table: pa.Table) -> pa.Table:
     columns["hashed_id"] = _hashed_texts(table["id"])
     columns["board"] = _hashed_texts(table["board"])
     columns["seconds"] = pa.array(seconds_in(table), from_pandas=True)
-    for name in ("solver", "depth", "status"):
-        columns[name] = table[name].dictionary_encode().cast(pa.dictionary(pa.int32(), TEXT))
+    for name, numbers in (("solver", pa.int32()), ("depth", pa.int16()), ("status", pa.int8())):
+        columns[name] = table[name].dictionary_encode().cast(pa.dictionary(numbers, TEXT))
     if _has(table, {"first_moves": TEXT}):
         columns["first_moves"] = table["first_moves"].fill_null("")  # CSV can't tell the two apart
     return pa.table(columns)
@@ -118,7 +118,7 @@ def _has(table: pa.Table, columns: dict[str, pa.DataType]) -> bool:
 def _numbered(column: pa.ChunkedArray) -> Array:
     """Equal values get equal numbers, and empty cells 0."""
     encoded = column.unify_dictionaries() if pa.types.is_dictionary(column.type) else column.dictionary_encode()
-    numbers = pa.chunked_array([chunk.indices for chunk in encoded.chunks], pa.int32())
+    numbers = pa.chunked_array([chunk.indices for chunk in encoded.chunks], encoded.type.index_type)
     return numbers.fill_null(-1).to_numpy() + 1
 
 
@@ -129,9 +129,10 @@ def _hashed_texts(column: pa.ChunkedArray) -> pa.Array:
 
 def _hashed(hashes: Array, *columns: Array) -> Array:
     """Hashes that cover those columns of numbers too. With 64 bits, different rows get different ones."""
+    hashes = hashes.copy()
     for column in columns:
-        hashes = hashes * _MULTIPLIER
-        hashes += column.astype(np.uint64, copy=False)
+        hashes *= _MULTIPLIER
+        np.add(hashes, column, out=hashes, dtype=np.uint64, casting="unsafe")
     return hashes
 
 
