@@ -60,7 +60,7 @@ def solve(
     It runs in this process, and Ctrl-C stops it. For a time limit or another solver, use `solve_many`.
     Raises ValueError for a bad board or option.
     """
-    any_moves = Options.checked("moves", moves) == "any"
+    any_moves = moves != "shortest" and Options.checked("moves", moves) == "any"
     return solution_of(board_of(board, depth, target, shape), any_moves)
 
 

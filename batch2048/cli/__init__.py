@@ -5,21 +5,22 @@ import logging
 import sys
 import traceback
 from collections.abc import Sequence
+from importlib import import_module
 
 from batch2048 import __version__
-from batch2048.cli import compare, diff, generate, grade, hunt, judge, report, show, solve, verify
 from batch2048.cli.arguments import Parser
 from batch2048.cli.signals import Signals
 from batch2048.cli.streams import Forgiving, is_closed_pipe, safe_streams
 from batch2048.errors import UsageError, UserError, each_notice_once, naming, printable
 from batch2048.ownership import is_command, keep_freed_memory
 
-_COMMANDS = (solve, judge, report, generate, grade, show, verify, compare, diff, hunt)
+_COMMANDS = ("solve", "judge", "report", "generate", "grade", "show", "verify", "compare", "diff", "hunt")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     with safe_streams(), each_notice_once():
-        arguments, unknown = _parser().parse_known_args(argv)
+        words = sys.argv[1:] if argv is None else argv
+        arguments, unknown = _parser(words).parse_known_args(words)
         if unknown:
             arguments.parser.error(_unknown(unknown, arguments.parser))
         notices = logging.StreamHandler()
@@ -80,7 +81,8 @@ def _unknown(words: list[str], parser: Parser) -> str:
     return f"unrecognized arguments: {' '.join(words)}{advice}"
 
 
-def _parser() -> Parser:
+def _parser(words: Sequence[str]) -> Parser:
+    """It knows only the command that the words start with, if they name one."""
     parser = Parser(
         "batch2048",
         description="The largest tile that 2048 boards can reach in a number of moves, with no new tiles.",
@@ -89,9 +91,9 @@ def _parser() -> Parser:
     )
     parser.add_argument("--version", action="version", version=f"batch2048 {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True, parser_class=Parser)
-    for command in _COMMANDS:
+    for name in [word for word in words[:1] if word in _COMMANDS] or _COMMANDS:
+        command = import_module(f"batch2048.cli.{name}")
         job, _, example = (command.__doc__ or "").partition("\n\n")
-        name = command.__name__.rpartition(".")[2]
         subparser = commands.add_parser(name, prog=f"batch2048 {name}", help=job, description=job, epilog=example)
         subparser.set_defaults(run=command.run, parser=subparser)
         command.add_arguments(subparser)
