@@ -65,12 +65,6 @@ def contents_of(folder: Path, format: str | None, output_folder: Path | None) ->
     return tests, shards
 
 
-def shards_in(folder: Path, format: str | None) -> list[Path]:
-    """The files that are data by their names, at any depth."""
-    files = [file for _, its_files in _walk(folder, set()) for file in its_files if _is_shard(file, format)]
-    return sorted(files, key=_natural_order)
-
-
 def partitions_of(folder: Path) -> dict[str, str | None]:
     """What the folders named KEY=VALUE along a path say, as Hive writes it."""
     pairs = (map(unquote, printable(name).split("=", 1)) for name in folder.parts if name.find("=") > 0)

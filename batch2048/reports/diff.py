@@ -14,7 +14,7 @@ from batch2048.reports.comparison import SEPARATE_RUNS
 from batch2048.reports.document import Document, Lines, Part, Scatter
 from batch2048.reports.document.wording import and_more, counted, duration, short
 from batch2048.reports.tally.rows import seconds_in
-from batch2048.results.columns import TEXT, WITH_ANY_MOVES, WITH_TARGET
+from batch2048.results.columns import TEXT, WITH_ANY_MOVES, extras_in
 from batch2048.solvers.interface import PER_MOVE
 
 Row = dict[str, object]
@@ -41,16 +41,17 @@ class Pairing(NamedTuple):
 def compared_part(table: pa.Table) -> pa.Table:
     """What `diff` needs of some results, in little memory. Moves count only where they are proven shortest."""
     columns = {name: table[name] for name in ("id", "max_tile", "moves", *PER_MOVE) if name in table.column_names}
-    if _has(table, WITH_ANY_MOVES):
+    extras = extras_in(table.schema)
+    if "shortest" in extras:
         columns["moves"] = pc.if_else(table["shortest"].fill_null(True), table["moves"], None)
-    if _has(table, WITH_TARGET):
+    if "target" in extras:
         columns["target"] = table["target"]
     columns["hashed_id"] = _hashed_texts(table["id"])
     columns["board"] = _hashed_texts(table["board"])
     columns["seconds"] = pa.array(seconds_in(table), from_pandas=True)
     for name, numbers in (("solver", pa.int32()), ("depth", pa.int16()), ("status", pa.int8())):
         columns[name] = table[name].dictionary_encode().cast(pa.dictionary(numbers, TEXT))
-    if _has(table, {"first_moves": TEXT}):
+    if pa.field("first_moves", TEXT) in table.schema:
         columns["first_moves"] = table["first_moves"].fill_null("")  # CSV can't tell the two apart
     return pa.table(columns)
 
@@ -108,11 +109,6 @@ def diff(old_parts: Iterable[pa.Table], new_parts: Iterable[pa.Table]) -> Docume
     headline += ", and nothing changed." if passed else "."
     data = {"passed": passed, "matched": matched, "changes": changes, "ambiguous_ids": ambiguous, "speed": speeds}
     return Document(headline, parts, data)
-
-
-def _has(table: pa.Table, columns: dict[str, pa.DataType]) -> bool:
-    """A column of such a name and another type is a kept one."""
-    return all(column in table.schema for column in pa.schema(columns))
 
 
 def _numbered(column: pa.ChunkedArray) -> Array:

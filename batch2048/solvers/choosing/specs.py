@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
@@ -17,8 +17,6 @@ from batch2048.solvers.interface import Solver
 from batch2048.solvers.users import USERS_TIME_LIMIT as USERS_TIME_LIMIT
 from batch2048.solvers.users.building.languages import is_source, path_and_revision
 from batch2048.threads import in_threads
-
-Spec = str | Callable[..., object] | tuple[str, str | Callable[..., object]]
 
 _WITH_A_KIND = re.compile(r"(?s)(?:(.*?)=)?(src|cmd|stream|py):(.*\S.*)")
 
