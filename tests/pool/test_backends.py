@@ -33,7 +33,7 @@ from tests.support import (
 )  # fmt: skip
 
 BOARDS = [{"board": random_board(seed, 2 + seed % 9), "depth": 7} for seed in range(12)]
-BOARDS += [{"board": random_board(1, 20), "depth": 13}, {"board": "x"}]  # one with subtrees, and a fault
+BOARDS += [{"board": random_board(1, 20), "depth": 15}, {"board": "x"}]  # one with subtrees, and a fault
 
 
 class Counting(ThreadingBackend):
